@@ -1,0 +1,37 @@
+"""Turn an HTTP API into a few safe, lean tools for an LLM agent."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from toolcut.model.version import VERSION
+
+if TYPE_CHECKING:
+    from toolcut.model.errors import ToolcutError
+    from toolcut.model.problem import Problem
+    from toolcut.model.result import CallError, Result
+    from toolcut.model.staged import Staged
+    from toolcut.model.tool import Tool
+    from toolcut.toolset import Toolset, load
+    from toolcut.toolset.client import Client
+
+__version__ = VERSION
+__all__ = ["CallError", "Client", "Problem", "Result", "Staged", "Tool", "ToolcutError", "Toolset", "load"]
+
+# Imported on first use, so that `toolcut --help` pays for none of them.
+_HOMES = {
+    "CallError": "model.result",
+    "Client": "toolset.client",
+    "Problem": "model.problem",
+    "Result": "model.result",
+    "Staged": "model.staged",
+    "Tool": "model.tool",
+    "ToolcutError": "model.errors",
+    "Toolset": "toolset",
+    "load": "toolset",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'toolcut' has no attribute {name!r}")
+    return getattr(import_module(f"toolcut.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from toolcut.cli import main
+
+main()

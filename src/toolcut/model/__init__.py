@@ -1,0 +1,1 @@
+"""Frozen data and pure helpers, with no I/O."""

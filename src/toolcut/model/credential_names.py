@@ -1,0 +1,35 @@
+"""Telling a credential from an operand by its name."""
+
+import re
+
+_PLAIN = re.compile(
+    r"(x|ocp|[a-z]+)?(api(key|token|secret)|(access|auth|bearer|oauth|private|session|security)token|subscriptionkey)"
+    r"|x?((proxy)?authorization|app(key|secret|token)|(client|consumer)secret|(auth|secret|license)key|authentication)"
+)
+_AMBIGUOUS = re.compile(r"x?(key|token|secret|auth|password|accesskey|appid|userkey|jwt)|x[a-z]+(key|token|secret)")
+_SAYS_CREDENTIAL = re.compile(
+    r"\b(api[ _-]?(key|token|secret)|(auth\w*|access|bearer|oauth2?|developer|application) (key|token)|credentials?"
+    r"|your (\w+ )?(key|token))\b",
+    re.IGNORECASE,
+)
+_SAYS_OPERAND = re.compile(r"\b(pag(e|ing|ination)|cursor|next|previous|filter|to (delete|revoke|look up))\b", re.I)
+
+
+def letters(name: str) -> str:
+    """A name without its casing and separators, so that `X-Api-Key` and `x_api_key` compare equal."""
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def may_be_credential(name: str) -> bool:
+    bare = letters(name)
+    return bool(_PLAIN.fullmatch(bare) or _AMBIGUOUS.fullmatch(bare)) or bare == "cookie"
+
+
+def is_credential(name: str, description: str) -> bool:
+    """`api_key` is one and `pageToken` is not. For `key` or `token`, the description decides."""
+    bare = letters(name)
+    if _PLAIN.fullmatch(bare):
+        return True
+    return bool(
+        _AMBIGUOUS.fullmatch(bare) and _SAYS_CREDENTIAL.search(description) and not _SAYS_OPERAND.search(description)
+    )

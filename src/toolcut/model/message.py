@@ -1,0 +1,39 @@
+"""What goes out and what comes back, in any protocol."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Request(Struct, frozen=True):
+    """An encoded request. It holds no credential until the moment of sending, so it can be stored."""
+
+    method: str
+    url: str
+    headers: dict[str, str] = {}
+    body: bytes | None = None
+
+
+class Reply(Struct, frozen=True):
+    status: int
+    headers: Mapping[str, str]
+    """Names are lower case, and repeated headers are joined with commas."""
+    body: bytes
+    url: str = ""
+    cut_short: bool = False
+    """Whether this is only the start of a stream that had not ended."""
+
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+class Payload(Struct, frozen=True):
+    """A successful reply, decoded. `data` is a JSON value, text, bytes or None, as `kind` says."""
+
+    kind: Literal["json", "text", "binary", "empty"]
+    data: Any
+    reply: Reply
+    warnings: tuple[Any, ...] = ()
+    """What the model should know about data that is partial."""

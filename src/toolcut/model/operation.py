@@ -1,0 +1,166 @@
+"""What an API offers, in any protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from toolcut.model.problem import Problem
+
+Schema = dict[str, Any]
+"""JSON Schema 2020-12. A `$ref` is always `#/$defs/KEY`, with KEY in the API's `definitions`."""
+
+Definitions = Mapping[str, Schema]
+
+Values = dict[str, Any]
+"""An operation's inputs by location and wire name: `{"path": {"id": 7}, "query": {...}, "body": ...}`."""
+
+Target = tuple[str, ...]
+"""A place in Values: `("query", "page")`, `("body", "address", "city")`, or `("body",)` for the whole body."""
+
+Location = Literal["path", "query", "querystring", "header", "cookie"]
+
+
+class Parameter(Struct, frozen=True):
+    name: str
+    location: Location
+    schema: Schema
+    required: bool = False
+    description: str = ""
+    style: str = "form"
+    explode: bool = True
+    allow_reserved: bool = False
+    media_type: str | None = None
+    """Set when the value is written in a media type and not in a style."""
+
+
+class Part(Struct, frozen=True):
+    """How one property of a form or multipart body is written."""
+
+    style: str | None = None
+    explode: bool = True
+    media_type: str | None = None
+
+
+class Body(Struct, frozen=True):
+    """A request body. A protocol with no parameter locations puts all its inputs in one JSON object."""
+
+    schema: Schema
+    kind: Literal["json", "form", "multipart", "text", "binary"] = "json"
+    media_type: str = "application/json"
+    required: bool | None = True
+    """None when the description does not say, which generators often mean as required."""
+    description: str = ""
+    parts: Mapping[str, Part] = {}
+    files: frozenset[str] = frozenset()
+    """The multipart properties that hold a file or a list of files."""
+
+
+class Scheme(Struct, frozen=True):
+    """One way to present a credential."""
+
+    name: str
+    kind: Literal["key", "basic", "bearer", "oauth2", "certificate"]
+    location: str = "header"
+    """`header`, `query` or `cookie`; or `parameter`, which the protocol's codec fills."""
+    field: str = "Authorization"
+    prefix: str = ""
+    description: str = ""
+    flows: Mapping[str, Any] = {}
+    """OAuth2 flows as OpenAPI 3 spells them; `discovery` holds a metadata URL."""
+
+
+class Signature(Struct, frozen=True):
+    """An operation's inputs."""
+
+    parameters: tuple[Parameter, ...] = ()
+    body: Body | None = None
+    credentials: tuple[Scheme, ...] = ()
+    """Credentials that the description declares as plain parameters."""
+    idempotency_header: str | None = None
+    accept: str | None = None
+
+
+class Output(Struct, frozen=True):
+    """What the description says about a successful reply."""
+
+    status: int = 200
+    media_type: str | None = None
+    schema: Schema | None = None
+    headers: tuple[str, ...] = ()
+    example: Any = None
+    links: Mapping[str, Any] = {}
+    """OpenAPI Link objects by name."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Operation:
+    """One thing that an API can do. Inputs and output are read from the description on first use."""
+
+    route: str
+    """Unique in its API: `GET /issues/{id}`, `query viewer`, or an RPC method's full name."""
+    id: str | None
+    protocol: str
+    """Picks the codec in `wire.protocols`."""
+    method: str
+    """The HTTP method, or the protocol's own kind of call, such as `query` or `mutation`."""
+    path: str
+    read_only: bool
+    """Whether the protocol itself promises that this only reads."""
+    place: str
+    definitions: Definitions = field(repr=False)
+    read_signature: Callable[[], Signature] = field(repr=False)
+    read_output: Callable[[], Output] = field(repr=False)
+    server: str | None = None
+    summary: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    deprecated: bool = False
+    security: tuple[tuple[str, ...], ...] | None = None
+    """Alternatives, each a set of scheme names that go together. None when the description is silent."""
+    extensions: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    narrow: Callable[[Sequence[str]], Operation] | None = field(default=None, repr=False)
+    """Gives the same operation asking for only these dotted fields, where the protocol can."""
+    detail: Any = field(default=None, repr=False)
+    """Whatever the protocol's source hands to its codec."""
+
+    @cached_property
+    def signature(self) -> Signature:
+        """Raises BrokenOperation when the description of the inputs is unusable."""
+        return self.read_signature()
+
+    @cached_property
+    def output(self) -> Output:
+        return self.read_output()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Api:
+    """A description, read. `problems` grows as lazy parts are read."""
+
+    title: str
+    protocol: str
+    location: str
+    operations: Sequence[Operation] = field(repr=False)
+    version: str = ""
+    description: str = field(default="", repr=False)
+    schemes: Mapping[str, Scheme] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list, repr=False)
+    document: Any = field(default=None, repr=False)
+    """The parsed description, after overlays."""
+    files: Sequence[str] = ()
+    """The local files that were read, so that a server can watch them."""
+
+
+def put(values: Values, target: Target, value: Any) -> None:
+    """Set `target`, copying the objects on the way so that the caller's own stay untouched."""
+    holder = values
+    for key in target[:-1]:
+        inner = holder.get(key)
+        holder[key] = dict(inner) if isinstance(inner, dict) else {}
+        holder = holder[key]
+    holder[target[-1]] = value

@@ -1,0 +1,8 @@
+"""Outside text made safe for a terminal or a prompt."""
+
+
+def printable(text: str) -> str:
+    """One line, with control, invisible and direction-changing characters spelled as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)

@@ -1,0 +1,125 @@
+"""The envelope that a model reads, and the failure that becomes one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from toolcut.model.jsontext import dumps
+from toolcut.model.staged import Staged
+
+Status = Literal["ok", "error", "pending_confirmation", "already_processed"]
+Code = Literal[
+    "INVALID_ARGUMENT",
+    "NOT_FOUND",
+    "AUTH_FAILED",
+    "PERMISSION_DENIED",
+    "CONFLICT",
+    "RATE_LIMITED",
+    "UPSTREAM_ERROR",
+    "TIMEOUT",
+    "OUTCOME_UNKNOWN",
+    "RESPONSE_TOO_LARGE",
+    "APPROVAL_REQUIRED",
+    "DECLINED",
+    "EXPIRED",
+    "UNKNOWN_TOOL",
+    "INTERNAL_ERROR",
+]
+
+_REMEDIATIONS: dict[Code, str] = {
+    "INVALID_ARGUMENT": "Correct the arguments and call again.",
+    "NOT_FOUND": "Check the identifiers, or look them up first.",
+    "AUTH_FAILED": "Tell the user that the API's credential is missing or wrong. Do not retry.",
+    "PERMISSION_DENIED": "The credential may not do this. Tell the user, and do not retry.",
+    "CONFLICT": "Read the current state, then decide whether the call is still needed.",
+    "RATE_LIMITED": "Wait, then call again.",
+    "UPSTREAM_ERROR": "The API failed. Try again later, or tell the user.",
+    "TIMEOUT": "Try again, or ask for less.",
+    "OUTCOME_UNKNOWN": "The change may have been made. Read the current state before you repeat it.",
+    "RESPONSE_TOO_LARGE": "Ask for less: add a filter or a smaller limit.",
+    "APPROVAL_REQUIRED": "A person must approve this call. Ask the user to, then call confirm_call again.",
+    "DECLINED": "Do not repeat this call unless the user asks for it again.",
+    "EXPIRED": "Make the original call again.",
+    "UNKNOWN_TOOL": "Call one of the listed tools.",
+    "INTERNAL_ERROR": "Tell the user. The cause is in the server's log.",
+}
+
+
+class Attachment(Struct, frozen=True):
+    """Bytes that travel beside the envelope, such as an image."""
+
+    media_type: str
+    content: bytes
+    uri: str = ""
+
+
+class Result(Struct, frozen=True):
+    """The answer to every call. `text` is what the model reads."""
+
+    status: Status
+    data: Any = None
+    error: dict[str, Any] | None = None
+    confirmation: dict[str, Any] | None = None
+    omitted: dict[str, Any] | None = None
+    available_actions: list[dict[str, Any]] | None = None
+    formatted: str | None = None
+    formatted_spoken: str | None = None
+    metadata: dict[str, Any] | None = None
+    attachments: tuple[Attachment, ...] = ()
+    staged: Staged | None = None
+    """Set when a person's decision would let the call go on. It is for the host, and not part of the envelope."""
+
+    @property
+    def is_error(self) -> bool:
+        return self.status == "error"
+
+    @property
+    def text(self) -> str:
+        return dumps(self.to_dict())
+
+    def to_dict(self) -> dict[str, Any]:
+        envelope: dict[str, Any] = {"status": self.status}
+        if self.status in ("ok", "already_processed"):
+            envelope["data"] = self.data
+        for key in _OPTIONAL_KEYS:
+            if value := getattr(self, key):
+                envelope[key] = value
+        return envelope
+
+
+_OPTIONAL_KEYS = ("error", "confirmation", "omitted", "available_actions", "formatted", "formatted_spoken", "metadata")
+
+
+class CallError(Exception):
+    """Ends a call anywhere on the call path. The executor turns it into a Result."""
+
+    def __init__(
+        self,
+        code: Code,
+        message: str,
+        remediation: str | None = None,
+        *,
+        details: dict[str, Any] | None = None,
+        suggestions: Sequence[dict[str, Any]] = (),
+        retryable: bool = False,
+        retry_after: float | None = None,
+        maybe_processed: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.remediation = remediation or _REMEDIATIONS[code]
+        self.details = details or {}
+        self.suggestions = list(suggestions)
+        self.retryable = retryable
+        self.retry_after = retry_after
+        self.maybe_processed = maybe_processed
+        """Whether the API may have acted on the request, which rules out sending a write again."""
+
+    def to_result(self, staged: Staged | None = None) -> Result:
+        error = {"code": self.code, "message": self.message, "remediation": self.remediation}
+        extras = {key: value for key, value in (("details", self.details), ("suggestions", self.suggestions)) if value}
+        return Result("error", error={**error, "retryable": self.retryable, **extras}, staged=staged)

@@ -1,0 +1,47 @@
+"""A call that waits for a decision, as a person is shown it."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import Struct
+
+from toolcut.model.jsontext import dumps
+from toolcut.model.printable import printable
+
+
+class Staged(Struct, frozen=True):
+    """What `approve=` receives. Printing it gives the question to put to a person."""
+
+    key: str
+    tool: str
+    level: int
+    summary: str
+    details: dict[str, Any]
+    key_detail: str
+    """What a person restates to approve a level 5 call."""
+    expires_at: str
+    caller: str = ""
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return dict(self.details.get("arguments", {}))
+
+    def __str__(self) -> str:
+        # Every value is JSON on a line of its own, so that no text can pose as another line of the prompt.
+        lines = [f"{self.summary} (level {self.level})"]
+        lines += [f"  {name} = {dumps(value)}" for name, value in self.arguments.items()]
+        lines += [
+            f"{name.replace('_', ' ').capitalize()}: {value if isinstance(value, str) else dumps(value)}"
+            for name, value in self.details.items()
+            if name != "arguments"
+        ]
+        return "\n".join(map(printable, lines))
+
+
+Approve = Callable[[Staged], bool | Awaitable[bool | None] | None]
+"""Asks a person. True runs the call, False declines it, and None leaves it staged."""
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

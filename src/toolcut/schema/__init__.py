@@ -1,0 +1,1 @@
+"""Work on plain JSON Schema: resolving, simplifying, validating and repairing."""

@@ -1,0 +1,103 @@
+"""Descriptions made short and plain: no markup, no links, and the sentences that matter."""
+
+import html
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_LONGEST_READ = 20_000
+_TAGS = (
+    "a|abbr|aside|b|big|blockquote|br|center|code|dd|details|div|dl|dt|em|font|h[1-6]|hr|i|img|important|li|note|ol|p"
+    "|pre|small|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|tt|u|ul"
+)
+_REWRITES = [
+    (trigger, re.compile(pattern, re.MULTILINE), replacement)
+    for trigger, pattern, replacement in (
+        ("<!--", r"(?s)<!--.*?(-->|\Z)", ""),
+        ("```", r"(?s)```[^\n`]*\n(.*?)```", lambda block: block[1] if len(block[1]) <= 120 else "\n\n"),
+        ("<", r"(?i)</?(?:p|div|li|tr|h[1-6]|br|ul|ol)\b[^<>]*>", "\n\n"),
+        ("<", r"(?i)</t[dh]>", " "),
+        ("<", rf"(?i)</?(?:{_TAGS})(?:\s[^<>]*)?/?>", ""),
+        ("![", r"!\[[^\[\]]*\]\([^()]*\)", ""),
+        ("](", r"\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)", r"\1"),
+        ("[!", r"\[!(?:NOTE|TIP|IMPORTANT)\]", ""),
+        ("[!", r"\[!(?:WARNING|CAUTION)\]\s*>?", "Warning:"),
+        (">", r"^[ \t]*>+ ?", ""),
+        ("#", r"^[ \t]*#{1,6} +(.*)$", r"\n\1:\n"),
+        ("--", r"^[ \t|:-]{4,}$", ""),
+        ("\n", r"^[ \t]*(?:[-*+]|\d+\.) +", "\n"),
+        ("**", r"(?<![\w/*])\*\*(?=\S)([^*\n]+)\*\*", r"\1"),
+        ("__", r"(?<!\w)__([^_\n]+ [^_\n]+)__(?!\w)", r"\1"),
+        ("`", r"`+", ""),
+    )
+]
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)\s+(?=[A-Z\"'(])|\n\s*\n")
+_POINTS_ELSEWHERE = re.compile(
+    r"^\(?(for (more|further|additional|full) (info|detail)|(to )?(learn|read|find out) more|more (info|details)"
+    r"|(please )?(see|refer to|visit|check out) .*(https?://|documentation|docs\b|guide|for (more|details|info))"
+    r"|related guide|https?://\S+$)",
+    re.IGNORECASE,
+)
+_TRAILING_LINK = re.compile(r"[,;]? ?\(?\b(?:see|more info:?|see also:?) <?https?://\S*[^\s.]", re.IGNORECASE)
+_WARNS = re.compile(
+    r"(?i)\b(warning|caution|irreversibl|permanent|cannot be (undone|re)|can't be undone|deprecated|overwrit|erase)"
+)
+_CONSTRAINS = re.compile(
+    r"(?i)\b(default|format|must|required|only|cannot|max|min|at (most|least)|one of|either|values?|e\.g|example"
+    r"|(milli)?seconds|minutes|hours|days|bytes|cents|unit|percent|iso|rfc|utc|unix|epoch|comma|base64|null|unset)"
+)
+
+
+@lru_cache(maxsize=16384)
+def sentences(text: str) -> tuple[str, ...]:
+    """The plain sentences of Markdown or HTML, without those that only point to other documents."""
+    text = text[:_LONGEST_READ].replace("\r\n", "\n")
+    for trigger, pattern, replacement in _REWRITES:
+        if trigger in text:
+            text = pattern.sub(replacement, text)
+    if "&" in text:
+        text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+    found = (_one_line(sentence) for sentence in _SENTENCE_END.split(text))
+    kept = (sentence for sentence in found if sentence and not _POINTS_ELSEWHERE.match(sentence))
+    return tuple(_TRAILING_LINK.sub("", sentence) if "://" in sentence else sentence for sentence in kept)
+
+
+def warns(sentence: str) -> bool:
+    return _WARNS.search(sentence) is not None
+
+
+def fit(parts: Iterable[str], aim: int, most: int) -> str:
+    """Sentences in order up to `aim` characters; past it, only warnings and constraints, up to `most`."""
+    parts = [part if part[-1] in ".!?:;," else f"{part}." for part in parts if part]
+    if sum(map(len, parts)) + len(parts) <= aim:
+        return " ".join(parts)
+    kept = {0: _clipped(parts[0], most)}
+    size = len(kept[0])
+    reserved = sum(len(part) + 1 for part in parts[1:] if warns(part))
+    unbroken = True
+    for index, part in enumerate(parts[1:], 1):
+        grown = size + len(part) + 1
+        if warns(part):
+            reserved -= len(part) + 1
+            wanted = grown <= most
+        else:
+            # A short line after a kept one is usually the next entry of a list of values.
+            matters = _CONSTRAINS.search(part) or (index - 1 in kept and kept[index - 1].endswith(":"))
+            wanted = bool(grown + reserved <= most and ((unbroken and grown <= aim) or matters))
+        unbroken &= wanted
+        if wanted:
+            kept[index], size = part, grown
+    return " ".join(kept.values())
+
+
+def brief(text: str, aim: int, most: int) -> str:
+    return fit(sentences(text), aim, most) if text else ""
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if line.isprintable() else "".join(filter(str.isprintable, line))
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"

@@ -1,0 +1,192 @@
+"""Following `$ref`, merging `allOf`, and seeing a union as one object."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from toolcut.model.operation import Definitions, Schema
+
+REF_PREFIX = "#/$defs/"
+ANNOTATIONS = frozenset({"description", "title", "default", "examples", "readOnly", "writeOnly", "deprecated"})
+
+_ONE_SCHEMA = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
+_SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
+_SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
+_LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"})
+_UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"})
+_CONDITION = ("if", "then", "else")
+_UNMERGEABLE = ("anyOf", "oneOf", "not", "pattern", "multipleOf", "contains")
+_JSON_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", Decimal: "number", str: "string"}
+
+
+def map_children(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """A copy of `schema` with `change` applied to each schema directly inside it."""
+    changed = dict(schema)
+    for key, value in schema.items():
+        if key in _SCHEMA_MAPS:
+            changed[key] = {name: change(child) for name, child in value.items()}
+        elif key in _SCHEMA_LISTS:
+            changed[key] = [change(child) for child in value]
+        elif key in _ONE_SCHEMA and isinstance(value, dict):
+            changed[key] = change(value)
+    return changed
+
+
+def ref_key(schema: Schema) -> str:
+    return str(schema["$ref"]).removeprefix(REF_PREFIX)
+
+
+def resolve(schema: Schema, definitions: Definitions, _entered: frozenset[str] = frozenset()) -> Schema:
+    """`schema` with its own `$ref` followed and its `allOf` merged. Do not change what it returns.
+
+    Only constraints that one schema cannot hold twice, such as two unions, stay under `allOf`.
+    """
+    if "$ref" not in schema and "allOf" not in schema:
+        return schema
+    merged: Schema = {}
+    if "$ref" in schema and (key := ref_key(schema)) not in _entered:
+        merged = resolve(definitions[key], definitions, _entered | {key})
+        if len(schema) == 1:
+            return merged
+    for member in schema.get("allOf", ()):
+        merged = merge(merged, resolve(member, definitions, _entered))
+    return merge(merged, {key: value for key, value in schema.items() if key not in ("$ref", "allOf")})
+
+
+def merge(first: Schema, second: Schema) -> Schema:
+    """Both resolved schemas as one. Where they contradict, the second is taken to override the first."""
+    merged = {**first, **second}
+    leftovers = [*first.get("allOf", ()), *second.get("allOf", ())]
+    for key in first.keys() & second.keys():
+        old, new = first[key], second[key]
+        if key == "properties":
+            merged[key] = {**old, **{name: both(old[name], new[name]) if name in old else new[name] for name in new}}
+        elif key == "items":
+            merged[key] = both(old, new)
+        elif key == "required":
+            merged[key] = list(dict.fromkeys([*old, *new]))
+        elif key == "enum":
+            merged[key] = [value for value in old if value in new] or new
+        elif key == "type":
+            shared = [kind for kind in _as_list(new) if allows(_as_list(old), kind)]
+            shared = shared or [kind for kind in _as_list(old) if allows(_as_list(new), kind)] or _as_list(new)
+            merged[key] = shared[0] if len(shared) == 1 else shared
+        elif key in _LOWER_BOUNDS:
+            merged[key] = max(old, new)
+        elif key in _UPPER_BOUNDS:
+            merged[key] = min(old, new)
+        elif key in ("patternProperties", "dependentRequired", "dependentSchemas"):
+            merged[key] = {**old, **new}
+    for key in _UNMERGEABLE:
+        if key in first and key in second and first[key] != second[key]:
+            leftovers.append({key: first[key]})
+    if "if" in first and "if" in second:
+        leftovers.append({key: first[key] for key in _CONDITION if key in first})
+        merged = {key: value for key, value in merged.items() if key in second or key not in _CONDITION}
+    if leftovers:
+        merged["allOf"] = leftovers
+    return merged
+
+
+def both(first: Schema, second: Schema) -> Schema:
+    """A schema that demands both, to be merged when it is resolved."""
+    members = {id(member): member for member in (*conjuncts(first), *conjuncts(second))}
+    return {"allOf": list(members.values())}
+
+
+def conjuncts(schema: Schema) -> list[Schema]:
+    return schema["allOf"] if len(schema) == 1 and "allOf" in schema else [schema]
+
+
+def variants(schema: Schema, definitions: Definitions, _depth: int = 0) -> list[Schema]:
+    """The resolved alternatives of a union, each with what they share merged in. Any other schema is its only one."""
+    resolved = resolve(schema, definitions)
+    key = "oneOf" if "oneOf" in resolved else "anyOf"
+    if key not in resolved:
+        return [resolved]
+    shared = {name: value for name, value in resolved.items() if name != key and name not in ANNOTATIONS}
+    if _depth > 3:  # A union that holds itself would never end.
+        return [{name: value for name, value in shared.items() if name != "anyOf"}]
+    return [
+        variant
+        for member in resolved[key]
+        for variant in variants(merge(shared, resolve(member, definitions)), definitions, _depth + 1)
+    ]
+
+
+def types_of(schema: Schema) -> list[str]:
+    """The types that a resolved schema declares or implies. Empty means any."""
+    if "type" in schema:
+        return _as_list(schema["type"])
+    if "enum" in schema:
+        return list(dict.fromkeys(map(json_type, schema["enum"])))
+    if "properties" in schema or "additionalProperties" in schema:
+        return ["object"]
+    return ["array"] if "items" in schema or "prefixItems" in schema else []
+
+
+def json_type(value: Any) -> str:
+    return _JSON_TYPES.get(type(value)) or ("object" if isinstance(value, dict) else "array")
+
+
+def allows(types: list[str], kind: str) -> bool:
+    return not types or kind in types or (kind == "integer" and "number" in types)
+
+
+def allows_null(schema: Schema, definitions: Definitions) -> bool:
+    return any(
+        allows(types_of(variant), "null") and None in variant.get("enum", [None])
+        for variant in variants(schema, definitions)
+    )
+
+
+def only_value(schema: Schema, definitions: Definitions) -> list[Any]:
+    """The one value that `schema` allows, in a list; else an empty list."""
+    values: list[Any] = resolve(schema, definitions).get("enum", [])
+    return values if len(values) == 1 else []
+
+
+def as_one_object(objects: list[Schema], definitions: Definitions) -> Schema:
+    """One object that has every variant's properties, and requires what all of them require."""
+    if len(objects) == 1 and "allOf" not in objects[0] and "if" not in objects[0]:
+        return objects[0]
+    forms: dict[str, list[Schema]] = {}
+    for variant in objects:
+        for name, child in _declared_properties(variant, definitions):
+            known = forms.setdefault(name, [])
+            if child not in known:
+                known.append(child)
+    merged: Schema = {
+        "type": "object",
+        "properties": {name: known[0] if len(known) == 1 else {"anyOf": known} for name, known in forms.items()},
+    }
+    if required := [n for n in objects[0].get("required", ()) if all(n in o.get("required", ()) for o in objects)]:
+        merged["required"] = required
+    if extras := [o["additionalProperties"] for o in objects if o.get("additionalProperties", False) is not False]:
+        merged["additionalProperties"] = extras[0] if len(extras) == 1 else {}
+    return merged
+
+
+def _declared_properties(variant: Schema, definitions: Definitions) -> Iterator[tuple[str, Schema]]:
+    """An object's properties, then those that only a conditional branch or a second union declares."""
+    own = variant.get("properties", {})
+    yield from own.items()
+    for holder in (variant, *variant.get("allOf", ())):
+        branches = [holder[key] for key in ("then", "else") if key in holder]
+        for branch in branches if holder is variant else [holder, *branches]:
+            for form in variants(branch, definitions):
+                yield from ((name, child) for name, child in form.get("properties", {}).items() if name not in own)
+
+
+def properties_of(schema: Schema, definitions: Definitions) -> dict[str, Schema]:
+    """The properties that any variant of `schema` has."""
+    objects = [variant for variant in variants(schema, definitions) if allows(types_of(variant), "object")]
+    return dict(as_one_object(objects, definitions).get("properties", {})) if objects else {}
+
+
+def is_marked(schema: Schema, annotation: str, definitions: Definitions) -> bool:
+    return bool(resolve(schema, definitions).get(annotation))
+
+
+def _as_list(kinds: str | list[str]) -> list[str]:
+    return [kinds] if isinstance(kinds, str) else kinds

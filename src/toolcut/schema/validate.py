@@ -1,0 +1,122 @@
+"""Validators for full, original schemas."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, Literal
+from uuid import UUID
+
+import jsonschema_rs
+
+from toolcut.model.operation import Definitions, Schema
+from toolcut.schema.resolve import ANNOTATIONS, REF_PREFIX, conjuncts, is_marked, map_children, ref_key, resolve
+
+Validator = jsonschema_rs.Validator
+Direction = Literal["request", "reply"]
+
+
+def _parses(parse: Callable[[str], object]) -> Callable[[str], bool]:
+    def check(text: str) -> bool:
+        try:
+            parse(text)
+        except ValueError:
+            return False
+        return True
+
+    return check
+
+
+# Real APIs take more than their `format` says (a date for a date-time, a UUID without dashes),
+# so only values that no reading could accept are refused.
+_FORMATS = {
+    "date": _parses(datetime.fromisoformat),
+    "date-time": _parses(lambda text: datetime.fromisoformat(text.upper())),
+    "uuid": _parses(UUID),
+    "email": lambda text: "@" in text or not text,
+}
+
+
+def validator(schema: Schema, definitions: Definitions, direction: Direction = "request") -> Validator:
+    return jsonschema_rs.Draft202012Validator(
+        _Bundle(definitions, direction).of(schema), formats=_FORMATS, validate_formats=True, offline=True
+    )
+
+
+def leaf_errors(check: Validator, value: Any) -> Iterator[jsonschema_rs.ValidationError]:
+    """Each fault of `value`. Of a union's branches, only the one that came closest is reported."""
+    for error in check.iter_errors(value):
+        yield from _closest(error)
+
+
+def _closest(error: jsonschema_rs.ValidationError) -> list[jsonschema_rs.ValidationError]:
+    kinds = jsonschema_rs.ValidationErrorKind
+    if not isinstance(error.kind, kinds.AnyOf | kinds.OneOfNotValid):
+        return [error]
+    depth = len(error.instance_path)
+
+    def distance(branch: list[jsonschema_rs.ValidationError]) -> tuple[bool, bool, int]:
+        wrong_type = any(e.kind.name == "type" and len(e.instance_path) == depth for e in branch)
+        wrong_tag = any(e.kind.name in ("enum", "not") and len(e.instance_path) == depth + 1 for e in branch)
+        return wrong_type, wrong_tag, len(branch)
+
+    branches = [[leaf for fault in branch for leaf in _closest(fault)] for branch in error.kind.context]
+    return min(branches, key=distance, default=[]) or [error]
+
+
+@lru_cache(maxsize=4096)
+def compiles(pattern: str) -> bool:
+    try:
+        jsonschema_rs.Draft202012Validator({"pattern": pattern}, offline=True)
+    except ValueError:
+        return False
+    return True
+
+
+class _Bundle:
+    """A schema with the definitions that it reaches, made self-contained.
+
+    Each `allOf` is merged, because authors use it for inheritance: a parent's `additionalProperties: false`
+    is not meant to forbid the child's properties, and `required` may name a parent's readOnly property.
+    """
+
+    def __init__(self, definitions: Definitions, direction: Direction) -> None:
+        self._definitions = definitions
+        self._exempt = "readOnly" if direction == "request" else "writeOnly"
+        self._keys: dict[object, str] = {}
+        self._reached: list[Schema] = []
+
+    def of(self, schema: Schema) -> Schema:
+        root = self._convert(schema)
+        # The list grows while it is read, which keeps recursive schemas off the stack.
+        converted = [self._convert_resolved(resolve(reached, self._definitions)) for reached in self._reached]
+        return {**root, "$defs": {str(index): each for index, each in enumerate(converted)}}
+
+    def _convert(self, schema: Schema) -> Schema:
+        if "$ref" not in schema and "allOf" not in schema:
+            return self._convert_resolved(schema)
+        is_plain_ref = schema.keys() - ANNOTATIONS == {"$ref"}
+        identity = ref_key(schema) if is_plain_ref else tuple(map(id, conjuncts(schema)))
+        if identity not in self._keys:
+            self._keys[identity] = f"{REF_PREFIX}{len(self._reached)}"
+            self._reached.append(schema)
+        return {"$ref": self._keys[identity]}
+
+    def _convert_resolved(self, schema: Schema) -> Schema:
+        converted = map_children({key: schema[key] for key in schema if key not in ANNOTATIONS}, self._convert)
+        converted.pop("contentMediaType", None)
+        converted.pop("contentEncoding", None)
+        if converted.get("format") not in _FORMATS:
+            converted.pop("format", None)
+        if "pattern" in converted and not compiles(converted["pattern"]):
+            del converted["pattern"]
+        if not all(map(compiles, converted.get("patternProperties", ()))):
+            del converted["patternProperties"]
+            converted.pop("additionalProperties", None)
+        if "required" in schema:
+            properties = schema.get("properties", {})
+            converted["required"] = [
+                name
+                for name in schema["required"]
+                if not is_marked(properties.get(name, {}), self._exempt, self._definitions)
+            ]
+        return converted
