@@ -1,0 +1,111 @@
+"""Transactions on SQLite or PostgreSQL, run off the event loop."""
+
+import asyncio
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Engine, create_engine, event, insert, make_url, select, text
+from sqlalchemy.exc import SQLAlchemyError
+
+from toolcut.store import StoreError, tables
+from toolcut.store.home import state_folder
+
+T = TypeVar("T")
+
+_SQLITE_WAIT_SECONDS = 15
+_CONNECT_SECONDS = 3
+_SERVER_CONNECTIONS = 8
+_SETUP_LOCK = 0x746F6F6C
+
+
+class Database:
+    def __init__(self, url: str | None) -> None:
+        self._url = url
+        is_file = url is None or url.startswith("sqlite")
+        # SQLite takes one writer at a time, so more threads would only wait on its lock.
+        self._threads = ThreadPoolExecutor(1 if is_file else _SERVER_CONNECTIONS, "toolcut-store")
+        self._engines: dict[bool, Engine] = {}
+        self._opening = threading.Lock()
+
+    async def run(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
+        """Run `work` in one transaction. A commit that is not `durable` may be lost in a power cut."""
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self._transact, work, durable)
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        for engine in self._engines.values():
+            engine.dispose()
+
+    def _transact(self, work: Callable[[Connection], T], durable: bool) -> T:
+        try:
+            with self._engine(durable).begin() as connection:
+                return work(connection)
+        except (SQLAlchemyError, sqlite3.Error, OSError) as error:
+            # Only the driver's own line: SQLAlchemy's message quotes the statement and its values.
+            cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
+            raise StoreError(f"the store cannot be used: {cause}") from None
+        except ModuleNotFoundError as error:
+            raise StoreError(f"the store needs {error.name}: install toolcut[postgres]") from None
+
+    def _engine(self, durable: bool) -> Engine:
+        with self._opening:
+            if durable not in self._engines:
+                engine = _create_engine(self._url or f"sqlite:///{state_folder() / 'store.db'}", durable)
+                with engine.begin() as connection:
+                    _prepare(connection)
+                self._engines[durable] = engine
+            return self._engines[durable]
+
+
+def _create_engine(address: str, durable: bool) -> Engine:
+    url = make_url(address)
+    if url.get_backend_name() != "sqlite":
+        return create_engine(
+            url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url,
+            pool_size=_SERVER_CONNECTIONS,
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": _CONNECT_SECONDS},
+        )
+    if url.database and url.database != ":memory:" and not Path(url.database).exists():
+        Path(url.database).touch(mode=0o600)
+    engine = create_engine(url, connect_args={"timeout": _SQLITE_WAIT_SECONDS, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        _use_write_ahead_log(connection)
+        connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        connection.execute("PRAGMA secure_delete = FAST")
+
+    @event.listens_for(engine, "begin")
+    def take_write_lock(connection: Connection) -> None:
+        # A transaction that reads before it writes would otherwise fail, and not wait, when another process writes.
+        connection.connection.cursor().execute("BEGIN IMMEDIATE")
+
+    return engine
+
+
+def _use_write_ahead_log(connection: Any) -> None:
+    # This one statement ignores the busy timeout when two processes create the file together.
+    for _ in range(100):
+        with suppress(sqlite3.OperationalError):
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        time.sleep(0.01)
+
+
+def _prepare(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _SETUP_LOCK})
+    tables.version.create(connection, checkfirst=True)
+    found = connection.scalar(select(tables.version.c.version))
+    if found is None:
+        tables.metadata.create_all(connection)
+        connection.execute(insert(tables.version).values(version=tables.SCHEMA_VERSION))
+    elif found > tables.SCHEMA_VERSION:
+        raise StoreError(f"the store has format {found}, from a newer toolcut; this one reads {tables.SCHEMA_VERSION}")

@@ -1,0 +1,60 @@
+"""A write as the ledger holds it."""
+
+import secrets
+from typing import Literal
+
+from msgspec import Struct
+
+from toolcut.model import jsontext
+from toolcut.model.staged import Staged
+
+State = Literal["pending", "approved", "running", "done", "failed", "unknown", "declined", "cancelled", "expired"]
+WAITING: tuple[State, ...] = ("pending", "approved")
+
+_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
+
+
+def new_id(kind: str, length: int = 12) -> str:
+    """An unguessable id of five bits a character, which a model and a person can copy."""
+    return f"{kind}_{''.join(_ALPHABET[byte % 32] for byte in secrets.token_bytes(length))}"
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    key: str
+    owner: str
+    digest: str
+    """The same for identical calls by one owner."""
+    slot: str | None
+    """While set, no second entry can have it."""
+    state: State
+    tool: str
+    tool_digest: str
+    level: int
+    caller: str
+    staged: bytes
+    plan: bytes | None
+    """What to run. Dropped when the entry ends."""
+    progress: bytes | None = None
+    result: bytes | None = None
+    created_at: float
+    expires_at: float
+    approved_at: float | None = None
+    claimed_until: float | None = None
+
+    @property
+    def shown(self) -> Staged:
+        return Staged(**jsontext.decode(self.staged))
+
+
+class Event(Struct, frozen=True):
+    """A line of the audit trail. `caller` made the call, and `actor` did this to it, through `channel`."""
+
+    at: float
+    key: str
+    event: str
+    tool: str
+    level: int
+    caller: str
+    actor: str
+    channel: str
+    note: str

@@ -1,0 +1,1 @@
+"""Each protocol's encoding, credentials and transports."""

@@ -1,0 +1,86 @@
+"""Request bodies as bytes."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+from toolcut.model import jsontext
+from toolcut.model.operation import Body, Part
+from toolcut.wire.styles import form_pairs, text_of
+from toolcut.wire.uploads import read_upload
+
+_OCTETS = "application/octet-stream"
+_DISPOSITION_ESCAPES = str.maketrans({'"': "%22", "\r": "%0D", "\n": "%0A", "\\": "%5C", "\0": "%00"})
+_PART_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
+
+
+class BadPart(ValueError):
+    """A body property that cannot be written."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(reason)
+        self.name = name
+
+
+def encode_body(body: Body, value: Any, folder: str | None) -> tuple[bytes, str]:
+    """The bytes and their Content-Type."""
+    if body.kind == "binary":
+        upload = read_upload(value, "file", folder)
+        is_open = "*" in body.media_type
+        return upload.content, (upload.media_type or _OCTETS) if is_open else body.media_type
+    if body.kind == "json":
+        return jsontext.encode(value), body.media_type
+    if body.kind == "multipart":
+        return _multipart(body, value, folder)
+    if body.kind == "form" and isinstance(value, dict):
+        return encode_form(body, value).encode(), body.media_type
+    return text_of(value).encode(), body.media_type
+
+
+def encode_form(body: Body, value: dict[str, Any]) -> str:
+    pairs = []
+    for name, child in value.items():
+        part = body.parts.get(name, Part())
+        as_json = part.style is None and "json" in (part.media_type or "")
+        pairs += form_pairs(name, jsontext.dumps(child) if as_json else child, part.style, part.explode)
+    return "&".join(pairs)
+
+
+def _multipart(body: Body, value: dict[str, Any], folder: str | None) -> tuple[bytes, str]:
+    # Files go last, because servers that stream an upload need its other fields first.
+    names = sorted(value, key=lambda name: name in body.files)
+    parts = [part for name in names for part in _parts(body, name, value[name], folder)]
+    # A digest of the content cannot occur in it, and gives the same call the same bytes, which the ledger compares.
+    boundary = hashlib.sha256(b"".join(parts)).hexdigest()[:40]
+    line = f"--{boundary}".encode()
+    content = b"".join(line + b"\r\n" + part + b"\r\n" for part in parts) + line + b"--\r\n"
+    return content, f"{body.media_type}; boundary={boundary}"
+
+
+def _parts(body: Body, name: str, value: Any, folder: str | None) -> Iterator[bytes]:
+    part = body.parts.get(name, Part())
+    declared = part.media_type if part.media_type and not {"*", ","} & set(part.media_type) else None
+    if isinstance(value, list) and name not in body.files:
+        if "json" in (declared or "") and not any(isinstance(item, dict) for item in value):
+            value = jsontext.dumps(value)
+        elif not part.explode:
+            value = _PART_DELIMITERS.get(part.style or "", ",").join(map(text_of, value))
+    for item in value if isinstance(value, list) else [value]:
+        if name in body.files and item is not None:
+            try:
+                upload = read_upload(item, name, folder)
+            except ValueError as error:
+                raise BadPart(name, str(error)) from None
+            yield _part(name, upload.content, declared or upload.media_type or _OCTETS, upload.filename)
+        else:
+            nested_type = "application/json" if isinstance(item, dict | list) else None
+            yield _part(name, text_of(item).encode(), declared or nested_type)
+
+
+def _part(name: str, content: bytes, media_type: str | None, filename: str | None = None) -> bytes:
+    head = f'Content-Disposition: form-data; name="{name.translate(_DISPOSITION_ESCAPES)}"'
+    if filename is not None:
+        head += f'; filename="{filename.translate(_DISPOSITION_ESCAPES)}"'
+    if media_type:
+        head += f"\r\nContent-Type: {media_type}"
+    return head.encode() + b"\r\n\r\n" + content

@@ -1,0 +1,122 @@
+"""The codec for operations that OpenAPI describes."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar
+from urllib.parse import unquote_plus
+
+from msgspec.structs import replace
+
+from toolcut.model.message import Payload, Reply, Request
+from toolcut.model.operation import Body, Operation, Parameter, Scheme, Values
+from toolcut.model.settings import Settings
+from toolcut.wire import styles
+from toolcut.wire.bodies import BadPart, encode_body, encode_form
+from toolcut.wire.content import read_content
+from toolcut.wire.failures import failure
+from toolcut.wire.protocols import BadValue, Transport
+from toolcut.wire.urls import escaped, with_query
+
+T = TypeVar("T")
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+def encode(operation: Operation, values: Values, server: str, settings: Settings) -> Request:
+    signature = operation.signature
+    headers = {"Accept": signature.accept} if signature.accept else {}
+    segments: dict[str, str] = {}
+    query: list[str] = []
+    cookies: list[str] = []
+    for parameter in signature.parameters:
+        value = values.get(parameter.location, {}).get(parameter.name)
+        if value is None:
+            continue
+        if parameter.location == "path":
+            segments[parameter.name] = _written(styles.path_text, parameter, value)
+        elif parameter.location == "query":
+            query += _own_pairs(operation, parameter, value)
+        elif parameter.location == "header":
+            headers[parameter.name] = _written(styles.header_text, parameter, value)
+        elif parameter.location == "cookie":
+            cookies += styles.cookie_pairs(parameter, value)
+        else:
+            query.append(_whole_query(parameter, value))
+    if cookies:
+        headers["Cookie"] = "; ".join(cookies)
+    content = None
+    if signature.body and "body" in values:
+        try:
+            content, headers["Content-Type"] = encode_body(signature.body, values["body"], settings.files)
+        except ValueError as error:
+            raise BadValue(("body", error.name) if isinstance(error, BadPart) else ("body",), str(error)) from None
+    return Request(operation.method, _url(server, operation.path, segments, query), headers, content)
+
+
+def attach(operation: Operation, request: Request, scheme: Scheme, credential: str) -> Request:
+    if scheme.location == "query":
+        return replace(request, url=with_query(request.url, scheme.field, credential))
+    if scheme.location == "cookie":
+        cookies = filter(None, (request.headers.get("Cookie"), f"{scheme.field}={credential}"))
+        return with_headers(request, {"Cookie": "; ".join(cookies)})
+    return with_headers(request, {scheme.field: credential})
+
+
+def decode(operation: Operation, reply: Reply) -> Payload:
+    if reply.status >= 300 and reply.status != 304:
+        raise failure(reply)
+    return read_content(reply)
+
+
+def transport(settings: Settings) -> Transport:
+    from toolcut.wire.transport import HttpTransport
+
+    return HttpTransport(settings.tls, settings.limits.response_bytes)
+
+
+def with_headers(request: Request, headers: dict[str, str]) -> Request:
+    """`request` with these headers in place of any of the same name, whatever its casing."""
+    replaced = {name.lower() for name in headers}
+    kept = {name: value for name, value in request.headers.items() if name.lower() not in replaced}
+    return replace(request, headers={**kept, **headers})
+
+
+def _written(write: Callable[[Parameter, Any], T], parameter: Parameter, value: Any) -> T:
+    try:
+        return write(parameter, value)
+    except ValueError as error:
+        raise BadValue((parameter.location, parameter.name), str(error)) from None
+
+
+def _own_pairs(operation: Operation, parameter: Parameter, value: Any) -> list[str]:
+    """An exploded object names its own pairs, and must not use that to set a pinned or fixed parameter."""
+    pairs = styles.query_pairs(parameter, value)
+    if isinstance(value, dict):
+        taken = {other.name for other in operation.signature.parameters if other.location == "query"}
+        taken |= {pair.partition("=")[0] for pair in operation.path.partition("?")[2].split("&")}
+        for pair in pairs:
+            name = unquote_plus(pair.partition("=")[0])
+            if name != parameter.name and name in taken:
+                raise BadValue(("query", parameter.name), f"must not hold the key '{name}', which is another input")
+    return pairs
+
+
+def _whole_query(parameter: Parameter, value: Any) -> str:
+    if isinstance(value, dict) and "json" not in (parameter.media_type or ""):
+        return encode_form(Body({}), value)
+    return styles.escape(value)
+
+
+@lru_cache(maxsize=4096)
+def _pieces(path: str) -> list[str]:
+    """Literal text and placeholder names, in turn."""
+    pieces = _PLACEHOLDER.split(path)
+    return [piece if index % 2 else escaped(piece) for index, piece in enumerate(pieces)]
+
+
+def _url(server: str, path: str, segments: dict[str, str], query: list[str]) -> str:
+    filled = "".join(segments[piece] if index % 2 else piece for index, piece in enumerate(_pieces(path)))
+    route, _, fixed_query = filled.partition("?")
+    base, _, base_query = server.partition("?")
+    whole_query = "&".join(filter(None, (base_query, fixed_query, *query)))
+    return f"{base.rstrip('/')}{route}?{whole_query}" if whole_query else base.rstrip("/") + route

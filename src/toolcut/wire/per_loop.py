@@ -1,0 +1,42 @@
+"""Resources that belong to one event loop, for a toolset that is used from several."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class PerLoop(Generic[T]):
+    """Makes one resource for each loop that asks, and releases it on that loop."""
+
+    def __init__(self, make: Callable[[], T], release: Callable[[T], Awaitable[object]] | None = None) -> None:
+        self._make = make
+        self._release = release
+        self._held: dict[asyncio.AbstractEventLoop, tuple[T, asyncio.Task[None]]] = {}
+
+    def get(self) -> T:
+        loop = asyncio.get_running_loop()
+        if loop not in self._held:
+            resource = self._make()
+            self._held[loop] = resource, loop.create_task(self._keep(loop, resource))
+        return self._held[loop][0]
+
+    async def close(self) -> None:
+        current = asyncio.get_running_loop()
+        for loop, (_, keeper) in list(self._held.items()):
+            if loop is current:
+                await asyncio.sleep(0)  # A task that is cancelled before it starts never reaches its `finally`.
+                keeper.cancel()
+                await asyncio.wait([keeper])
+            elif not loop.is_closed():
+                loop.call_soon_threadsafe(keeper.cancel)
+
+    async def _keep(self, loop: asyncio.AbstractEventLoop, resource: T) -> None:
+        # `asyncio.run` cancels every task as it ends, which is the only notice that a loop is going away.
+        try:
+            await loop.create_future()
+        finally:
+            del self._held[loop]
+            if self._release:
+                await self._release(resource)

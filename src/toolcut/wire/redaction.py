@@ -1,0 +1,67 @@
+"""Keeping configured credentials out of everything that comes back."""
+
+import base64
+import html
+import re
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from msgspec.structs import replace
+
+from toolcut.model import jsontext
+from toolcut.model.marks import MASK
+from toolcut.model.message import Reply
+
+_LONG_ENOUGH_TO_STAND_ALONE = 8
+_TOO_SHORT_TO_BE_SECRET = 3
+
+
+class Redactor:
+    """Masks each secret in every spelling that we send or that a server is likely to echo."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+        ordered = sorted((each for each in spellings if len(each) > _TOO_SHORT_TO_BE_SECRET), key=len, reverse=True)
+        # A short secret could be part of any word or number, so it counts only when it stands alone.
+        self._pattern = "|".join(
+            re.escape(each) if len(each) >= _LONG_ENOUGH_TO_STAND_ALONE else rf"(?<![^\W_]){re.escape(each)}(?![^\W_])"
+            for each in ordered
+        )
+        # No encoder escapes letters and digits, so a reply without these runs holds no secret.
+        self._needles = {max(re.findall(r"[A-Za-z0-9]*", each), key=len).encode() for each in ordered}
+
+    def text(self, text: str) -> str:
+        return re.sub(self._pattern, MASK, text) if self._pattern else text
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, dict):
+            return {self.text(key): self.value(child) for key, child in value.items()}
+        return [self.value(item) for item in value] if isinstance(value, list) else value
+
+    def reply(self, reply: Reply) -> Reply:
+        if self._suspects("\n".join(reply.headers.values()).encode(errors="replace") + reply.url.encode()):
+            reply = replace(reply, headers=self.value(dict(reply.headers)), url=self.text(reply.url))
+        if not self._suspects(reply.body):
+            return reply
+        try:
+            data = jsontext.decode(reply.body)
+        except (ValueError, RecursionError):
+            return replace(reply, body=re.sub(self._pattern.encode(), MASK.encode(), reply.body))
+        masked = self.value(data)
+        return reply if masked == data else replace(reply, body=jsontext.encode(masked))
+
+    def _suspects(self, content: bytes) -> bool:
+        return any(needle in content for needle in self._needles)
+
+
+def _spellings(secret: str) -> set[str]:
+    in_json = jsontext.dumps(secret)[1:-1]
+    encoded = quote(secret, safe="")
+    return {
+        *(secret, in_json, in_json.replace("/", "\\/"), html.escape(secret)),
+        *(encoded, quote(secret), quote_plus(secret), quote(encoded, safe="")),
+        base64.b64encode(secret.encode()).decode().rstrip("="),
+    }

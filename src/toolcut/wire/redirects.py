@@ -1,0 +1,62 @@
+"""Following redirects without letting credentials or a second write follow too."""
+
+from collections.abc import Callable
+from urllib.parse import urljoin
+
+from msgspec.structs import replace
+
+from toolcut.model.message import Reply, Request
+from toolcut.model.operation import Operation
+from toolcut.model.result import CallError
+from toolcut.wire.protocols import Transport
+from toolcut.wire.urls import escaped, is_url, same_origin
+
+_MOST_REDIRECTS = 5
+_SAFE_METHODS = ("GET", "HEAD")
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+async def send_following(
+    transport: Transport,
+    operation: Operation | None,
+    request: Request,
+    authorize: Callable[[Request], Request],
+    deadline: float,
+    scrub: Callable[[str], str] = str,
+) -> Reply:
+    """The last reply of the chain. `authorize` is applied only while the chain has not left the first origin."""
+    home = request.url
+    at_home = True
+    reply = await transport.send(operation, authorize(request), deadline)
+    for _ in range(_MOST_REDIRECTS):
+        if reply.status not in _REDIRECTS or "location" not in reply.headers:
+            break
+        try:
+            target = escaped(urljoin(request.url, reply.headers["location"]))
+        except ValueError:
+            break
+        at_home = at_home and same_origin(home, target)
+        if not is_url(target) or (request.url.startswith("https:") and not target.startswith("https:")):
+            break
+        was_written = request.method not in _SAFE_METHODS and reply.status in (302, 303)
+        if was_written:
+            request = Request("GET", target, _accept_only(request))
+        elif request.method in _SAFE_METHODS or (at_home and reply.status in (307, 308)):
+            request = replace(request, url=target)
+        else:
+            break
+        if not at_home:
+            request = Request(request.method, scrub(target), _accept_only(request))
+        try:
+            followed = await transport.send(operation, authorize(request) if at_home else request, deadline)
+        except CallError as error:
+            error.maybe_processed |= was_written
+            raise
+        if was_written and followed.status >= 300:
+            break  # The write may be done, so the follow-up's failure must not pass for its own.
+        reply = followed
+    return replace(reply, url=request.url)
+
+
+def _accept_only(request: Request) -> dict[str, str]:
+    return {name: value for name, value in request.headers.items() if name == "Accept"}

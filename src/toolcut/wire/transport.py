@@ -1,0 +1,135 @@
+"""HTTP on aiohttp: one attempt, no cookies, no redirects, and a bounded reply."""
+
+import asyncio
+import ssl
+from functools import cache
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from yarl import URL
+
+from toolcut.model.errors import ToolcutError
+from toolcut.model.message import Reply, Request
+from toolcut.model.operation import Operation
+from toolcut.model.result import CallError
+from toolcut.model.settings.auth import TlsSettings
+from toolcut.model.version import VERSION
+from toolcut.wire.per_loop import PerLoop
+
+_STREAMS = frozenset(
+    {"text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl", "application/json-seq"}
+)
+# A stream may never end, so it is read until it has given this much, or for this long.
+_STREAM_BYTES, _STREAM_SECONDS = 1_000_000, 10.0
+_CONNECT_SECONDS = 10
+
+
+class HttpTransport:
+    def __init__(self, tls: TlsSettings, largest_reply: int) -> None:
+        self._tls = tls_context(tls) if tls != TlsSettings() else True
+        self._largest_reply = largest_reply
+        self._sessions = PerLoop(self._open_session, aiohttp.ClientSession.close)
+        self._proxy_for = cache(_proxy_for)
+
+    async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
+        url = URL(request.url, encoded=True)
+        try:
+            async with self._sessions.get().request(
+                request.method,
+                url,
+                headers=request.headers,
+                data=request.body,
+                allow_redirects=False,
+                proxy=self._proxy_for(url.scheme, url.raw_authority),
+            ) as response:
+                headers: dict[str, str] = {}
+                for name, value in response.headers.items():
+                    name = name.lower()
+                    headers[name] = f"{headers[name]}, {value}" if name in headers else value
+                if response.content_type in _STREAMS:
+                    body, cut_short = await self._read_stream(response, deadline)
+                    return Reply(response.status, headers, body, request.url, cut_short)
+                return Reply(response.status, headers, await self._read(request, response), request.url)
+        except aiohttp.ClientError as error:
+            # `from None`, because aiohttp's exceptions hold the URL and the headers, credentials included.
+            raise _network_failure(error, url) from None
+
+    async def close(self) -> None:
+        await self._sessions.close()
+
+    def _open_session(self) -> aiohttp.ClientSession:
+        session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=self._tls),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": f"toolcut/{VERSION}"},
+            skip_auto_headers=("Content-Type",),
+            timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
+            max_field_size=65536,
+        )
+        # Left on, aiohttp sends a PUT or DELETE again when a connection drops. It has no public switch.
+        session._retry_connection = False
+        return session
+
+    async def _read(self, request: Request, response: aiohttp.ClientResponse) -> bytes:
+        chunks, size = [], 0
+        if request.method != "HEAD" and (response.content_length or 0) > self._largest_reply:
+            raise self._too_large(response)
+        async for chunk in response.content.iter_any():
+            size += len(chunk)
+            if size > self._largest_reply:
+                raise self._too_large(response)
+            chunks.append(chunk)
+        return b"".join(chunks)
+
+    async def _read_stream(self, response: aiohttp.ClientResponse, deadline: float) -> tuple[bytes, bool]:
+        now = asyncio.get_running_loop().time()
+        body = bytearray()
+        try:
+            async with asyncio.timeout(min(_STREAM_SECONDS, (deadline - now) * 0.8)):
+                async for chunk in response.content.iter_any():
+                    body += chunk
+                    if len(body) > min(_STREAM_BYTES, self._largest_reply):
+                        return bytes(body), True
+        except TimeoutError:
+            return bytes(body), True
+        return bytes(body), False
+
+    def _too_large(self, response: aiohttp.ClientResponse) -> CallError:
+        message = f"The reply is larger than {self._largest_reply:,} bytes."
+        return CallError("RESPONSE_TOO_LARGE", message, details={"http_status": response.status}, maybe_processed=True)
+
+
+def tls_context(tls: TlsSettings) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    try:
+        if tls.ca:
+            context.load_verify_locations(tls.ca)
+        if tls.certificate:
+            context.load_cert_chain(tls.certificate, tls.key)
+    except OSError as error:
+        files = ", ".join(filter(None, (tls.ca, tls.certificate, tls.key)))
+        raise ToolcutError(f"tls: cannot use {files}: {error.strerror or error}") from None
+    return context
+
+
+def _proxy_for(scheme: str, authority: str) -> str | None:
+    # aiohttp's own `trust_env` also reads ~/.netrc, and does so in a thread on every request.
+    proxies = getproxies()
+    proxy = proxies.get(scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(authority):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _network_failure(error: aiohttp.ClientError, url: URL) -> CallError:
+    host = url.host_port_subcomponent
+    if isinstance(error, aiohttp.ClientSSLError):
+        cause = getattr(error.__cause__, "verify_message", None) or getattr(error.__cause__, "reason", "no handshake")
+        remediation = "Tell the user. A private CA or a client certificate goes under `tls` in toolcut.yaml."
+        return CallError("UPSTREAM_ERROR", f"TLS with {host} failed: {cause}.", remediation)
+    if isinstance(error, aiohttp.InvalidURL | aiohttp.NonHttpUrlClientError):
+        return CallError("UPSTREAM_ERROR", "The request's URL is not a usable HTTP URL.", "Tell the user.")
+    if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError | aiohttp.ClientHttpProxyError):
+        return CallError("UPSTREAM_ERROR", f"Could not connect to {host}.", retryable=True)
+    message = f"The connection to {host} broke before a whole reply came ({type(error).__name__})."
+    return CallError("UPSTREAM_ERROR", message, retryable=True, maybe_processed=True)
