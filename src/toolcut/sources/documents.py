@@ -1,0 +1,97 @@
+"""Getting a document's text from a file or a URL, and parsing it."""
+
+import gc
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from toolcut.model.errors import KeyPath, ToolcutError
+from toolcut.model.settings import Settings
+from toolcut.wire.urls import for_display, is_url
+
+LARGEST_DOCUMENT = 256_000_000
+
+
+class Document(Struct, frozen=True):
+    """`location` is an absolute path or a URL."""
+
+    location: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        return shown_location(self.location)
+
+
+def shown_location(location: str) -> str:
+    """A location for messages: a URL without its credentials, or a path from the working folder."""
+    if is_url(location):
+        return for_display(location)
+    path = Path(location)
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else location
+
+
+def read_document(location: str, settings: Settings) -> Document:
+    if is_url(location):
+        from toolcut.sources.fetch import fetch
+
+        location, content = fetch(location, settings, LARGEST_DOCUMENT)
+    else:
+        content = read_file(location)
+    try:
+        return Document(location, content.decode(json.detect_encoding(content)))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ToolcutError(f"{shown_location(location)}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
+
+
+def read_file(location: str) -> bytes:
+    path = Path(location)
+    try:
+        if path.stat().st_size > LARGEST_DOCUMENT:
+            raise ToolcutError(f"{shown_location(location)}: larger than the limit of {LARGEST_DOCUMENT:,} bytes")
+        return path.read_bytes()
+    except OSError as error:
+        raise ToolcutError(f"{shown_location(location)}: cannot be read: {error.strerror}") from None
+
+
+def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
+    """JSON or YAML, as JSON values. See `parse_yaml` for `lines`."""
+    start = document.text[:200].lstrip()
+    if start.startswith("<"):
+        kind = "an HTML page" if "html" in document.text[:1000].lower() else "XML"
+        raise ToolcutError(f"{document.name}: this is {kind}, not an API description; use its raw JSON or YAML")
+    with _collector_paused():
+        if lines is None and start[1:].lstrip().startswith(('"', "}")) and start.startswith("{"):
+            return _parse_json(document)
+        from toolcut.sources.yaml12 import YamlError, parse_yaml
+
+        try:
+            return parse_yaml(document.text, lines)
+        except YamlError as error:
+            raise ToolcutError(f"{document.name}:{error.line}: not valid YAML: {error}") from None
+
+
+def _parse_json(document: Document) -> Any:
+    try:
+        return json.loads(document.text, strict=False)
+    except json.JSONDecodeError as error:
+        raise ToolcutError(f"{document.name}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise ToolcutError(f"{document.name}: nested too deeply, or holds a number too long to read") from None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes millions of objects and no garbage; collecting meanwhile doubles its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,55 @@
+"""Fetching a description while loading, through the same transport as calls."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from toolcut.model.errors import ToolcutError
+from toolcut.model.message import Reply, Request
+from toolcut.model.result import CallError
+from toolcut.model.settings import Settings
+from toolcut.wire.http import with_headers
+from toolcut.wire.redirects import send_following
+from toolcut.wire.transport import HttpTransport
+from toolcut.wire.urls import escaped, for_display, same_origin
+
+_SECONDS = 60
+_ACCEPT = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
+
+
+def fetch(url: str, settings: Settings, largest: int) -> tuple[str, bytes]:
+    """The URL after redirects, and its content."""
+    is_source = isinstance(settings.source, str) and same_origin(url, settings.source)
+    headers = settings.source_headers if is_source else {}
+    if settings.base_url and same_origin(url, settings.base_url):
+        headers = {**settings.headers, **headers}
+    reply = exchange(Request("GET", escaped(url), _ACCEPT), headers, settings, largest)
+    # `headers` are the API's, and the description's host may be anyone. It gets them only by asking for them.
+    if is_source and not settings.base_url and settings.headers and reply.status in (401, 403):
+        reply = exchange(Request("GET", escaped(url), _ACCEPT), {**settings.headers, **headers}, settings, largest)
+    if reply.status >= 300:
+        hint = "; if it needs a login, set source_headers (--source-header)" if reply.status in (401, 403, 404) else ""
+        raise ToolcutError(f"{for_display(url)}: the server answered HTTP {reply.status}{hint}")
+    return reply.url, reply.body
+
+
+def exchange(request: Request, private_headers: dict[str, str], settings: Settings, largest: int) -> Reply:
+    """Send one request and wait for it. `private_headers` do not follow a redirect to another origin."""
+
+    async def send() -> Reply:
+        transport = HttpTransport(settings.tls, largest)
+        try:
+            async with asyncio.timeout(_SECONDS) as limit:
+                return await send_following(
+                    transport, None, request, lambda each: with_headers(each, private_headers), limit.when() or 0
+                )
+        finally:
+            await transport.close()
+
+    # A thread of its own, because `load` may be called while an event loop is running.
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(asyncio.run, send()).result()
+        except TimeoutError:
+            raise ToolcutError(f"{for_display(request.url)}: no whole reply within {_SECONDS} seconds") from None
+        except (CallError, ValueError) as error:
+            raise ToolcutError(f"{for_display(request.url)}: {error}") from None

@@ -1,0 +1,96 @@
+"""An operation's parameters, as a Signature."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from toolcut.model.credential_names import is_credential, letters
+from toolcut.model.errors import BrokenOperation
+from toolcut.model.operation import Parameter, Scheme, Signature
+from toolcut.sources.openapi.bodies import is_json, read_body
+from toolcut.sources.openapi.shapes import mapping, text
+from toolcut.sources.openapi.swagger import Located
+from toolcut.sources.references import References
+from toolcut.sources.schemas import Schemas
+
+_DEFAULT_STYLES = {"path": "simple", "header": "simple", "query": "form", "cookie": "form", "querystring": "form"}
+# The transport sets these; as arguments they could break the request or move it to another host or method.
+_NOT_INPUTS = frozenset(
+    {"accept", "contenttype", "contentlength", "host", "transferencoding", "connection", "acceptencoding"}
+    | {"xhttpmethodoverride", "xhttpmethod", "xmethodoverride"}
+)
+_IDEMPOTENCY = re.compile(r"[a-z]*idempoten(cy|ce|t)(key|token|id)|repeatabilityrequestid|paypalrequestid")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def read_signature(
+    placeholders: list[str],
+    declared: list[Located],
+    body: Located,
+    offered: list[str],
+    references: References,
+    schemas: Schemas,
+    schemes: Mapping[str, Scheme],
+) -> Signature:
+    """`offered` are the media types of the successful reply."""
+    by_place = {(scheme.location, scheme.field.lower()): scheme for scheme in schemes.values()}
+    parameters: list[Parameter] = []
+    credentials: list[Scheme] = []
+    idempotency_header = None
+    for raw, base in declared:
+        name, location = str(raw["name"]), raw["in"]
+        if location not in _DEFAULT_STYLES:
+            raise BrokenOperation(f"the parameter '{name}' is in '{location}', which is no location")
+        if not name or (location == "path" and name not in placeholders):
+            continue
+        if location == "header" and (letters(name) in _NOT_INPUTS or not _HEADER_NAME.fullmatch(name)):
+            continue
+        if location == "header" and _IDEMPOTENCY.fullmatch(letters(name)):
+            idempotency_header = name
+        elif (location, name.lower()) in by_place:
+            credentials.append(by_place[location, name.lower()])
+        elif location != "path" and is_credential(name, text(raw.get("description"))):
+            credentials.append(Scheme(name, "key", location, name))
+        else:
+            parameters.append(_parameter(raw, base, references, schemas))
+    described = {parameter.name for parameter in parameters if parameter.location == "path"}
+    undescribed = [name for name in dict.fromkeys(placeholders) if name not in described]
+    parameters += [Parameter(name, "path", {"type": "string"}, True, style="simple") for name in undescribed]
+    return Signature(
+        tuple(parameters),
+        read_body(*body, references, schemas),
+        tuple(credentials),
+        idempotency_header,
+        _accept(offered),
+    )
+
+
+def _parameter(raw: dict[str, Any], base: str, references: References, schemas: Schemas) -> Parameter:
+    location = raw["in"]
+    schema_holder, schema_base, media_type = raw, base, None
+    if content := mapping(raw.get("content")):
+        media_type = next(iter(content))
+        schema_holder, schema_base = references.follow(content[media_type], base)
+    schema = schemas.convert(mapping(schema_holder).get("schema") or {"type": raw.get("type")}, schema_base)
+    if "example" in raw and "examples" not in schema:
+        schema = {**schema, "examples": [raw["example"]]}
+    style = text(raw.get("style")) or _DEFAULT_STYLES[location]
+    return Parameter(
+        name=str(raw["name"]),
+        location=location,
+        schema={**schema, "deprecated": True} if raw.get("deprecated") is True else schema,
+        required=location == "path" or raw.get("required") in (True, "true"),
+        description=text(raw.get("description")),
+        style=style,
+        explode=raw["explode"] if isinstance(raw.get("explode"), bool) else style in ("form", "cookie"),
+        allow_reserved=location == "query" and raw.get("allowReserved") is True,
+        media_type=media_type,
+    )
+
+
+def _accept(offered: list[str]) -> str | None:
+    usable = [each for each in offered if each.isascii() and each.isprintable()]
+    preferred = "application/json" if "application/json" in usable else next(filter(is_json, usable), None)
+    if preferred:
+        return preferred
+    return f"{', '.join(usable)}, */*;q=0.5" if usable else None
