@@ -1,0 +1,168 @@
+"""An operation's inputs as flat, snake_case arguments."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from toolcut.model.jsontext import digest
+from toolcut.model.operation import Body, Definitions, Operation, Parameter, Schema
+from toolcut.model.reading import Reading
+from toolcut.model.settings import Settings
+from toolcut.model.tool import OPTIONS, Argument, Bindings
+from toolcut.model.words import singular, snake_case
+from toolcut.schema.resolve import allows_null, as_one_object, is_marked, only_value, resolve, types_of, variants
+from toolcut.schema.simplify import description_of
+
+_PRECEDENCE = (OPTIONS, "path", "query", "querystring", "header", "cookie", "body")
+# A default here would make a request conditional, or make it someone else's.
+_NEVER_DEFAULTED = re.compile(
+    r"^if_|^range$|sudo|imperson|behalf|(^|_)(as_user|user|actor|account|tenant|org|organization|customer)(_|$)"
+    r"|(request|correlation|trace|client|session)_id"
+)
+_BARE_IDS = frozenset({"id", "uuid", "key", "name", "slug", "number", "index"})
+_LONGEST_KEY = 64
+_MOST_NOTED_VARIANTS = 6
+
+
+def bind_operation(operation: Operation, reading: Reading, settings: Settings) -> Bindings:
+    signature, definitions = operation.signature, operation.definitions
+    pinned = {name.lower() for name in settings.headers}
+    parameters = [p for p in signature.parameters if p.location != "header" or p.name.lower() not in pinned]
+    found = [
+        Argument(name, (OPTIONS, name), schema, schema.get("description", ""))
+        for name, schema in reading.options.items()
+    ]
+    found += [_parameter_argument(parameter, operation, settings.qualify_ids) for parameter in parameters]
+    body, note, is_object = signature.body, "", False
+    if body:
+        objects = _objects(body, definitions)
+        is_object = bool(objects)
+        found += _body_arguments(body, objects, operation)
+        note = _variants_note(objects, definitions)
+    return Bindings(
+        arguments=_uniquely_named([each for each in found if each.target not in reading.hidden], settings.terms),
+        values_schema=_values_schema(parameters, body, reading),
+        definitions=definitions,
+        empty_body=bool(body and body.required and is_object),
+        reading=reading,
+        note=note,
+    )
+
+
+def handler_bindings(arguments: list[Argument], definitions: Definitions | None = None) -> Bindings:
+    """Bindings for a tool that sends no operation of its own. Its arguments arrive under `body`."""
+    properties = {argument.target[-1]: argument.schema for argument in arguments}
+    schema = {"properties": {"body": {"properties": properties}}}
+    return Bindings({argument.name: argument for argument in arguments}, schema, definitions or {}, empty_body=True)
+
+
+def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids: bool) -> Argument:
+    name = snake_case(parameter.name)
+    if qualify_ids and parameter.location == "path" and name in _BARE_IDS:
+        collection = snake_case(operation.path.partition(f"/{{{parameter.name}}}")[0].rpartition("/")[2])
+        name = f"{singular(collection)}_{name}" if collection else name
+    default = UNSET
+    if parameter.required and (only := only_value(parameter.schema, operation.definitions)):
+        default = only[0]
+    elif parameter.location == "header" and not _NEVER_DEFAULTED.search(name):
+        default = resolve(parameter.schema, operation.definitions).get("default", UNSET)
+    return Argument(
+        name=name,
+        target=(parameter.location, parameter.name),
+        schema=parameter.schema,
+        description=parameter.description or description_of(parameter.schema, operation.definitions),
+        required=parameter.required and default is UNSET,
+        default=default,
+    )
+
+
+def _objects(body: Body, definitions: Definitions) -> list[Schema]:
+    """The body's variants that are objects with named properties, or with none allowed."""
+    if body.kind in ("text", "binary"):
+        return []
+    return [
+        form
+        for form in variants(body.schema, definitions)
+        if "object" in (types_of(form) or ["object"])
+        and (as_one_object([form], definitions).get("properties") or form.get("additionalProperties") is False)
+        and "patternProperties" not in form
+    ]
+
+
+def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> Iterator[Argument]:
+    definitions = operation.definitions
+    about = body.description or description_of(body.schema, definitions)
+    if not objects:
+        yield Argument("body", ("body",), body.schema, about, bool(body.required))
+        return
+    others = [form for form in variants(body.schema, definitions) if form not in objects and types_of(form) != ["null"]]
+    merged = as_one_object(objects, definitions)
+    # Generators leave `required` off a body whose fields they do mark, and servers then insist on those fields.
+    is_needed = not others and (body.required or (body.required is None and operation.method in ("POST", "PUT")))
+    properties = {name: {} for name in merged.get("required", ())} | merged.get("properties", {})
+    for name, schema in properties.items():
+        if not is_marked(schema, "readOnly", definitions):
+            required = bool(is_needed) and name in merged.get("required", ())
+            nullable = allows_null(schema, definitions) and (body.kind == "json" or bool(schema))
+            yield Argument(
+                snake_case(name), ("body", name), schema, description_of(schema, definitions), required, nullable
+            )
+    if merged.get("additionalProperties", False) is not False:
+        # Declared fields stay out, or this would be a way around pinning and hiding them.
+        undeclared = {"not": {"enum": list(properties)}}
+        schema = {"type": "object", "additionalProperties": merged["additionalProperties"], "propertyNames": undeclared}
+        yield Argument(
+            "extra_fields", ("body",), schema, "More body fields, by their own names.", narrowed=True, spread=True
+        )
+    if others:
+        text = "The whole body, in place of the other body arguments."
+        yield Argument("body", ("body",), {"anyOf": others}, text)
+
+
+def _variants_note(objects: list[Schema], definitions: Definitions) -> str:
+    """What each variant of a union needs, which one flat schema cannot say."""
+    if not 1 < len(objects) <= _MOST_NOTED_VARIANTS:
+        return ""
+    shared = set(as_one_object(objects, definitions).get("required", ()))
+    needs = []
+    for form in objects:
+        properties = form.get("properties", {})
+        tags = {name: only[0] for name, child in properties.items() if (only := only_value(child, definitions))}
+        own = [name for name in form.get("required", ()) if name not in shared and name not in tags]
+        needs.append(" + ".join([*(f"{snake_case(n)}={v}" for n, v in tags.items()), *map(snake_case, own)]))
+    return f"Needs one of: {'; '.join(dict.fromkeys(needs))}." if all(needs) and len(set(needs)) > 1 else ""
+
+
+def _uniquely_named(arguments: list[Argument], terms: dict[str, str]) -> dict[str, Argument]:
+    """On a clash, the earlier location keeps the name; within one location, the wire name that needed no change."""
+    names: dict[int, str] = {}
+    taken: set[str] = set()
+
+    def rank(index: int) -> tuple[int, bool, bool, str]:
+        argument = arguments[index]
+        wire_name = argument.target[-1]
+        return _PRECEDENCE.index(argument.target[0]), len(argument.target) == 1, argument.name != wire_name, wire_name
+
+    for index in sorted(range(len(arguments)), key=rank):
+        argument = arguments[index]
+        location, wire_name = argument.target[0], argument.target[-1]
+        name = terms.get(argument.name) or terms.get(wire_name) or argument.name
+        if not name or name[0].isdigit() or name in taken:
+            name = f"{location}_{name}".rstrip("_")
+        if name in taken or len(name) > _LONGEST_KEY or not argument.name:
+            name = f"{name[: _LONGEST_KEY - 5].rstrip('_')}_{digest(argument.target)[:4]}"
+        names[index] = name
+        taken.add(name)
+    return {
+        names[index]: argument if argument.name == names[index] else replace(argument, name=names[index])
+        for index, argument in enumerate(arguments)
+    }
+
+
+def _values_schema(parameters: list[Parameter], body: Body | None, reading: Reading) -> Schema:
+    locations: dict[str, Schema] = {OPTIONS: {"properties": reading.options}}
+    for parameter in parameters:
+        locations.setdefault(parameter.location, {"properties": {}})["properties"][parameter.name] = parameter.schema
+    return {"properties": {**locations, **({"body": body.schema} if body else {})}}

@@ -1,0 +1,174 @@
+"""Making one Tool from an operation, or from an entry of `tools`."""
+
+from __future__ import annotations
+
+import dataclasses
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from toolcut.catalog import variants
+from toolcut.catalog.arguments import bind_operation
+from toolcut.catalog.curation import curate, find_argument
+from toolcut.catalog.descriptions import Describer
+from toolcut.catalog.groups import ACTION, group_tool
+from toolcut.catalog.input_schema import define
+from toolcut.catalog.levels import infer_level
+from toolcut.catalog.reading import complete_reading, narrowed, plan_reading
+from toolcut.model.errors import KeyPath, SettingError
+from toolcut.model.operation import Operation, Signature
+from toolcut.model.settings import ArgumentSettings, ToolSettings
+from toolcut.model.tool import Bindings, Definition, Tool
+from toolcut.model.words import snake_case
+
+if TYPE_CHECKING:
+    from toolcut.catalog import Catalog
+
+_PLAIN = ToolSettings()
+
+
+class Builder:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._settings = catalog.settings
+        self._operations = catalog.operations
+        self._describer = Describer(catalog.api.operations)
+        self.stated_levels = {
+            operation: level
+            for pattern, level in sorted(
+                self._settings.levels.items(), key=lambda entry: len(entry[0].replace("*", ""))
+            )
+            for operation in self._operations.matching(pattern, ("levels", pattern))
+        }
+        """Levels from the `levels` setting. Of several globs that match, the most specific wins."""
+
+    def operation_tool(
+        self, name: str, operation: Operation, chosen: ToolSettings = _PLAIN, path: KeyPath = ()
+    ) -> Tool:
+        stated = chosen.level or self.stated_levels.get(operation)
+        level, reason = (stated, "set in the settings") if stated else infer_level(operation)
+        operation = _with_slashes(narrowed(operation, chosen), {**self._settings.arguments, **chosen.arguments})
+        return Tool(
+            name=name,
+            level=level,
+            level_reason=reason,
+            operations=(operation.route,),
+            api=self._catalog.prefix,
+            settings=chosen,
+            operation=operation,
+            bind=partial(self._bind, operation, level, chosen, path),
+            define=self.define,
+        )
+
+    def configured(self, key: str, chosen: ToolSettings) -> list[Tool]:
+        """The tools that one entry of `tools` makes: one, or with `split` one for each variant."""
+        name, path = self._catalog.prefix + key, ("tools", key)
+        if sum(map(bool, (chosen.operation, chosen.steps, chosen.actions))) != 1:
+            raise SettingError(path, "give exactly one of operation, steps and actions")
+        if chosen.steps:
+            return [self._composite(name, chosen, path)]
+        if chosen.actions:
+            return [self._group(name, chosen, path)]
+        operation = self._operations.named(chosen.operation or "", (*path, "operation"))
+        if chosen.variant is None and not chosen.split:
+            return [self.operation_tool(name, operation, chosen, path)]
+        by_label = variants.split(operation, path)
+        if chosen.split:
+            return [self._variant(f"{name}_{label}", operation, each, chosen, path) for label, each in by_label.items()]
+        label = snake_case(str(chosen.variant))
+        if label not in by_label:
+            raise SettingError((*path, "variant"), f"unknown variant '{chosen.variant}'. It has: {', '.join(by_label)}")
+        return [self._variant(name, operation, by_label[label], chosen, path)]
+
+    def step_tool(self, name: str, operation_name: str, path: KeyPath) -> Tool:
+        return self.operation_tool(name, self._operations.named(operation_name, path))
+
+    def define(self, tool: Tool) -> Definition:
+        is_chosen = tool.settings is not _PLAIN
+        return define(
+            self._describer.describe(tool), tool.bindings, with_paths=bool(self._settings.files), roomy=is_chosen
+        )
+
+    def _bind(self, operation: Operation, level: int, chosen: ToolSettings, path: KeyPath) -> Bindings:
+        bindings = bind_operation(
+            operation, plan_reading(operation, level, chosen, self._catalog, path), self._settings
+        )
+        shared = self._settings.arguments
+        bindings = curate(bindings, chosen.arguments, shared, (*path, "arguments"), chosen.only_listed_arguments)
+        return complete_reading(bindings, chosen, self._catalog, path)
+
+    def _variant(self, name: str, whole: Operation, variant: Operation, chosen: ToolSettings, path: KeyPath) -> Tool:
+        body = variant.signature.body
+        tags = variants.tags_of(body.schema, variant) if body else {}
+        pinned = {tag: ArgumentSettings(value=value) for tag, value in tags.items()}
+        told = ", ".join(f"{tag} {value}" for tag, value in tags.items())
+        variant = dataclasses.replace(variant, summary=f"{variant.summary or name}{f' ({told})' * bool(told)}")
+        own = self.operation_tool(name, variant).bindings.arguments
+        # With `split`, one entry speaks for every variant, and each takes the settings that concern it.
+        kept = {k: v for k, v in chosen.arguments.items() if not chosen.split or find_argument(v.source or k, own)}
+        level = chosen.level or self.stated_levels.get(whole)
+        return self.operation_tool(name, variant, replace(chosen, arguments={**pinned, **kept}, level=level), path)
+
+    def _group(self, name: str, chosen: ToolSettings, path: KeyPath) -> Tool:
+        if chosen.level or chosen.arguments or chosen.fields:
+            raise SettingError(path, "set level, arguments and fields on a tool of its own, and name it as the action")
+        members = {}
+        siblings = self._settings.tools or {}
+        for action, target in chosen.actions.items():
+            place = (*path, "actions", action)
+            if target in siblings and not siblings[target].actions and not siblings[target].split:
+                member = self.configured(target, siblings[target])[0]
+                members[action] = dataclasses.replace(member, name=f"{name}.{action}")
+            else:
+                members[action] = self.step_tool(f"{name}.{action}", target, place)
+            if ACTION in members[action].bindings.arguments:
+                raise SettingError(
+                    place, f"this operation has its own argument '{ACTION}'; rename it in a tool of its own"
+                )
+        return group_tool(name, chosen, members, self.define)
+
+    def _composite(self, name: str, chosen: ToolSettings, path: KeyPath) -> Tool:
+        from toolcut.catalog.steps import Chain
+
+        members: dict[str, Tool] = {}
+        for index, step in enumerate(chosen.steps):
+            step_id = step.id or f"step{index + 1}"
+            if step_id in (*members, "args", "item"):
+                raise SettingError((*path, "steps", index, "id"), f"the id '{step_id}' is taken")
+            members[step_id] = self.step_tool(step_id, step.operation, (*path, "steps", index, "operation"))
+        highest = max(members.values(), key=lambda member: member.level)
+        if chosen.level and chosen.level < highest.level:
+            message = f"{highest.operations[0]} is level {highest.level}; to lower it, name it under `levels`"
+            raise SettingError((*path, "level"), message)
+        chain = Chain(chosen, members, path)
+        return Tool(
+            name=name,
+            level=chosen.level or highest.level,
+            level_reason="set in the settings" if chosen.level else f"its highest step's: {highest.level_reason}",
+            operations=tuple(dict.fromkeys(member.operations[0] for member in members.values())),
+            api=self._catalog.prefix,
+            settings=chosen,
+            members=members,
+            handler=chain.run,
+            bind=lambda: complete_reading(chain.bindings(), chosen, self._catalog, path),
+            define=self.define,
+        )
+
+
+def _with_slashes(operation: Operation, arguments: dict[str, ArgumentSettings]) -> Operation:
+    """The operation with the path values that the settings allow to span several segments."""
+    spanning = {snake_case(chosen.source or name) for name, chosen in arguments.items() if chosen.slashes}
+    if not spanning:
+        return operation
+
+    def read_signature() -> Signature:
+        parameters = tuple(
+            replace(each, allow_reserved=True)
+            if each.location == "path" and snake_case(each.name) in spanning
+            else each
+            for each in operation.signature.parameters
+        )
+        return replace(operation.signature, parameters=parameters)
+
+    return dataclasses.replace(operation, read_signature=read_signature)

@@ -1,0 +1,84 @@
+"""A tool's description: what it does, when to use it, and its level."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from toolcut.model.jsontext import dumps
+from toolcut.model.operation import Operation
+from toolcut.model.tool import Tool
+from toolcut.schema.portable import LONGEST_DESCRIPTION
+from toolcut.schema.prose import fit, sentences, warns
+
+LEVEL_NOTES = {
+    1: "Level 1: reads.",
+    2: "Level 2: runs at once.",
+    3: "Level 3: needs confirmation.",
+    4: "Level 4: needs a person's approval.",
+    5: "Level 5: irreversible, needs a person's approval.",
+}
+_AIMED_LENGTH, _LONGEST_PROSE = 260, 560
+_REPEATS_OF_BOILERPLATE = 5
+_SAMPLED_OPERATIONS = 1500
+_VARIABLE_PART = re.compile(r"\S*[\d:_/]\S*")
+_SMALL_WORDS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "all", "this", "specified", "given"})
+
+
+class Describer:
+    """Describes the operations of one API, leaving out what most of them repeat."""
+
+    def __init__(self, operations: Sequence[Operation]) -> None:
+        self._operations = operations
+
+    def describe(self, tool: Tool) -> str:
+        chosen = tool.settings
+        guidance = [f"Use when: {_sentence(chosen.use_when)}"] if chosen.use_when else []
+        if isinstance(chosen.not_for, str):
+            guidance.append(f"Not for: {_sentence(chosen.not_for)}")
+        elif chosen.not_for:
+            guidance += [f"Use {other} instead when {_sentence(why)}" for other, why in chosen.not_for.items()]
+        guidance += [tool.bindings.note] if tool.bindings.note else []
+        guidance += [f"Example: {dumps(example)}" for example in chosen.examples]
+        own = _sentence(chosen.description) if chosen.description else self.prose(tool)
+        text, level = " ".join([own, *guidance]), LEVEL_NOTES[tool.level]
+        room = LONGEST_DESCRIPTION - len(level) - 1
+        return f"{text if len(text) <= room else text[: room - 1] + '…'} {level}"
+
+    def prose(self, tool: Tool) -> str:
+        operation = tool.operation
+        if operation is None:
+            return _sentence(tool.name.replace("_", " ").capitalize())
+        summary, told = sentences(operation.summary), sentences(operation.description)
+        told = (*told[:1], *(each for each in told[1:] if warns(each) or _pattern(each) not in self._boilerplate))
+        if told and summary and _pattern(told[0]) in self._boilerplate and not warns(told[0]) and told[0][-1] != ":":
+            told = told[1:]
+        if told and len(summary) == 1 and _words(summary[0]) <= _words(told[0]):
+            summary = ()
+        elif told and summary and _words(told[0]) <= _words(" ".join(summary)):
+            told = told[1:]
+        lead = ["Deprecated."] if operation.deprecated else []
+        parts = list(dict.fromkeys([*summary, *told])) or [operation.route[:200].encode(errors="replace").decode()]
+        return " ".join([*lead, fit(parts, _AIMED_LENGTH, _LONGEST_PROSE)])
+
+    @cached_property
+    def _boilerplate(self) -> set[str]:
+        # A sample bounds the cost on the largest APIs; sorting keeps it independent of the document's order.
+        step = len(self._operations) // _SAMPLED_OPERATIONS + 1
+        sample = sorted(self._operations, key=lambda operation: operation.route)[::step]
+        counts = Counter(pattern for each in sample for pattern in set(map(_pattern, sentences(each.description))))
+        return {pattern for pattern, count in counts.items() if count >= _REPEATS_OF_BOILERPLATE}
+
+
+def _pattern(sentence: str) -> str:
+    """A sentence without its numbers and identifiers, so that the variants of one template count together."""
+    return _VARIABLE_PART.sub("", sentence) or sentence
+
+
+def _words(sentence: str) -> set[str]:
+    return {word.rstrip("s") for word in re.findall(r"\w+", sentence.lower()) if word not in _SMALL_WORDS}
+
+
+def _sentence(text: str) -> str:
+    text = " ".join(text.split())
+    return text if text.endswith((".", "!", "?")) else f"{text}."

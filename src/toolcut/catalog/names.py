@@ -1,0 +1,108 @@
+"""Tool names: verb first, short, unique, and independent of the order and the selection of operations."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index
+from toolcut.model.jsontext import digest
+from toolcut.model.operation import Operation
+from toolcut.model.tool import BUILT_IN_NAMES
+from toolcut.model.words import singular, split_words
+
+LONGEST_NAME, AIMED_LENGTH = 64, 40
+
+_METHOD_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "HEAD": "check", "QUERY": "search"}
+_PATH_NOISE = re.compile(r"api|rest|json|xml|v\d+\w*|\d+")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_FILLER = frozenset({"a", "an", "the", "controller", "using"})
+
+
+def name_operations(operations: Iterable[Operation], prefix: str = "") -> dict[str, str]:
+    """Names by route. Operations that want the same name all move on to their next, longer one."""
+    room = LONGEST_NAME - len(prefix)
+    waiting = {operation.route: _candidates(operation) for operation in operations}
+    names: dict[str, str] = {}
+    taken = set(BUILT_IN_NAMES)
+    while waiting:
+        wishes = {route: _fitted(next(candidates), room) for route, candidates in waiting.items()}
+        demand = Counter(wishes.values())
+        granted = {route: name for route, name in wishes.items() if demand[name] == 1 and name not in taken}
+        names.update(granted)
+        taken.update(granted.values())
+        waiting = {route: candidates for route, candidates in waiting.items() if route not in granted}
+    return {route: prefix + name for route, name in names.items()}
+
+
+def _candidates(operation: Operation) -> Iterator[list[str]]:
+    words = split_words(operation.id or "")
+    if words:
+        whole = _verb_first(words)
+        yield whole if verb_index(words) in (0, None) else _shortened(whole)
+        yield whole
+        yield words
+        yield [*whole, operation.method.lower()]
+        yield [*whole, *(word for word in split_words(operation.path) if word not in whole)]
+    else:
+        whole = _from_route(operation)
+        yield _shortened(whole)
+        yield whole
+        yield [*whole, "by", *split_words(" ".join(_PLACEHOLDER.findall(operation.path)[-1:]))]
+        yield [operation.method.lower(), *whole[1:]]
+        yield split_words(operation.route)
+    for length in range(6, 41):
+        yield [*whole, digest(operation.route)[:length]]
+
+
+def _verb_first(words: list[str]) -> list[str]:
+    index = verb_index(words)
+    if not index:
+        return words
+    return [
+        words[index],
+        *_without_repeats([word for word in words[:index] + words[index + 1 :] if word not in _FILLER]),
+    ]
+
+
+def _without_repeats(words: list[str]) -> list[str]:
+    """Each word once, where it last stands: `issue issues` gives `issues`."""
+    last = {singular(word): index for index, word in enumerate(words)}
+    return [word for index, word in enumerate(words) if last[singular(word)] == index]
+
+
+def _from_route(operation: Operation) -> list[str]:
+    segments = [segment for segment in operation.path.partition("?")[0].split("/") if segment]
+    nouns: list[str] = []
+    last: list[str] = []
+    for segment in segments:
+        last = [word for word in split_words(_PLACEHOLDER.sub(" ", segment)) if not _PATH_NOISE.fullmatch(word)]
+        if "{" in segment and nouns:
+            nouns[-1] = singular(nouns[-1])
+        nouns += last
+    # AWS tells operations on one path apart by a fragment: `/#Action=DescribeInstances`.
+    if action := split_words(operation.route.partition("#")[2].rpartition("=")[2]):
+        return _verb_first(action)
+    if last and (last[0] in PLAIN_VERBS or (last[0] in NOUN_VERBS and operation.method == "POST")):
+        return [last[0], *_without_repeats(nouns[: -len(last)] + last[1:])]
+    verb = _METHOD_VERBS.get(operation.method, operation.method.lower())
+    if last and verb == "get" and singular(last[-1]) != last[-1]:
+        verb = "list"
+    elif last and verb == "create":
+        nouns[-1] = singular(nouns[-1])
+    return [verb, *(_without_repeats(nouns) or ["root"])]
+
+
+def _shortened(words: list[str]) -> list[str]:
+    """Without the outermost qualifiers, until the name is short enough."""
+    while len(words) > 4 and len("_".join(words)) > AIMED_LENGTH:
+        words = [words[0], *words[2:]]
+    return words
+
+
+def _fitted(words: list[str], room: int) -> str:
+    name = "_".join(words)
+    name = f"op_{name}" if not name[:1].isalpha() else name
+    while len(name) > room and len(words) > 3:
+        words = [words[0], *words[2:]]
+        name = "_".join(words) if words[0][0].isalpha() else "op_" + "_".join(words)
+    return name if len(name) <= room else f"{name[: room - 7].rstrip('_')}_{digest(name)[:6]}"

@@ -1,0 +1,35 @@
+"""The verbs that operations are named with."""
+
+PLAIN_VERBS = frozenset(
+    """accept activate add analyze append apply approve assign associate attach authenticate authorize calculate cancel
+    clear close compare configure confirm convert create deactivate decline decrypt delete deregister describe destroy
+    detach disable disassociate disconnect dismiss edit enable encrypt enumerate evaluate execute fetch find follow
+    generate get insert invoke leave list lookup modify move notify patch pause publish purge put read reactivate
+    regenerate register reject remove rename render renew reopen replace rerun resend reset resolve restart restore
+    resume retrieve retry revoke rotate save search send set show start stop submit subscribe suspend terminate
+    translate unarchive unassign unblock undelete unfollow uninstall unlink unlock unpin unpublish unregister unstar
+    unsubscribe update upsert validate verify""".split()  # noqa: SIM905
+)
+"""Words that are verbs wherever they stand."""
+
+NOUN_VERBS = frozenset(
+    """archive block browse capture change check clone commit complete connect copy count deploy download export filter
+    fork grant import install invite join link lock login logout mark merge migrate open pay pin ping post preview query
+    redeem refresh refund release replay revert run scan share sign star sync test transfer trigger upgrade upload view
+    void watch""".split()  # noqa: SIM905
+)
+"""Words that also name things, and so count as the verb only when no plain verb is present."""
+
+_STANDARD = frozenset({"get", "list", "create", "update", "delete"})
+
+
+def verb_index(words: list[str]) -> int | None:
+    """Where an identifier's verb stands, if it has a known one."""
+    # `postCreate` has its verb second, while `uploadDataSet` has it first.
+    if words and words[0] in NOUN_VERBS and not _STANDARD.intersection(words):
+        return 0
+    for verbs in (PLAIN_VERBS, NOUN_VERBS):
+        for index, word in enumerate(words):
+            if word in verbs:
+                return index
+    return None
