@@ -1,0 +1,1 @@
+"""The one call path: validate, bind, gate, claim, send, classify, shape."""

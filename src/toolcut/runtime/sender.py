@@ -1,0 +1,111 @@
+"""Sending one request: credentials, pacing, retries and the deadline."""
+
+import asyncio
+import logging
+import random
+from uuid import UUID
+
+from toolcut.model.jsontext import digest
+from toolcut.model.message import Payload, Request
+from toolcut.model.operation import Operation
+from toolcut.model.result import CallError
+from toolcut.model.settings import Settings
+from toolcut.model.tool import READ
+from toolcut.runtime.call import Call
+from toolcut.runtime.throttle import Throttle, rate_limited
+from toolcut.wire.http import with_headers
+from toolcut.wire.protocols import Transport, codec_for
+from toolcut.wire.redirects import send_following
+
+logger = logging.getLogger("toolcut")
+
+_FIRST_BACKOFF, _LONGEST_BACKOFF = 0.25, 8.0
+
+
+class Sender:
+    def __init__(self, settings: Settings, transport: Transport | None = None) -> None:
+        self._settings = settings
+        self._given_transport = transport
+        self.transports: dict[str, Transport] = {}
+        self._throttle = Throttle(settings.limits)
+
+    async def send(self, call: Call, operation: Operation, request: Request, *, reads: bool = False) -> Payload:
+        """The decoded reply, with credentials masked. Raises CallError.
+
+        `reads` marks a follow-up that changes nothing whatever the tool's level, such as polling a job.
+        """
+        is_write = call.tool.level != READ and not reads
+        header = operation.signature.idempotency_header or self._settings.idempotency_header
+        has_key = bool(is_write and header and call.key)
+        if has_key:
+            request = with_headers(request, {header or "": str(UUID(digest(call.key)[:32], version=4))})
+        in_doubt = renewed = False
+        attempt = 1
+        while True:
+            try:
+                payload = await self._attempt(call, operation, request)
+            except CallError as error:
+                if error.code == "AUTH_FAILED" and not renewed and await call.keys.renew(operation):
+                    renewed = True
+                    continue
+                # With a key, 409 means that the first attempt is still running.
+                still_running = in_doubt and error.code == "CONFLICT"
+                in_doubt = is_write and (error.maybe_processed or (in_doubt and (error.retryable or still_running)))
+                may_repeat = (error.retryable or still_running) and (has_key or not in_doubt)
+                wait = self._backoff(call, error, attempt) if may_repeat else None
+                if wait is None:
+                    raise _final(call, operation, error, in_doubt) from None
+                logger.info("%s: %s, attempt %d; again in %.2f s", call.tool.name, error.code, attempt, wait)
+                await asyncio.sleep(wait)
+                attempt += 1
+            else:
+                call.accepted |= not reads
+                return payload
+
+    async def close(self) -> None:
+        for transport in self.transports.values():
+            await transport.close()
+
+    def transport(self, protocol: str) -> Transport:
+        if protocol not in self.transports:
+            self.transports[protocol] = self._given_transport or codec_for(protocol).transport(self._settings)
+        return self.transports[protocol]
+
+    async def _attempt(self, call: Call, operation: Operation, request: Request) -> Payload:
+        keys, transport = call.keys, self.transport(operation.protocol)
+        has_left = False
+        try:
+            async with asyncio.timeout_at(call.deadline), self._throttle.slot():
+                await self._throttle.turn(keys.fingerprint, call.deadline - asyncio.get_running_loop().time())
+                authorize = await keys.authorizer(operation)
+                has_left = True
+                reply = await send_following(
+                    transport, operation, request, authorize, call.deadline, keys.redactor.text
+                )
+        except TimeoutError:
+            message = f"No whole reply within {self._settings.limits.deadline:g} seconds."
+            raise CallError("TIMEOUT", message, retryable=True, maybe_processed=has_left) from None
+        return codec_for(operation.protocol).decode(operation, keys.redactor.reply(reply))
+
+    def _backoff(self, call: Call, error: CallError, attempt: int) -> float | None:
+        """Seconds until the next attempt, or None when there is no attempt or no time left."""
+        jitter = min(_FIRST_BACKOFF * 2 ** min(attempt - 1, 10), _LONGEST_BACKOFF) * random.uniform(0.5, 1)
+        wait = jitter if error.retry_after is None else error.retry_after + jitter / 4
+        if asyncio.get_running_loop().time() + wait >= call.deadline:
+            return None
+        if attempt >= self._settings.limits.attempts:
+            return None
+        if error.code == "RATE_LIMITED":
+            self._throttle.pause(call.keys.fingerprint, wait)
+        return wait
+
+
+def _final(call: Call, operation: Operation, error: CallError, in_doubt: bool) -> CallError:
+    if in_doubt:
+        message = f"The request was sent, but its outcome is not known. {error.message}"
+        return CallError("OUTCOME_UNKNOWN", message, details=error.details, maybe_processed=True)
+    if error.code == "RATE_LIMITED" and error.retry_after is not None:
+        return rate_limited(error.message, error.retry_after, error.details)
+    if error.code in ("AUTH_FAILED", "PERMISSION_DENIED"):
+        error.remediation = call.keys.remediation(operation) or error.remediation
+    return error

@@ -1,0 +1,110 @@
+"""Taking up a changed toolcut.yaml or description while serving."""
+
+import dataclasses
+import logging
+import os
+import time
+from contextlib import suppress
+
+from toolcut.model import jsontext
+from toolcut.model.errors import ToolcutError
+from toolcut.model.tool import Tool
+from toolcut.store import Store
+from toolcut.toolset.loading import Part, load_part
+from toolcut.wire.urls import is_url
+
+logger = logging.getLogger("toolcut")
+
+_REFETCH_SECONDS = 300
+# Changing one of these moves requests or credentials elsewhere, or opens more of the machine.
+_NEED_A_RESTART = ("base_url", "auth", "headers", "tls", "files", "store", "prefix", "scope", "server", "allow_refs")
+
+
+class Reloader:
+    def __init__(self, parts: list[Part], store: Store) -> None:
+        self._parts = parts
+        self._store = store
+        self._seen = [_stamps(part) for part in parts]
+        self._fetched_at = time.monotonic()
+
+    def refresh(self) -> bool:
+        is_due = time.monotonic() - self._fetched_at > _REFETCH_SECONDS
+        self._fetched_at = time.monotonic() if is_due else self._fetched_at
+        changed = False
+        for index, old in enumerate(self._parts):
+            stamps = _stamps(old)
+            # Files that a description refers to are read lazily, and one that is merely new to us has not changed.
+            is_stale = any(self._seen[index].get(file, stamp) != stamp for file, stamp in stamps.items())
+            self._seen[index] = stamps
+            if (is_stale or (is_due and is_url(old.api.location))) and (new := self._reloaded(old, is_stale)):
+                self._parts[index] = new
+                self._seen[index] = _stamps(new) | stamps
+                changed = True
+        return changed
+
+    def _reloaded(self, old: Part, is_stale: bool) -> Part | None:
+        try:
+            new, _ = load_part(old.recipe, self._store)
+        except ToolcutError as error:
+            logger.warning("The changed files cannot be loaded, so the old tools stay: %s", error)
+            return None
+        if not is_stale and jsontext.digest(new.api.document) == jsontext.digest(old.api.document):
+            return None
+        for tool in old.catalog.added:
+            new.catalog.add(tool)
+        if reason := _widening(old, new):
+            logger.warning("The old tools stay, because %s. Restart to take that up.", reason)
+            return None
+        logger.warning("Reloaded %s: %d tools.", new.api.title, len(new.catalog.selected))
+        new.executor.continue_from(old.executor)
+        return new
+
+
+def _stamps(part: Part) -> dict[str, tuple[int, int] | None]:
+    stamps: dict[str, tuple[int, int] | None] = {}
+    for file in filter(None, (part.origin.file, *part.api.files, *part.settings.overlays)):
+        stamps[file] = None
+        with suppress(OSError):
+            status = os.stat(file)
+            stamps[file] = status.st_mtime_ns, status.st_size
+    return stamps
+
+
+def _widening(old: Part, new: Part) -> str | None:
+    """Why the new part would let a model do more than the old, if it would."""
+    for key in _NEED_A_RESTART:
+        if getattr(old.settings, key) != getattr(new.settings, key):
+            return f"`{key}` changed"
+    if old.api.schemes != new.api.schemes:
+        return "the security schemes changed"
+    if new.settings.limits.cancel_window < old.settings.limits.cancel_window:
+        return "`cancel_window` is shorter"
+    for scope in (None, *old.settings.scopes, *new.settings.scopes):
+        before = _reach(old, scope)
+        for route, (level, server, fixed) in _reach(new, scope).items():
+            if route not in before:
+                return f"{route} is newly selected" + (f" in the scope '{scope}'" if scope else "")
+            old_level, old_server, old_fixed = before[route]
+            if level < old_level:
+                return f"the level of {route} is lower"
+            if server != old_server:
+                return f"the server of {route} moved"
+            if not old_fixed <= fixed:
+                return f"an input of {route} that was pinned or the host's no longer is"
+    return None
+
+
+def _reach(part: Part, scope: str | None) -> dict[str, tuple[int, str | None, set[str]]]:
+    """For each operation that can be called: its lowest level, its server, and the inputs that are always fixed."""
+    reach: dict[str, tuple[int, str | None, set[str]]] = {}
+    pending: list[Tool] = part.catalog.in_scope(scope)
+    for tool in pending:
+        # A step runs at its composite's level; a group's action runs at its own.
+        pending += [m if tool.redirect else dataclasses.replace(m, level=tool.level) for m in tool.members.values()]
+        if tool.operation and (tool.name not in part.catalog.selected or part.catalog.is_usable(tool)):
+            is_curated = tool.settings.arguments or part.settings.arguments
+            fixed = {repr((f.target, f.context, f.value)) for f in tool.bindings.fixed} if is_curated else set()
+            level, _, common = reach.get(tool.operation.route, (tool.level, None, fixed))
+            server = None if part.settings.base_url else tool.operation.server
+            reach[tool.operation.route] = min(level, tool.level), server, fixed & common
+    return reach
