@@ -1,0 +1,1 @@
+"""Hand a Toolset to a host: MCP, a provider's API or an agent framework."""

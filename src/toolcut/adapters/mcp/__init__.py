@@ -1,0 +1,15 @@
+"""A Toolset as an MCP server."""
+
+from importlib.metadata import version
+
+from toolcut.model.errors import ToolcutError
+
+if int(version("mcp").partition(".")[0]) < 2:
+    raise ToolcutError(
+        f"serving MCP needs the mcp package 2.x, but {version('mcp')} is installed (CrewAI pins 1.x); "
+        "run `toolcut serve` from an environment of its own"
+    )
+
+from toolcut.adapters.mcp.server import build_server, serve_stdio
+
+__all__ = ["build_server", "serve_stdio"]

@@ -1,0 +1,1 @@
+"""What the author of a toolset runs: drafting, checks and reports."""
