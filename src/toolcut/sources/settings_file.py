@@ -4,18 +4,15 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import msgspec
-from msgspec import inspect as types
 from msgspec.structs import replace
 
-from toolcut.model.errors import KeyPath, SettingError, ToolcutError, did_you_mean
+from toolcut.model.errors import KeyPath, SettingError, ToolcutError
 from toolcut.model.settings import FORMAT_VERSION, Settings
 from toolcut.sources.documents import Document, parse, read_document
+from toolcut.sources.sections import read_section
 from toolcut.wire.urls import escaped, is_url, origin
 
 _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
@@ -56,7 +53,7 @@ def read_settings(source: Any, overrides: Mapping[str, Any]) -> tuple[Settings, 
             raw = _anchored(_expanded(_checked(parse(document, lines)), ()), Path(document.location).parent)
         given = {key: value for key, value in overrides.items() if value is not None}
         raw = _overridden(_anchored(raw, Path.cwd()), _anchored(given, Path.cwd()))
-        return _finished(_converted(raw, _settings_type(), ())), found
+        return _finished(read_section(raw, Settings)), found
     except SettingError as error:
         in_file = error.path[:1] in found.lines or not error.path or error.path[0] not in overrides
         raise (found if in_file else Origin()).located(error) from None
@@ -134,70 +131,6 @@ def _overridden(raw: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         if isinstance(raw.get(key), dict) and isinstance(given.get(key), dict):
             merged[key] = {**raw[key], **given[key]}
     return merged
-
-
-@cache
-def _settings_type() -> types.Type:
-    return types.type_info(Settings)
-
-
-def _converted(value: Any, expected: types.Type, path: KeyPath) -> Any:
-    """msgspec's own errors do not say which key of a mapping is wrong, so sections are walked here."""
-    options = [getattr(each, "type", each) for each in getattr(expected, "types", [expected])]
-    for option in options:
-        if isinstance(option, types.StructType) and isinstance(value, Mapping):
-            return _section(value, option, path)
-        if isinstance(option, types.DictType) and isinstance(value, Mapping):
-            return {str(k): _converted(v, option.value_type, (*path, k)) for k, v in value.items()}
-        if isinstance(option, types.ListType) and isinstance(value, list | tuple | set):
-            return [_converted(item, option.item_type, (*path, index)) for index, item in enumerate(value)]
-    kinds = set(map(type, options))
-    if value is None and types.StructType in kinds and types.NoneType not in kinds:
-        return _converted({}, expected, path)
-    if isinstance(value, str) and types.ListType in kinds and types.StrType not in kinds:
-        return _converted([value], expected, path)
-    if kinds <= {types.StrType, types.NoneType} and type(value) is int:
-        return str(value)
-    if kinds <= {types.StrType, types.NoneType} and isinstance(value, bool | float | Decimal):
-        raise SettingError(path, "expected text; put the value in quotes")
-    return value
-
-
-def _section(raw: Mapping[str, Any], section: types.StructType, path: KeyPath) -> Any:
-    known = {each.encode_name: each for each in section.fields}
-    hints = {each.encode_name: each.type for each in msgspec.structs.fields(section.cls)}
-    values = {}
-    for key, value in raw.items():
-        if key not in known:
-            hint = did_you_mean(str(key), known) or f" The keys here are: {', '.join(known)}."
-            raise SettingError((*path, key), f"unknown key '{key}'.{hint}")
-        if value is None and not isinstance(known[key].type, types.AnyType):
-            # `tools:` or `include:` with nothing under it must select nothing, not everything.
-            if path or key not in ("tools", "include"):
-                continue
-            value = {}
-        try:
-            inner = _converted(value, known[key].type, (*path, key))
-            values[known[key].name] = msgspec.convert(inner, hints[key], strict=False)
-        except msgspec.ValidationError as error:
-            raise SettingError((*path, key), _plainly(error, known[key].type)) from None
-    if missing := [key for key, each in known.items() if each.required and each.name not in values]:
-        raise SettingError(path, f"the key '{missing[0]}' is missing")
-    try:
-        return section.cls(**values)
-    except ValueError as error:
-        raise SettingError(path, str(error)) from None
-
-
-def _plainly(error: msgspec.ValidationError, expected: types.Type) -> str:
-    choices = [value for each in getattr(expected, "types", [expected]) for value in getattr(each, "values", ())]
-    if choices:
-        return f"must be one of: {', '.join(map(str, choices))}"
-    words = {"`object": "`a mapping", "`array": "`a list", "`str": "`text", "`int": "`a whole number"}
-    message = str(error).partition(" - at ")[0].replace(" | null", "").replace("`float", "`a number")
-    for name, plain in {**words, "`bool": "`true or false"}.items():
-        message = message.replace(name, plain)
-    return message.replace("`", "").replace("Expected", "expected")
 
 
 def _finished(settings: Settings) -> Settings:

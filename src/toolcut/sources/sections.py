@@ -1,0 +1,85 @@
+"""Hand-written YAML as typed sections, with errors that name the key."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect as types
+
+from toolcut.model.errors import KeyPath, SettingError, did_you_mean
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+_type_info = cache(types.type_info)
+
+
+def read_section(raw: Mapping[str, Any], section: type[S]) -> S:
+    """Raises SettingError. One text stands for a list of one, and a key with no value counts as absent."""
+    converted: S = _converted(raw, _type_info(section), ())
+    return converted
+
+
+def _converted(value: Any, expected: types.Type, path: KeyPath) -> Any:
+    """msgspec's own errors do not say which key of a mapping is wrong, so sections are walked here."""
+    options = [getattr(each, "type", each) for each in getattr(expected, "types", [expected])]
+    for option in options:
+        if isinstance(option, types.StructType) and isinstance(value, Mapping):
+            return _section(value, option, path)
+        if isinstance(option, types.DictType) and isinstance(value, Mapping):
+            return {str(k): _converted(v, option.value_type, (*path, k)) for k, v in value.items()}
+        if isinstance(option, types.ListType) and isinstance(value, list | tuple | set):
+            return [_converted(item, option.item_type, (*path, index)) for index, item in enumerate(value)]
+    kinds = set(map(type, options))
+    if value is None and types.StructType in kinds and types.NoneType not in kinds:
+        return _converted({}, expected, path)
+    if isinstance(value, str) and types.ListType in kinds and types.StrType not in kinds:
+        return _converted([value], expected, path)
+    if kinds <= {types.StrType, types.NoneType} and type(value) is int:
+        return str(value)
+    if kinds <= {types.StrType, types.NoneType} and isinstance(value, bool | float | Decimal):
+        raise SettingError(path, "expected text; put the value in quotes")
+    return value
+
+
+def _section(raw: Mapping[str, Any], section: types.StructType, path: KeyPath) -> Any:
+    known = {each.encode_name: each for each in section.fields}
+    hints = _hints(section.cls)
+    values = {}
+    for key, value in raw.items():
+        if key not in known:
+            hint = did_you_mean(str(key), known) or f" The keys here are: {', '.join(known)}."
+            raise SettingError((*path, key), f"unknown key '{key}'.{hint}")
+        if value is None and not isinstance(known[key].type, types.AnyType):
+            # `tools:` or `include:` with nothing under it must select nothing, not everything.
+            if path or key not in ("tools", "include"):
+                continue
+            value = {}
+        try:
+            inner = _converted(value, known[key].type, (*path, key))
+            values[known[key].name] = msgspec.convert(inner, hints[key], strict=False)
+        except msgspec.ValidationError as error:
+            raise SettingError((*path, key), _plainly(error, known[key].type)) from None
+    if missing := [key for key, each in known.items() if each.required and each.name not in values]:
+        raise SettingError(path, f"the key '{missing[0]}' is missing")
+    try:
+        return section.cls(**values)
+    except ValueError as error:
+        raise SettingError(path, str(error)) from None
+
+
+def _plainly(error: msgspec.ValidationError, expected: types.Type) -> str:
+    choices = [value for each in getattr(expected, "types", [expected]) for value in getattr(each, "values", ())]
+    if choices:
+        return f"must be one of: {', '.join(map(str, choices))}"
+    words = {"`object": "`a mapping", "`array": "`a list", "`str": "`text", "`int": "`a whole number"}
+    message = str(error).partition(" - at ")[0].replace(" | null", "").replace("`float", "`a number")
+    for name, plain in {**words, "`bool": "`true or false"}.items():
+        message = message.replace(name, plain)
+    return message.replace("`", "").replace("Expected", "expected")
+
+
+@cache
+def _hints(section: type[msgspec.Struct]) -> dict[str, Any]:
+    return {each.encode_name: each.type for each in msgspec.structs.fields(section)}
