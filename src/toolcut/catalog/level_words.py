@@ -7,18 +7,31 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-READS = _words(
-    """get list search query find fetch read retrieve describe lookup look count show view browse enumerate return
-    obtain"""
+PATH_READS = _words(
+    "get list search query find fetch retrieve describe lookup count calculate estimate geocode autocomplete"
 )
-"""Verbs that say that a call only reads."""
+"""What a path says when a POST only reads. Not `read` or `return`: one marks a message, the other sends goods back."""
+
+READS = PATH_READS | _words("read look show view browse enumerate return obtain")
+"""What a name or a summary says when a call only reads."""
+
+LEAD_INS = _words(
+    """this the a an use used to api endpoint method operation call request route service will allow let you can perform
+    batch bulk advanced"""
+)
+"""What may stand before a summary's verb."""
+
+NOT_ONLY_READ = _words(
+    "sql graphql gremlin cypher sparql statement mutation command token credential key secret password"
+)
+"""A query in one of these languages may write, and fetching one of these things may issue it."""
 
 ERASES = _words("delete destroy purge erase wipe expunge truncate terminate obliterate anonymize del")
 """Destructive wherever they stand."""
 
 DESTROYS = ERASES | _words(
-    """remove drop revoke reset clear flush prune empty discard deregister unregister uninstall undeploy deprovision
-    decommission overwrite reimage redact forget kill burn evict invalidate dissolve teardown"""
+    """remove drop revoke reset clear clean cleanup flush prune empty discard deregister unregister uninstall undeploy
+    deprovision decommission overwrite reimage redact forget kill burn evict invalidate dissolve teardown trash"""
 )
 """Destructive when they are what the operation does."""
 
@@ -32,21 +45,30 @@ LINKS = _words(
 )
 """What can be removed from something while both remain."""
 
-PAYS = _words("pay charge refund transfer capture withdraw deposit purchase buy sell trade void redeem settle donate")
+GATHERINGS = _words("group team playlist album watchlist wishlist favorite")
+"""What anything can be removed from while both remain."""
+
+PAYS = _words(
+    "pay charge refund transfer capture withdraw deposit purchase buy sell trade void redeem settle donate cancel"
+)
 MONEY = _words(
-    """pay payment payout refund charge transfer purchase checkout invoice order transaction withdrawal deposit billing
-    subscription booking reservation balance fund money wallet loan topup trade donation payroll bank debit credit
-    dispute chargeback settlement remittance disbursement mandate bid"""
+    """pay payment payout payee refund charge transfer purchase checkout invoice order preorder transaction deposit
+    billing bill subscription booking reservation balance fund money wallet loan topup trade donation payroll bank debit
+    credit dispute chargeback settlement remittance disbursement mandate bid expense reimbursement beneficiary giftcard
+    voucher withdrawal"""
 )
 
 SENDS = _words("send resend notify broadcast dial tweet remind publish announce")
-MESSAGES = _words("message sms mms mail fax tweet call campaign newsletter notification reminder")
+MESSAGES = _words("message sms mms mail email fax tweet call campaign newsletter notification reminder")
 """Creating one of these sends it."""
 
-GRANTS = _words("grant authorize invite share impersonate promote elevate")
+UNSENT = _words("draft template")
+
+GRANTS = _words("grant authorize authorise invite share impersonate promote elevate")
 ACCESS = _words(
     """permission role acl iam grant access collaborator member membership invitation invite credential password token
-    apikey privilege authorization owner ownership entitlement rolebinding clusterrolebinding clusterrole sas"""
+    apikey privilege authorization owner ownership administrator entitlement sas sharing visibility firewall whitelist
+    allowlist"""
 )
 KEY_KINDS = _words("api ssh deploy public gpg account client secret signing auth regenerate rotate")
 """Beside one of these, a key or a secret opens something."""
@@ -57,12 +79,11 @@ CHANGES = _words(
     rename restart reboot shutdown logout resend rotate regenerate suspend execute replace"""
 )
 
-ACTIONS = (CHANGES | DESTROYS | UNLINKS | {"send", "pay", "buy", "sell", "withdraw", "notify"}) - {"empty", "drop"}
+_ALSO_THINGS = _words("empty drop clean trash burn")
+ACTIONS = (CHANGES | DESTROYS | UNLINKS | _words("send pay buy sell withdraw notify")) - _ALSO_THINGS
 """A read whose name leads with one of these does not only read."""
 
-MAYBE_ACTIONS = PAYS | GRANTS | _words("set start stop pause resume close move merge publish trigger drop subscribe")
+MAYBE_ACTIONS = PAYS | GRANTS | _ALSO_THINGS | _words("set start stop pause resume close move merge publish trigger")
 """These also lead the names of things (`transferHistory`), so the summary has to agree."""
 
-VERBS = (
-    PLAIN_VERBS | READS | ACTIONS | MAYBE_ACTIONS | DESTROYS | SENDS | CREATES | (NOUN_VERBS - {"filter", "link"})
-) - {"new"}
+VERBS = (PLAIN_VERBS | NOUN_VERBS | READS | ACTIONS | MAYBE_ACTIONS | SENDS | CREATES) - _words("filter link new")
