@@ -1,28 +1,129 @@
 """Tool definitions in each host's own shape."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import msgspec
+from msgspec import Struct
+
+from toolcut.catalog.clearing import with_clearing
 from toolcut.model.errors import ToolcutError, did_you_mean
+from toolcut.model.jsontext import encode
+from toolcut.model.operation import Schema
 from toolcut.model.problem import Problem
 from toolcut.model.tool import HARMLESS, READ, Tool
+from toolcut.schema.dialects import ANTHROPIC_STRICT, GEMINI, OPENAI_STRICT, Inexpressible, Profile, translate
 
-FORMATS = ("mcp",)
+Definition = dict[str, Any]
+
+_NEVER_LEAVE_THE_SERVER = frozenset({"search_tools", "describe_tool", "read_result", "cancel_call"})
+_STAND_IN_FOR_THE_REST = frozenset({"search_tools", "describe_tool", "call_read_tool", "call_write_tool"})
+
+
+def _mcp(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    annotations = {"readOnlyHint": tool.level == READ, "destructiveHint": tool.level > HARMLESS}
+    if _is_safe_to_repeat(tool):
+        annotations["idempotentHint"] = True
+    if tool.name in _NEVER_LEAVE_THE_SERVER:
+        annotations["openWorldHint"] = False
+    definition = {**_named(tool), "inputSchema": schema, "annotations": annotations}
+    if tool.name in _STAND_IN_FOR_THE_REST:
+        # Claude Code would otherwise hide these behind a search of its own.
+        definition["_meta"] = {"anthropic/alwaysLoad": True}
+    return definition
+
+
+def _openai(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    return {"type": "function", "function": {**_named(tool), "parameters": schema, "strict": strict}}
+
+
+def _openai_responses(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    # Without `strict: false`, this API makes the schema strict by itself.
+    return {"type": "function", **_named(tool), "parameters": schema, "strict": strict}
+
+
+def _anthropic(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    return {**_named(tool), "input_schema": schema, **({"strict": True} if strict else {})}
+
+
+def _gemini(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    return {**_named(tool), "parametersJsonSchema": translate(schema, GEMINI)}
+
+
+def _bedrock(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    return {"toolSpec": {**_named(tool), "inputSchema": {"json": schema}, **({"strict": True} if strict else {})}}
+
+
+class _Format(Struct, frozen=True):
+    define: Callable[[Tool, Schema, bool], Definition]
+    strict: Profile | None = None
+    search: Definition | None = None
+    """The provider's own tool that finds deferred ones."""
+    most_tools: int | None = None
+
+
+_FORMATS = {
+    "mcp": _Format(_mcp),
+    "openai": _Format(_openai, OPENAI_STRICT, most_tools=128),
+    "openai-responses": _Format(_openai_responses, OPENAI_STRICT, {"type": "tool_search"}),
+    "anthropic": _Format(
+        _anthropic, ANTHROPIC_STRICT, {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}
+    ),
+    "gemini": _Format(_gemini, most_tools=512),
+    "bedrock": _Format(_bedrock, ANTHROPIC_STRICT),
+}
+FORMATS = tuple(_FORMATS)
 
 
 def render(
     tools: Sequence[Tool], format: str, report: Callable[[Problem], None], *, strict: bool = False, defer: bool = False
-) -> list[dict[str, Any]]:
+) -> list[Definition]:
+    """Definitions that the caller may change. `report` hears of whatever the format could not give."""
     if format not in FORMATS:
         raise ToolcutError(f"unknown format '{format}'.{did_you_mean(format, FORMATS)} Known: {', '.join(FORMATS)}.")
-    return [mcp_definition(tool) for tool in tools]
+    host = _FORMATS[format]
+    if defer and not host.search:
+        having = " and ".join(name for name, each in _FORMATS.items() if each.search)
+        raise ToolcutError(f"{format} has no deferred loading; {having} do. Use `listing: search` in its place.")
+    if strict and not host.strict:
+        report(Problem("no-strict-mode", format, "This format has no strict mode.", "info"))
+    if host.most_tools and len(tools) > host.most_tools:
+        message = f"A request takes at most {host.most_tools} tools, not {len(tools)}. Select fewer, or use search."
+        report(Problem("too-many-tools", format, message))
+    definitions = [host.search] if defer and host.search else []
+    spent: Counter[str] = Counter()
+    for tool in tools:
+        schema = None
+        if strict and host.strict:
+            try:
+                schema = strict_schema(tool, host.strict, spent)
+            except Inexpressible as reason:
+                report(Problem("not-strict", tool.name, f"It stays non-strict for {format}: {reason}."))
+        definition = host.define(tool, schema or tool.input_schema, schema is not None)
+        definitions.append({**definition, "defer_loading": True} if defer and not tool.is_built_in else definition)
+    return [plain_copy(definition) for definition in definitions]
 
 
-def mcp_definition(tool: Tool) -> dict[str, Any]:
-    annotations = {"readOnlyHint": tool.level == READ, "destructiveHint": tool.level > HARMLESS}
-    return {
-        "name": tool.name,
-        "description": tool.description,
-        "inputSchema": tool.input_schema,
-        "annotations": annotations,
-    }
+def mcp_definition(tool: Tool) -> Definition:
+    return plain_copy(_mcp(tool, tool.input_schema, False))
+
+
+def strict_schema(tool: Tool, profile: Profile, spent: Counter[str] | None = None) -> Schema:
+    """Raises Inexpressible."""
+    return translate(with_clearing(tool) if profile.fills_every_key else tool.input_schema, profile, spent)
+
+
+def plain_copy(value: dict[str, Any]) -> dict[str, Any]:
+    """A deep copy that any SDK can serialize: a long decimal becomes a float."""
+    return msgspec.json.decode(encode(value), type=dict[str, Any])
+
+
+def _named(tool: Tool) -> Definition:
+    return {"name": tool.name, "description": tool.description}
+
+
+def _is_safe_to_repeat(tool: Tool) -> bool:
+    if tool.is_built_in:
+        return tool.name in ("confirm_call", "cancel_call")
+    return tool.operation is not None and tool.level != READ and tool.operations[0].startswith(("PUT ", "DELETE "))
