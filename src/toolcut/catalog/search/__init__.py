@@ -1,0 +1,60 @@
+"""Finding tools by what they are for. It needs no model, and knows English but no particular API."""
+
+from collections.abc import Callable, Sequence
+
+from toolcut.catalog.lookups import Lookups
+from toolcut.catalog.search.entries import entry_for
+from toolcut.catalog.search.index import Index
+from toolcut.catalog.search.request import Request, read_request
+from toolcut.model.tool import Tool
+
+MOST_READ_IN_FULL = 5000
+"""In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
+
+W = {"lookup": 0.6, "named": 0.85, "with_ids": 0.3, "decay": 0.85, "sources": 3, "kept": 3}
+
+
+class Search:
+    """An index of `tools`. `is_usable` is asked only about those that are about to be returned."""
+
+    def __init__(self, tools: Sequence[Tool], is_usable: Callable[[Tool], bool]) -> None:
+        self.tools = tools
+        self._is_usable = is_usable
+        self._by_name = {tool.name: tool for tool in tools}
+        self._index = Index([entry_for(tool, with_schemas=len(tools) <= MOST_READ_IN_FULL) for tool in tools])
+        self._lookups = {api: Lookups(t for t in tools if t.api == api) for api in {tool.api for tool in tools}}
+
+    def find(self, query: str, limit: int, *, with_lookups: bool = True) -> list[Tool]:
+        """The best tools first. The lookups that the best ones need come before weak matches."""
+        request = read_request(query)
+        scores = self._matches(request, limit)
+        if named := self._by_name.get(query.strip()):
+            scores[named] = 2.0
+        ranked = self._best(scores, limit)
+        if not with_lookups:
+            return ranked
+        share = W["with_ids"] if request.gives_ids else W["named"] if request.gives_names else W["lookup"]
+        for tool in ranked[: int(W["sources"]) + len(request.clauses) - 1]:
+            for position, supplier in enumerate(self.suppliers(tool)):
+                earned = scores[tool] * share * W["decay"] ** position
+                scores[supplier] = max(scores.get(supplier, 0.0), earned)
+        return list(dict.fromkeys([*ranked[: int(W["kept"])], *self._best(scores, limit)]))[:limit]
+
+    def suppliers(self, tool: Tool) -> list[Tool]:
+        return list(filter(self._is_usable, self._lookups[tool.api].suppliers(tool)))
+
+    def _matches(self, request: Request, limit: int) -> dict[Tool, float]:
+        """Scores up to 1. Each clause's best match gets 1, so that no part of a request crowds out another."""
+        scores: dict[Tool, float] = {}
+        for clause in request.clauses:
+            hits = self._index.rank(clause, 2 * limit)
+            for score, entry in hits:
+                scores[entry.tool] = max(scores.get(entry.tool, 0.0), score / hits[0][0])
+        return scores
+
+    def _best(self, scores: dict[Tool, float], limit: int) -> list[Tool]:
+        found: list[Tool] = []
+        for tool in sorted(scores, key=scores.__getitem__, reverse=True):
+            if len(found) < limit and self._is_usable(tool):
+                found.append(tool)
+        return found

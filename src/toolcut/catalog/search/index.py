@@ -1,0 +1,135 @@
+"""Ranking tools for one clause of a request."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from difflib import get_close_matches
+from itertools import pairwise
+
+from toolcut.catalog.search.entries import Entry
+from toolcut.catalog.search.request import Clause
+from toolcut.catalog.search.terms import stem
+from toolcut.catalog.search.vocabulary import SYNONYMS, Kind
+
+W = {
+    "same_stem": 0.85,
+    "synonym": 0.65,
+    "guess": 0.6,
+    "floor": 0.5,
+    "path_share": 0.4,
+    "subject": 0.25,
+    "pair": 0.15,
+    "depth": 0.02,
+    "near": 0.8,
+    "far": 0.55,
+    "opposite": 0.35,
+    "unsaid": 0.85,
+    "central": 0.02,
+}
+_CANDIDATES = 120
+_READS = frozenset({"get", "list"})
+_NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
+
+_SYNONYMS: dict[str, set[str]] = {}
+for _group in SYNONYMS:
+    for _word in _group:
+        _SYNONYMS.setdefault(stem(_word), set()).update(map(stem, _group))
+
+
+class Index:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries
+        self._postings: dict[str, dict[int, float]] = {}
+        for number, entry in enumerate(entries):
+            for term, strength in entry.strengths.items():
+                self._postings.setdefault(term, {})[number] = strength
+        self._forms: dict[str, list[str]] = {}
+        for term in self._postings:
+            self._forms.setdefault(stem(term), []).append(term)
+        # A passing mention counts for little, so a word in every description can still tell titles apart.
+        self._rarity = {
+            root: math.log(1 + len(entries) / (1 + sum(sum(self._postings[term].values()) for term in forms)))
+            for root, forms in self._forms.items()
+        }
+
+    def rank(self, clause: Clause, most: int) -> list[tuple[float, Entry]]:
+        """The entries that share a word with the clause, best first."""
+        totals: dict[int, float] = {}
+        said: dict[str, float] = {}
+        focus: dict[str, float] = {}
+        for term, weight in clause.weights.items():
+            meanings = self._meanings(term)
+            for number, score in self._scores(term, meanings).items():
+                totals[number] = totals.get(number, 0.0) + weight * score
+            for root, likeness in meanings.items():
+                said[root] = max(said.get(root, 0.0), likeness)
+                if term in clause.focus:
+                    focus[root] = max(focus.get(root, 0.0), likeness)
+        fits = {kind: _fit(clause.kinds, kind) for kind in ("get", "list", "create", "update", "delete", "act")}
+        totals = {number: total * fits[self._entries[number].kind] for number, total in totals.items()}
+        pairs = set(pairwise(map(stem, clause.weights)))
+        scored = [
+            (totals[number] * self._closeness(self._entries[number], said, focus, pairs), self._entries[number])
+            for number in heapq.nlargest(max(most, _CANDIDATES), totals, key=totals.__getitem__)
+        ]
+        return sorted(scored, key=lambda hit: (-hit[0], hit[1].tool.name))[:most]
+
+    def _meanings(self, term: str) -> dict[str, float]:
+        """The indexed stems that a term may stand for, and how surely."""
+        root = stem(term)
+        found = {other: W["synonym"] for other in _SYNONYMS.get(root, ()) if other in self._forms}
+        if root in self._forms:
+            return found | {root: 1.0}
+        return found or dict.fromkeys(self._guesses(term), W["guess"])
+
+    def _guesses(self, term: str) -> list[str]:
+        """For a word that the API never uses: the two words that it joins, or the word that it misspells."""
+        for cut in range(3, len(term) - 2):
+            if term[:cut] in self._postings and term[cut:] in self._postings:
+                return [stem(term[:cut]), stem(term[cut:])]
+        if len(term) < 5:
+            return []
+        alike = [each for each in self._postings if each[0] == term[0] and abs(len(each) - len(term)) < 2]
+        return [stem(each) for each in get_close_matches(term, alike, 1, 0.8)]
+
+    def _scores(self, term: str, meanings: dict[str, float]) -> dict[int, float]:
+        """Each entry's best match for one term. A rare synonym is worth no more than the word itself."""
+        scores: dict[int, float] = {}
+        ceiling = self._rarity.get(stem(term), math.inf)
+        for root, likeness in meanings.items():
+            for form in self._forms[root]:
+                worth = min(self._rarity[root], ceiling) * (1.0 if form == term else min(likeness, W["same_stem"]))
+                for number, strength in self._postings[form].items():
+                    if worth * strength > scores.get(number, 0.0):
+                        scores[number] = worth * strength
+        return scores
+
+    def _closeness(
+        self, entry: Entry, said: dict[str, float], focus: dict[str, float], pairs: set[tuple[str, str]]
+    ) -> float:
+        """Favours the tool that is about what was said and nothing else."""
+        covered = W["path_share"] * self._covered(entry.path, said)
+        covered += (1 - W["path_share"]) * self._covered(entry.title, said)
+        subject = max((focus.get(root, 0.0) for root in entry.subjects), default=0.0)
+        in_order = not pairs.isdisjoint(pairwise(entry.title))
+        return (
+            (W["floor"] + covered)
+            * (1 + W["subject"] * subject + W["pair"] * in_order)
+            / (1 + W["depth"] * entry.depth)
+        )
+
+    def _covered(self, roots: tuple[str, ...], said: dict[str, float]) -> float:
+        whole = sum(self._rarity.get(root, 0.0) for root in roots)
+        return sum(self._rarity.get(root, 0.0) * said.get(root, 0.0) for root in roots) / whole if whole else 0.0
+
+
+def _fit(wanted: tuple[Kind, ...], kind: str) -> float:
+    """How well a kind of tool serves a request. With no verb to go by, a read is the safer guess."""
+    if not wanted:
+        return 1.0 if kind in _READS else W["unsaid"]
+    if kind in wanted:
+        return 1.0
+    if any((each, kind) in _NEAR for each in wanted):
+        return W["near"]
+    is_opposite = kind == "delete" or all((each in _READS) != (kind in _READS) for each in wanted)
+    return W["opposite"] if is_opposite else W["far"]

@@ -1,0 +1,105 @@
+"""A request in everyday words, as the things that it asks for."""
+
+import re
+
+from msgspec import Struct
+
+from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
+from toolcut.catalog.search.vocabulary import IMPLIED, ME, PREPOSITIONS, QUESTIONS, Kind
+from toolcut.model.words import singular
+
+LONGEST_QUERY = 2000
+_MOST_CLAUSES, _MOST_TERMS = 8, 40
+W = {"generic": 0.3, "context": 0.85, "value": 0.3, "implied": 0.4, "me": 0.6}
+
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)(?!\w)""")
+_PROPER_NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )[A-Z][a-z]+\b")
+_ADDRESS = re.compile(r"https?://\S+|[\w.+-]+@[\w.-]+")
+_IDENTIFIER = re.compile(r"(?i)\b(?:g|uu)?id\b|#\d|\d{3}|<\w+>")
+_BOUNDARY = re.compile(r"([.;?!]\s+|,\s*(?:and\s+)?|\s+(?:and|then|but)\s+)")
+_OPENING = re.compile(
+    r"(?:(?:please|also|then|finally|first|next|now|and|just|help me|let s|let me|(?:can|could|would|will) you"
+    r"|how (?:(?:do|can|would|should) (?:i|me|we|you)|to|me)|(?:i|we) (?:want|need|would like|d like)(?: to)?) )*"
+)
+
+
+class Clause(Struct, frozen=True):
+    """One thing asked for."""
+
+    weights: dict[str, float]
+    """For each term, in the request's order."""
+    kinds: tuple[Kind, ...]
+    """The kinds of tool that would do it. Empty when the words do not tell."""
+    verb: str
+    focus: frozenset[str]
+    """The terms that may name what is acted on, as opposed to where it is."""
+
+
+class Request(Struct, frozen=True):
+    clauses: list[Clause]
+    gives_ids: bool
+    gives_names: bool
+    """Whether it names something by a title or a proper name, which a lookup must turn into an id."""
+
+
+def read_request(query: str) -> Request:
+    query = _ADDRESS.sub(" ", " ".join(query[:LONGEST_QUERY].split()))
+    names = " ".join([*_QUOTED.findall(query), *_PROPER_NAME.findall(query)])
+    values = set(words_of(names)) - set(words_of(_PROPER_NAME.sub(" ", _QUOTED.sub(" ", query))))
+    parts: list[list[str]] = []
+    for text in _BOUNDARY.split(_QUOTED.sub(lambda quote: _BOUNDARY.sub(" ", quote[0]), query))[::2]:
+        words = _OPENING.sub("", " ".join(words_of(text)), count=1).split()
+        if words and (not parts or (len(parts) < _MOST_CLAUSES and _opens_clause(words) and words[0] not in values)):
+            parts.append(words)
+        elif words:
+            parts[-1] += words
+    clauses = [_clause(words, values, parts) for words in parts]
+    return Request([each for each in clauses if each.weights], bool(_IDENTIFIER.search(query)), bool(values))
+
+
+def _opens_clause(words: list[str]) -> bool:
+    return singular(words[0]) == words[0] and bool(_kinds(words))
+
+
+def _kinds(words: list[str]) -> tuple[Kind, ...]:
+    verb = words[0]
+    if verb in QUESTIONS or generic_kind(verb) == "get":
+        wants_many = verb in ("who", "which", "any") or any(singular(w) != w for w in words[1:] if is_meaningful(w))
+        return ("list",) if wants_many else ("get",)
+    if kind := generic_kind(verb):
+        return (kind, "update") if verb == "make" else (kind,)
+    if verb.startswith("un") and specific_kinds(verb[2:]):
+        return "delete", "act"
+    if kinds := specific_kinds(verb):
+        return kinds
+    # Whatever stands before an article is a verb, and the reading ones are all known.
+    return ("act",) if is_meaningful(verb) and words[1:2] in (["a"], ["an"], ["the"], [ME], ["this"]) else ()
+
+
+def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> Clause:
+    verb, kinds = words[0], _kinds(words)
+    weights: dict[str, float] = {}
+    focus: set[str] = set()
+    is_context = False
+    for position, word in enumerate(words):
+        is_context |= word in PREPOSITIONS and bool(focus)
+        if not is_meaningful(word):
+            continue
+        term = singular(word)
+        if word in values and position:
+            weight = W["value"]
+        elif word == ME:
+            weight = W["me"]
+        elif generic_kind(word) and (not position or word == "new"):
+            weight = W["generic"]
+        else:
+            weight = W["context"] if is_context else 1.0
+            focus.update([] if is_context else [term])
+        weights.setdefault(term, weight)
+    implied = [*IMPLIED.get(verb, ()), *([verb[2:]] if verb.startswith("un") and kinds else [])]
+    if len(weights) < 2 or {"it", "them"} & set(words):
+        # "… and close it" leaves its object to the other clauses.
+        implied += [singular(w) for part in all_parts for w in part[1:] if is_meaningful(w) and w not in values]
+    for term in implied:
+        weights.setdefault(term, W["implied"])
+    return Clause(dict(list(weights.items())[:_MOST_TERMS]), kinds, verb, frozenset(focus))

@@ -1,0 +1,65 @@
+"""Text as the words that search compares."""
+
+import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+from toolcut.catalog.search.vocabulary import FILLERS, GENERIC_VERBS, PHRASES, SPECIFIC_VERBS, Kind
+from toolcut.model.words import singular, split_words
+
+_STEMMER = Stemmer("english")
+# The stemmer would merge these with `set`, `authorize`, `list`, `active` and the like.
+_UNSTEMMED = frozenset({"setting", "author", "listing", "activity", "general", "terminal", "customer", "account"})
+_PHRASES = [(re.compile(pattern), replacement) for pattern, replacement in PHRASES.items()]
+_ANY_PHRASE = re.compile(rf"\b(?:{'|'.join(PHRASES)})\b")
+_TOKEN = re.compile(r"[^\W_]+")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_MARKUP = re.compile(r"\]\([^()]*\)|https?://\S+|</?\w[^<>]*>")
+
+
+def words_of(text: str) -> list[str]:
+    """The lower-case words of prose or identifiers, with set phrases read as their plain meaning."""
+    words = " ".join([word for token in _TOKEN.findall(_MARKUP.sub(" ", text)) for word in _split(token)])
+    return _ANY_PHRASE.sub(_plain_meaning, words).split()
+
+
+@lru_cache(maxsize=32768)
+def terms_of(text: str) -> tuple[str, ...]:
+    """The words that carry meaning, in the singular, each once."""
+    return tuple(dict.fromkeys([singular(word) for word in words_of(text) if is_meaningful(word)]))
+
+
+def is_meaningful(word: str) -> bool:
+    return word not in FILLERS and not word.isdigit()
+
+
+@lru_cache(maxsize=65536)
+def stem(term: str) -> str:
+    return term if term in _UNSTEMMED else str(_STEMMER.stemWord(term))
+
+
+def generic_kind(word: str) -> Kind | None:
+    """The kind that a verb such as `fetch` or `creates` stands for."""
+    return _GENERIC_KINDS.get(word) or _GENERIC_KINDS.get(singular(word))
+
+
+def specific_kinds(word: str) -> tuple[Kind, ...]:
+    return tuple(kind for kind, verbs in SPECIFIC_VERBS.items() if word in verbs)
+
+
+_GENERIC_KINDS = {verb: kind for kind, verbs in GENERIC_VERBS.items() for verb in verbs}
+
+
+@lru_cache(maxsize=65536)
+def _split(token: str) -> list[str]:
+    if _UNSPACED_SCRIPT.search(token):
+        return [token[start : start + 2] for start in range(max(len(token) - 1, 1))]
+    return split_words(token) or [token.casefold()]
+
+
+def _plain_meaning(found: re.Match[str]) -> str:
+    for pattern, replacement in _PHRASES:
+        if match := pattern.fullmatch(found[0]):
+            return match.expand(replacement)
+    return found[0]

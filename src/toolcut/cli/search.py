@@ -1,0 +1,28 @@
+"""`toolcut search`"""
+
+from typing import Any
+
+import click
+
+from toolcut.cli.list import print_tools
+from toolcut.cli.options import json_option, source_options
+from toolcut.cli.output import print_problems, say
+from toolcut.toolset import load
+
+
+@click.command("search")
+@click.argument("source")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most tools to show.")
+@source_options
+@json_option
+def command(source: str, query: tuple[str, ...], limit: int, settings: dict[str, Any], as_json: bool) -> None:
+    """Find the tools for a task, best first, with the lookups for the ids that they need."""
+    with load(source, **settings) as toolset:
+        found = toolset.search(" ".join(query), limit)
+        found = [tool for tool in found if toolset.part_of(tool).catalog.defined([tool])]
+        if found or as_json:
+            print_tools(found, as_json)
+        else:
+            say("Nothing matched. Try other words for the thing and the action.", err=True)
+        print_problems(toolset.problems_so_far)
