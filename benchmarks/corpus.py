@@ -71,11 +71,9 @@ def main():
         total.update(descriptions=1, operations=outcome.operations, tools=outcome.tools, faults=len(outcome.faults))
         for line in [*outcome.faults[:3], *outcome.problems[:3]]:
             print(f"{path.name}: {line}", flush=True)
+    print(f"{total['descriptions']:,} descriptions, {total['crashes']} crashes, {total['faults']} faulty definitions")
     print(
-        f"{total['descriptions']:,} descriptions, {total['crashes']} crashes, {total['faults']} definitions not portable"
-    )
-    print(
-        f"{total['tools']:,} of {total['operations']:,} operations became tools ({total['tools'] / total['operations']:.3%})"
+        f"{total['tools']:,} tools from {total['operations']:,} operations: {total['tools'] / total['operations']:.3%}"
     )
     print(f"slowest: {slowest[1]}, {slowest[0]:.1f} s of CPU")
 

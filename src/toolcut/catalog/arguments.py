@@ -21,6 +21,8 @@ _NEVER_DEFAULTED = re.compile(
     r"^if_|^range$|sudo|imperson|behalf|(^|_)(as_user|user|actor|account|tenant|org|organization|customer)(_|$)"
     r"|(request|correlation|trace|client|session)_id"
 )
+# Written for people who build URLs. A model that obeyed would have its value encoded twice.
+_ASKS_FOR_ENCODING = re.compile(r"(URL|url|Url|URI|percent)[ -]?[eE](ncod|scap)")
 _BARE_IDS = frozenset({"id", "uuid", "key", "name", "slug", "number", "index"})
 _LONGEST_KEY = 64
 _MOST_NOTED_VARIANTS = 6
@@ -60,9 +62,16 @@ def handler_bindings(arguments: list[Argument], definitions: Definitions | None 
 
 def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids: bool) -> Argument:
     name = snake_case(parameter.name)
-    if qualify_ids and parameter.location == "path" and name in _BARE_IDS:
-        collection = snake_case(operation.path.partition(f"/{{{parameter.name}}}")[0].rpartition("/")[2])
-        name = f"{singular(collection)}_{name}" if collection else name
+    description = parameter.description or description_of(parameter.schema, operation.definitions)
+    if parameter.location == "path":
+        collection = operation.path.partition(f"/{{{parameter.name}}}")[0].rpartition("/")[2]
+        entity = "" if "{" in collection else singular(snake_case(collection))
+        if entity and not description and name in (*_BARE_IDS, entity):
+            description = f"The {entity.replace('_', ' ')}'s {name if name != entity else 'identifier'}."
+        if entity and qualify_ids and name in _BARE_IDS:
+            name = f"{entity}_{name}"
+    if _ASKS_FOR_ENCODING.search(description) and parameter.location in ("path", "query"):
+        description = f"{description}\n\nThe value must be given unencoded here."
     default = UNSET
     if parameter.required and (only := only_value(parameter.schema, operation.definitions)):
         default = only[0]
@@ -72,7 +81,7 @@ def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids:
         name=name,
         target=(parameter.location, parameter.name),
         schema=parameter.schema,
-        description=parameter.description or description_of(parameter.schema, operation.definitions),
+        description=description,
         required=parameter.required and default is UNSET,
         default=default,
     )

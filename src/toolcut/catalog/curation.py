@@ -76,6 +76,10 @@ def curate(
             fixed.append(Fixed(argument.target, argument.schema, argument.default))
     if clash := next((name for name in curated if name in untouched), None):
         raise SettingError((*path, clash), f"the tool has another argument named '{clash}'; rename or hide that one")
+    offered = {each.target for each in (*curated.values(), *untouched.values())}
+    if any(each.target[0] == "body" and each.target not in offered for each in bindings.arguments.values()):
+        # The whole body would be a way around a field that is pinned or hidden.
+        untouched = {name: each for name, each in untouched.items() if each.spread or each.target != ("body",)}
     if only_listed:
         untouched = {
             n: a for n, a in untouched.items() if a.required or a.default is not UNSET or a.target[0] == OPTIONS

@@ -15,6 +15,8 @@ LONGEST_NAME, AIMED_LENGTH = 64, 40
 _METHOD_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "HEAD": "check", "QUERY": "search"}
 _PATH_NOISE = re.compile(r"api|rest|json|xml|v\d+\w*|\d+")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_PREPOSITIONS = frozenset({"for", "of", "in", "on", "about"})
+_FEWEST_WORDS = 5
 _FILLER = frozenset({"a", "an", "the", "controller", "using"})
 
 
@@ -37,6 +39,9 @@ def name_operations(operations: Iterable[Operation], prefix: str = "") -> dict[s
 def _candidates(operation: Operation) -> Iterator[list[str]]:
     words = split_words(operation.id or "")
     if words:
+        # `repos/codeowners-errors` is a namespace and a noun. Without the separator, its first word may be a verb.
+        if verb_index(words) is None and operation.method == "GET" and re.search("[./]", operation.id or ""):
+            words = [*words, "get"]
         whole = _verb_first(words)
         yield whole if verb_index(words) in (0, None) else _shortened(whole)
         yield whole
@@ -93,8 +98,10 @@ def _from_route(operation: Operation) -> list[str]:
 
 
 def _shortened(words: list[str]) -> list[str]:
-    """Without the outermost qualifiers, until the name is short enough."""
-    while len(words) > 4 and len("_".join(words)) > AIMED_LENGTH:
+    """Without prepositions, then without the outermost qualifiers, until the name is short enough."""
+    if len("_".join(words)) > AIMED_LENGTH:
+        words = [word for word in words if word not in _PREPOSITIONS]
+    while len(words) > _FEWEST_WORDS and len("_".join(words)) > AIMED_LENGTH:
         words = [words[0], *words[2:]]
     return words
 

@@ -25,8 +25,8 @@ _STANDARD = frozenset({"get", "list", "create", "update", "delete"})
 
 def verb_index(words: list[str]) -> int | None:
     """Where an identifier's verb stands, if it has a known one."""
-    # `postCreate` has its verb second, while `uploadDataSet` has it first.
-    if words and words[0] in NOUN_VERBS and not _STANDARD.intersection(words):
+    # `uploadDataSet` has its verb first, and `uploadCreate` second.
+    if words and words[0] in NOUN_VERBS and not _STANDARD.intersection(words[1:2]):
         return 0
     for verbs in (PLAIN_VERBS, NOUN_VERBS):
         for index, word in enumerate(words):

@@ -16,6 +16,7 @@ _COMMANDS = {
         "demo": "Run the whole story on a bundled example API, offline.",
         "init": "Draft a toolcut.yaml for a goal.",
         "add": "Add one tool to a toolcut.yaml.",
+        "schema": "Print the JSON Schema of toolcut.yaml, for editors.",
     },
     "Browse and call": {
         "list": "List the tools, with level and token cost.",

@@ -5,7 +5,9 @@ import unicodedata
 from functools import lru_cache
 
 # Plural acronyms (IDs, URLs) and IPv4-like words stay whole; digits stay with the word before them.
-_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+v\d+|OAuth\d*|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*")
+_WORD = re.compile(
+    r"[A-Z]{2,}s(?![a-z])|[A-Z]+v\d+|OAuth\d*|[A-Z]\d[a-z\d]*|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*"
+)
 _COMPARISONS = {"<=": "_lte_", ">=": "_gte_", "!=": "_ne_", "<": "_lt_", ">": "_gt_"}
 _COMPARISON = re.compile("|".join(_COMPARISONS))
 _SIGNED_NUMBER = re.compile(r"[+-]\d+")

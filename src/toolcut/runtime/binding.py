@@ -11,6 +11,7 @@ from toolcut.model import jsontext
 from toolcut.model.errors import did_you_mean, nearest
 from toolcut.model.marks import holds_mark
 from toolcut.model.operation import Target, Values, put
+from toolcut.model.printable import printable
 from toolcut.model.result import CallError
 from toolcut.model.tool import Argument, Bindings
 from toolcut.schema.repair import repair
@@ -75,7 +76,7 @@ class Binder:
         for name, value in given.items():
             argument = self._arguments.get(name)
             if argument is None:
-                raise self._undeclared([str(each) for each in given if each not in self._arguments])
+                raise self._undeclared([printable(str(each)) for each in given if each not in self._arguments])
             if value is not None or argument.nullable:
                 try:
                     arguments[name] = _plain(value, 0)

@@ -42,6 +42,7 @@ _TRAILING_LINK = re.compile(r"[,;]? ?\(?\b(?:see|more info:?|see also:?) <?https
 _WARNS = re.compile(
     r"(?i)\b(warning|caution|irreversibl|permanent|cannot be (undone|re)|can't be undone|deprecated|overwrit|erase)"
 )
+_LEANS_BACK = re.compile(r"(This|That|These|Those|It|Otherwise|However|But|In th\w+ case)\b")
 _CONSTRAINS = re.compile(
     r"(?i)\b(default|format|must|required|only|cannot|max|min|at (most|least)|one of|either|values?|e\.g|example"
     r"|(milli)?seconds|minutes|hours|days|bytes|cents|unit|percent|iso|rfc|utc|unix|epoch|comma|base64|null|unset)"
@@ -82,7 +83,9 @@ def fit(parts: Iterable[str], aim: int, most: int) -> str:
             wanted = grown <= most
         else:
             # A short line after a kept one is usually the next entry of a list of values.
-            matters = _CONSTRAINS.search(part) or (index - 1 in kept and kept[index - 1].endswith(":"))
+            follows = index - 1 in kept
+            stands_alone = follows or not _LEANS_BACK.match(part)
+            matters = (stands_alone and _CONSTRAINS.search(part)) or (follows and kept[index - 1].endswith(":"))
             wanted = bool(grown + reserved <= most and ((unbroken and grown <= aim) or matters))
         unbroken &= wanted
         if wanted:

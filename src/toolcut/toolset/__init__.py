@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar, overload
 
 from toolcut.catalog.formats import render
 from toolcut.model.errors import SettingError, ToolcutError, did_you_mean, nearest
+from toolcut.model.printable import printable
 from toolcut.model.problem import Problem
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Approve
@@ -191,7 +192,7 @@ class Toolset:
     def unknown_tool(self, name: str) -> CallError:
         close = nearest(name[:100], (tool.name for part in self.parts for tool in part.catalog.in_scope(self.scope)))
         suggestions = [{"tool": close, "reason": "The nearest name.", "params": {}}] if close else []
-        return CallError("UNKNOWN_TOOL", f"There is no tool named '{name[:100]}'.", suggestions=suggestions)
+        return CallError("UNKNOWN_TOOL", f"There is no tool named '{printable(name[:100])}'.", suggestions=suggestions)
 
     async def call(
         self,

@@ -1,0 +1,72 @@
+import pytest
+
+from tests.support.specs import obj, openapi, operation, parameter
+
+
+def names(load, *routes, **settings):
+    """Tool names by route, for (route, operationId) pairs."""
+    paths = {}
+    for route, operation_id in routes:
+        method, path = route.split()
+        paths.setdefault(path, {})[method.lower()] = operation(operation_id)
+    return {tool.operations[0]: tool.name for tool in load(openapi(paths), **settings).tools}
+
+
+@pytest.mark.parametrize(
+    ("route", "operation_id", "name"),
+    [
+        ("GET /a", "getThing", "get_thing"),
+        ("GET /a", "issueListIssues", "list_issues"),
+        ("PUT /a", "calendar.events.update", "update_calendar_events"),
+        ("GET /a", "repos/codeowners-errors", "get_repos_codeowners_errors"),
+        ("POST /a", "PostTaxTransactionsCreateReversal", "post_tax_transactions_create_reversal"),
+        ("POST /a", "uploadCreate", "create_upload"),
+        ("GET /a", "listV1beta1IPv6URLs", "list_v1beta1_ipv6_urls"),
+        ("GET /a", "récupérerCommande", "recuperer_commande"),
+        ("GET /a", "2faStatus", "op_2fa_status"),
+        ("GET /api/v1/users", None, "list_users"),
+        ("GET /users/{id}", None, "get_user"),
+        ("POST /users/{id}/keys", None, "create_user_key"),
+        ("POST /orders/{id}/cancel", None, "cancel_order"),
+        ("GET /users", "获取", "list_users"),
+        ("GET /", None, "get_root"),
+    ],
+)
+def test_a_name_leads_with_its_verb(load, route, operation_id, name):
+    assert names(load, (route, operation_id)) == {route: name}
+
+
+def test_names_are_unique_short_and_independent_of_order_and_selection(load):
+    long = "get" + "VeryLongWord" * 9
+    routes = [
+        ("GET /a", "getThing"),
+        ("GET /b", "get_thing"),
+        ("GET /c", "thingGet"),
+        ("GET /d", long + "A"),
+        ("GET /e", "getOther" + long[3:] + "A"),
+        ("POST /f", "confirmCall"),
+        ("GET /g/", None),
+        ("GET /g", None),
+    ]
+    found = names(load, *routes)
+    assert found == names(load, *reversed(routes))
+    assert names(load, *routes, include={"operations": ["GET /b"]}) == {"GET /b": found["GET /b"]}
+    assert len({*found.values(), "confirm_call"}) == len(routes) + 1
+    assert max(map(len, found.values())) <= 64
+
+
+def test_argument_names_that_clash_or_have_no_letters_stay_apart(api, load):
+    wire_names = ["userId", "user_id", "User-Id", "名前", "姓", "+1", "-1", "3d", "x" * 90]
+    tools = load(openapi({"/a": {"get": operation("getA", *map(parameter, wire_names))}}))
+    arguments = [name for name in tools.tools[0].input_schema["properties"] if name != "include_details"]
+    assert arguments[1] == "user_id" and all(name.isidentifier() and len(name) <= 64 for name in arguments)
+    tools.call_sync("get_a", {name: str(index) for index, name in enumerate(arguments)})
+    assert api.seen[0].query == [(name, str(index)) for index, name in enumerate(wire_names)]
+
+
+def test_credentials_and_idempotency_headers_are_not_arguments(load):
+    hidden = [parameter("api_key"), parameter("Authorization", "header"), parameter("Idempotency-Key", "header")]
+    hidden.append(parameter("key", description="Your API key."))
+    kept = [parameter("pageToken"), parameter("issueIdOrKey"), parameter("keyword"), parameter("token")]
+    [tool] = load(openapi({"/a": {"post": operation("addA", *hidden, *kept, body=obj(password="string"))}})).tools
+    assert list(tool.input_schema["properties"]) == ["page_token", "issue_id_or_key", "keyword", "token", "password"]
