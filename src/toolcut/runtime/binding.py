@@ -53,6 +53,9 @@ class Binder:
     def bind(self, given: dict[str, Any], context: Mapping[str, Any]) -> tuple[dict[str, Any], Values]:
         """The arguments after repairs, and the values that they give. Raises CallError."""
         arguments = self._accepted(given)
+        if any(map(_holds_null, arguments.values())):
+            # An open variant of a union would let through a null that only stands for "omitted".
+            arguments = self._repaired(arguments)
         if self._check_own and not self._check_own.is_valid(arguments):
             arguments = self._repaired(arguments)
             if errors := list(leaf_errors(self._check_own, arguments)):
@@ -191,6 +194,12 @@ def _fault_line(argument: Argument | None, rest: list[Any], error: Any, note: st
     if len(message) > _LONGEST_FAULT:
         message = f"{message[:60]}… {message[-_LONGEST_FAULT + 60 :]}"
     return f"{place}: {message}."
+
+
+def _holds_null(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(child is None or _holds_null(child) for child in value.values())
+    return isinstance(value, list) and any(map(_holds_null, value))
 
 
 def _plain(value: Any, depth: int) -> Any:

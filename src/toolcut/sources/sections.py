@@ -56,17 +56,28 @@ def _section(raw: Mapping[str, Any], section: types.StructType, path: KeyPath) -
             if path or key not in ("tools", "include"):
                 continue
             value = {}
+        inner = _converted(value, known[key].type, (*path, key))
         try:
-            inner = _converted(value, known[key].type, (*path, key))
             values[known[key].name] = msgspec.convert(inner, hints[key], strict=False)
         except msgspec.ValidationError as error:
-            raise SettingError((*path, key), _plainly(error, known[key].type)) from None
+            place = (*path, key, *_wrong_entry(inner, hints[key]))
+            raise SettingError(place, _plainly(error, known[key].type)) from None
     if missing := [key for key, each in known.items() if each.required and each.name not in values]:
         raise SettingError(path, f"the key '{missing[0]}' is missing")
     try:
         return section.cls(**values)
     except ValueError as error:
         raise SettingError(path, str(error)) from None
+
+
+def _wrong_entry(value: Any, hint: Any) -> KeyPath:
+    """The key of a mapping's first entry that does not fit, if the mapping itself does."""
+    for entry in ({}, *({key: value[key]} for key in value)) if isinstance(value, dict) else ():
+        try:
+            msgspec.convert(entry, hint, strict=False)
+        except msgspec.ValidationError:
+            return tuple(entry)
+    return ()
 
 
 def _plainly(error: msgspec.ValidationError, expected: types.Type) -> str:

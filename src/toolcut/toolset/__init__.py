@@ -7,6 +7,7 @@ import copy
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any, Self, TypeVar, overload
 
+from toolcut.catalog.clearing import mapped_back
 from toolcut.catalog.formats import render
 from toolcut.model.errors import SettingError, ToolcutError, did_you_mean, nearest
 from toolcut.model.printable import printable
@@ -185,8 +186,10 @@ class Toolset:
         tool = self.find(name) if isinstance(name, str) else None
         if tool is None:
             raise self.unknown_tool(str(name))
+        arguments = mapped_back(tool, as_arguments(arguments))
         while tool.redirect:
-            tool, arguments = tool.redirect(as_arguments(arguments))
+            tool, arguments = tool.redirect(arguments)
+            arguments = mapped_back(tool, as_arguments(arguments))
         return tool, arguments
 
     def unknown_tool(self, name: str) -> CallError:

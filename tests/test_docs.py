@@ -1,0 +1,46 @@
+"""The manual's examples run, its links lead somewhere, and the public names are few."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+import toolcut
+from tests.support.outside import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = [
+    pytest.param(code, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, code in enumerate(re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text()), 1)
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_an_example_runs(code, tmp_path):
+    (tmp_path / "example.py").write_text(code)
+    run = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_public_names():
+    assert toolcut.__all__ == [
+        "CallError",
+        "Client",
+        "Problem",
+        "Result",
+        "Staged",
+        "Tool",
+        "ToolcutError",
+        "Toolset",
+        "load",
+    ]
+    assert all(getattr(toolcut, name).__name__ == name for name in toolcut.__all__)
