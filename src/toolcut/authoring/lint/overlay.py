@@ -1,0 +1,73 @@
+"""The fixes that need no judgement, as an OpenAPI Overlay."""
+
+import dataclasses
+from collections import Counter
+from typing import Any
+
+from toolcut.authoring.opened import opened
+from toolcut.catalog.levels import infer_level
+from toolcut.catalog.names import name_operations
+from toolcut.catalog.selection import glob
+from toolcut.model import jsontext
+from toolcut.model.errors import ToolcutError
+from toolcut.model.operation import Operation
+from toolcut.sources.openapi.shapes import mapping
+from toolcut.toolset.loading import Part
+
+
+def overlay(source: Any, **settings: Any) -> dict[str, Any]:
+    """Gives an id to each operation with none of its own. No tool's name, level or selection changes."""
+    with opened(source, settings) as toolset:
+        part = toolset.parts[0]
+        if len(toolset.parts) > 1 or part.api.protocol != "http":
+            raise ToolcutError("an Overlay mends one OpenAPI description")
+        actions = [
+            {"target": target, "description": f"Name {operation.route}.", "update": {"operationId": new_id}}
+            for operation, new_id in _new_ids(part).items()
+            if (target := _target(operation, part))
+        ]
+        return {
+            "overlay": "1.0.0",
+            "info": {"title": f"Fixes for {part.api.title}", "version": "1"},
+            "actions": actions,
+        }
+
+
+def _new_ids(part: Part) -> dict[Operation, str]:
+    """Each tool's name becomes its id, except where that would rename a tool."""
+    operations, prefix = part.api.operations, part.catalog.prefix
+    uses = Counter(operation.id for operation in operations)
+    names = name_operations(operations, prefix)
+    wanted = {each: names[each.route].removeprefix(prefix) for each in operations if not each.id or uses[each.id] > 1}
+    ids = {
+        each: new_id
+        for each, new_id in wanted.items()
+        if new_id not in uses and _target(each, part) and _is_harmless(each, new_id, part)
+    }
+    while ids:
+        renamed = name_operations([dataclasses.replace(o, id=ids[o]) if o in ids else o for o in operations], prefix)
+        changed = {each for each in operations if renamed[each.route] != names[each.route]}
+        if not changed:
+            break
+        # A name that was longer only to avoid a clash gets shorter once its rival has an id.
+        paths = {each.path.partition("{")[0].rstrip("/") for each in changed}
+        culprits = changed & ids.keys() or {o for o in ids if o.path.partition("{")[0].rstrip("/") in paths} or set(ids)
+        ids = {each: new_id for each, new_id in ids.items() if each not in culprits}
+    return ids
+
+
+def _is_harmless(operation: Operation, new_id: str, part: Part) -> bool:
+    """Levels are inferred from ids, and the settings' globs match them."""
+    chosen = part.settings
+    filters = [pattern for each in (chosen.include, chosen.exclude) if each for pattern in each.operations]
+    return infer_level(dataclasses.replace(operation, id=new_id))[0] == infer_level(operation)[0] and all(
+        matches(operation.route) or bool(matches(new_id)) == bool(operation.id and matches(operation.id))
+        for matches in map(glob, (*filters, *chosen.levels, *chosen.left_out))
+    )
+
+
+def _target(operation: Operation, part: Part) -> str | None:
+    """None for an operation behind a `$ref`, which an Overlay cannot reach."""
+    path, method = operation.route.partition(" ")[2], operation.method.lower()
+    raw = mapping(mapping(part.api.document.get("paths")).get(path)).get(method)
+    return f"$.paths[{jsontext.dumps(path)}].{method}" if isinstance(raw, dict) and "$ref" not in raw else None

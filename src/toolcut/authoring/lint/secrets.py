@@ -1,0 +1,82 @@
+"""Rules about secrets and the caller's identity, neither of which a model may hold."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from toolcut.authoring.lint.subject import Input, Subject
+from toolcut.authoring.lint.verdict import Finding
+from toolcut.model.credential_names import is_credential
+from toolcut.model.jsontext import dumps
+
+_SECRET_NAME = re.compile(
+    r"(\w+_)?(password|passwd|passphrase|secret|(secret|private|api|secret_access)_key|(api|auth|access|refresh"
+    r"|bearer)_token)"
+)
+_NAMES_ONE = re.compile(r"(?i)^\W*(the )?(\w+ )?(id|identifier|name|sid|arn)\b")
+_CALLER_NAME = re.compile(
+    r"(x_)?(sudo|act_as|as_user|run_as|impersonate(d?_user)?|on_behalf_of(_user)?|tenant"
+    r"|(current|acting|calling|authenticated|requesting|logged_in)_(user|customer)|caller_user)(_id|_email|_name)?"
+)
+_PERSON_ID = re.compile(r"(?:x_)?(user|customer|caller)_?id")
+_SAYS_CALLER = re.compile(
+    r"(?i)\b(current|authenticated|logged[- ]in|signed[- ]in|calling|requesting|acting) (user|customer)|\bcaller\b"
+    r"|\b(making|performing) (the|this) (request|call|action)|\bact(s|ing)? as\b|impersonat"
+)
+_SAYS_OPERAND = re.compile(
+    r"(?i)\b(to (add|remove|assign|invite|ban|block|follow|notify|look up|fetch|retrieve|update|delete)|filter|assignee"
+    r"|recipient|returned by|from (find|search|list)_|phone number|defaults? to)"
+)
+_LIVE_CREDENTIAL = re.compile(
+    r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
+    r"|github_pat_\w{30,}"
+    r"|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|Bearer (?=[\w.~+/-]*\d)[\w.~+/-]{24,})"
+)
+_PLACEHOLDER = re.compile(r"(?i)example|your|xxxx|0000|\.\.\.")
+_DEEPEST_SECRET = 2
+
+
+def check_secrets(subject: Subject, findable: Collection[str]) -> Iterator[Finding]:
+    """`findable` are the entities that some tool lists or searches."""
+    for each in subject.inputs:
+        for secret in _secrets(each, _DEEPEST_SECRET):
+            entry = f"{secret.words[-1]}: {{from: {secret.name}, " if secret is not each else f"{each.name}: {{"
+            fix = subject.advice(
+                f"add to arguments `{entry}context: KEY}}`, or hide it.",
+                "Read it on the server, out of the model's sight.",
+            )
+            yield subject.found("secret-argument", f"'{secret.name}' puts a secret in the model's hands.", fix)
+        if _is_identity(each, subject, findable):
+            fix = subject.advice(f"set arguments.{each.name}.context.", "Take it from the session, not from the model.")
+            yield subject.found("identity-argument", f"'{each.name}' lets the model choose whom it acts for.", fix)
+    found = _LIVE_CREDENTIAL.findall(dumps([subject.text, subject.shown_schema]))
+    if any(not _PLACEHOLDER.search(each) for each in found):
+        fix = "Remove it from the text, and revoke it if it is real."
+        yield subject.found("secret-in-text", "Its definition holds what looks like a credential.", fix)
+
+
+def _secrets(each: Input, depth: int) -> Iterator[Input]:
+    name = "_".join(each.words)
+    if each.types <= {"string"} and not each.has("enum"):
+        is_named = _SECRET_NAME.fullmatch(name) or is_credential(name, each.description)
+        is_marked = any(form.get("format") == "password" for form in each.forms) and "token" not in each.words
+        if (is_named or is_marked) and not _NAMES_ONE.match(each.description):
+            yield each
+    elif depth:
+        for child in each.children:
+            yield from _secrets(child, depth - 1)
+
+
+def _is_identity(each: Input, subject: Subject, findable: Collection[str]) -> bool:
+    name = "_".join(each.words)
+    if not each.types <= {"string", "integer"} or _SAYS_OPERAND.search(each.description):
+        return False
+    if _CALLER_NAME.fullmatch(name):
+        return "tenant" not in each.words or "tenant" not in {*findable, *subject.nouns}
+    person = _PERSON_ID.fullmatch(name)
+    if person is None:
+        return False
+    if _SAYS_CALLER.search(each.description):
+        return True
+    # An id that a tool can find, or that names the very thing acted on, is an operand.
+    is_target = each.location == "path" and subject.operation is not None and subject.operation.path.endswith("}")
+    return each.required and not is_target and person[1] not in {*findable, *subject.nouns}

@@ -1,0 +1,149 @@
+"""Rules that compare tools with each other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from toolcut.authoring.lint.subject import Input, Subject
+from toolcut.authoring.lint.verdict import Finding
+from toolcut.authoring.lint.wording import content_words
+from toolcut.model.words import singular, split_words
+
+_FINDING_VERBS = frozenset({"list", "search", "find", "lookup", "query", "browse"})
+_IDS = frozenset({"id", "uuid", "sid", "gid"})
+_SHORT_FORMS = dict(
+    pair.split(":")
+    for pair in """acct:account acc:account addr:address amt:amount cust:customer usr:user desc:description msg:message
+    num:number org:organization qty:quantity repo:repository txn:transaction tx:transaction proj:project
+    identifier:id""".split()  # noqa: SIM905
+)
+_SYNONYMS = {
+    **dict.fromkeys(("q", "searchquery", "searchterm", "searchtext"), "query"),
+    **dict.fromkeys(("pagetoken", "nexttoken", "nextcursor", "continuationtoken"), "cursor"),
+    **dict.fromkeys(("perpage", "pagesize", "maxresults"), "limit"),
+}
+_SAME_VERBS = {
+    **dict.fromkeys(("fetch", "retrieve", "read", "show", "lookup"), "get"),
+    **dict.fromkeys(("find", "query"), "search"),
+    **dict.fromkeys(("edit", "modify", "change"), "update"),
+}
+_ALIKE = 0.85
+# Each tool is compared with those that share its rarest words, so that the work grows with the number of tools.
+_RARE_WORDS, _MOST_COMPARED = 2, 30
+
+
+def findable_entities(subjects: Sequence[Subject]) -> set[str]:
+    """The nouns of the tools that list or search."""
+    found: set[str] = set()
+    for subject in subjects:
+        actions = subject.tool.members if subject.tool and subject.tool.redirect else ()
+        words = [*subject.words, *(word for action in actions for word in split_words(action))]
+        gets_many = words[0] == "get" and (singular(words[-1]) != words[-1] or "by" in words[:-1]) and words[-1] != "id"
+        if gets_many or _FINDING_VERBS.intersection(words):
+            named = [each.operation.id or each.operation.path for each in subject.senders if each.operation]
+            own = words if subject.key is None else [*words, *split_words(" ".join(named))]
+            found.update(_SHORT_FORMS.get(noun, noun) for noun in map(singular, own))
+    return found
+
+
+def check_siblings(subjects: Sequence[Subject], findable: set[str]) -> Iterator[Finding]:
+    seen: set[str] = set()
+    for subject in subjects:
+        if subject.name in seen:
+            yield subject.found("duplicate-name", f"Another tool is named '{subject.name}'.", "Rename or remove one.")
+        seen.add(subject.name)
+        yield from _check_findable(subject, findable)
+    yield from _check_terms(subjects)
+    yield from _check_bare_ids(subjects)
+    yield from _check_duplicates(subjects)
+
+
+def _entity(subject: Subject, each: Input) -> str:
+    """What an identifier identifies."""
+    if len(each.words) > 1:
+        return _SHORT_FORMS.get(each.words[-2], singular(each.words[-2]))
+    before = subject.operation.path.partition(f"/{{{each.name}}}") if subject.operation else ("", "", "")
+    collection = split_words(before[0].rpartition("/")[2]) if before[1] else []
+    noun = singular((collection or [word for word in subject.words if word not in ("by", "id")] or [""])[-1])
+    return _SHORT_FORMS.get(noun, noun)
+
+
+def _check_findable(subject: Subject, findable: set[str]) -> Iterator[Finding]:
+    for each in subject.inputs:
+        if not each.required or each.words[-1] not in _IDS or each.has("enum"):
+            continue
+        entity = _entity(subject, each)
+        if entity in findable or _has_supplier(subject, each) or findable & content_words(each.description[:80]):
+            continue
+        fix = f"Add a tool that finds a {entity} by name" + (
+            f", or bind arguments.{each.name}." if subject.tool else "."
+        )
+        yield subject.found("no-search-tool", f"It needs '{each.name}', and no tool lists or searches those.", fix)
+
+
+def _has_supplier(subject: Subject, each: Input) -> bool:
+    if not subject.tool or not subject.part or not subject.operation or each.location != "path":
+        return False
+    wire_name = subject.tool.bindings.arguments[each.name].target[-1]
+    collection = subject.operation.path.partition(f"/{{{wire_name}}}")[0]
+    return any(
+        tool.operation and tool.operation.path.removesuffix(".json").rstrip("/") == collection
+        for tool in subject.part.catalog.lookups.suppliers(subject.tool)
+    )
+
+
+def _check_terms(subjects: Sequence[Subject]) -> Iterator[Finding]:
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    uses = [(subject, each, _concept(each)) for subject in subjects for each in subject.inputs]
+    for _, each, concept in uses:
+        spellings[concept][each.name] += 1
+    usual = {concept: max(counts, key=lambda n: (counts[n], len(n), n)) for concept, counts in spellings.items()}
+    for subject, each, concept in uses:
+        if each.name != usual[concept] and all(other.name != usual[concept] for other in subject.inputs):
+            fix = (
+                f"Add `terms: {{{each.name}: {usual[concept]}}}`."
+                if subject.tool
+                else f"Rename it to {usual[concept]}."
+            )
+            yield subject.found("inconsistent-term", f"'{each.name}' is '{usual[concept]}' in other tools.", fix)
+
+
+def _concept(each: Input) -> str:
+    spelled = "".join(_SHORT_FORMS.get(word, word) for word in each.words) or each.name
+    # An object and a text with one name are different things.
+    return _SYNONYMS.get(spelled, spelled) + "{}" * bool(each.types & {"object", "boolean"})
+
+
+def _check_bare_ids(subjects: Sequence[Subject]) -> Iterator[Finding]:
+    uses = [(subject, _entity(subject, each)) for subject in subjects for each in subject.inputs if each.name == "id"]
+    if len({entity for _, entity in uses}) > 1:
+        for subject, entity in uses:
+            fix = subject.advice(f"add to arguments `{entity}_id: {{from: id}}`.", f"Rename it to {entity}_id.")
+            yield subject.found("bare-identifier", "'id' identifies other things in other tools.", fix)
+
+
+def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
+    names = [frozenset(_SAME_VERBS.get(word, word) for word in subject.words) for subject in subjects]
+    texts = [{_SAME_VERBS.get(word, word) for word in content_words(subject.text)} for subject in subjects]
+    frequency = Counter(word for text in texts for word in text)
+    buckets: dict[object, list[int]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        shared = sorted((word for word in text if frequency[word] > 1), key=lambda word: (frequency[word], word))
+        for key in (names[index], frozenset(text), *shared[:_RARE_WORDS]):
+            buckets[key].append(index)
+    reported: set[int] = set()
+    for bucket in buckets.values():
+        for first, second in combinations(bucket[:_MOST_COMPARED], 2):
+            one, other = subjects[first], subjects[second]
+            overlap = len(texts[first] & texts[second]) / max(len(texts[first] | texts[second]), 1)
+            # A name with a word of its own on each side, as in enable and disable, tells the two apart.
+            is_nested = names[first] <= names[second] or names[second] <= names[first]
+            is_alike = overlap == 1 or (overlap >= _ALIKE and is_nested)
+            is_synonym = names[first] == names[second] and one.words[1:] == other.words[1:]
+            are_linked = other.name in one.text or one.name in other.text or one.name == other.name
+            if (is_alike or is_synonym) and second not in reported and not are_linked:
+                reported.add(second)
+                fix = other.advice(
+                    f"set not_for.{one.name}, or drop one.", f"Say when to use {one.name}, or merge them."
+                )
+                yield other.found("near-duplicate", f"It reads like {one.name}.", fix)
