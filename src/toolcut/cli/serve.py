@@ -1,26 +1,81 @@
 """`toolcut serve`"""
 
 import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
 from toolcut.cli.options import context_option, source_options
-from toolcut.cli.output import print_problems
-from toolcut.toolset import load
+from toolcut.cli.output import print_problems, say
+
+Address = tuple[str, int]
+
+
+def _address(_: click.Context, __: click.Parameter, given: str | None) -> Address | None:
+    if given is None:
+        return None
+    host, _colon, port = given.strip().rpartition(":")
+    if not (port.isdecimal() and int(port) < 2**16) or "/" in host:
+        raise click.BadParameter("write it as HOST:PORT or PORT, such as 127.0.0.1:8000")
+    return host.strip("[]") or "127.0.0.1", int(port)
 
 
 @click.command("serve")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--http", "address", metavar="HOST:PORT", callback=_address, help="Serve streamable HTTP at /mcp.")
+@click.option("--verbose", "-v", is_flag=True, help="Log each call on standard error.")
 @source_options
 @context_option
-def command(sources: tuple[str, ...], settings: dict[str, Any], context: dict[str, str]) -> None:
-    """Serve the tools over MCP, on standard input and output."""
-    from toolcut.adapters.mcp import serve_stdio
+def command(
+    sources: tuple[str, ...], address: Address | None, verbose: bool, settings: dict[str, Any], context: dict[str, str]
+) -> None:
+    """Serve the tools over MCP, on standard input and output unless --http is given."""
+    logging.basicConfig(handlers=[_EscapedLog()], format="%(message)s")
+    logging.getLogger("toolcut" if verbose else "toolcut.serve").setLevel(logging.INFO)
+    with _uncollected():
+        from toolcut.adapters.mcp import serve_http, serve_stdio
+        from toolcut.toolset import load
+
+        toolset = load(sources, **settings)
+    print_problems(toolset.problems_so_far)
 
     async def serve() -> None:
-        async with load(sources, **settings) as toolset:
-            print_problems(toolset.problems_so_far)
-            await serve_stdio(toolset, context)
+        async with toolset:
+            if address:
+                await serve_http(toolset, context, host=address[0], port=address[1])
+            else:
+                _cancel_on_sigterm()
+                await serve_stdio(toolset, context)
 
-    asyncio.run(serve())
+    with suppress(KeyboardInterrupt, asyncio.CancelledError):
+        asyncio.run(serve())
+
+
+def _cancel_on_sigterm() -> None:
+    """Clients end their servers this way, and a write in flight must still get its outcome recorded."""
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task is not None
+    signal.signal(signal.SIGTERM, lambda *_: task.done() or loop.call_soon_threadsafe(task.cancel))
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Modules and descriptions stay for good, so the collector need not walk them, now or during calls."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+class _EscapedLog(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        text = self.format(record)
+        for line in text.split("\n") if record.exc_info else [text]:
+            say(line, err=True)

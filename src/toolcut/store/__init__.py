@@ -21,11 +21,16 @@ class Store:
     def __init__(self, url: str | None = None) -> None:
         self.url = url
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is a database server, which replicas on other machines can use too."""
+        return self.url is not None and not self.url.startswith("sqlite")
+
     @cached_property
     def database(self) -> Database:
         from toolcut.store.database import Database
 
-        return Database(self.url)
+        return Database(self.url, self.is_shared)
 
     @cached_property
     def ledger(self) -> Ledger:

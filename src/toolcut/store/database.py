@@ -25,11 +25,10 @@ _SETUP_LOCK = 0x746F6F6C
 
 
 class Database:
-    def __init__(self, url: str | None) -> None:
+    def __init__(self, url: str | None, is_shared: bool) -> None:
         self._url = url
-        is_file = url is None or url.startswith("sqlite")
         # SQLite takes one writer at a time, so more threads would only wait on its lock.
-        self._threads = ThreadPoolExecutor(1 if is_file else _SERVER_CONNECTIONS, "toolcut-store")
+        self._threads = ThreadPoolExecutor(_SERVER_CONNECTIONS if is_shared else 1, "toolcut-store")
         self._engines: dict[bool, Engine] = {}
         self._opening = threading.Lock()
 

@@ -10,6 +10,9 @@ if int(version("mcp").partition(".")[0]) < 2:
         "run `toolcut serve` from an environment of its own"
     )
 
-from toolcut.adapters.mcp.server import build_server, serve_stdio
+from toolcut.adapters.mcp.app import HttpApp
+from toolcut.adapters.mcp.listener import serve_http
+from toolcut.adapters.mcp.server import ToolServer
+from toolcut.adapters.mcp.stdio import serve_stdio
 
-__all__ = ["build_server", "serve_stdio"]
+__all__ = ["HttpApp", "ToolServer", "serve_http", "serve_stdio"]

@@ -1,46 +1,115 @@
-"""The MCP handlers, and serving them over stdio."""
+"""The MCP SDK's server, with handlers for a Toolset."""
 
-import base64
+import asyncio
+import time
 from collections.abc import Mapping
+from contextvars import ContextVar
 from typing import Any
 
 import mcp_types as types
-from mcp.server import Server, ServerRequestContext
-from mcp.server.stdio import stdio_server
+from mcp import MCPError
+from mcp.server import InitializationOptions, NotificationOptions, Server
 
-from toolcut.model.result import Attachment, Result
+from toolcut.adapters.mcp.approval import Conversation, can_be_asked
+from toolcut.adapters.mcp.callers import Callers, Request
+from toolcut.adapters.mcp.changes import Changes
+from toolcut.adapters.mcp.content import OUTPUT_SCHEMA, tool_result
+from toolcut.adapters.mcp.resources import Resources
+from toolcut.model import jsontext
+from toolcut.model.result import Result
 from toolcut.model.version import VERSION
 from toolcut.toolset import Toolset
 
+received_line: ContextVar[bytes | None] = ContextVar("received_line", default=None)
+"""The stdio message being handled. The SDK runs each handler in the context of the code that read its message."""
 
-def build_server(toolset: Toolset, context: Mapping[str, Any] | None = None) -> Server[Any]:
-    async def list_tools(request: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[types.Tool.model_validate(each) for each in toolset.definitions("mcp")])
-
-    async def call_tool(
-        request: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        return _tool_result(await toolset.call(params.name, params.arguments, context=context))
-
-    return Server("toolcut", version=VERSION, on_list_tools=list_tools, on_call_tool=call_tool)
+_PROGRESS_SECONDS = 1.0
 
 
-async def serve_stdio(toolset: Toolset, context: Mapping[str, Any] | None = None) -> None:
-    server = build_server(toolset, context)
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+class ToolServer(Server[None]):
+    """Serves both protocol eras on any of the SDK's transports. `context` is the host's word on every call."""
+
+    def __init__(self, toolset: Toolset, context: Mapping[str, Any] | None = None) -> None:
+        self._callers = Callers(toolset, context)
+        self._changes = Changes(toolset)
+        self._calls_running = 0
+        self.settings = self._callers.settings
+        resources = Resources(self._callers)
+        super().__init__(
+            "toolcut",
+            version=VERSION,
+            title=", ".join(part.settings.name or part.api.title for part in toolset.parts),
+            lifespan=self._changes.watching,
+            # No definition has an `x-mcp-header` to check, and without this the SDK lists the tools on every call.
+            get_tool_input_schema=lambda _: None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=resources.listing,
+            on_list_resource_templates=resources.templates,
+            on_read_resource=resources.read,
+            on_subscriptions_listen=self._changes.listen,
+        )
+        self.add_notification_handler("notifications/initialized", types.NotificationParams, self._changes.follow)
+
+    def create_initialization_options(
+        self, notification_options: NotificationOptions | None = None, *arguments: Any, **keywords: Any
+    ) -> InitializationOptions:
+        # The HTTP transport passes no options, so the default is the only place to announce list changes.
+        changes = NotificationOptions(tools_changed=True, resources_changed=self.settings.resource_templates)
+        return super().create_initialization_options(notification_options or changes, *arguments, **keywords)
+
+    async def drain(self) -> None:
+        """Wait for the running calls, then end the subscriptions."""
+        while self._calls_running:
+            await asyncio.sleep(0.05)
+        self._changes.listen.close()
+
+    async def _list_tools(self, request: Request, _: object) -> types.ListToolsResult:
+        output = {"outputSchema": OUTPUT_SCHEMA} if self.settings.structured else {}
+        definitions = self._callers.of(request).toolset.definitions("mcp")
+        return types.ListToolsResult(tools=[types.Tool.model_validate(each | output) for each in definitions])
+
+    async def _call_tool(
+        self, request: Request, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        reporter = asyncio.create_task(_report_progress(request)) if "progress_token" in (request.meta or ()) else None
+        self._calls_running += 1
+        try:
+            answer = await self._answer(request, params)
+        finally:
+            self._calls_running -= 1
+            if reporter:
+                reporter.cancel()
+        return tool_result(answer, structured=self.settings.structured) if isinstance(answer, Result) else answer
+
+    async def _answer(
+        self, request: Request, params: types.CallToolRequestParams
+    ) -> Result | types.InputRequiredResult:
+        toolset, context = caller = self._callers.of(request)
+        if toolset.find(params.name) is None:
+            error = toolset.unknown_tool(params.name)
+            nearest = "".join(f" Did you mean '{each['tool']}'?" for each in error.suggestions)
+            raise MCPError(types.INVALID_PARAMS, error.message + nearest, error.to_result().error)
+        arguments = await _exact_arguments(request, params)
+        # A host that gave the toolset its own `approve` has chosen how its people are asked.
+        if self.settings.elicit and toolset.approve is None and can_be_asked(request):
+            return await Conversation(request, params, arguments, caller).run()
+        return await toolset.call(params.name, arguments, context=context)
 
 
-def _tool_result(result: Result) -> types.CallToolResult:
-    content = [types.TextContent(text=result.text), *map(_content, result.attachments)]
-    return types.CallToolResult(content=content, is_error=result.is_error)
+async def _exact_arguments(request: Request, params: types.CallToolRequestParams) -> Any:
+    """The SDK reads every decimal as a float, which rounds a long one, so the arguments are read again."""
+    message = await request.request.body() if request.request else received_line.get()
+    try:
+        return jsontext.decode(message)["params"].get("arguments") if message else params.arguments
+    except ValueError as error:
+        raise MCPError(types.INVALID_PARAMS, f"The arguments are not valid JSON: {error}") from None
 
 
-def _content(attachment: Attachment) -> types.ContentBlock:
-    encoded = base64.b64encode(attachment.content).decode()
-    if attachment.media_type.startswith("image/"):
-        return types.ImageContent(data=encoded, mime_type=attachment.media_type)
-    uri = attachment.uri or "toolcut://reply"
-    return types.EmbeddedResource(
-        resource=types.BlobResourceContents(uri=uri, mime_type=attachment.media_type, blob=encoded)
-    )
+async def _report_progress(request: Request) -> None:
+    """Seconds so far. A client that resets its timeout on progress then outlasts retries and a person's answer."""
+    started = time.monotonic()
+    while True:
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        seconds = round(time.monotonic() - started, 1)
+        await request.session.report_progress(seconds, message=f"Running for {seconds:.0f} s")

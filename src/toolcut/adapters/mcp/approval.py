@@ -1,0 +1,128 @@
+"""Asking a person through the client's elicitation form. The gate decides when to ask, and what an answer allows."""
+
+import logging
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import ValidationError
+
+from toolcut.adapters.mcp.callers import Caller, Request
+from toolcut.model import jsontext
+from toolcut.model.result import Result
+from toolcut.model.staged import Approve, Staged
+from toolcut.model.tool import IRREVERSIBLE
+from toolcut.store import StoreError
+from toolcut.store.entry import new_id
+from toolcut.wire.callers import REQUEST_HEADERS
+
+logger = logging.getLogger("toolcut")
+
+_CHANNEL = "MCP elicitation"
+_QUESTION = "approval"
+_STATE_VERSION = 1
+
+
+def can_be_asked(request: Request) -> bool:
+    capabilities = request.session.client_capabilities
+    elicitation = capabilities.elicitation if capabilities else None
+    # A capability that names no mode means forms.
+    return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
+
+
+class Conversation:
+    """One `tools/call` from a client that can show a form."""
+
+    def __init__(self, request: Request, params: types.CallToolRequestParams, arguments: Any, caller: Caller) -> None:
+        self._request = request
+        self._params = params
+        self._arguments = arguments
+        self._toolset, self._context = caller
+        self._asked_about: str | None = None
+
+    async def run(self) -> Result | types.InputRequiredResult:
+        try:
+            if self._request.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+                return await self._call(self._params.name, self._arguments, self._ask_and_wait)
+            # An answer counts only with the state that was issued beside its question.
+            return await (self._resume(state) if (state := self._params.request_state) else self._begin())
+        except anyio.get_cancelled_exc_class():
+            # Else the call would stay approved, or confirmable, after its client gave up on it.
+            if self._asked_about:
+                with anyio.CancelScope(shield=True):
+                    await self._call("cancel_call", {"idempotency_key": self._asked_about}, None)
+            raise
+
+    async def _call(self, name: str, arguments: Any, approve: Approve | None) -> Result:
+        return await self._toolset.call(name, arguments, context=self._context, approve=approve, channel=_CHANNEL)
+
+    async def _ask_and_wait(self, staged: Staged) -> bool | None:
+        self._asked_about = staged.key
+        try:
+            answer = await self._request.session.elicit_form(*_form(staged), self._request.request_id)
+        except (MCPError, ValidationError) as error:
+            logger.warning("%s: the client could not ask for approval: %s", staged.tool, type(error).__name__)
+            return None
+        return _is_approval(staged, answer)
+
+    async def _begin(self) -> Result | types.InputRequiredResult:
+        result = await self._call(self._params.name, self._arguments, _leave_staged)
+        if result.staged is None:
+            return result
+        # The state is an unguessable reference to the store, so replicas need no shared secret to trust it.
+        state, seconds = new_id("q", 26), max(part.settings.limits.staged_for for part in self._toolset.parts)
+        try:
+            await self._toolset.store.handles.put(state, self._seal(), result.staged.key.encode(), seconds)
+        except StoreError as error:
+            logger.error("%s: %s", result.staged.tool, error)
+            return result
+        message, schema = _form(result.staged)
+        question = types.ElicitRequest(params=types.ElicitRequestFormParams(message=message, requested_schema=schema))
+        return types.InputRequiredResult(input_requests={_QUESTION: question}, request_state=state)
+
+    async def _resume(self, state: str) -> Result | types.InputRequiredResult:
+        try:
+            key = await self._toolset.store.handles.get(state, self._seal()) if state.isprintable() else None
+        except StoreError as error:
+            logger.error("%s: %s", self._params.name, error)
+            raise MCPError(types.INTERNAL_ERROR, "The store is not available, so nothing was sent.") from None
+        if key is None:
+            raise MCPError(types.INVALID_PARAMS, "Invalid or expired requestState. Make the call again without it.")
+        answer = (self._params.input_responses or {}).get(_QUESTION)
+
+        async def approve(staged: Staged) -> bool:
+            return _is_approval(staged, answer)
+
+        # The ledger takes one decision for a key, so a replayed state only fetches the first outcome.
+        self._asked_about = key.decode()
+        return await self._call("confirm_call", {"idempotency_key": self._asked_about}, approve)
+
+    def _seal(self) -> str:
+        """What a state is bound to: the caller and the exact request."""
+        identity = {key: str(value) for key, value in self._context.items() if key != REQUEST_HEADERS}
+        return jsontext.digest(_STATE_VERSION, self._toolset.scope, identity, self._params.name, self._params.arguments)
+
+
+async def _leave_staged(_: Staged) -> None:
+    return None
+
+
+def _form(staged: Staged) -> tuple[str, dict[str, Any]]:
+    """The field is required and has no default, because some clients accept an empty form unasked."""
+    if staged.level < IRREVERSIBLE:
+        message, name, field = str(staged), "approve", {"type": "boolean", "title": "Approve this call"}
+    else:
+        instruction = f"To approve, type {staged.key_detail}"
+        message, name = f"{staged}\nThis cannot be undone. {instruction}", "key_detail"
+        field = {"type": "string", "title": instruction}
+    return message, {"type": "object", "properties": {name: field}, "required": [name]}
+
+
+def _is_approval(staged: Staged, answer: object) -> bool:
+    if not (isinstance(answer, types.ElicitResult) and answer.action == "accept" and answer.content):
+        return False
+    if staged.level < IRREVERSIBLE:
+        return answer.content.get("approve") is True
+    return str(answer.content.get("key_detail", "")).strip() == staged.key_detail

@@ -1,0 +1,85 @@
+"""From an MCP request to the tools that its caller may use, and the context of their calls."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mcp.server import ServerRequestContext
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
+from msgspec.structs import replace
+
+from toolcut.model.credential_names import letters
+from toolcut.model.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.model.settings.server import CallerSettings, ServerSettings
+from toolcut.toolset import Toolset
+from toolcut.toolset.loading import Part
+from toolcut.wire.callers import REQUEST_HEADERS, wanted_headers
+
+Request = ServerRequestContext[Any]
+
+_UNLISTED = CallerSettings()
+
+
+class Caller(NamedTuple):
+    toolset: Toolset
+    context: Mapping[str, Any]
+
+
+class Callers:
+    def __init__(self, toolset: Toolset, context: Mapping[str, Any] | None) -> None:
+        for part in toolset.parts:
+            _check_part(part, is_first=part is toolset.parts[0])
+        self.settings = toolset.parts[0].settings.server
+        self._anonymous = Caller(toolset, context or {})
+        self._headers = {name for part in toolset.parts for name in wanted_headers(part.settings.server)}
+        self._views = {scope: _view(toolset, scope, path) for path, scope in _named_scopes(self.settings).items()}
+
+    def of(self, request: Request) -> Caller:
+        if request.request is None:
+            return self._anonymous
+        user = request.request.scope.get("user")
+        toolset, context = self._verified(user.access_token) if isinstance(user, AuthenticatedUser) else self._anonymous
+        if self._headers:
+            sent = request.request.headers
+            context = {**context, REQUEST_HEADERS: {name: sent[name] for name in self._headers if name in sent}}
+        return Caller(toolset, context)
+
+    def _verified(self, token: AccessToken) -> Caller:
+        user, jwt, claims = token.subject or token.client_id, self.settings.jwt, token.claims
+        listed = self.settings.callers.get(user, _UNLISTED)
+        scope, context = listed.scope, dict(self._anonymous.context)
+        if jwt and claims:
+            # A missing claim gives None, which refuses a call that binds it, and not the server's own value.
+            context |= {key: claims.get(claim) for key, claim in jwt.context.items()}
+            scope = scope or next((ours for theirs, ours in jwt.scopes.items() if theirs in token.scopes), None)
+        toolset = self._views[scope] if scope else self._anonymous.toolset
+        return Caller(toolset, {**context, **listed.context, "user": user})
+
+
+def _named_scopes(settings: ServerSettings) -> dict[tuple[str, ...], str]:
+    named = {("callers", name, "scope"): each.scope for name, each in settings.callers.items()}
+    named |= {("jwt", "scopes", theirs): ours for theirs, ours in (settings.jwt.scopes if settings.jwt else {}).items()}
+    return {path: scope for path, scope in named.items() if scope}
+
+
+def _view(toolset: Toolset, scope: str, path: tuple[str, ...]) -> Toolset:
+    try:
+        return toolset.scoped(scope)
+    except ToolcutError as error:
+        raise located(toolset.parts[0], path, str(error)) from None
+
+
+def _check_part(part: Part, *, is_first: bool) -> None:
+    server, schemes = part.settings.server, part.executor.credentials.schemes
+    for name in server.credentials:
+        if letters(name) not in map(letters, schemes):
+            message = f"there is no security scheme '{name}'; declare it under `auth`.{did_you_mean(name, schemes)}"
+            raise located(part, ("credentials", name), message)
+    is_its_own = not is_first and "server" not in part.recipe.overrides
+    if is_its_own and replace(server, credentials={}, forward_headers=[]) != ServerSettings():
+        raise located(part, (), "only the first API's file may set more than `credentials` and `forward_headers` here")
+
+
+def located(part: Part, path: tuple[str, ...], message: str) -> ToolcutError:
+    """An error at a key of the `server` section."""
+    return part.origin.located(SettingError(("server", *path), message))

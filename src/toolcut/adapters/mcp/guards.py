@@ -1,0 +1,54 @@
+"""ASGI middleware in front of the MCP route."""
+
+import math
+import time
+
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from toolcut.model.settings.server import is_loopback
+
+_BURST_SECONDS, _SMALLEST_BURST = 2, 10
+_MOST_CALLERS = 10_000
+
+
+class LoopbackOnly:
+    """Stands in for authentication. It holds even when the app is mounted on a server that listens widely."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        peer = scope.get("client")
+        refusal = {"error": "forbidden", "error_description": "Without authentication, only loopback is served."}
+        answer = self._app if peer is None or is_loopback(peer[0]) else JSONResponse(refusal, 403)
+        await answer(scope, receive, send)
+
+
+class RateLimit:
+    """Lets each caller make `rate` requests a second, after a burst."""
+
+    def __init__(self, app: ASGIApp, rate: float) -> None:
+        self._app = app
+        self._interval = 1 / rate
+        self._allowance = max(_BURST_SECONDS, _SMALLEST_BURST * self._interval)
+        self._paid_until: dict[str, float] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        token = getattr(scope.get("user"), "access_token", None)
+        wait = self._charge((token.subject or token.client_id) if token else "")
+        if wait <= 0:
+            return await self._app(scope, receive, send)
+        refusal = {"error": "rate_limited", "error_description": "Too many requests from this caller."}
+        return await JSONResponse(refusal, 429, {"Retry-After": str(math.ceil(wait))})(scope, receive, send)
+
+    def _charge(self, caller: str) -> float:
+        """The seconds until this request would be allowed. A refused one costs nothing."""
+        now = time.monotonic()
+        if len(self._paid_until) > _MOST_CALLERS:
+            self._paid_until = {name: until for name, until in self._paid_until.items() if until > now}
+        until = max(self._paid_until.get(caller, now), now) + self._interval
+        wait = until - now - self._allowance
+        if wait <= 0:
+            self._paid_until[caller] = until
+        return wait
