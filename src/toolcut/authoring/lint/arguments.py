@@ -37,16 +37,20 @@ _CHOICES = re.compile(
 )
 _LISTED = re.compile(rf"[:(] ?(?P<values>{_VALUE}(?:, {_VALUE})*,? or {_VALUE})\)?\.?$")
 _OPEN_ENDED = re.compile(
-    r"(?i)comma|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b"
+    r"(?i)comma|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b|may change"
+    r"|`\w+` (must|can) "
 )
 _SAYS_REQUIRED = re.compile(r"(?i)\W*(this (field|parameter|value) is )?(required|mandatory)\W*")
 _SAYS_OPTIONAL = re.compile(r"(?i)\W*optional(\W*$|[.:)\]])")
+_HAS_FALLBACK = re.compile(r"(?i)default|optional|if (not|omitted)|new name")
+_ROUTING = frozenset({"operation", "endpoint", "action", "method"})
 _REQUEST_PARTS = frozenset(
     {"body", "params", "parameters", "payload", "data", "args", "arguments", "kwargs", "options", "input", "request"}
 )
-_REQUEST_TEXTS = frozenset({"params", "payload", "json", "args", "kwargs", "query_string", "request_body", "raw_body"})
+_REQUEST_TEXTS = frozenset({"params", "json", "args", "kwargs", "query_string", "request_body", "raw_body"})
 _SAYS_ENCODED = re.compile(
-    r"(?i)\b(raw json|json[ -](string|encoded|body|payload|object)|as json|(url )?query[ -]string)"
+    r"(?i)\b(raw json|json[ -](string|encoded|body|payload|object)|as json|request (body|payload)"
+    r"|(url )?query[ -]string)"
 )
 
 
@@ -77,7 +81,7 @@ def _faults(each: Input, subject: Subject, has_currency: bool) -> Iterator[tuple
         yield "enum-in-prose", f"lists {listed} only in prose.", f"enum to {listed}.", f"Declare `enum: {listed}`."
     if doubt := _required_doubt(each):
         yield "doubtful-required", doubt, "required, if the API agrees.", "Make `required` and the text agree."
-    if _is_free_form(each):
+    if _is_free_form(each) or _routes_by_text(each, subject):
         setting = "value, or declare its properties in an Overlay."
         yield "free-form-argument", "has no declared structure.", setting, "Give each field a typed argument."
     elif not each.types and not each.has("not"):
@@ -107,7 +111,9 @@ def _check_whole(subject: Subject) -> Iterator[Finding]:
     fields = [each for each in subject.inputs if each.location in ("body", "")]
     is_plain = subject.tool is None or not (subject.tool.bindings.note or subject.tool.bindings.fixed)
     creates = subject.words[0] == "create" and not {"update", "session"} & subject.nouns
-    named = next((each.name for each in fields if each.name in ("name", "title")), None)
+    named = next(
+        (f.name for f in fields if f.name in ("name", "title") and not _HAS_FALLBACK.search(f.description)), ""
+    )
     if creates and is_plain and named and len(fields) > 2 and not any(each.required for each in fields):
         fix = subject.advice(
             f"set arguments.{named}.required, if the API needs it.", "List the needed ones in `required`."
@@ -170,7 +176,8 @@ def _required_doubt(each: Input) -> str | None:
 
 
 def _is_free_form(each: Input) -> bool:
-    if each.has("enum") or _is_file(each):
+    is_empty_body = each.location == "body" and each.name == "body" and each.has("properties")
+    if each.has("enum") or _is_file(each) or is_empty_body:
         return False
     if each.types == {"string"}:
         is_encoded = each.name in _REQUEST_PARTS and _SAYS_ENCODED.search(each.description)
@@ -183,6 +190,12 @@ def _is_free_form(each: Input) -> bool:
     return (
         is_open and each.types <= {"object"} and (each.name in _REQUEST_PARTS or (each.required and bool(each.types)))
     )
+
+
+def _routes_by_text(each: Input, subject: Subject) -> bool:
+    """One tool for a whole API: a text picks the operation, and a bag holds its arguments."""
+    is_open_text = each.name in _ROUTING and each.types == {"string"} and not each.has("enum")
+    return is_open_text and any(other.name in _REQUEST_PARTS and not other.children for other in subject.inputs)
 
 
 def _required_depth(each: Input, most: int) -> int:

@@ -34,7 +34,7 @@ def check_safety(subject: Subject, has_confirming_tool: bool) -> Iterator[Findin
         yield from _check_declared_level(subject, has_confirming_tool)
     names = {"_".join(each.words): each for each in subject.inputs}
     for name in sorted(names.keys() & _CONFIRMING_FLAGS):
-        if names[name].types == {"boolean"} and subject.words[0] not in ("create", "update", *READING_VERBS):
+        if names[name].types == {"boolean"} and subject.words[0] not in ("create", "update", "post", *READING_VERBS):
             fix = subject.advice(
                 f"pin arguments.{name}.value; its level asks a person.", "Stage the call, and ask a person."
             )

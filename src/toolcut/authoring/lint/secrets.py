@@ -12,7 +12,7 @@ _SECRET_NAME = re.compile(
     r"(\w+_)?(password|passwd|passphrase|secret|(secret|private|api|secret_access)_key|(api|auth|access|refresh"
     r"|bearer)_token)"
 )
-_NAMES_ONE = re.compile(r"(?i)^\W*(the )?(\w+ )?(id|identifier|name|sid|arn)\b")
+_NAMES_ONE = re.compile(r"(?i)^\W*(the )?([\w']+ )?(id|identifier|name|sid|arn)\b")
 _CALLER_NAME = re.compile(
     r"(x_)?(sudo|act_as|as_user|run_as|impersonate(d?_user)?|on_behalf_of(_user)?|tenant"
     r"|(current|acting|calling|authenticated|requesting|logged_in)_(user|customer)|caller_user)(_id|_email|_name)?"
@@ -71,7 +71,9 @@ def _is_identity(each: Input, subject: Subject, findable: Collection[str]) -> bo
     if not each.types <= {"string", "integer"} or _SAYS_OPERAND.search(each.description):
         return False
     if _CALLER_NAME.fullmatch(name):
-        return "tenant" not in each.words or "tenant" not in {*findable, *subject.nouns}
+        # In a body, an optional one is a field of the thing that is written.
+        is_field = each.location == "body" and not each.required and each.words[0] in ("tenant", "on")
+        return not is_field and ("tenant" not in each.words or "tenant" not in {*findable, *subject.nouns})
     person = _PERSON_ID.fullmatch(name)
     if person is None:
         return False

@@ -1,5 +1,6 @@
 """Rules that compare tools with each other."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -27,6 +28,8 @@ _SAME_VERBS = {
     **dict.fromkeys(("find", "query"), "search"),
     **dict.fromkeys(("edit", "modify", "change"), "update"),
 }
+_PADDING = frozenset({"info", "details", "data", "all"})
+_COMES_WITH_A_REPLY = re.compile(r"(?i)\b(returned|obtained|received|given) (by|from|after|when|in)\b")
 _ALIKE = 0.85
 # Each tool is compared with those that share its rarest words, so that the work grows with the number of tools.
 _RARE_WORDS, _MOST_COMPARED = 2, 30
@@ -70,7 +73,12 @@ def _entity(subject: Subject, each: Input) -> str:
 
 def _check_findable(subject: Subject, findable: set[str]) -> Iterator[Finding]:
     for each in subject.inputs:
-        if not each.required or each.words[-1] not in _IDS or each.has("enum"):
+        if (
+            not each.required
+            or each.words[-1] not in _IDS
+            or each.has("enum")
+            or _COMES_WITH_A_REPLY.search(each.description)
+        ):
             continue
         entity = _entity(subject, each)
         if entity in findable or _has_supplier(subject, each) or findable & content_words(each.description[:80]):
@@ -110,8 +118,9 @@ def _check_terms(subjects: Sequence[Subject]) -> Iterator[Finding]:
 
 def _concept(each: Input) -> str:
     spelled = "".join(_SHORT_FORMS.get(word, word) for word in each.words) or each.name
-    # An object and a text with one name are different things.
-    return _SYNONYMS.get(spelled, spelled) + "{}" * bool(each.types & {"object", "boolean"})
+    if each.has("enum") or each.types & {"object", "boolean"}:  # No search text, cursor or page size is one of these.
+        return f"{spelled} {sorted(each.types)}"
+    return _SYNONYMS.get(spelled, spelled)
 
 
 def _check_bare_ids(subjects: Sequence[Subject]) -> Iterator[Finding]:
@@ -123,7 +132,7 @@ def _check_bare_ids(subjects: Sequence[Subject]) -> Iterator[Finding]:
 
 
 def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
-    names = [frozenset(_SAME_VERBS.get(word, word) for word in subject.words) for subject in subjects]
+    names = [tuple(_SAME_VERBS.get(w, w) for w in subject.words if w not in _PADDING) for subject in subjects]
     texts = [{_SAME_VERBS.get(word, word) for word in content_words(subject.text)} for subject in subjects]
     frequency = Counter(word for text in texts for word in text)
     buckets: dict[object, list[int]] = defaultdict(list)
@@ -136,10 +145,8 @@ def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
         for first, second in combinations(bucket[:_MOST_COMPARED], 2):
             one, other = subjects[first], subjects[second]
             overlap = len(texts[first] & texts[second]) / max(len(texts[first] | texts[second]), 1)
-            # A name with a word of its own on each side, as in enable and disable, tells the two apart.
-            is_nested = names[first] <= names[second] or names[second] <= names[first]
-            is_alike = overlap == 1 or (overlap >= _ALIKE and is_nested)
-            is_synonym = names[first] == names[second] and one.words[1:] == other.words[1:]
+            is_alike = overlap >= _ALIKE and not _texts_explain_names(one, other)
+            is_synonym = names[first] == names[second]
             are_linked = other.name in one.text or one.name in other.text or one.name == other.name
             if (is_alike or is_synonym) and second not in reported and not are_linked:
                 reported.add(second)
@@ -147,3 +154,9 @@ def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
                     f"set not_for.{one.name}, or drop one.", f"Say when to use {one.name}, or merge them."
                 )
                 yield other.found("near-duplicate", f"It reads like {one.name}.", fix)
+
+
+def _texts_explain_names(one: Subject, other: Subject) -> bool:
+    """Whether a word that only one name has is also in only one text, as `comment` is beside `issue`."""
+    told = [set(map(singular, split_words(subject.text))) for subject in (one, other)]
+    return bool((one.nouns ^ other.nouns) & (told[0] ^ told[1]) - _SAME_VERBS.keys() - set(_SAME_VERBS.values()))

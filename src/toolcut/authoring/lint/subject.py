@@ -132,7 +132,7 @@ def subject_of(tool: Tool, part: Part) -> Subject:
     schema = tool.operation.output.schema if tool.operation else None
     return Subject(
         name=tool.name,
-        text=tool.description.removesuffix(LEVEL_NOTES[tool.level]).strip(),
+        text=_own_text(tool),
         inputs=inputs,
         shown_schema=tool.input_schema,
         place=part.origin.place(("tools", key)) if key and part.origin.file else own_place,
@@ -141,6 +141,13 @@ def subject_of(tool: Tool, part: Part) -> Subject:
         key=key,
         output=Input("", schema, "", True, definitions) if schema else None,
     )
+
+
+def _own_text(tool: Tool) -> str:
+    """Without the level, and without the route or the name that stands in for a missing description."""
+    text = tool.description.removesuffix(LEVEL_NOTES[tool.level]).removeprefix("Deprecated. ")
+    stand_in = tool.operation.route if tool.operation else tool.name.replace("_", " ").capitalize()
+    return text.removeprefix(f"{stand_in}.").strip()
 
 
 def _entry_key(tool: Tool, part: Part) -> str | None:

@@ -21,7 +21,7 @@ _SMALL_WORDS = frozenset(
     {"a", "an", "the", "of", "for", "to", "in", "on", "all", "this", "that", "by", "and", "or", "with", "from", "is"}
     | {"it", "s", "id", "specified", "given", "specific", "single", "existing", "new", "return", "tool", "endpoint"}
 )
-_FEWEST_NEW_WORDS = 3
+_FEWEST_NEW_WORDS, _ENOUGH_WORDS = 3, 7
 _WHEN = re.compile(
     r"(?i)(?<!not )(?<!n't )(?<!never )\b(use|call|choose|invoke)d?( (this|it)( \w+)?)?( only)? (when(ever)?|if|for"
     r"|to|after|before)\b"
@@ -103,7 +103,7 @@ def _vagueness(words: list[str]) -> str | None:
         return "names nothing in particular"
     is_method = words[0] in ("post", "put", "patch") and len(words) == 2 and singular(words[1]) != words[1]
     has_version = any(re.fullmatch(r"v\d+", word) for word in words)
-    ends_in_method = words[-1] in ("get", "put", "patch") and words[0] in _VERBS
+    ends_in_method = words[-1] in ("get", "put") and words[0] in _VERBS
     if is_method or has_version or ends_in_method or (words[-1] == "id" and singular(words[-2]) != words[-2]):
         return "spells out the HTTP request"
     return None
@@ -113,9 +113,9 @@ def _check_substance(subject: Subject) -> Iterator[Finding]:
     fix = subject.advice(
         "set description: what it does, changes and returns.", "Say what it does, changes and returns."
     )
-    text = subject.text.replace(subject.operation.route, "") if subject.operation else subject.text
+    text = subject.text
     told = content_words(text)
     if not told:
         yield subject.found("missing-description", "It has no description.", fix)
-    elif len(told - subject.nouns - _VERBS) < _FEWEST_NEW_WORDS:
+    elif len(told) < _ENOUGH_WORDS and len(told - subject.nouns - _VERBS) < _FEWEST_NEW_WORDS:
         yield subject.found("thin-description", f'"{text[:80]}" adds little to the name.', fix)
