@@ -11,7 +11,10 @@ from toolcut.model.tool import Tool
 MOST_READ_IN_FULL = 5000
 """In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
 
-W = {"lookup": 0.6, "named": 0.85, "with_ids": 0.3, "decay": 0.85, "sources": 3, "kept": 3}
+# The share of a hit's score that its lookups earn: most when the request names a thing, least when it gives ids.
+_FOR_NAMES, _FOR_PLAIN, _FOR_IDS, _FOR_EACH_LATER = 0.85, 0.6, 0.3, 0.9
+_LEADING = 3
+"""This many matches get their lookups, and are never displaced by one."""
 
 
 class Search:
@@ -33,12 +36,12 @@ class Search:
         ranked = self._best(scores, limit)
         if not with_lookups:
             return ranked
-        share = W["with_ids"] if request.gives_ids else W["named"] if request.gives_names else W["lookup"]
-        for tool in ranked[: int(W["sources"]) + len(request.clauses) - 1]:
+        share = _FOR_IDS if request.gives_ids else _FOR_NAMES if request.gives_names else _FOR_PLAIN
+        for tool in ranked[: _LEADING + len(request.clauses) - 1]:
             for position, supplier in enumerate(self.suppliers(tool)):
-                earned = scores[tool] * share * W["decay"] ** position
+                earned = scores[tool] * share * _FOR_EACH_LATER**position
                 scores[supplier] = max(scores.get(supplier, 0.0), earned)
-        return list(dict.fromkeys([*ranked[: int(W["kept"])], *self._best(scores, limit)]))[:limit]
+        return list(dict.fromkeys([*ranked[:_LEADING], *self._best(scores, limit)]))[:limit]
 
     def suppliers(self, tool: Tool) -> list[Tool]:
         return list(filter(self._is_usable, self._lookups[tool.api].suppliers(tool)))

@@ -17,18 +17,7 @@ from toolcut.schema.prose import sentences
 from toolcut.schema.resolve import properties_of, resolve
 
 # How sure a word's place makes it that the tool is about that word.
-W = {
-    "title": 0.8,
-    "name": 0.6,
-    "path": 0.6,
-    "tag": 0.3,
-    "lead": 0.35,
-    "rest": 0.12,
-    "input": 0.3,
-    "value": 0.3,
-    "input_text": 0.08,
-    "output": 0.08,
-}
+_IN_TITLE, _IN_NAME, _IN_LEAD, _IN_LABEL, _IN_PROSE, _IN_PASSING = 0.8, 0.6, 0.35, 0.3, 0.12, 0.08
 _LONGEST_LEAD, _LONGEST_TEXT, _LONGEST_INPUT_TEXT = 200, 1000, 160
 _MOST_FIELDS, _MOST_VALUES = 60, 30
 _NOT_LITERAL = re.compile(r"\{[^{}]*\}|\b(?:v\d\w*|api|rest|json)\b")
@@ -61,7 +50,7 @@ def entry_for(tool: Tool, *, with_schemas: bool) -> Entry:
     name = tool.name.removeprefix(tool.api)
     title = (headline(tool) or name)[:_LONGEST_LEAD]
     path = _NOT_LITERAL.sub(" ", operation.path) if operation and is_routed else name
-    fields = [(W["title"], f"{title} {tool.settings.use_when or ''}"), (W["name"], tool.name), (W["path"], path)]
+    fields = [(_IN_TITLE, f"{title} {tool.settings.use_when or ''}"), (_IN_NAME, tool.name), (_IN_NAME, path)]
     doubts: dict[str, float] = {}
     for strength, terms in (*((s, terms_of(text)) for s, text in fields), *_details(tool, with_schemas)):
         for term in terms:
@@ -100,16 +89,16 @@ def _kind(tool: Tool, verbs: list[str], last_word: list[str]) -> Kind:
 
 
 def _details(tool: Tool, with_schemas: bool) -> Iterator[tuple[float, Iterable[str]]]:
-    yield W["tag"], terms_of(tool.settings.domain or "")
-    yield W["input"], terms_of(" ".join(tool.settings.arguments))
+    yield _IN_LABEL, terms_of(tool.settings.domain or "")
+    yield _IN_LABEL, terms_of(" ".join(tool.settings.arguments))
     for action, member in tool.members.items():
-        yield W["name"], terms_of(f"{action} {headline(member)}")
+        yield _IN_NAME, terms_of(f"{action} {headline(member)}")
     operation = tool.operation
     if operation is None:
         return
-    yield W["tag"], terms_of(" ".join(operation.tags))
-    yield W["lead"], terms_of(operation.description[:_LONGEST_LEAD])
-    yield W["rest"], terms_of(operation.description[_LONGEST_LEAD:_LONGEST_TEXT])
+    yield _IN_LABEL, terms_of(" ".join(operation.tags))
+    yield _IN_LEAD, terms_of(operation.description[:_LONGEST_LEAD])
+    yield _IN_PROSE, terms_of(operation.description[_LONGEST_LEAD:_LONGEST_TEXT])
     if with_schemas:
         # A broken operation is reported when it is first used; here its words alone will do.
         with suppress(BrokenOperation, RecursionError):
@@ -128,9 +117,9 @@ def _schema_details(operation: Operation) -> Iterator[tuple[float, Iterable[str]
         names.update(terms_of(name))
         values.update(terms_of(" ".join(map(str, choices[:_MOST_VALUES]))))
         told.update(terms_of((description or schema.get("description", ""))[:_LONGEST_INPUT_TEXT]))
-    yield from ((W["input"], names), (W["value"], values), (W["input_text"], told))
+    yield from ((_IN_LABEL, names), (_IN_LABEL, values), (_IN_PASSING, told))
     if operation.read_only and operation.output.schema:
-        yield W["output"], terms_of(" ".join(list(_fields(operation.output.schema, definitions))[:_MOST_FIELDS]))
+        yield _IN_PASSING, terms_of(" ".join(list(_fields(operation.output.schema, definitions))[:_MOST_FIELDS]))
 
 
 def _fields(schema: Schema, definitions: Definitions) -> dict[str, Schema]:

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import pairwise
@@ -11,21 +12,11 @@ from toolcut.catalog.search.request import Clause
 from toolcut.catalog.search.terms import stem
 from toolcut.catalog.search.vocabulary import SYNONYMS, Kind
 
-W = {
-    "same_stem": 0.85,
-    "synonym": 0.65,
-    "guess": 0.6,
-    "floor": 0.5,
-    "path_share": 0.4,
-    "subject": 0.25,
-    "pair": 0.15,
-    "depth": 0.02,
-    "near": 0.8,
-    "far": 0.55,
-    "opposite": 0.35,
-    "unsaid": 0.85,
-    "central": 0.02,
-}
+# What a match counts for, beside 1 for the same word.
+_SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6
+# What a kind of tool counts for, beside 1 for the kind asked for.
+_NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE = 0.8, 0.6, 0.35, 0.85
+_UNCOVERED, _SUBJECT_BONUS, _ORDER_BONUS, _DEPTH_COST = 0.4, 0.2, 0.15, 0.02
 _CANDIDATES = 120
 _READS = frozenset({"get", "list"})
 _NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
@@ -46,6 +37,7 @@ class Index:
         self._forms: dict[str, list[str]] = {}
         for term in self._postings:
             self._forms.setdefault(stem(term), []).append(term)
+        self._sorted_roots = sorted(self._forms)
         # A passing mention counts for little, so a word in every description can still tell titles apart.
         self._rarity = {
             root: math.log(1 + len(entries) / (1 + sum(sum(self._postings[term].values()) for term in forms)))
@@ -77,16 +69,24 @@ class Index:
     def _meanings(self, term: str) -> dict[str, float]:
         """The indexed stems that a term may stand for, and how surely."""
         root = stem(term)
-        found = {other: W["synonym"] for other in _SYNONYMS.get(root, ()) if other in self._forms}
+        found = {other: _SYNONYM for other in _SYNONYMS.get(root, ()) if other in self._forms}
+        found = dict.fromkeys(self._extensions(root), _GUESS) | found
         if root in self._forms:
             return found | {root: 1.0}
-        return found or dict.fromkeys(self._guesses(term), W["guess"])
+        return found or dict.fromkeys(self._guesses(term), _GUESS)
+
+    def _extensions(self, root: str) -> list[str]:
+        """Stems that begin with this one, as `contributor` does with that of `contributed`."""
+        start = bisect_right(self._sorted_roots, root)
+        return [each for each in self._sorted_roots[start : start + 4] if len(root) > 3 and each.startswith(root)]
 
     def _guesses(self, term: str) -> list[str]:
         """For a word that the API never uses: the two words that it joins, or the word that it misspells."""
         for cut in range(3, len(term) - 2):
             if term[:cut] in self._postings and term[cut:] in self._postings:
                 return [stem(term[:cut]), stem(term[cut:])]
+        if term.startswith("re") and stem(term[2:]) in self._forms:
+            return [stem(term[2:])]
         if len(term) < 5:
             return []
         alike = [each for each in self._postings if each[0] == term[0] and abs(len(each) - len(term)) < 2]
@@ -98,7 +98,7 @@ class Index:
         ceiling = self._rarity.get(stem(term), math.inf)
         for root, likeness in meanings.items():
             for form in self._forms[root]:
-                worth = min(self._rarity[root], ceiling) * (1.0 if form == term else min(likeness, W["same_stem"]))
+                worth = min(self._rarity[root], ceiling) * (1.0 if form == term else min(likeness, _SAME_STEM))
                 for number, strength in self._postings[form].items():
                     if worth * strength > scores.get(number, 0.0):
                         scores[number] = worth * strength
@@ -108,14 +108,13 @@ class Index:
         self, entry: Entry, said: dict[str, float], focus: dict[str, float], pairs: set[tuple[str, str]]
     ) -> float:
         """Favours the tool that is about what was said and nothing else."""
-        covered = W["path_share"] * self._covered(entry.path, said)
-        covered += (1 - W["path_share"]) * self._covered(entry.title, said)
+        covered = (self._covered(entry.path, said) + self._covered(entry.title, said)) / 2
         subject = max((focus.get(root, 0.0) for root in entry.subjects), default=0.0)
         in_order = not pairs.isdisjoint(pairwise(entry.title))
         return (
-            (W["floor"] + covered)
-            * (1 + W["subject"] * subject + W["pair"] * in_order)
-            / (1 + W["depth"] * entry.depth)
+            (_UNCOVERED + covered)
+            * (1 + _SUBJECT_BONUS * subject + _ORDER_BONUS * in_order)
+            / (1 + _DEPTH_COST * entry.depth)
         )
 
     def _covered(self, roots: tuple[str, ...], said: dict[str, float]) -> float:
@@ -126,10 +125,10 @@ class Index:
 def _fit(wanted: tuple[Kind, ...], kind: str) -> float:
     """How well a kind of tool serves a request. With no verb to go by, a read is the safer guess."""
     if not wanted:
-        return 1.0 if kind in _READS else W["unsaid"]
+        return 1.0 if kind in _READS else _UNASKED_WRITE
     if kind in wanted:
         return 1.0
     if any((each, kind) in _NEAR for each in wanted):
-        return W["near"]
+        return _NEAR_KIND
     is_opposite = kind == "delete" or all((each in _READS) != (kind in _READS) for each in wanted)
-    return W["opposite"] if is_opposite else W["far"]
+    return _OPPOSITE_KIND if is_opposite else _OTHER_KIND

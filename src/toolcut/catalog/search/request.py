@@ -10,7 +10,8 @@ from toolcut.model.words import singular
 
 LONGEST_QUERY = 2000
 _MOST_CLAUSES, _MOST_TERMS = 8, 40
-W = {"generic": 0.3, "context": 0.85, "value": 0.3, "implied": 0.4, "me": 0.6}
+# What a term counts for, beside 1 for the verb and its object.
+_CONTEXT, _CALLER, _UNSAID, _SAYS_LITTLE = 0.9, 0.6, 0.4, 0.3
 
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)(?!\w)""")
 _PROPER_NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )[A-Z][a-z]+\b")
@@ -87,13 +88,13 @@ def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> C
             continue
         term = singular(word)
         if word in values and position:
-            weight = W["value"]
+            weight = _SAYS_LITTLE
         elif word == ME:
-            weight = W["me"]
+            weight = _CALLER
         elif generic_kind(word) and (not position or word == "new"):
-            weight = W["generic"]
+            weight = _SAYS_LITTLE
         else:
-            weight = W["context"] if is_context else 1.0
+            weight = _CONTEXT if is_context else 1.0
             focus.update([] if is_context else [term])
         weights.setdefault(term, weight)
     implied = [*IMPLIED.get(verb, ()), *([verb[2:]] if verb.startswith("un") and kinds else [])]
@@ -101,5 +102,5 @@ def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> C
         # "… and close it" leaves its object to the other clauses.
         implied += [singular(w) for part in all_parts for w in part[1:] if is_meaningful(w) and w not in values]
     for term in implied:
-        weights.setdefault(term, W["implied"])
+        weights.setdefault(term, _UNSAID)
     return Clause(dict(list(weights.items())[:_MOST_TERMS]), kinds, verb, frozenset(focus))

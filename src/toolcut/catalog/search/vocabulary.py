@@ -36,14 +36,18 @@ PHRASES = {
     r"(re|un|de|e|sub) (?=[a-z]{3})(\w+)": r"\1\2",
     r"prs?": "pull request",
     r"(?:2fa|mfa)": "two factor",
+    r"(?:money|funds) back": "refund",
+    r"on file": "saved",
+    r"(?:every|any)(?:one|body)": "users",
+    r"some(?:one|body)": "person",
     r"dms?": "direct message",
 }
 """Patterns over lower-case words, and what to read in their place."""
 
 PREPOSITIONS = _words("about across as at between by for from in inside into of on onto to under with within without")
 FILLERS = PREPOSITIONS | _words(
-    """a after again all already also an and any anybody anyone anything api are be been before being but can could did
-    do does down each else every everybody everyone everything existing given had has have he her here him his how i if
+    """a after again all already also an and any anything api are be been before being but can could did
+    do does down each else every everything existing given had has have he her here him his how i if
     is it its just let like ll m may might much must need no not off one or other out over own particular please s
     several shall she should so some something specific specified such t than that the their them then there these they
     this those too up us using ve very via want was we were what when where whether which while who whom whose why will
@@ -52,9 +56,7 @@ FILLERS = PREPOSITIONS | _words(
 QUESTIONS = _words("what who whom whose which when where why how is are was were do does did has have am any")
 
 GENERIC_VERBS: dict[Kind, frozenset[str]] = {
-    "get": _words(
-        "get show see view read fetch retrieve display describe inspect check obtain return access tell give"
-    ),
+    "get": _words("get show see view read fetch retrieve display describe inspect check obtain return access tell"),
     "list": _words("list search find browse enumerate query filter gather"),
     "create": _words("create add make new insert post generate register provision append write"),
     "update": _words("update edit change modify set patch put alter adjust amend replace configure fix correct revise"),
@@ -66,7 +68,7 @@ SPECIFIC_VERBS: dict[Kind, frozenset[str]] = {
     "get": _words("download compare preview count review monitor track verify analyze calculate recommend export"),
     "create": _words(
         """open file send submit upload invite book schedule start launch attach leave record log raise issue draft
-        compose comment reply react place order save store grant share provide"""
+        compose comment reply react place order save store grant share provide give ask cut"""
     ),
     "update": _words(
         """close reopen rename mark move reschedule postpone complete finish resolve assign reassign archive publish
@@ -88,13 +90,13 @@ SYNONYMS = _groups(
     """repository repo, organization organisation org company, configuration config setting preference option
     information info detail metadata, statistic stat metric analytics insight, application app, environment env
     administrator admin, database db, directory folder dir, document doc file, authentication auth login
-    user person people member account someone somebody, member membership collaborator teammate participant
+    user person people member account, member membership collaborator teammate participant
     attendee participant guest invitee registrant, customer client buyer, employee staff worker, vendor supplier
     profile account bio, team group, organization workspace tenant, contact recipient subscriber, author creator owner
     issue bug ticket problem, task todo, comment reply note remark, label tag, reaction react emoji
     message chat text sms, email mail message, channel conversation room chat, thread reply conversation
     notification alert inbox, alert alarm warning, reminder remind, webhook hook callback, invitation invite
-    meeting event appointment call, booking reservation appointment, calendar schedule agenda
+    meeting event appointment, meeting call, booking reservation appointment, calendar schedule agenda
     song track music, artist singer band musician, movie film, photo picture image pic, avatar photo picture icon
     video clip recording, playback player play, favorite favourite star like bookmark save, top favorite popular best
     payment charge transaction, invoice bill, price cost rate pricing, coupon discount promotion promo voucher
@@ -112,7 +114,8 @@ SYNONYMS = _groups(
     disable deactivate suspend, copy duplicate clone, move transfer, send post, approve accept, approve review
     reject decline deny, close resolve complete finish done, restore recover undelete, verify validate confirm
     watch subscribe follow, block ban, mute silence snooze, assign assignee, download export, upload import
-    sync synchronize, recommend suggest, forecast predict, share permission collaboration, archive zip"""
+    sync synchronize, recommend suggest, forecast predict, share permission collaboration, archive zip
+    ask request, give grant, branch ref reference, avatar icon logo, log journal, lock freeze, due deadline"""
 )
 """Each word of a group can stand for the others."""
 
@@ -123,6 +126,7 @@ IMPLIED = {
     "reschedule": ("start", "time", "date"),
     "move": ("parent",),
     "who": ("user", "member"),
+    "give": ("add",),
     "kick": ("member",),
     "leave": ("member",),
     "join": ("member",),
