@@ -1,0 +1,188 @@
+"""Reading parameters and forms back into values.
+
+It shares no code with `wire`, so that a mistake in how requests are written cannot cancel out here.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from email.parser import BytesParser
+from email.policy import HTTP
+from typing import Any
+from urllib.parse import unquote, unquote_plus
+
+from toolcut.model import jsontext
+from toolcut.model.operation import Body, Parameter, Part, Schema
+from toolcut.schema.resolve import properties_of, types_of, variants
+from toolcut.schema.sample import Sampler
+
+Pairs = list[tuple[str, str]]
+"""Decoded names with values that are still encoded, since an encoded comma does not separate items."""
+
+_SEPARATORS = {"spaceDelimited": r"%20|[+ ]", "pipeDelimited": r"%7[cC]|\|", "tabDelimited": r"%09|\t"}
+_BRACKETS = re.compile(r"(\[[^\[\]]*\]){1,32}")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][+-]?\d{1,2})?")
+
+
+def pairs_of(text: str, separator: str = "&") -> Pairs:
+    pieces = (piece.strip().partition("=") for piece in text.split(separator) if piece.strip())
+    return [(unquote_plus(name), value) for name, _, value in pieces]
+
+
+class Decoder:
+    """Gives text the types that its schema asks for. What does not convert stays text, for validation to refuse."""
+
+    def __init__(self, sampler: Sampler) -> None:
+        self._sampler = sampler
+        self._definitions = sampler.definitions
+
+    def single(self, parameter: Parameter, text: str) -> Any:
+        """A path value or a header."""
+        decode: Callable[[str], str] = unquote if parameter.location == "path" else str.strip
+        if parameter.style == "matrix":
+            return self.named(parameter, pairs_of(text.replace("+", "%2B"), ";"), ())
+        separator = _SEPARATORS.get(parameter.style, ",")
+        if parameter.style == "label":
+            text, separator = text.removeprefix("."), r"\." if parameter.explode else ","
+        if parameter.media_type:
+            return self._in_media_type(decode(text), parameter.schema, parameter.media_type)
+        return self._split(text, separator, parameter.explode, parameter.schema, decode)
+
+    def named(self, parameter: Parameter, pairs: Pairs, others: Collection[str]) -> Any:
+        """One parameter's value among `pairs`, or None. `others` are the names that belong to other parameters."""
+        name, schema = parameter.name, parameter.schema
+        own = [value for key, value in pairs if key == name]
+        kinds = self._kinds(schema)
+        if own and parameter.media_type:
+            return self._in_media_type(unquote_plus(own[-1]), schema, parameter.media_type)
+        stem = name.removesuffix("[]")
+        if not own and (tree := _bracketed(stem, [pair for pair in pairs if pair[0] not in others])):
+            return self.typed(tree, schema)
+        if own and not parameter.explode and len(own) == 1:
+            return self._split(own[0], _SEPARATORS.get(parameter.style, ","), False, schema, unquote_plus)
+        if own:
+            return self.typed(unquote_plus(own[0]) if len(own) == 1 else list(map(unquote_plus, own)), schema)
+        if "object" in kinds and parameter.explode and parameter.style != "deepObject":
+            rest = [(key, value) for key, value in pairs if key not in others and key.partition("[")[0] not in others]
+            known = properties_of(schema, self._definitions)
+            is_open = not known or any(form.get("additionalProperties") for form in variants(schema, self._definitions))
+            rest = [(key, value) for key, value in rest if is_open or key in known or key.partition("[")[0] in known]
+            return self.form(Body(schema), rest) or None
+        return None
+
+    def form(self, body: Body, pairs: Pairs) -> dict[str, Any]:
+        known = properties_of(body.schema, self._definitions)
+        stems = {name.removesuffix("[]"): name for name in known}
+        sent = [key if key in known else stems.get(key.partition("[")[0], key.partition("[")[0]) for key, _ in pairs]
+        values = {}
+        for name in dict.fromkeys(sent):
+            part = body.parts.get(name, Part())
+            as_json = part.media_type if part.style is None and "json" in (part.media_type or "") else None
+            schema = self._child(body.schema, known, name)
+            field = Parameter(
+                name, "query", schema, style=part.style or "form", explode=part.explode, media_type=as_json
+            )
+            own = [pair for pair, owner in zip(pairs, sent, strict=True) if owner == name]
+            values[name] = self.named(field, own, ())
+        return values
+
+    def multipart(self, body: Body, content_type: str, content: bytes) -> dict[str, Any]:
+        """Raises ValueError."""
+        message = BytesParser(policy=HTTP).parsebytes(f"Content-Type: {content_type}\r\n\r\n".encode() + content)
+        if not message.get_boundary() or f"--{message.get_boundary()}--".encode() not in content:
+            raise ValueError("it is not whole multipart data")
+        known = properties_of(body.schema, self._definitions)
+        found: dict[str, list[Any]] = {}
+        for part in message.iter_parts():
+            name, payload = str(part.get_param("name", header="content-disposition")), part.get_payload(decode=True)
+            text = payload.decode(errors="replace") if isinstance(payload, bytes) else ""
+            is_file = name in body.files
+            found.setdefault(name, []).append(
+                {"filename": part.get_filename() or "", "content": text} if is_file else text
+            )
+        values = {}
+        for name, items in found.items():
+            schema, rules = self._child(body.schema, known, name), body.parts.get(name, Part())
+            if name in body.files:
+                values[name] = items if "array" in self._kinds(schema) else items[-1]
+            elif len(items) == 1 and not rules.explode:
+                values[name] = self._split(items[0], _SEPARATORS.get(rules.style or "", ","), False, schema, str)
+            else:
+                values[name] = self.typed(items[0] if len(items) == 1 else items, schema)
+        return values
+
+    def typed(self, raw: Any, schema: Schema, depth: int = 0) -> Any:
+        forms = variants(schema, self._definitions)
+        lists = [form.get("items", {}) for form in forms if "array" in types_of(form)]
+        each = lists[0] if len(lists) == 1 else {"anyOf": lists} if lists else {}
+        if isinstance(raw, dict) and all(map(str.isdecimal, raw)) and (lists or not self._kinds(schema)):
+            raw = list(raw.values())
+        if isinstance(raw, dict):
+            known = properties_of(schema, self._definitions)
+            return {key: self.typed(child, self._child(schema, known, key)) for key, child in raw.items()}
+        if isinstance(raw, list):
+            return [self.typed(item, each) for item in raw]
+        scalars = [form for form in forms if set(types_of(form) or ["string"]) - {"array", "object"}]
+        readings = _readings(raw)
+        for form in scalars:
+            for reading in readings:
+                if not isinstance(reading, dict | list) and self._sampler.fits_scalar(form, reading):
+                    return reading
+        kinds = self._kinds(schema)
+        if (isinstance(readings[-1], dict) and "object" in kinds) or (isinstance(readings[-1], list) and lists):
+            return readings[-1]
+        if lists and depth < 8:
+            return [self.typed(raw, each, depth + 1)] if raw else []
+        if not raw and "object" in kinds:
+            return {}
+        return readings[-1] if "string" not in kinds else raw
+
+    def _split(self, text: str, separator: str, explode: bool, schema: Schema, decode: Callable[[str], str]) -> Any:
+        kinds, pieces = self._kinds(schema), re.split(separator, text)
+        if "array" in kinds and (len(pieces) > 1 or kinds <= {"array", "null"}):
+            return self.typed([decode(piece) for piece in pieces if text], schema)
+        if "object" in kinds and (len(pieces) > 1 or explode):
+            pieces = [half for piece in pieces for half in piece.split("=", 1)] if explode else pieces
+            if len(pieces) % 2 == 0:
+                return self.typed(dict(zip(map(decode, pieces[::2]), map(decode, pieces[1::2]), strict=True)), schema)
+        return self.typed(decode(text), schema)
+
+    def _in_media_type(self, text: str, schema: Schema, media_type: str) -> Any:
+        if "json" in media_type:
+            with suppress(ValueError, RecursionError):
+                return jsontext.decode(text)
+        return self.typed(text, schema)
+
+    def _kinds(self, schema: Schema) -> set[str]:
+        return {kind for form in variants(schema, self._definitions) for kind in types_of(form)}
+
+    def _child(self, schema: Schema, known: dict[str, Schema], name: str) -> Schema:
+        if name in known:
+            return known[name]
+        extras = (form.get("additionalProperties") for form in variants(schema, self._definitions))
+        return next(filter(None, extras), {})
+
+
+def _readings(text: str) -> list[Any]:
+    """What `text` could stand for: itself, then any other JSON value."""
+    if not text:
+        return [text, None]
+    if text in ("true", "false") or _NUMBER.fullmatch(text) or text[0] in "[{":
+        with suppress(ValueError, RecursionError):
+            return [text, jsontext.decode(text)]
+    return [text]
+
+
+def _bracketed(stem: str, pairs: Pairs) -> dict[str, Any]:
+    """`stem[a][0]=x` as nested objects. `[]` takes the next number."""
+    tree: dict[str, Any] = {}
+    for key, value in pairs:
+        if key.startswith(stem) and _BRACKETS.fullmatch(key, len(stem)):
+            *way, last = key[len(stem) + 1 : -1].split("][")
+            holder = tree
+            for step in way:
+                if not isinstance(holder.get(step or "0"), dict):
+                    holder[step or "0"] = {}
+                holder = holder[step or "0"]
+            holder[last or str(len(holder))] = unquote_plus(value)
+    return tree
