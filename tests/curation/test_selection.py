@@ -167,3 +167,11 @@ def test_the_editor_schema_accepts_every_shipped_file_and_refuses_a_typo():
     for path in files:
         schema.validate(yaml.safe_load(path.read_text()))
     assert not schema.is_valid({"source": "a", "tools": {"a": {"operaton": "b"}}})
+
+
+def test_a_variable_is_not_needed_where_a_keyword_replaces_it_or_nothing_is_sent(api, write, load):
+    assert load(write("base_url: ${TOOLCUT_TEST_UNSET}/v1")).call_sync("list_labels", {"owner": "o"}).status == "ok"
+    with toolcut.load(
+        write(f"base_url: {api.url}\nheaders: {{X-A: '${{TOOLCUT_TEST_UNSET}}'}}"), offline=True
+    ) as tools:
+        assert "offline" in tools.call_sync("list_labels", {"owner": "o"}).error["message"]

@@ -16,6 +16,8 @@ from toolcut.sources.sections import read_section
 from toolcut.wire.urls import escaped, is_url, origin
 
 _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
+_PLACES = ("base_url", "store", "tls", "files")
+_MERGED_SECTIONS = ("headers", "source_headers", "limits", "auth", "tls", "server", "results")
 _LARGEST_SETTINGS_FILE = 2_000_000
 _SOURCE_KEY = re.compile(r"""(?m)^[ {]*["']?source["']?\s*:""")
 _DESCRIPTION_KEY = re.compile(r"""(?m)^(\{\s*| {0,4})["']?(openapi|swagger|openrpc)["']?\s*:\s*["']?\d""")
@@ -38,8 +40,12 @@ class Origin:
         return ToolcutError(": ".join(filter(None, (self.place(error.path), key, str(error)))))
 
 
-def read_settings(source: Any, overrides: Mapping[str, Any]) -> tuple[Settings, Origin]:
-    """`source` is a toolcut.yaml or its keys as a dict; or a description's path, URL or dict."""
+def read_settings(source: Any, overrides: Mapping[str, Any], *, offline: bool = False) -> tuple[Settings, Origin]:
+    """`source` is a toolcut.yaml or its keys as a dict; or a description's path, URL or dict.
+
+    `offline` is for checks, which send nothing: only the variables that locate the description must be set.
+    """
+    given = {key: value for key, value in overrides.items() if value is not None}
     raw: dict[str, Any] = {"source": source}
     found = Origin()
     try:
@@ -50,8 +56,11 @@ def read_settings(source: Any, overrides: Mapping[str, Any]) -> tuple[Settings, 
         elif document := _settings_document(os.fspath(source)):
             lines: dict[KeyPath, int] = {}
             found = Origin(document.location, document.name, lines)
-            raw = _anchored(_expanded(_checked(parse(document, lines)), ()), Path(document.location).parent)
-        given = {key: value for key, value in overrides.items() if value is not None}
+            # What a keyword replaces needs no variable.
+            written = {
+                k: v for k, v in _checked(parse(document, lines)).items() if k not in given or k in _MERGED_SECTIONS
+            }
+            raw = _anchored(_expanded_keys(written, offline), Path(document.location).parent)
         raw = _overridden(_anchored(raw, Path.cwd()), _anchored(given, Path.cwd()))
         return _finished(read_section(raw, Settings)), found
     except SettingError as error:
@@ -88,19 +97,30 @@ def _checked(parsed: Any) -> dict[str, Any]:
     return parsed
 
 
-def _expanded(value: Any, path: KeyPath) -> Any:
+def _expanded_keys(written: dict[str, Any], offline: bool) -> dict[str, Any]:
+    expanded = {}
+    for key, value in written.items():
+        try:
+            expanded[key] = _expanded(value, (key,), keep_unset=offline and key not in (*Settings.PATH_KEYS, *_PLACES))
+        except SettingError:
+            if not offline or key not in _PLACES:
+                raise
+    return expanded
+
+
+def _expanded(value: Any, path: KeyPath, keep_unset: bool) -> Any:
     def substitute(match: re.Match[str]) -> str:
         if match[1] is None:
             return "${"
         replacement = os.environ.get(match[1]) or match[2]
-        if replacement is None:
+        if replacement is None and not keep_unset:
             raise SettingError(path, f"the environment variable {match[1]} is not set")
-        return replacement
+        return match[0] if replacement is None else replacement
 
     if isinstance(value, dict):
-        return {key: _expanded(child, (*path, key)) for key, child in value.items()}
+        return {key: _expanded(child, (*path, key), keep_unset) for key, child in value.items()}
     if isinstance(value, list):
-        return [_expanded(item, (*path, index)) for index, item in enumerate(value)]
+        return [_expanded(item, (*path, index), keep_unset) for index, item in enumerate(value)]
     return _VARIABLE.sub(substitute, value) if isinstance(value, str) else value
 
 
@@ -127,7 +147,7 @@ def _anchored(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
 def _overridden(raw: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """A keyword replaces the file's key, except that a few sections are changed key by key."""
     merged = {**raw, **given}
-    for key in ("headers", "source_headers", "limits", "auth", "tls", "server", "results"):
+    for key in _MERGED_SECTIONS:
         if isinstance(raw.get(key), dict) and isinstance(given.get(key), dict):
             merged[key] = {**raw[key], **given[key]}
     return merged

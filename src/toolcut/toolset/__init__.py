@@ -36,12 +36,14 @@ def load(
     approve: Approve | None = None,
     credentials: CredentialSource | None = None,
     transport: Transport | None = None,
+    offline: bool = False,
     **settings: Any,
 ) -> Toolset:
     """Read a toolcut.yaml, or a description's path, URL or dict. A list of them is served together.
 
     `settings` are the keys of toolcut.yaml and override the file. `approve(staged)` asks a person.
     `credentials(context)` gives a caller's own credentials by scheme name, in place of the environment's.
+    `offline=True` loads for inspection, where the file's variables may be unset; it sends only to a `base_url` given here.
     Raises ToolcutError, naming the file, the place and the cause.
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
@@ -52,7 +54,8 @@ def load(
     parts: list[Part] = []
     store = None
     for each in sources:
-        part, store = load_part(Recipe(each, settings, credentials, transport, len(sources) > 1), store)
+        recipe = Recipe(each, settings, credentials, transport, len(sources) > 1, offline)
+        part, store = load_part(each if isinstance(each, Recipe) else recipe, store)
         if any(
             other.catalog.prefix == part.catalog.prefix or other.catalog.selected.keys() & part.catalog.selected
             for other in parts

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from toolcut.catalog import Catalog
 from toolcut.model import jsontext
 from toolcut.model.errors import SettingError
-from toolcut.model.operation import Api
+from toolcut.model.message import Reply, Request
+from toolcut.model.operation import Api, Operation
+from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.words import split_words
@@ -30,6 +32,7 @@ class Recipe:
     credentials: CredentialSource | None = None
     transport: Transport | None = None
     is_one_of_several: bool = False
+    offline: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +53,17 @@ class Part:
         return self.catalog.api
 
 
+class _Unplugged:
+    async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
+        raise CallError("INTERNAL_ERROR", "This toolset was loaded offline, so it sends nothing.")
+
+    async def close(self) -> None:
+        pass
+
+
 def load_part(recipe: Recipe, store: Store | None = None) -> tuple[Part, Store]:
     """The part, and the store that it uses: `store`, or else the one that its settings name."""
-    settings, origin = read_settings(recipe.source, recipe.overrides)
+    settings, origin = read_settings(recipe.source, recipe.overrides, offline=recipe.offline)
     try:
         api = read_api(settings)
         if settings.digest and settings.digest != (found := description_digest(api)):
@@ -64,7 +75,11 @@ def load_part(recipe: Recipe, store: Store | None = None) -> tuple[Part, Store]:
         if store and settings.store not in (None, store.url):
             raise SettingError(("store",), "APIs that are served together must name the same store")
         store = store or Store(settings.store)
-        executor = Executor(api, settings, Credentials(api, settings, recipe.credentials), store, recipe.transport)
+        # Offline, an unset base URL is dropped, and a call must not fall back to the description's real host.
+        transport = recipe.transport or (
+            _Unplugged() if recipe.offline and not recipe.overrides.get("base_url") else None
+        )
+        executor = Executor(api, settings, Credentials(api, settings, recipe.credentials), store, transport)
         if settings.tls != TlsSettings():
             executor.sender.transport(api.protocol)  # A wrong certificate file should stop loading, not a call.
         return Part(recipe, origin, Catalog(api, settings), executor), store
