@@ -21,7 +21,7 @@ LEVEL_NOTES = {
 _AIMED_LENGTH, _LONGEST_PROSE = 260, 560
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
-_VARIABLE_PART = re.compile(r"\S*[\d:_/]\S*")
+_VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")
 _SMALL_WORDS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "all", "this", "specified", "given"})
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from toolcut.model.errors import ToolcutError
+from toolcut.model.errors import ToolcutError, did_you_mean
 from toolcut.model.printable import printable
 from toolcut.model.version import VERSION
 
@@ -51,7 +51,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
-            return None
+            if ctx.resilient_parsing:
+                return None
+            ctx.fail(f"No such command '{printable(cmd_name)}'.{did_you_mean(cmd_name, self.list_commands(ctx))}")
         command: click.Command = import_module(f"toolcut.cli.{cmd_name}").command
         return command
 

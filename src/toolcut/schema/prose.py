@@ -93,6 +93,7 @@ def fit(parts: Iterable[str], aim: int, most: int) -> str:
     return " ".join(kept.values())
 
 
+@lru_cache(maxsize=16384)
 def brief(text: str, aim: int, most: int) -> str:
     return fit(sentences(text), aim, most) if text else ""
 

@@ -6,12 +6,15 @@ from toolcut.model.jsontext import encode
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.portable import PORTABLE_KEY
 from toolcut.schema.prose import brief
-from toolcut.schema.resolve import as_one_object, is_marked, ref_key, resolve, types_of, variants
+from toolcut.schema.resolve import ANNOTATIONS, as_one_object, is_marked, ref_key, resolve, types_of, variants
 
 _KEPT = (
     *("format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "pattern", "minItems", "maxItems", "default"),
 )
+# Most arguments are plain scalars, which need no walk.
+_SCALARS = ("string", "integer", "number", "boolean")
+_PLAIN_KEYS = frozenset({"type", *_KEPT, *ANNOTATIONS})
 _SILENT_FORMATS = frozenset({"int32", "int64", "float", "double", "string", "text", "integer", "boolean", "enum"})
 # Bounds that only restate a machine type or a storage limit tell a model nothing.
 _HUGE_BOUND = 2**31 - 1
@@ -33,6 +36,9 @@ def simplify(schema: Schema, definitions: Definitions, budget: int, every_value:
     The view's `description` holds only notes on what was left out; the caller puts its own text first.
     Long enums are cut to a few examples unless `every_value` is set.
     """
+    if schema.get("type") in _SCALARS and schema.keys() <= _PLAIN_KEYS:
+        kind = schema["type"]
+        return {"type": kind, **{k: v for k, v in schema.items() if k in _KEPT and _informs(k, v, kind)}}, False
     attempts = [(_DEPTHS[0], True), (2, True), *((depth, False) for depth in _DEPTHS)]
     for depth, with_descriptions in attempts:
         view = _View(definitions, budget, with_descriptions, every_value)

@@ -27,6 +27,8 @@ class Schemas(Mapping[str, Schema]):
         self._keys: dict[tuple[int, bool], str] = {}
         self._targets: dict[str, tuple[Any, str, bool]] = {}
         self._converted: dict[str, Schema] = {}
+        # Operations share parameters. Holding the original keeps its id from being reused.
+        self._inline: dict[int, tuple[Any, Schema]] = {}
 
     def __getitem__(self, key: str) -> Schema:
         if key not in self._converted:
@@ -42,8 +44,10 @@ class Schemas(Mapping[str, Schema]):
 
     def convert(self, raw: Any, base: str) -> Schema:
         """Raises BrokenOperation when `raw` is a `$ref` to nothing. Deeper ones become any value, and are reported."""
-        self._references.follow(raw, base)
-        return self._convert(raw, base, 0)
+        if id(raw) not in self._inline:
+            self._references.follow(raw, base)
+            self._inline[id(raw)] = raw, self._convert(raw, base, 0)
+        return self._inline[id(raw)][1]
 
     def _convert(self, raw: Any, base: str, depth: int, definition: Any = None) -> Schema:
         """`definition` is the named schema whose top level this is, if any."""

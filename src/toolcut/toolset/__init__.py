@@ -43,7 +43,7 @@ def load(
 
     `settings` are the keys of toolcut.yaml and override the file. `approve(staged)` asks a person.
     `credentials(context)` gives a caller's own credentials by scheme name, in place of the environment's.
-    `offline=True` loads for inspection, where the file's variables may be unset; it sends only to a `base_url` given here.
+    With `offline=True` the file's variables may be unset, and calls go only to a `base_url` that is given here.
     Raises ToolcutError, naming the file, the place and the cause.
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
