@@ -1,6 +1,7 @@
 """Telling a credential from an operand by its name."""
 
 import re
+from functools import lru_cache
 
 _PLAIN = re.compile(
     r"(x|ocp|[a-z]+)?(api(key|token|secret)|(access|auth|bearer|oauth|private|session|security)token|subscriptionkey)"
@@ -12,9 +13,17 @@ _SAYS_CREDENTIAL = re.compile(
     r"|your (\w+ )?(key|token))\b",
     re.IGNORECASE,
 )
+_SECRET_VALUE = re.compile(
+    r"[a-z]*(pass(word|wd|phrase|code)|secret(access)?(key|value)?|privatekey|refreshtoken|cardnumber)(confirm\w*|\d)?"
+    r"|pwd|cv[cv]2?|ssn"
+)
+_SECRET_HEADER = re.compile(r"token|key|secret|passw|auth|credential|signature|session")
+_NAMES_A_THING = re.compile(r"(project|tenant|space|partition|org)key")
+_SHORTEST_RANDOM_VALUE = 12
 _SAYS_OPERAND = re.compile(r"\b(pag(e|ing|ination)|cursor|next|previous|filter|to (delete|revoke|look up))\b", re.I)
 
 
+@lru_cache(maxsize=8192)
 def letters(name: str) -> str:
     """A name without its casing and separators, so that `X-Api-Key` and `x_api_key` compare equal."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
@@ -25,6 +34,7 @@ def may_be_credential(name: str) -> bool:
     return bool(_PLAIN.fullmatch(bare) or _AMBIGUOUS.fullmatch(bare)) or bare == "cookie"
 
 
+@lru_cache(maxsize=8192)
 def is_credential(name: str, description: str) -> bool:
     """`api_key` is one and `pageToken` is not. For `key` or `token`, the description decides."""
     bare = letters(name)
@@ -33,3 +43,17 @@ def is_credential(name: str, description: str) -> bool:
     return bool(
         _AMBIGUOUS.fullmatch(bare) and _SAYS_CREDENTIAL.search(description) and not _SAYS_OPERAND.search(description)
     )
+
+
+@lru_cache(maxsize=8192)
+def is_secret_argument(name: str) -> bool:
+    """Whether a value that a model passes under this name is kept out of prompts and logs."""
+    bare = letters(name)
+    return bool(_PLAIN.fullmatch(bare) or _SECRET_VALUE.fullmatch(bare))
+
+
+def is_secret_header(name: str, value: str) -> bool:
+    """`Circle-Token` with a long value is one, and `X-Project-Key: WEB` is not."""
+    if len(value) >= _SHORTEST_RANDOM_VALUE and _SECRET_HEADER.search(name.lower()):
+        return True
+    return may_be_credential(name) and not _NAMES_A_THING.search(letters(name))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+from itertools import count
 from uuid import UUID
 
 from toolcut.model.jsontext import digest
@@ -39,28 +40,27 @@ class Sender:
         has_key = bool(is_write and header and call.key)
         if has_key:
             request = with_headers(request, {header or "": str(UUID(digest(call.key)[:32], version=4))})
-        in_doubt = renewed = False
-        attempt = 1
-        while True:
+        in_doubt = False
+        for attempt in count(1):
             try:
                 payload = await self._attempt(call, operation, request)
+                break
             except CallError as error:
-                if error.code == "AUTH_FAILED" and not renewed and await call.keys.renew(operation):
-                    renewed = True
-                    continue
-                # With a key, 409 means that the first attempt is still running.
+                call.keys.redactor.error(error)
+                if error.code == "RESPONSE_TOO_LARGE" and error.details.get("http_status", 500) < 300:
+                    call.accepted |= not reads
+                    raise
+                # With a key, 409 means that the first attempt is still running, and 400 is its verdict, replayed.
                 still_running = in_doubt and error.code == "CONFLICT"
-                in_doubt = is_write and (error.maybe_processed or (in_doubt and (error.retryable or still_running)))
+                in_doubt = is_write and (error.maybe_processed or (in_doubt and error.code != "INVALID_ARGUMENT"))
                 may_repeat = (error.retryable or still_running) and (has_key or not in_doubt)
                 wait = self._backoff(call, error, attempt) if may_repeat else None
                 if wait is None:
                     raise _final(call, operation, error, in_doubt) from None
                 logger.info("%s: %s, attempt %d; again in %.2f s", call.tool.name, error.code, attempt, wait)
                 await asyncio.sleep(wait)
-                attempt += 1
-            else:
-                call.accepted |= not reads
-                return payload
+        call.accepted |= not reads
+        return payload
 
     async def close(self) -> None:
         for transport in self.transports.values():
@@ -71,21 +71,26 @@ class Sender:
             self.transports[protocol] = self._given_transport or codec_for(protocol).transport(self._settings)
         return self.transports[protocol]
 
-    async def _attempt(self, call: Call, operation: Operation, request: Request) -> Payload:
+    async def _attempt(self, call: Call, operation: Operation, request: Request, *, may_renew: bool = True) -> Payload:
+        """One try; and if the API refuses its token, which means that it did nothing, one more with a fresh token."""
         keys, transport = call.keys, self.transport(operation.protocol)
-        has_left = False
+        authorize = None
         try:
             async with asyncio.timeout_at(call.deadline), self._throttle.slot():
                 await self._throttle.turn(keys.fingerprint, call.deadline - asyncio.get_running_loop().time())
-                authorize = await keys.authorizer(operation)
-                has_left = True
-                reply = await send_following(
-                    transport, operation, request, authorize, call.deadline, keys.redactor.text
-                )
+                authorize = await keys.authorizer(operation, self._given_transport)
+                redactor = keys.redactor
+                reply = await send_following(transport, operation, request, authorize, call.deadline, redactor.text)
+            return codec_for(operation.protocol).decode(operation, redactor.reply(reply))
         except TimeoutError:
             message = f"No whole reply within {self._settings.limits.deadline:g} seconds."
-            raise CallError("TIMEOUT", message, retryable=True, maybe_processed=has_left) from None
-        return codec_for(operation.protocol).decode(operation, keys.redactor.reply(reply))
+            raise CallError("TIMEOUT", message, retryable=True, maybe_processed=authorize is not None) from None
+        except CallError as error:
+            is_refusal = error.code == "AUTH_FAILED" and not error.maybe_processed
+            if not (may_renew and is_refusal and authorize and authorize.tokens):
+                raise
+            authorize.refused()
+        return await self._attempt(call, operation, request, may_renew=False)
 
     def _backoff(self, call: Call, error: CallError, attempt: int) -> float | None:
         """Seconds until the next attempt, or None when there is no attempt or no time left."""

@@ -1,17 +1,18 @@
 """Where credentials come from, and which of them an operation gets."""
 
-import base64
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
+from urllib.parse import parse_qsl
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.model import jsontext
-from toolcut.model.credential_names import letters, may_be_credential
+from toolcut.model.credential_names import is_secret_header, letters, may_be_credential
 from toolcut.model.errors import BrokenOperation, SettingError, did_you_mean
 from toolcut.model.message import Request
 from toolcut.model.operation import Api, Operation, Scheme
@@ -19,13 +20,22 @@ from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import AuthSettings
 from toolcut.model.words import snake_case
+from toolcut.wire.callers import caller_credentials, forwarded_headers, identifying
 from toolcut.wire.http import with_headers
-from toolcut.wire.protocols import codec_for
-from toolcut.wire.redaction import Redactor
+from toolcut.wire.oauth.grants import Grant, Grants
+from toolcut.wire.oauth.provider import Client, Provider
+from toolcut.wire.protocols import Transport, codec_for
+from toolcut.wire.redaction import Redactor, basic_credential, secret_parts
 from toolcut.wire.styles import checked_header
 
 CredentialSource = Callable[[Mapping[str, Any]], Mapping[str, str] | Awaitable[Mapping[str, str] | None] | None]
 """Takes a call's context, and gives that caller's credentials by scheme name."""
+
+Secrets = dict[str, str]
+"""By the `letters` of a scheme's name, or of that and one of `_OAUTH_PARTS`."""
+
+_OAUTH_PARTS = ("client_id", "client_secret", "refresh_token")
+_CALLERS_REMEMBERED = 1024
 
 
 class Credentials:
@@ -34,11 +44,18 @@ class Credentials:
     def __init__(self, api: Api, settings: Settings, source: CredentialSource | None = None) -> None:
         self.settings = settings
         self.schemes = {**api.schemes, **{name: _scheme(name, auth, api) for name, auth in settings.auth.items()}}
-        self._source = source
+        self.source = source or caller_credentials(settings.server)
+        self.oauth = {
+            name: Grants(Provider(scheme, api, settings))
+            for name, scheme in self.schemes.items()
+            if scheme.kind == "oauth2"
+        }
         # APIs that are served together often name their schemes alike, and must not get each other's keys.
         self._variable_prefix = f"TOOLCUT_AUTH_{snake_case(settings.prefix or '').upper()}".rstrip("_")
         self._variables = self._find_variables()
-        self._keys_for = lru_cache(maxsize=1024)(lambda secrets: Keys(self, dict(secrets)))
+        self._keys_for = lru_cache(_CALLERS_REMEMBERED)(
+            lambda secrets, grants, forwarded: Keys(self, dict(secrets), dict(grants), dict(forwarded))
+        )
         for name, value in settings.headers.items():
             try:
                 checked_header(name + value)
@@ -47,62 +64,139 @@ class Credentials:
 
     def variable(self, scheme: str) -> str:
         """The environment variable that holds a scheme's credential."""
-        return self._variables.get(letters(scheme)) or f"{self._variable_prefix}_{snake_case(scheme).upper()}"
+        return self._variables.get(letters(scheme)) or self._default_variable(scheme)
 
     async def for_caller(self, context: Mapping[str, Any]) -> "Keys":
-        if self._source is None:
-            found = {name: os.environ.get(variable, "") for name, variable in self._variables.items()}
+        if self.source is None:
+            secrets = self._from_environment()
         else:
             # The environment is not consulted: a caller with no credential must not act as the service.
-            answer = self._source(context)
+            answer = self.source(context)
             given = await answer if inspect.isawaitable(answer) else answer
-            found = {letters(name): secret for name, secret in (given or {}).items()}
-        return self._keys_for(tuple((name, secret.strip()) for name, secret in found.items() if secret.strip()))
+            secrets = _filled({letters(name): secret for name, secret in (given or {}).items()})
+        grants = [(name, grant) for name in self.oauth if (grant := self._grant(name, secrets))]
+        forwarded = forwarded_headers(self.settings.server, context)
+        return self._keys_for(tuple(secrets.items()), tuple(grants), tuple(forwarded.items()))
+
+    def client(self, scheme: str, secrets: Secrets | None = None) -> Client:
+        """The OAuth2 application that `secrets` name, or else the settings and the environment."""
+        secrets = secrets or self._from_environment()
+        stated = self.oauth[scheme].provider.auth.client_id
+        return Client(_part(secrets, scheme, "client_id") or stated or "", _part(secrets, scheme, "client_secret"))
+
+    def _grant(self, scheme: str, secrets: Secrets) -> Grant | None:
+        access, refresh = secrets.get(letters(scheme), ""), _part(secrets, scheme, "refresh_token")
+        has_client = bool(_part(secrets, scheme, "client_secret"))
+        grants = self.oauth[scheme]
+        if refresh:
+            # A caller's refresh token was issued to the service's application, unless the caller brings their own.
+            return grants.by_refresh_token(self.client(scheme, secrets if has_client else None), refresh, access)
+        if access:
+            return None
+        if self.source is None and (signed_in := grants.by_login(self.client(scheme, secrets))):
+            return signed_in
+        return grants.by_client(self.client(scheme, secrets)) if has_client else None
+
+    def _from_environment(self) -> Secrets:
+        return _filled({name: os.environ.get(variable) for name, variable in self._variables.items()})
+
+    def _default_variable(self, name: str) -> str:
+        return f"{self._variable_prefix}_{snake_case(name).upper()}"
 
     def _find_variables(self) -> dict[str, str]:
-        variables = {letters(name): f"{self._variable_prefix}_{snake_case(name).upper()}" for name in self.schemes}
+        names = [*self.schemes, *(f"{scheme}_{part}" for scheme in self.oauth for part in _OAUTH_PARTS)]
+        variables = {letters(name): self._default_variable(name) for name in names}
         for variable in os.environ:
             name = variable.removeprefix(f"{self._variable_prefix}_")
             if name != variable and (letters(name) in variables or may_be_credential(name)):
                 variables[letters(name)] = variable
-        return variables | {letters(name): auth.env for name, auth in self.settings.auth.items() if auth.env}
+        for name, auth in self.settings.auth.items():
+            stated = {"": auth.env, "client_secret": auth.client_secret_env, "refresh_token": auth.refresh_token_env}
+            variables |= {letters(name + part): variable for part, variable in stated.items() if variable}
+        return variables
+
+
+class Authorizer(Struct, frozen=True):
+    """Attaches the settings' headers and one operation's credentials to a request."""
+
+    operation: Operation
+    headers: dict[str, str]
+    presented: list[tuple[Scheme, str]]
+    tokens: list[tuple[Grant, str]]
+
+    def __call__(self, request: Request) -> Request:
+        request = with_headers(request, self.headers) if self.headers else request
+        for scheme, credential in self.presented:
+            request = codec_for(self.operation.protocol).attach(self.operation, request, scheme, credential)
+        return request
+
+    def refused(self) -> None:
+        """The API did not take these tokens, so the next authorizer gets fresh ones."""
+        for grant, token in self.tokens:
+            grant.discard(token)
 
 
 class Keys:
     """One caller's credentials."""
 
-    def __init__(self, credentials: Credentials, secrets: dict[str, str]) -> None:
+    def __init__(
+        self, credentials: Credentials, secrets: Secrets, grants: dict[str, Grant], forwarded: dict[str, str]
+    ) -> None:
         self._credentials = credentials
         self._secrets = secrets
-        headers = credentials.settings.headers
-        self.fingerprint = jsontext.digest(secrets, headers)
-        secret_headers = [value for name, value in headers.items() if may_be_credential(name)]
-        self.redactor = Redactor(part for secret in (*secrets.values(), *secret_headers) for part in _parts(secret))
+        self._grants = grants
+        stated = credentials.settings.headers
+        self._headers = with_headers(Request("", "", forwarded), stated).headers
+        identities = {name: grant.identity for name, grant in grants.items()}
+        self.fingerprint = jsontext.digest(secrets, stated, identifying(forwarded), identities)
+        """Says whose credentials these are. Renewing a token does not change it. It is never stored or shown."""
 
-    async def authorizer(self, operation: Operation) -> Callable[[Request], Request]:
-        """What attaches the settings' headers and this operation's credentials to a request."""
-        headers = self._credentials.settings.headers
-        presented = [(scheme, self._presented(scheme)) for scheme in self._chosen(operation)]
+    @property
+    def redactor(self) -> Redactor:
+        """Masks the configured credentials and the tokens that were lately issued for them."""
+        return _redactor(self._configured.union(*(grant.secrets for grant in self._grants.values())))
 
-        def authorize(request: Request) -> Request:
-            request = with_headers(request, headers) if headers else request
-            for scheme, credential in presented:
-                request = codec_for(operation.protocol).attach(operation, request, scheme, credential)
-            return request
-
-        return authorize
-
-    async def renew(self, operation: Operation) -> bool:
-        """Called when the API refused the credential. True when a fresh one is worth another try."""
-        return False
+    async def authorizer(self, operation: Operation, transport: Transport | None = None) -> Authorizer:
+        """Renews tokens where needed, over `transport` if one is given. Raises CallError."""
+        presented, tokens = [], []
+        for scheme in self._chosen(operation):
+            if grant := self._grants.get(scheme.name):
+                secret = await grant.access_token(transport)
+                tokens.append((grant, secret))
+            else:
+                secret = self._secrets[letters(scheme.name)]
+            presented.append((scheme, self._presented(scheme, secret)))
+        return Authorizer(operation, self._headers, presented, tokens)
 
     def remediation(self, operation: Operation) -> str | None:
         """What to set, when the operation went out without a credential that it may need."""
         wanted = [scheme.name for scheme in operation.signature.credentials if not self._has(scheme)]
         if not self._chosen(operation):
             wanted += next(filter(None, self._alternatives(operation)), ())
-        variables = " and ".join(map(self._credentials.variable, wanted))
-        return f"No credential was sent. Ask the user to set {variables}. Do not retry." if wanted else None
+        if not wanted:
+            return None
+        if self._credentials.source:
+            return f"No credential was sent. Tell the user that the host has none of theirs for {wanted[0]}."
+        return f"No credential was sent. Ask the user to {' and '.join(map(self._way_to_give, wanted))}. Do not retry."
+
+    @cached_property
+    def _configured(self) -> frozenset[str]:
+        settings = self._credentials.settings
+        named = (*self._headers.items(), *parse_qsl((settings.base_url or "").partition("?")[2]))
+        public = {letters(f"{scheme}_client_id") for scheme in self._credentials.oauth}
+        return frozenset(
+            (
+                *(secret for name, secret in self._secrets.items() if name not in public),
+                *(value for name, value in named if is_secret_header(name, value)),
+            )
+        )
+
+    def _way_to_give(self, scheme: str) -> str:
+        variable, grants = self._credentials.variable, self._credentials.oauth.get(scheme)
+        if grants is None:
+            return f"set {variable(scheme)}"
+        client = f"set {variable(f'{scheme}_client_id')} and {variable(f'{scheme}_client_secret')}"
+        return f"set {variable(scheme)}, or {client if grants.provider.serves_clients else 'run `toolcut login`'}"
 
     def _alternatives(self, operation: Operation) -> tuple[tuple[str, ...], ...]:
         if operation.security is None:
@@ -118,26 +212,29 @@ class Keys:
         return [*(scheme for scheme in operation.signature.credentials if self._has(scheme)), *chosen]
 
     def _has(self, scheme: Scheme) -> bool:
-        return letters(scheme.name) in self._secrets or scheme.kind == "certificate"
+        return letters(scheme.name) in self._secrets or scheme.name in self._grants or scheme.kind == "certificate"
 
-    def _presented(self, scheme: Scheme) -> str:
-        secret = self._secrets[letters(scheme.name)]
-        if scheme.kind == "basic":
-            secret = _basic(secret)
+    def _presented(self, scheme: Scheme, secret: str) -> str:
         prefix = self._credentials.schemes.get(scheme.name, scheme).prefix
+        if not (prefix and secret.startswith(prefix)):
+            secret = prefix + (basic_credential(secret) if scheme.kind == "basic" else secret)
         try:
-            return checked_header(secret if secret.startswith(prefix) else prefix + secret)
+            return checked_header(secret)
         except ValueError as error:
             raise CallError("AUTH_FAILED", f"The credential for {scheme.name} {error}.") from None
 
 
-def _basic(secret: str) -> str:
-    return base64.b64encode((secret if ":" in secret else f"{secret}:").encode()).decode()
+@lru_cache(_CALLERS_REMEMBERED)
+def _redactor(credentials: frozenset[str]) -> Redactor:
+    return Redactor(part for credential in credentials for part in secret_parts(credential))
 
 
-def _parts(secret: str) -> set[str]:
-    """A secret, and what of it a server may echo alone: the token of `Bearer TOKEN`, or a password."""
-    return {secret, _basic(secret), secret.rpartition(" ")[2], secret.partition(":")[2]} - {""}
+def _filled(secrets: Mapping[str, str | None]) -> Secrets:
+    return {name: secret.strip() for name, secret in secrets.items() if secret and secret.strip()}
+
+
+def _part(secrets: Secrets, scheme: str, part: str) -> str:
+    return secrets.get(letters(scheme + part), "")
 
 
 def _scheme(name: str, auth: AuthSettings, api: Api) -> Scheme:

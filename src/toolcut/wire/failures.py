@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -34,6 +35,7 @@ _NESTING_KEYS = ("error", "errors", "Error", "errorMessages")
 _NOISE_KEYS = frozenset({"documentation_url", "doc_url", "url", "request_log_url", "stack", "trace", "stackTrace"})
 _NOT_SHOWN = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _THROTTLING = re.compile(r"rate.?limit|too many requests|throttl", re.IGNORECASE)
+_SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 _LONGEST_MESSAGE, _LARGEST_DETAILS = 500, 2000
 _EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12
 
@@ -61,15 +63,16 @@ def failure(reply: Reply) -> CallError:
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """Seconds until the API will take another request, where its headers say."""
     if stated := headers.get("retry-after", "").strip():
-        if re.fullmatch(r"\d+(\.\d+)?", stated):
+        if _SECONDS.fullmatch(stated):
             return float(stated)
-        with suppress(ValueError):
-            return max(0.0, parsedate_to_datetime(stated).timestamp() - time.time())
-    if spent := re.search(r"\br=0;\s*t=(\d+)|remaining=0,\s*reset=(\d+)", headers.get("ratelimit", "")):
+        with suppress(ValueError, OverflowError):
+            when = parsedate_to_datetime(stated)
+            return max(0.0, when.replace(tzinfo=when.tzinfo or UTC).timestamp() - time.time())
+    if spent := re.search(r"\br=0;\s*t=(\d{1,9})|remaining=0,\s*reset=(\d{1,9})", headers.get("ratelimit", "")):
         return float(spent[1] or spent[2])
     for stem in ("x-ratelimit", "x-rate-limit", "ratelimit"):
         reset = headers.get(f"{stem}-reset", "")
-        if headers.get(f"{stem}-remaining") == "0" and re.fullmatch(r"\d+(\.\d+)?", reset):
+        if headers.get(f"{stem}-remaining") == "0" and _SECONDS.fullmatch(reset):
             seconds = float(reset) / 1000 if float(reset) > _EPOCH_MILLISECONDS else float(reset)
             return max(0.0, seconds - time.time()) if seconds > _EPOCH_SECONDS else seconds
     return None

@@ -52,8 +52,9 @@ async def send_following(
         except CallError as error:
             error.maybe_processed |= was_written
             raise
-        if was_written and followed.status >= 300:
-            break  # The write may be done, so the follow-up's failure must not pass for its own.
+        # The write may be done, so the follow-up's failure must not pass for its own; nor a login page for success.
+        if was_written and (followed.status >= 300 or (reply.status == 302 and followed.media_type == "text/html")):
+            break
         reply = followed
     return replace(reply, url=request.url)
 
