@@ -1,6 +1,7 @@
 """A write as the ledger holds it."""
 
 import secrets
+import time
 from typing import Literal
 
 from msgspec import Struct
@@ -8,8 +9,14 @@ from msgspec import Struct
 from toolcut.model import jsontext
 from toolcut.model.staged import Staged
 
-State = Literal["pending", "approved", "running", "done", "failed", "unknown", "declined", "cancelled", "expired"]
+State = Literal[
+    "pending", "approved", "running", "done", "failed", "unknown", "repeated", "declined", "cancelled", "expired"
+]
+"""`unknown` becomes `repeated` when the same call, staged again with a warning, has succeeded."""
+
 WAITING: tuple[State, ...] = ("pending", "approved")
+DROPPED: tuple[State, ...] = ("declined", "cancelled", "expired")
+UNSETTLED: tuple[State, ...] = ("running", "unknown")
 
 _ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 
@@ -33,7 +40,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     caller: str
     staged: bytes
     plan: bytes | None
-    """What to run. Dropped when the entry ends."""
+    """What to run. Like `progress` it is sealed, and erased when the entry ends."""
     progress: bytes | None = None
     result: bytes | None = None
     created_at: float
@@ -44,6 +51,15 @@ class Entry(Struct, frozen=True, kw_only=True):
     @property
     def shown(self) -> Staged:
         return Staged(**jsontext.decode(self.staged))
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.state in WAITING and self.expires_at < time.time()
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether an identical call had an unknown outcome when this one was staged."""
+        return "warning" in self.shown.details
 
 
 class Event(Struct, frozen=True):

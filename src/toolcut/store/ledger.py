@@ -1,20 +1,22 @@
 """The ledger of writes and its audit trail. Each change of state is one atomic compare-and-set."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
+from toolcut.model.result import CallError
 from toolcut.store.database import Database
-from toolcut.store.entry import WAITING, Entry, Event, State
+from toolcut.store.entry import UNSETTLED, WAITING, Entry, Event, State
 from toolcut.store.tables import calls, events
 
 _DAY = 86_400
 _CALLS_KEPT_FOR, _EVENTS_KEPT_FOR = 30 * _DAY, 365 * _DAY
-_MOST_EVENTS = 1_000_000
+_MOST_CALLS, _MOST_EVENTS = 100_000, 1_000_000
+_MOST_WAITING = 1000
 _SWEEP_EVERY = 600
 
 _BY_KEY = select(calls).where(calls.c.key == bindparam("wanted"))
@@ -32,6 +34,10 @@ _MOVE = (
     .returning(calls)
 )
 _RECORD = insert(events)
+_WAITING_COUNT = select(func.count()).where(
+    calls.c.state.in_(WAITING), calls.c.expires_at > bindparam("now"), calls.c.owner == bindparam("wanted")
+)
+_ERASED: dict[str, Any] = {"slot": None, "plan": None, "progress": None}
 
 
 class Ledger:
@@ -39,16 +45,27 @@ class Ledger:
         self._database = database
         self._next_sweep = 0.0
 
-    async def add(self, entry: Entry, *, channel: str = "") -> Entry:
-        """`entry`, now stored; or the one that already holds its slot."""
+    async def add(self, entry: Entry, *, despite: Collection[str] = ()) -> Entry:
+        """`entry`, now stored, or else the one in its way. Raises CallError when its owner has too many waiting.
+
+        In its way is the holder of its slot, or an identical call that is unsettled and not among the keys `despite`.
+        """
 
         def write(connection: Connection) -> Entry:
-            self._sweep(connection, entry.created_at)
+            if entry.created_at > self._next_sweep:
+                self._sweep(connection)
             while connection.execute(_ADD[connection.dialect.name], asdict(entry)).first() is None:
                 if holder := _entry(connection.execute(_BY_SLOT, {"wanted": entry.slot}).first()):
                     return holder
+            # After the insert, so that a twin which freed the slot by becoming unknown is seen.
+            for twin in _entries(connection.execute(_UNSETTLED, {"wanted": entry.digest})):
+                if twin.key != entry.key and twin.key not in despite:
+                    connection.execute(delete(calls).where(calls.c.key == entry.key))
+                    return twin
+            if entry.state == "pending":
+                _check_room(connection, entry)
             event = "staged" if entry.state == "pending" else entry.state
-            _record(connection, entry, event, entry.caller, channel, entry.shown.summary)
+            _record(connection, entry, event, entry.caller, "", entry.shown.summary)
             return entry
 
         return await self._database.run(write)
@@ -79,7 +96,7 @@ class Ledger:
 
     async def drop(self, key: str, state: State, *, actor: str = "", channel: str = "") -> Entry | None:
         """End a waiting entry as declined, cancelled or expired."""
-        return await self.move(key, WAITING, state, actor=actor, channel=channel, slot=None, plan=None)
+        return await self.move(key, WAITING, state, actor=actor, channel=channel, **_ERASED)
 
     async def save_progress(self, key: str, progress: bytes) -> None:
         statement = update(calls).where(calls.c.key == key).values(progress=progress)
@@ -88,9 +105,22 @@ class Ledger:
     async def get(self, key: str) -> Entry | None:
         return await self._database.run(lambda connection: _entry(connection.execute(_BY_KEY, {"wanted": key}).first()))
 
-    async def unsettled(self, digest: str) -> list[Entry]:
-        """Identical calls that are running, or whose outcome nobody learned."""
-        return await self._database.run(lambda connection: _entries(connection.execute(_UNSETTLED, {"wanted": digest})))
+    async def settle_twins(self, repeat: Entry) -> None:
+        """A repeat has succeeded, so the earlier identical calls need warn nobody any more."""
+
+        def write(connection: Connection) -> None:
+            twins = (
+                calls.c.digest == repeat.digest,
+                calls.c.state.in_(UNSETTLED),
+                calls.c.created_at < repeat.created_at,
+            )
+            _move_all(connection, twins, "repeated", f"as {repeat.key}", _ERASED)
+
+        await self._database.run(write)
+
+    async def sweep(self) -> None:
+        """Record what time has ended, and forget what is old. Adding an entry does so too, now and then."""
+        await self._database.run(self._sweep)
 
     async def waiting(self) -> list[Entry]:
         query = select(calls).where(calls.c.state.in_(WAITING), calls.c.expires_at > time.time())
@@ -102,19 +132,32 @@ class Ledger:
         query = select(*columns).filter_by(**equal).order_by(events.c.id.desc()).limit(limit)
         return await self._database.run(lambda connection: [Event(*row) for row in connection.execute(query)][::-1])
 
-    def _sweep(self, connection: Connection, now: float) -> None:
-        if now < self._next_sweep:
-            return
+    def _sweep(self, connection: Connection) -> None:
+        now = time.time()
         self._next_sweep = now + _SWEEP_EVERY
-        overdue = update(calls).where(calls.c.state.in_(WAITING), calls.c.expires_at < now)
-        for entry in _entries(
-            connection.execute(overdue.values(state="expired", slot=None, plan=None).returning(calls))
-        ):
-            _record(connection, entry, "expired", "", "", "")
-        connection.execute(delete(calls).where(calls.c.created_at < now - _CALLS_KEPT_FOR, calls.c.expires_at < now))
+        _move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)
+        lapsed = calls.c.state == "running", calls.c.claimed_until < now
+        _move_all(connection, lapsed, "unknown", "interrupted", {"slot": None})
+        newest_first = select(calls.c.created_at).order_by(calls.c.created_at.desc())
+        keep_from = max(now - _CALLS_KEPT_FOR, connection.scalar(newest_first.offset(_MOST_CALLS).limit(1)) or 0)
+        ended = calls.c.state.not_in((*WAITING, "running"))
+        connection.execute(delete(calls).where(calls.c.created_at < keep_from, ended))
         connection.execute(delete(events).where(events.c.at < now - _EVENTS_KEPT_FOR))
         newest = connection.scalar(select(func.max(events.c.id))) or 0
         connection.execute(delete(events).where(events.c.id <= newest - _MOST_EVENTS))
+
+
+def _check_room(connection: Connection, entry: Entry) -> None:
+    if connection.execute(_WAITING_COUNT, {"wanted": entry.owner, "now": time.time()}).scalar_one() > _MOST_WAITING:
+        message = f"{_MOST_WAITING} calls are staged already."
+        raise CallError("RATE_LIMITED", message, "Confirm or cancel some of them, or let them expire.")
+
+
+def _move_all(connection: Connection, which: Sequence[Any], state: State, note: str, changes: dict[str, Any]) -> None:
+    for entry in _entries(
+        connection.execute(update(calls).where(*which).values(state=state, **changes).returning(calls))
+    ):
+        _record(connection, entry, state, "", "", note)
 
 
 def _entry(row: Row[Any] | None) -> Entry | None:

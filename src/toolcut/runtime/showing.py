@@ -1,0 +1,124 @@
+"""What a person is shown of a write: all that it does, and none of its secrets."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from toolcut.model import jsontext
+from toolcut.model.credential_names import is_secret_argument
+from toolcut.model.printable import printable
+from toolcut.model.staged import Staged, timestamp
+from toolcut.model.tool import Argument
+from toolcut.runtime.call import Call
+from toolcut.schema.files import FILE_TITLE
+from toolcut.schema.prose import brief
+from toolcut.schema.resolve import resolve
+from toolcut.wire.urls import for_display
+
+_SUMMARIZED_ARGUMENTS = 4
+_LONGEST_VALUE_IN_SUMMARY, _LONGEST_KEY_DETAIL = 60, 80
+_FILE_PREVIEW = 2000
+
+
+def show(call: Call, key: str, expires_at: float, doubt_since: float | None) -> Staged:
+    """`doubt_since` is when an identical call was sent whose outcome nobody learned."""
+    redactor = call.keys.redactor
+    arguments = redactor.value({name: _shown(call, name, value) for name, value in call.arguments.items()})
+    details = {"arguments": arguments, **redactor.value(_effects(call))}
+    if doubt_since:
+        when = timestamp(doubt_since)
+        details["warning"] = f"The same call was sent at {when} and may have taken effect. Check before you repeat it."
+    return Staged(
+        key=key,
+        tool=call.tool.name,
+        level=call.tool.level,
+        summary=_summary(call, arguments),
+        details=details,
+        key_detail=_key_detail(call, arguments),
+        expires_at=timestamp(expires_at),
+        caller=call.caller.user,
+    )
+
+
+def secret_arguments(call: Call) -> list[str]:
+    """The passwords and the like among a call's arguments, at any depth."""
+    return [secret for name, value in call.arguments.items() for secret in _secrets(value, _is_secret(call, name))]
+
+
+def is_file(argument: Argument) -> bool:
+    items = argument.schema.get("items")
+    return FILE_TITLE in (argument.schema.get("title"), isinstance(items, dict) and items.get("title"))
+
+
+def _is_secret(call: Call, name: str) -> bool:
+    bindings = call.tool.bindings
+    argument = bindings.arguments[name]
+    if argument.target[0] == "path":
+        return False  # It names what the call acts on, which a person has to see.
+    is_marked = resolve(argument.schema, bindings.definitions).get("format") == "password"
+    return is_marked or is_secret_argument(name) or is_secret_argument(argument.target[-1])
+
+
+def _is_secret_field(holder: dict[str, Any], key: str) -> bool:
+    return is_secret_argument(key) or (key == "number" and ("cvc" in holder or "exp_month" in holder))
+
+
+def _secrets(value: Any, is_secret: bool) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from _secrets(child, _is_secret_field(value, key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _secrets(item, is_secret)
+    elif is_secret and isinstance(value, str):
+        yield value
+
+
+def _shown(call: Call, name: str, value: Any) -> Any:
+    return _masked(value, _is_secret(call, name), is_file(call.tool.bindings.arguments[name]))
+
+
+def _masked(value: Any, is_secret: bool, holds_files: bool) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(child, _is_secret_field(value, key), holds_files) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, is_secret, holds_files) for item in value]
+    if isinstance(value, str) and is_secret:
+        return f"(a secret of {len(value)} characters)"
+    is_long_file = isinstance(value, str) and holds_files and len(value) > _FILE_PREVIEW
+    return f"({len(value):,} characters)" if is_long_file else value
+
+
+def _summary(call: Call, arguments: dict[str, Any]) -> str:
+    texts = {name: jsontext.dumps(value) for name, value in arguments.items()}
+    shown = [f"{name}={text}" for name, text in texts.items() if len(text) <= _LONGEST_VALUE_IN_SUMMARY]
+    shown = shown[:_SUMMARIZED_ARGUMENTS]
+    listed = ", ".join(shown + ["…"] * (len(shown) < len(arguments)))
+    return printable(f"{call.tool.name}({listed}): {brief(call.tool.description, 0, 100)}")
+
+
+def _effects(call: Call) -> dict[str, Any]:
+    tool, request = call.tool, call.request
+    if not (request and tool.operation):
+        return {"operations": list(tool.operations)} if tool.operations else {}
+    effects: dict[str, Any] = {"request": f"{request.method} {for_display(request.url)}"}
+    if request.method == "PUT":
+        fields = (each for each in tool.bindings.arguments.values() if each.target[0] == "body" and each.target[1:])
+        if left_out := [each.name for each in fields if each.name not in call.arguments]:
+            effects["left_out_and_may_be_erased"] = left_out
+    return effects
+
+
+def _key_detail(call: Call, shown: dict[str, Any]) -> str:
+    """The value that best names what the call acts on: the last in its path, or else its first plain argument."""
+    path = call.tool.operation.path if call.tool.operation else ""
+    in_path = sorted(call.values.get("path", {}).items(), key=lambda entry: -path.find(f"{{{entry[0]}}}"))
+    # In the tool's order, so that the model does not pick it by the order of its arguments.
+    plain = [
+        shown[name] for name in call.tool.bindings.arguments if name in shown and shown[name] == call.arguments[name]
+    ]
+    for value in (*(value for _, value in in_path), *plain):
+        text = str(value)
+        can_be_typed = 0 < len(text) <= _LONGEST_KEY_DETAIL and text.isprintable() and text == text.strip()
+        if type(value) in (str, int) and can_be_typed and call.keys.redactor.text(text) == text:
+            return text
+    return call.tool.name
