@@ -76,7 +76,8 @@ KEY_KINDS = _words("api ssh deploy public gpg account client secret signing auth
 CREATES = _words("create add post make new submit start schedule place reply forward insert initiate trigger")
 CHANGES = _words(
     """create update modify edit insert upsert add save submit enable disable activate deactivate approve reject cancel
-    rename restart reboot shutdown logout resend rotate regenerate suspend execute replace"""
+    rename restart reboot shutdown logout resend rotate regenerate suspend execute replace append
+    assign attach install restore unpublish"""
 )
 
 _ALSO_THINGS = _words("empty drop clean trash burn")

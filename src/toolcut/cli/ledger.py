@@ -1,0 +1,70 @@
+"""What `pending`, `approve`, `cancel` and `log` share: finding the store, and an entry in it."""
+
+import asyncio
+import getpass
+from collections.abc import Coroutine, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from toolcut.cli import FAILED
+from toolcut.cli.output import say
+from toolcut.model.errors import ToolcutError
+from toolcut.sources.settings_file import read_settings
+from toolcut.store import Store, StoreError
+from toolcut.store.entry import Entry, State
+from toolcut.store.ledger import Ledger
+
+T = TypeVar("T")
+
+store_option = click.option(
+    "--store", metavar="URL", help="A shared store, or a SQLite file. Default: SOURCE's, or else the state folder's."
+)
+source_and_key = click.argument("source_and_key", metavar="[SOURCE] KEY", nargs=-1, required=True)
+
+
+@contextmanager
+def open_ledger(source: str | None, url: str | None) -> Iterator[Ledger]:
+    """Up to date with the clock. The API's description is not read."""
+    settings, _ = read_settings(source or {}, {"store": url} if url else {})
+    with closing(Store(settings.store)) as store:
+        wait(store.ledger.sweep())
+        yield store.ledger
+
+
+def wait(work: Coroutine[Any, Any, T]) -> T:
+    try:
+        return asyncio.run(work)
+    except StoreError as error:
+        raise ToolcutError(str(error)) from None
+
+
+def split_source(source_and_key: tuple[str, ...]) -> tuple[str | None, str]:
+    *sources, key = source_and_key
+    if len(sources) > 1:
+        raise click.UsageError("give one KEY")
+    return sources[0] if sources else None, key.strip()
+
+
+def entry_in(ledger: Ledger, key: str, *states: State) -> Entry:
+    """The entry, if it is in one of `states`. Otherwise the command fails and says why."""
+    entry = wait(ledger.get(key))
+    if entry is None:
+        say(
+            f"toolcut: no staged call has the key '{key}'. `toolcut pending` lists them; a shared store needs --store.",
+            err=True,
+        )
+    elif (state := "expired" if entry.is_overdue else entry.state) not in states:
+        say(f"toolcut: {key} is no longer waiting: its state is '{state}'.", err=True)
+    else:
+        return entry
+    raise SystemExit(FAILED)
+
+
+def person() -> str:
+    """Who is at this terminal, for the audit trail."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return ""
