@@ -43,9 +43,9 @@ def curate(
     untouched = dict(bindings.arguments)
     curated: dict[str, Argument] = {}
     fixed = list(bindings.fixed)
-    entries = [(name, chosen, (*path, name)) for name, chosen in own.items()]
-    for name, chosen, place in [*entries, *((name, chosen, ("arguments", name)) for name, chosen in shared.items())]:
-        is_own = place[:-1] == path
+    for name, chosen in (*own.items(), *shared.items()):
+        is_own = own.get(name) is chosen
+        place = (*path, name) if is_own else ("arguments", name)
         source = chosen.source or name
         argument = _take(source, untouched, definitions)
         if argument is None and not is_own:

@@ -44,7 +44,7 @@ class Executor:
         """Never raises for bad arguments or a failing API."""
 
         async def run(call: Call) -> Result:
-            self._prepare(call, as_arguments(arguments))
+            self.prepare(call, as_arguments(arguments))
             return await (self.perform(call) if tool.level == READ or tool.is_built_in else self.gate.submit(call))
 
         answer = self.answer(tool, caller, run)
@@ -89,7 +89,7 @@ class Executor:
             step = Call(self, tool, parent.caller, parent.keys, key=parent.key and f"{parent.key}:{position}")
             step.deadline = parent.deadline
             try:
-                self._prepare(step, arguments)
+                self.prepare(step, arguments)
                 return await self.responder.fetch(step)
             except CallError as error:
                 error.details["failed_step"] = f"{tool.name} ({tool.operations[0]})"
@@ -128,7 +128,8 @@ class Executor:
         await self.gate.drain()
         await self.sender.close()
 
-    def _prepare(self, call: Call, arguments: dict[str, Any]) -> None:
+    def prepare(self, call: Call, arguments: dict[str, Any]) -> None:
+        """Validate and bind the arguments, and encode the request. Raises CallError."""
         tool = call.tool
         binder = self._binders.get(tool)
         if binder is None:

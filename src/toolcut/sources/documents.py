@@ -2,6 +2,7 @@
 
 import gc
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ from toolcut.model.settings import Settings
 from toolcut.wire.urls import for_display, is_url
 
 LARGEST_DOCUMENT = 256_000_000
+# `{key: value}` with no quotes is YAML.
+_JSON_START = re.compile(r'\{\s*["}/]|//|/\*')
 
 
 class Document(Struct, frozen=True):
@@ -66,7 +69,7 @@ def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
         kind = "an HTML page" if "html" in document.text[:1000].lower() else "XML"
         raise ToolcutError(f"{document.name}: this is {kind}, not an API description; use its raw JSON or YAML")
     with _collector_paused():
-        if lines is None and start[1:].lstrip().startswith(('"', "}")) and start.startswith("{"):
+        if lines is None and _JSON_START.match(start):
             return _parse_json(document)
         from toolcut.sources.yaml12 import YamlError, parse_yaml
 
@@ -80,7 +83,10 @@ def _parse_json(document: Document) -> Any:
     try:
         return json.loads(document.text, strict=False)
     except json.JSONDecodeError as error:
-        raise ToolcutError(f"{document.name}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from None
+        found, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
+        hints = {"/": "JSON has no comments", **dict.fromkeys("}]" if before == "," else "", "a comma ends the list")}
+        cause = hints.get(found, error.msg)
+        raise ToolcutError(f"{document.name}:{error.lineno}:{error.colno}: not valid JSON: {cause}") from None
     except (RecursionError, ValueError):
         raise ToolcutError(f"{document.name}: nested too deeply, or holds a number too long to read") from None
 

@@ -23,6 +23,12 @@ _WORDS = {
 # A leading zero stays text: `007` or a postcode is never meant as a number.
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,999})|0x[0-9a-fA-F]+|0o[0-7]+")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
+_HINTS = {
+    "```": "remove the Markdown fence around it",
+    "\u00a0": "a no-break space stands here or on the line above; use a plain space",
+    "\t": "YAML is indented with spaces, not tabs",
+    "${": "inside { } or [ ], put a ${VARIABLE} in quotes",
+}
 _NO_KEY = object()
 
 
@@ -52,8 +58,9 @@ def parse_yaml(text: str, lines: dict[KeyPath, int] | None = None) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
-        has_tab = "\t" in "".join(text.split("\n")[line - 1 : line])
-        raise YamlError(line, f"{error.problem}{' (YAML is indented with spaces, not tabs)' * has_tab}") from None
+        nearby = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+        hint = next((f" ({hint})" for sign, hint in _HINTS.items() if sign in nearby), "")
+        raise YamlError(line, f"{error.problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise YamlError(text.encode()[: error.position].count(b"\n") + 1, str(error.reason)) from None
 
