@@ -68,20 +68,20 @@ def with_mocks(
             except OSError as error:
                 raise ToolcutError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
         recipes = [
-            Recipe(each, {**settings, "base_url": mock.url}, _no_credentials, MockTransport(mock), len(mocks) > 1)
+            Recipe(
+                each,
+                {**settings, "base_url": mock.url},
+                _no_credentials,
+                MockTransport(mock),
+                len(mocks) > 1,
+                offline=True,
+            )
             for each, mock in zip(sources, mocks, strict=True)
         ]
-        toolset = stack.enter_context(_load(recipes, approve))
+        toolset = stack.enter_context(load(recipes, approve=approve))
         for mock in mocks:
             mock.check()
         yield toolset, mocks
-
-
-def _load(recipes: list[Recipe], approve: Approve | None) -> Toolset:
-    if len(recipes) != 1:
-        return load(recipes, approve=approve)
-    one = recipes[0]
-    return load(one.source, approve=approve, credentials=one.credentials, transport=one.transport, **one.overrides)
 
 
 def _no_credentials(_: object) -> dict[str, str]:

@@ -37,6 +37,9 @@ class Fault(Section, frozen=True, kw_only=True):
         if not (self.status or self.reset or self.delay or self.plant):
             raise ValueError("a fault needs a status, reset, delay or plant")
 
+    def meets(self, names: list[str]) -> bool:
+        return any(name == self.operation or fnmatchcase(name, self.operation) for name in names)
+
     def applied(self, exchange: Exchange) -> Exchange:
         if self.status:
             phrase = next((each.phrase for each in HTTPStatus if each == self.status), "Error")
@@ -75,8 +78,7 @@ class Faults:
         """The first fault that meets a request for the operation with this route and id."""
         for fault, count in self._struck:
             is_due = fault.times is None or count[0] < fault.times
-            is_named = any(name == fault.operation or fnmatchcase(name, fault.operation) for name in names)
-            if is_due and is_named and self._random.random() < fault.rate:
+            if is_due and fault.meets(names) and self._random.random() < fault.rate:
                 count[0] += 1
                 return fault
         return None

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote_plus
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcut.authoring.mock.messages import Data, Exchange, Incoming, problem
+from toolcut.authoring.mock.messages import Data, Exchange, Incoming
 from toolcut.model.operation import Operation, Schema
 from toolcut.model.words import split_words
 from toolcut.schema.resolve import allows_null, properties_of, types_of, variants
@@ -78,10 +78,7 @@ class Pager:
         def item(index: int) -> Any:
             return self._item(operation, list_schema.get("items", {}), pattern, index)
 
-        try:
-            window = self._window(inputs, roles, given, item, self._data.items if is_paged else _UNPAGED_ITEMS)
-        except ValueError as error:
-            return replace(problem(whole.route, 400, str(error)), values=whole.values)
+        window = self._window(inputs, roles, given, item, self._data.items if is_paged else _UNPAGED_ITEMS)
         if window.next and window.next[0] in in_query:
             window = replace(window, url=_with_pair(request, *window.next))
         items = [item(index) for index in range(window.start, min(window.start + window.size, window.total))]
@@ -148,9 +145,8 @@ class Pager:
             start = max(number - first_page, 0) * size if is_page else number
             following = start // size + first_page + 1 if is_page else start + size
         elif name in tokens:
-            if value and not (str(value).startswith(_TOKEN_PREFIX) and value[len(_TOKEN_PREFIX) :].isdecimal()):
-                raise ValueError(f"{name} is not a value that this server gave out.")
-            start = int(value.removeprefix(_TOKEN_PREFIX)) if value else 0
+            position = str(value).removeprefix(_TOKEN_PREFIX)
+            start = int(position) if position.isdecimal() and position != value else 0
             following = f"{_TOKEN_PREFIX}{start + size}"
         else:
             start = next((index + 1 for index in range(total) if value and _id_of(item(index)) == str(value)), 0)

@@ -119,6 +119,8 @@ class _Draw:
         return schema
 
     def _unchecked(self, schema: Schema, name: str, depth: int, level: int, attempt: int = 0) -> Any:
+        if "enum" in schema:
+            return self._choice(schema)
         if union := next((key for key in ("oneOf", "anyOf") if key in schema), None):
             member = self._member(schema[union], depth, attempt)
             shared = {key: value for key, value in schema.items() if key != union}
@@ -127,9 +129,6 @@ class _Draw:
             return self._checked(merge(shared, member), name, depth, level + 1, is_lasting=False)
         if schema.get("title") == FILE_TITLE:
             return {"filename": realistic("filename", "", self._random), "content": realistic("text", "", self._random)}
-        if "enum" in schema:
-            fitting = [each for each in schema["enum"][:50] if self._sampler.fits_scalar(schema, each)]
-            return self._random.choice([each for each in fitting if each not in (None, "")] or fitting or [None])
         kinds = types_of(schema) or [_implied_type(schema)]
         kind = next((each for each in kinds if each != "null"), "null")
         if kind == "null" or (depth < 0 and kind == "object" and "null" in kinds and not attempt):
@@ -146,6 +145,12 @@ class _Draw:
         if kind == "boolean":
             return self._random.random() < 0.5
         return self._text(schema, name) if kind == "string" else number(schema, name, kind == "integer", self._random)
+
+    def _choice(self, schema: Schema) -> Any:
+        fits = self._sampler.fits_scalar
+        members = [self._sampler.resolved(each) for each in schema.get("oneOf") or schema.get("anyOf") or [{}]]
+        fitting = [each for each in schema["enum"][:50] if fits(schema, each) and any(fits(m, each) for m in members)]
+        return self._random.choice([each for each in fitting if each not in (None, "")] or fitting or schema["enum"])
 
     def _member(self, members: list[Schema], depth: int, attempt: int) -> Schema:
         options = [self._sampler.resolved(each) for each in self._random.sample(members, min(len(members), 8))]

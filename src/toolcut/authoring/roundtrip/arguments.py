@@ -1,0 +1,65 @@
+"""Valid arguments for a tool.
+
+The body is drawn from the description's own schema and then spread over the arguments, so a body that the tool
+cannot express shows up as a disagreement.
+"""
+
+from typing import Any
+
+from msgspec import UNSET
+
+from toolcut.model.operation import Schema, Target, Values, put
+from toolcut.model.tool import OPTIONS, Argument, Tool
+from toolcut.schema.sample import Sampler
+
+REQUIRED_ONLY, EVERYTHING = 0, 3
+_TRIES = 6
+
+
+def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int) -> dict[str, Any]:
+    """`depth` is how many levels of optional inputs are filled in."""
+    arguments = [each for each in tool.bindings.arguments.values() if each.target[0] != OPTIONS]
+    body = tool.operation.signature.body if tool.operation else None
+    drawn: Values = {"body": _body(tool, body.schema, sampler, depth, seed)} if body else {}
+    fields = [each for each in arguments if each.target[0] == "body" and len(each.target) > 1]
+    targets = [each.target for each in fields] + [each.target for each in tool.bindings.fixed]
+    named = {target[1] for target in targets if target[0] == "body" and len(target) > 1}
+    is_spread = bool(fields) and isinstance(drawn.get("body"), dict)
+    built = {}
+    for argument in arguments:
+        value = value_at(drawn, argument.target)
+        if argument.spread:
+            value = ({key: each for key, each in value.items() if key not in named} or UNSET) if is_spread else UNSET
+        elif body and argument.target == ("body",) and is_spread:
+            value = UNSET
+        elif value is not UNSET and not (argument.narrowed or argument.to_wire):
+            pass
+        elif value is not UNSET or _is_wanted(argument, depth, has_body=body is not None):
+            value = sampler.value(argument.schema, argument.name, seed=seed, depth=max(depth - 1, 0))
+        if value is not UNSET:
+            built[argument.name] = value
+    return built
+
+
+def value_at(values: Any, target: Target) -> Any:
+    for key in target:
+        values = values.get(key, UNSET) if isinstance(values, dict) else UNSET
+    return values
+
+
+def _is_wanted(argument: Argument, depth: int, has_body: bool) -> bool:
+    # An optional body field that the draw left out may belong to another variant.
+    return argument.required or (depth > 0 and not (has_body and argument.target[0] == "body"))
+
+
+def _body(tool: Tool, schema: Schema, sampler: Sampler, depth: int, seed: int) -> Any:
+    """A body that stays valid once the pinned values are put in."""
+    for attempt in range(_TRIES):
+        body = sampler.value(schema or {"type": "object"}, seed=(seed, attempt), depth=depth if attempt < 4 else 0)
+        whole = {"body": body}
+        for fixed in tool.bindings.fixed:
+            if fixed.value is not UNSET:
+                put(whole, fixed.target, fixed.value)
+        if sampler.check(schema).is_valid(whole["body"]):
+            break
+    return body

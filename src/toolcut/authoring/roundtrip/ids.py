@@ -1,0 +1,94 @@
+"""Real ids for a live run, taken from the replies so far."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from toolcut.model.operation import Operation
+from toolcut.model.tool import Argument, Tool
+from toolcut.model.words import singular, snake_case, split_words
+from toolcut.schema.resolve import variants
+from toolcut.schema.sample import Sampler
+
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_ID_WORDS = ("id", "gid", "sid", "uuid", "key")
+_NAMES = ("login", "username", "slug", "name", "key")
+_NUMBERS = ("number", "index")
+_NOT_ENTITIES = frozenset({"search", "filter", "list", "paginate", "query", "all", "json", "find", "get", "create"})
+
+
+class Known:
+    """One entity of each collection."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, dict[str, Any]] = {}
+        self._by_entity: dict[str, dict[str, Any]] = {}
+
+    def learn(self, operation: Operation, data: Any) -> None:
+        """Keep the first item of a list, or the one thing that the reply is."""
+        item = _first_item(data)
+        if item is None or operation.path.rstrip("/").endswith("}"):
+            return
+        self._by_path.setdefault(_shape(operation.path), item)
+        entity = _entity(operation.path if operation.protocol == "http" else operation.route)
+        self._by_entity.setdefault(entity, item)
+
+    def value(self, tool: Tool, argument: Argument, sampler: Sampler) -> Any:
+        """What identifies a known entity for this argument, or None."""
+        forms = variants(argument.schema, sampler.definitions)
+        for value in self._candidates(tool, argument):
+            for spelling in (value, str(value)):
+                if any(sampler.fits_scalar(form, spelling) for form in forms):
+                    return spelling
+        return None
+
+    def _candidates(self, tool: Tool, argument: Argument) -> Iterator[Any]:
+        name = snake_case(argument.target[-1])
+        *stem, last = name.split("_")
+        holders = [
+            self._by_entity.get(singular(stem[-1] if stem and last in (*_ID_WORDS, *_NAMES, *_NUMBERS) else last))
+        ]
+        if tool.operation and argument.target[0] == "path":
+            collection = re.sub(
+                r"(/\{[^{}]*\})*/?$", "", tool.operation.path.partition(f"{{{argument.target[-1]}}}")[0]
+            )
+            holders = [self._by_path.get(_shape(collection)), *holders, self._by_entity.get(_entity(collection))]
+        elif not stem and last in _ID_WORDS:
+            holders += [self._by_entity.get(_entity(tool.name))]
+        elif last not in _ID_WORDS:
+            return
+        for item in filter(None, holders):
+            yield from _identifiers(item, name, last)
+
+
+def names_an_entity(argument: Argument, sampler: Sampler) -> bool:
+    """Whether a made-up value would point at nothing, or at somebody's data."""
+    if "enum" in sampler.resolved(argument.schema):
+        return False
+    return argument.target[0] == "path" or (argument.required and argument.name.rpartition("_")[2] in _ID_WORDS)
+
+
+def _identifiers(item: dict[str, Any], name: str, last: str) -> Iterator[Any]:
+    fields = {snake_case(key): value for key, value in item.items()}
+    if isinstance(inner := fields.get(name), dict):
+        yield from _identifiers(inner, "", "")
+    usual = _ID_WORDS if last in _ID_WORDS else (*_NUMBERS, "id") if last in _NUMBERS else (*_NAMES, *_NUMBERS, "id")
+    for key in (name, last, *usual):
+        if type(fields.get(key)) in (int, str) and fields[key] != "":
+            yield fields[key]
+
+
+def _first_item(data: Any) -> dict[str, Any] | None:
+    if isinstance(data, dict) and not data.keys() & {*_ID_WORDS, *_NAMES}:
+        data = next((each for kind in (list, dict) for each in data.values() if isinstance(each, kind) and each), None)
+    data = data[0] if isinstance(data, list) and data else data
+    return data if isinstance(data, dict) else None
+
+
+def _entity(path: str) -> str:
+    words = [word for word in split_words(_PLACEHOLDER.sub("", path)) if word not in _NOT_ENTITIES]
+    return singular(words[-1]) if words else ""
+
+
+def _shape(path: str) -> str:
+    return _PLACEHOLDER.sub("{}", path).removesuffix(".json").rstrip("/")

@@ -1,0 +1,192 @@
+"""Sending each tool's cases, and judging what happens."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from toolcut.authoring.mock import scenario
+from toolcut.authoring.roundtrip.arguments import EVERYTHING, REQUIRED_ONLY, build_arguments
+from toolcut.authoring.roundtrip.comparing import ReplyChecker, changed_on_the_way
+from toolcut.authoring.roundtrip.ids import Known, names_an_entity
+from toolcut.authoring.roundtrip.outcome import Disagreement, Kind, ToolOutcome
+from toolcut.catalog import Catalog
+from toolcut.catalog.groups import ACTION
+from toolcut.model.message import Reply, Request
+from toolcut.model.operation import Operation
+from toolcut.model.result import Result
+from toolcut.model.tool import OPTIONS, READ, Tool
+from toolcut.schema.sample import Sampler
+from toolcut.toolset import Toolset
+from toolcut.toolset.loading import Part
+from toolcut.wire.protocols import Transport, codec_for
+
+Sent = tuple[Operation, Request, Reply]
+# These say something about the data or the credential, and nothing about the tool.
+_INCONCLUSIVE = frozenset({"NOT_FOUND", "AUTH_FAILED", "PERMISSION_DENIED", "CONFLICT", "RATE_LIMITED"})
+
+
+@dataclass(frozen=True)
+class Plan:
+    live: bool
+    writes: bool
+    seed: int
+    values: Mapping[str, Any]
+    context: Mapping[str, Any]
+    on_request: Callable[[Operation, Request], object] | None
+
+
+@dataclass
+class _Tap:
+    """A transport that remembers what went through it."""
+
+    inner: Transport
+    sent: list[Sent] = field(default_factory=list)
+
+    async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
+        reply = await self.inner.send(operation, request, deadline)
+        if operation:
+            self.sent.append((operation, request, reply))
+        return reply
+
+    async def close(self) -> None:
+        await self.inner.close()
+
+
+def units(tool: Tool) -> list[Tool]:
+    """What is tested on its own: the tool, or each action of a group."""
+    return list(tool.members.values()) if tool.redirect else [tool]
+
+
+class Runner:
+    """Tests the tools of one API, one at a time."""
+
+    def __init__(self, toolset: Toolset, part: Part, tools: list[Tool], plan: Plan) -> None:
+        self._toolset = toolset
+        self._plan = plan
+        self._sampler = Sampler(part.api.operations[0].definitions if part.api.operations else {})
+        sender = part.executor.sender
+        self._tap = sender.transports[part.api.protocol] = _Tap(sender.transport(part.api.protocol))
+        self._reads = Catalog(part.api, replace(part.settings, read_only=True)) if plan.live else None
+        self._replies = ReplyChecker(m.operation for t in tools for m in (t, *t.members.values()) if m.operation)
+        self._found, self._created = Known(), Known()
+
+    def is_write(self, tool: Tool) -> bool:
+        """On a live server, that is all but what the protocol or the file calls a read."""
+        return not self._reads.permits(tool) if self._reads else tool.level != READ
+
+    async def test(self, tool: Tool) -> ToolOutcome:
+        try:
+            cases, context = list(self._cases(tool)), self._context(tool)
+        except _Skip as reason:
+            return ToolOutcome(tool.name, tool.operations, "skipped", str(reason))
+        found: dict[tuple[str, str], Disagreement] = {}
+        doubts, has_passed = [], False
+        for case, arguments in cases:
+            result, faults = await self._send(tool, arguments, context)
+            for kind, message in faults:
+                found.setdefault((kind, message), Disagreement(kind, case, message, arguments))
+            has_passed |= not result.is_error
+            if result.error:
+                doubts.append(f"{result.error['code']}: {result.error['message']}")
+            cursor = result.data.get("next_cursor") if isinstance(result.data, dict) else None
+            if case == "required" and cursor and _takes_cursor(tool):
+                cases.append(("next page", {**arguments, "cursor": cursor}))
+        if found:
+            return ToolOutcome(tool.name, tool.operations, "failed", disagreements=tuple(found.values()))
+        if has_passed:
+            return ToolOutcome(tool.name, tool.operations, "passed")
+        return ToolOutcome(tool.name, tool.operations, "inconclusive", doubts[0])
+
+    def _cases(self, tool: Tool) -> Iterator[tuple[str, dict[str, Any]]]:
+        is_live_write = self._plan.live and self.is_write(tool)
+        if is_live_write and not self._plan.writes:
+            raise _Skip("it may write")
+        real = self._real_values(tool, is_live_write)
+        least = build_arguments(tool, self._sampler, REQUIRED_ONLY, self._plan.seed) | real
+        yield "required", least
+        if is_live_write:
+            return  # Made-up optional values could name real people and places, and each case leaves something behind.
+        if (most := build_arguments(tool, self._sampler, EVERYTHING, self._plan.seed) | real) != least:
+            yield "everything", most
+        for number, example in enumerate(tool.settings.examples, 1):
+            yield f"example {number}", example
+
+    def _real_values(self, tool: Tool, is_live_write: bool) -> dict[str, Any]:
+        real = {}
+        for name, argument in tool.bindings.arguments.items():
+            if name in self._plan.values:
+                real[name] = self._plan.values[name]
+            elif self._plan.live and names_an_entity(argument, self._sampler):
+                # A write never goes to something that was there before this run.
+                sources = [self._created] if is_live_write else [self._created, self._found]
+                values = (each.value(tool, argument, self._sampler) for each in sources)
+                if (value := next((each for each in values if each is not None), None)) is not None:
+                    real[name] = value
+                elif is_live_write:
+                    raise _Skip(f"this run created nothing for {name}, and no value was given")
+        return real
+
+    def _context(self, tool: Tool) -> dict[str, Any]:
+        context = dict(self._plan.context)
+        for fixed in (each for member in (tool, *tool.members.values()) for each in member.bindings.fixed):
+            if fixed.context and fixed.context not in context:
+                if self._plan.live:
+                    raise _Skip(f"it needs the context key '{fixed.context}'")
+                context[fixed.context] = self._sampler.value(fixed.schema, fixed.context, seed=self._plan.seed)
+        return context
+
+    async def _send(
+        self, tool: Tool, arguments: dict[str, Any], context: dict[str, Any]
+    ) -> tuple[Result, list[tuple[Kind, str]]]:
+        name, _, action = tool.name.partition(".")
+        sent = self._tap.sent
+        sent.clear()
+        with scenario() as mock:
+            given = {ACTION: action, **arguments} if action else arguments
+            result = await self._toolset.call(name, given, context=context, approve=_yes, channel="toolcut test")
+        faults: list[tuple[Kind, str]] = []
+        for operation, request, reply in sent:
+            faults += [("reply", fault) for fault in self._replies.faults(operation, reply)]
+            if self._plan.on_request:
+                self._plan.on_request(operation, request)
+        if result.error:
+            return result, [*faults, *self._failure(result.error, sent)]
+        if tool.operation and mock.exchanges:
+            first = mock.exchanges[0]
+            if first.route != tool.operation.route:
+                faults.append(("changed", f"the server took the request for {first.route}"))
+            else:
+                faults += [("changed", fault) for fault in changed_on_the_way(tool, arguments, first.values)]
+        if self._plan.live and tool.operation and sent:
+            self._learn(tool, sent[0])
+        return result, faults
+
+    def _failure(self, error: dict[str, Any], sent: list[Sent]) -> Iterator[tuple[Kind, str]]:
+        code, status = error["code"], sent[-1][2].status if sent else None
+        if code in _INCONCLUSIVE and (self._plan.live or (status and status < 300)):
+            return
+        kind: Kind = "error"
+        if code == "INVALID_ARGUMENT" or (status and 400 <= status < 500):
+            kind = "refused" if sent else "unsendable"
+        yield kind, f"HTTP {status}: {error['message']}" if status and status >= 300 else error["message"]
+
+    def _learn(self, tool: Tool, sent: Sent) -> None:
+        operation, _, reply = sent
+        if reply.status < 300:
+            data = codec_for(operation.protocol).decode(operation, reply).data
+            is_new = self.is_write(tool) and (reply.status == 201 or "create" in tool.name.split("_"))
+            (self._created if is_new and tool.level != READ else self._found).learn(operation, data)
+
+
+class _Skip(Exception):
+    """The reason why a tool is not sent."""
+
+
+def _takes_cursor(tool: Tool) -> bool:
+    return any(argument.target == (OPTIONS, "cursor") for argument in tool.bindings.arguments.values())
+
+
+async def _yes(_: object) -> bool:
+    return True
