@@ -9,12 +9,12 @@ import click
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def _pairs(separator: str, shape: str) -> Callable[[click.Context, click.Parameter, Sequence[str]], dict[str, str]]:
+def pairs(separator: str, shape: str) -> Callable[[click.Context, click.Parameter, Sequence[str]], dict[str, str]]:
     def parse(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
-        pairs = [each.partition(separator) for each in given]
-        if not all(name.strip() and found for name, found, _ in pairs):
+        parts = [each.partition(separator) for each in given]
+        if not all(name.strip() and found for name, found, _ in parts):
             raise click.BadParameter(f"write it as {shape}")  # Not the value, which may be a secret.
-        return {name.strip(): value.strip() for name, _, value in pairs}
+        return {name.strip(): value.strip() for name, _, value in parts}
 
     return parse
 
@@ -23,11 +23,11 @@ context_option = click.option(
     "--context",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_pairs("=", "KEY=VALUE"),
+    callback=pairs("=", "KEY=VALUE"),
     help="The host's word on each call, such as user=ada.",
 )
 
-_HEADER: dict[str, Any] = {"multiple": True, "metavar": "'NAME: VALUE'", "callback": _pairs(":", "'NAME: VALUE'")}
+_HEADER: dict[str, Any] = {"multiple": True, "metavar": "'NAME: VALUE'", "callback": pairs(":", "'NAME: VALUE'")}
 _SOURCE_OPTIONS = (
     click.option("--base-url", metavar="URL", help="Replace every server in the description."),
     click.option("--header", "headers", help="Send this header to the API.", **_HEADER),

@@ -8,7 +8,7 @@ import click
 
 from toolcut.authoring.roundtrip import RoundTrip, round_trip
 from toolcut.cli import FAILED
-from toolcut.cli.options import _pairs, context_option, json_option, source_options
+from toolcut.cli.options import context_option, json_option, pairs, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.progress import progress_bar
 from toolcut.model.jsontext import dumps
@@ -26,7 +26,7 @@ _LONGEST_ARGUMENTS, _MOST_REASONS = 300, 5
     "values",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_pairs("=", "NAME=VALUE"),
+    callback=pairs("=", "NAME=VALUE"),
     help="Use this value for every argument of this name, such as owner=ada.",
 )
 @click.option("--seed", type=int, default=0, help="Another seed gives other arguments.")
