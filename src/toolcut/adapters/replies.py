@@ -1,0 +1,123 @@
+"""Each provider's wire format: where a reply holds its tool calls, and how their results go back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from toolcut.adapters.images import as_base64, as_data_url, images_of
+from toolcut.model.errors import ToolcutError
+from toolcut.model.result import Result
+
+Message = dict[str, Any]
+
+
+class Format(Struct, frozen=True):
+    answer: Callable[["ToolCall", Result, bool], Message]
+    """Takes the call, its result, and whether only text may go back."""
+    grouped_under: str | None = None
+    """The key of the one user message that holds all answers. Without it, each answer is a message."""
+
+    def messages(self, answers: list[Message]) -> list[Message]:
+        return [{"role": "user", self.grouped_under: answers}] if self.grouped_under else answers
+
+
+class ToolCall(Struct, frozen=True):
+    format: Format
+    id: str | None
+    name: str
+    arguments: Any
+    is_cut_off: bool = False
+
+
+def tool_calls(reply: Any) -> list[ToolCall]:
+    """The calls in a whole response, its message or its list of parts; as SDK objects or as plain data."""
+    parts = _parts(reply)
+    # These providers hand over the arguments that a cut-off call had so far, as if they were all.
+    ran_out = _get(reply, "stop_reason", "stopReason") in ("max_tokens", "model_context_window_exceeded")
+    return [call for part in parts if (call := _call(part, ran_out and part is parts[-1]))]
+
+
+def _parts(reply: Any) -> Sequence[Any]:
+    if isinstance(reply, list | tuple):
+        return reply
+    if (alternatives := _get(reply, "choices", "candidates")) is not None:
+        message = _get(alternatives[0], "message", "content") if alternatives else None
+        return _get(message, "tool_calls", "parts") or []
+    if (output := _get(reply, "output")) is not None:
+        return _parts(_get(output, "message") or output)
+    if isinstance(parts := _get(reply, "tool_calls", "parts", "content"), list | tuple):
+        return parts
+    if _get(reply, "role", "prompt_feedback", "promptFeedback") is None:
+        raise ToolcutError(
+            f"this {type(reply).__name__} is not a reply of OpenAI, Anthropic, Gemini or Bedrock; "
+            "pass the whole response or its message, and for a stream the final one"
+        )
+    return []
+
+
+def _call(part: Any, is_cut_off: bool) -> ToolCall | None:
+    if function := _get(part, "function"):
+        return ToolCall(_OPENAI, _get(part, "id"), _get(function, "name"), _get(function, "arguments"))
+    if _get(part, "type") == "function_call":
+        return ToolCall(_OPENAI_RESPONSES, _get(part, "call_id"), _get(part, "name"), _get(part, "arguments"))
+    if _get(part, "type") == "tool_use":
+        return ToolCall(_ANTHROPIC, _get(part, "id"), _get(part, "name"), _get(part, "input"), is_cut_off)
+    if function := _get(part, "function_call", "functionCall"):
+        return ToolCall(_GEMINI, _get(function, "id"), _get(function, "name"), _get(function, "args"))
+    if (use := _get(part, "toolUse")) and use.get("type") != "server_tool_use":
+        return ToolCall(_BEDROCK, use["toolUseId"], use["name"], use.get("input"), is_cut_off)
+    return None
+
+
+def _get(holder: Any, *names: str) -> Any:
+    """The first of these keys or attributes that is set."""
+    values = (holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None) for name in names)
+    return next((value for value in values if value is not None), None)
+
+
+def _openai(call: ToolCall, result: Result, text_only: bool) -> Message:
+    return {"role": "tool", "tool_call_id": call.id, "content": result.text}
+
+
+def _openai_responses(call: ToolCall, result: Result, text_only: bool) -> Message:
+    images = [{"type": "input_image", "image_url": as_data_url(each)} for each in images_of(result) if not text_only]
+    output = [{"type": "input_text", "text": result.text}, *images] if images else result.text
+    return {"type": "function_call_output", "call_id": call.id, "output": output}
+
+
+def _anthropic(call: ToolCall, result: Result, text_only: bool) -> Message:
+    images = [
+        {"type": "image", "source": {"type": "base64", "media_type": each.media_type, "data": as_base64(each)}}
+        for each in images_of(result)
+        if not text_only
+    ]
+    content = [{"type": "text", "text": result.text}, *images] if images else result.text
+    return {"type": "tool_result", "tool_use_id": call.id, "content": content, "is_error": result.is_error}
+
+
+def _gemini(call: ToolCall, result: Result, text_only: bool) -> Message:
+    # As text, because Gemini's structured values hold every number as a double, which would round long ids.
+    response: Message = {"name": call.name, "response": {"error" if result.is_error else "output": result.text}}
+    if call.id:
+        response["id"] = call.id
+    if not text_only and (images := images_of(result)):
+        response["parts"] = [{"inlineData": {"mimeType": each.media_type, "data": as_base64(each)}} for each in images]
+    return {"functionResponse": response}
+
+
+def _bedrock(call: ToolCall, result: Result, text_only: bool) -> Message:
+    images = [
+        {"image": {"format": each.media_type.removeprefix("image/"), "source": {"bytes": each.content}}}
+        for each in images_of(result)
+        if not text_only
+    ]
+    flag = {"status": "error"} if result.is_error and not text_only else {}
+    return {"toolResult": {"toolUseId": call.id, "content": [{"text": result.text}, *images], **flag}}
+
+
+_OPENAI = Format(_openai)
+_OPENAI_RESPONSES = Format(_openai_responses)
+_ANTHROPIC = Format(_anthropic, "content")
+_GEMINI = Format(_gemini, "parts")
+_BEDROCK = Format(_bedrock, "content")

@@ -1,0 +1,38 @@
+"""What a person would be asked about a call, for a host that asks before it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from toolcut.model.staged import Staged
+from toolcut.model.tool import CHANGE
+from toolcut.runtime.call import Caller
+from toolcut.runtime.staging import new_entry
+
+if TYPE_CHECKING:
+    from toolcut.toolset import Toolset
+
+
+async def preview(
+    toolset: Toolset, name: str, arguments: Any = None, *, context: Mapping[str, Any] | None = None
+) -> Staged | None:
+    """The question that `approve=` would get; None if the call needs no approval, or would be refused anyway.
+
+    Nothing is stored or sent, so a call that the person then rejects leaves nothing behind to confirm.
+    """
+    caller = Caller(context or {}, toolset.scope)
+    try:
+        tool, arguments = toolset.resolve(name, arguments)
+        if tool.level < CHANGE:
+            return None
+        executor = toolset.part_of(tool).executor
+        call = await executor.begin(tool, caller)
+        executor._prepare(call, arguments)
+        if tool.name != "confirm_call":
+            return new_entry(call, "", "pending", None).shown
+        entry = await toolset.store.ledger.get(call.arguments["idempotency_key"].strip())
+        owners = [(await part.executor.begin(tool, caller)).owner for part in toolset.parts]
+        return entry.shown if entry and entry.owner in owners else None
+    except Exception:  # The call itself meets the same fault, and tells the model.
+        return None
