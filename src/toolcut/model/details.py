@@ -1,0 +1,46 @@
+"""What each protocol's source hands to its codec, as `Operation.detail`."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from toolcut.model.result import Code
+
+ALIAS_MARK = "__as"
+"""Two members of a union may not select one key with different types, so the second is `name__as2: name`."""
+_ALIAS = re.compile(rf"{ALIAS_MARK}\d+$")
+
+
+def without_alias(key: str) -> str:
+    return _ALIAS.sub("", key)
+
+
+class GraphqlDetail(Struct, frozen=True):
+    compose: Callable[[dict[str, Any]], tuple[str, dict[str, Any]]]
+    """From the operation's inputs to its document and variables. Raises BadValue."""
+    path: tuple[str, ...] = ()
+    """The keys from the reply's `data` to the operation's own value."""
+    error_types: frozenset[str] = frozenset()
+    """The values of `__typename` that report a failure."""
+    error_fields: tuple[str, ...] = ()
+    """The fields of a mutation's payload that list its failures, such as `userErrors`."""
+    null_is_missing: bool = False
+    """Whether null means that nothing matched the arguments."""
+
+
+class JsonRpcDetail(Struct, frozen=True):
+    """The method's name is the operation's `route`."""
+
+    params: tuple[str, ...]
+    """Every parameter in order, credentials included."""
+    by_name: bool = False
+    defaults: Mapping[str, Any] = {}
+    """What stands in the position of a parameter that is left out before one that is given. Otherwise null does."""
+    errors: Mapping[int, Code] = {}
+
+
+class GrpcDetail(Struct, frozen=True):
+    method: Any
+    """The protobuf MethodDescriptor. Request and reply bodies are its messages in the proto3 JSON mapping."""

@@ -1,0 +1,144 @@
+"""The codec for GraphQL over HTTP."""
+
+import re
+from typing import Any
+
+from toolcut.model import jsontext
+from toolcut.model.details import ALIAS_MARK, GraphqlDetail, without_alias
+from toolcut.model.message import Payload, Reply, Request
+from toolcut.model.operation import Operation, Values
+from toolcut.model.result import CallError, Code
+from toolcut.model.settings import Settings
+from toolcut.wire.failures import failure, retry_after
+from toolcut.wire.http import attach, transport
+from toolcut.wire.rpc_errors import MAY_HAVE_RUN, code_named_by, envelope_of, not_the_protocol, trimmed
+
+__all__ = ["attach", "decode", "encode", "post", "transport"]
+
+_HEADERS = {"Content-Type": "application/json", "Accept": "application/graphql-response+json, application/json"}
+_CODE_KEYS = ("code", "type", "errorType", "classification", "category")
+_REQUEST_ERROR_STATUSES = (400, 422)
+_MOST_WARNINGS = 5
+_ANY_EXCEPTION = re.compile(r"([A-Z][a-z]+)?(Error|Exception)")
+
+
+def encode(operation: Operation, values: Values, server: str, settings: Settings) -> Request:
+    detail: GraphqlDetail = operation.detail
+    return post(server, *detail.compose(values.get("body") or {}))
+
+
+def post(url: str, document: str, variables: dict[str, Any]) -> Request:
+    return Request("POST", url, dict(_HEADERS), jsontext.encode({"query": document, "variables": variables}))
+
+
+def decode(operation: Operation, reply: Reply) -> Payload:
+    detail: GraphqlDetail = operation.detail
+    envelope = envelope_of(reply)
+    errors, value = _as_errors(envelope.get("errors")), envelope.get("data")
+    if not isinstance(value, dict):
+        if not errors:
+            raise not_the_protocol(reply, "GraphQL")
+        if reply.status >= 300 and reply.status not in _REQUEST_ERROR_STATUSES:
+            raise failure(reply)
+        value = None
+    for key in detail.path:
+        value = value.get(key) if isinstance(value, dict) else None
+    if errors and (value is None or (not detail.path and all(each is None for each in value.values()))):
+        raise _failure(operation, reply, errors, was_executed="data" in envelope and reply.status < 300)
+    if reply.status >= 300 and not errors:
+        raise failure(reply)
+    if value is None and detail.null_is_missing:
+        raise CallError("NOT_FOUND", f"Nothing matches these arguments: {'.'.join(detail.path)} is null.")
+    if ALIAS_MARK.encode() in reply.body:
+        value = _unaliased(value)
+    if isinstance(value, dict):
+        _raise_for_errors_as_data(value, detail)
+    return Payload("json", value, reply, _warnings(errors, detail))
+
+
+def _as_errors(raw: Any) -> list[dict[str, Any]]:
+    listed = raw if isinstance(raw, list) else [raw] if raw else []
+    return [each if isinstance(each, dict) else {"message": str(each)} for each in listed if each]
+
+
+def _code_of(error: dict[str, Any]) -> Code | None:
+    holders = (error["extensions"], error) if isinstance(error.get("extensions"), dict) else (error,)
+    stated = code_named_by(*(holder.get(key) for holder in holders for key in _CODE_KEYS))
+    told = code_named_by(error.get("message"))
+    # Servers give these two codes to any exception, so the message may know better.
+    if stated in (None, "INVALID_ARGUMENT") or (stated == "UPSTREAM_ERROR" and told != "INVALID_ARGUMENT"):
+        return told if told and (stated is None or told not in MAY_HAVE_RUN) else stated
+    return stated
+
+
+def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], was_executed: bool) -> CallError:
+    """The errors of a reply that holds no value."""
+    first = errors[0]
+    paths = [each["path"] for each in errors if isinstance(each.get("path"), list)]
+    code = _code_of(first) or ("UPSTREAM_ERROR" if was_executed or paths else "INVALID_ARGUMENT")
+    # An error below the field means that the field itself ran, and that a null then spread up to it.
+    has_run = was_executed and any(len(path) > len(operation.detail.path) for path in paths)
+    is_passing = code in ("RATE_LIMITED", "TIMEOUT")
+    others = {"other_errors": [_shown(each) for each in errors[1:]]}
+    details = {key: value for key, value in _shown(first).items() if key != "message"}
+    return CallError(
+        code,
+        trimmed(str(first.get("message") or "The API reported an error.")),
+        details=trimmed({**details, **others}),
+        retryable=is_passing,
+        retry_after=retry_after(reply.headers) if is_passing else None,
+        # Being throttled half-way through must not get a mutation sent again.
+        maybe_processed=has_run or code in MAY_HAVE_RUN or (is_passing and was_executed and bool(paths)),
+    )
+
+
+def _shown(error: dict[str, Any]) -> dict[str, Any]:
+    """An error with its extensions at the top level and its path as text."""
+    shown = dict(error)
+    if isinstance(shown.get("extensions"), dict):
+        shown = {**shown.pop("extensions"), **shown}
+    if isinstance(shown.get("path"), list):
+        shown["path"] = ".".join(without_alias(str(key)) for key in shown["path"])
+    return shown
+
+
+def _warnings(errors: list[dict[str, Any]], detail: GraphqlDetail) -> tuple[str, ...]:
+    """One line for each different message, since a list repeats an error for every item."""
+    places: dict[str, list[str]] = {}
+    for error in errors:
+        place = str(_shown(error).get("path") or "").removeprefix(".".join(detail.path)).lstrip(".")
+        places.setdefault(trimmed(str(error.get("message"))), []).append(place or "part of the data")
+    lines = [
+        f"Failed to get {found[0]}{f' and {len(found) - 1} more' if found[1:] else ''}: {message}"
+        for message, found in places.items()
+    ]
+    rest = [f"{len(lines) - _MOST_WARNINGS} other errors are not shown."] if len(lines) > _MOST_WARNINGS else []
+    return (*lines[:_MOST_WARNINGS], *rest)
+
+
+def _raise_for_errors_as_data(value: dict[str, Any], detail: GraphqlDetail) -> None:
+    kind = value.get("__typename")
+    if isinstance(kind, str) and kind in detail.error_types:
+        inner = next(iter(_as_errors(value.get("errors"))), {})
+        message = str(value.get("message") or inner.get("message") or f"The API answered {kind}.")
+        # A type that the schema's author named for one case is a refusal. One for any exception is a breakdown.
+        unnamed: Code = "UPSTREAM_ERROR" if _ANY_EXCEPTION.fullmatch(kind) else "INVALID_ARGUMENT"
+        code = code_named_by(kind, value.get("code"), message) or unnamed
+        details = {"type": kind, **{key: each for key, each in value.items() if key not in ("__typename", "message")}}
+        raise CallError(code, trimmed(message), details=trimmed(details), maybe_processed=code in MAY_HAVE_RUN)
+    for name in detail.error_fields:
+        if errors := _as_errors(value.get(name)):
+            rest = {key: each for key, each in value.items() if key not in detail.error_fields}
+            raise CallError(
+                _code_of(errors[0]) or "INVALID_ARGUMENT",
+                trimmed(" ".join(str(each.get("message") or f"The API reported {name}.") for each in errors[:3])),
+                details=trimmed({"errors": errors, "data": rest}),
+                # Beside an entity, errors may be about only a part of the change.
+                maybe_processed=any(each and isinstance(each, dict | list) for each in rest.values()),
+            )
+
+
+def _unaliased(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {without_alias(key): _unaliased(child) for key, child in value.items()}
+    return [_unaliased(item) for item in value] if isinstance(value, list) else value
