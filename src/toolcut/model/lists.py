@@ -1,0 +1,52 @@
+"""Where a reply keeps its list. The same rules read a real reply and a skeleton made from its schema."""
+
+import re
+from typing import Any
+
+from toolcut.model.keys import Path
+from toolcut.model.words import snake_case
+
+_USUAL = (
+    *("items", "data", "results", "nodes", "edges", "value", "values", "records", "entries", "elements", "hits"),
+    *("content", "result", "resources", "objects", "rows", "list"),
+)
+_WRAPPERS = frozenset({"data", "result", "results", "response", "embedded", "hits", "d", "payload", "body"})
+_ASIDES = re.compile(r"errors?|warnings?|includes?d?|links|facets|aggregations|unreachable|schemas")
+_OWN_IDENTITY = frozenset({"id", "uuid", "sid", "sha", "name", "title", "login"})
+_ABOUT_A_LIST = re.compile(
+    r"(.*_)?(count|total|pages?|paging|pagination|cursors?|next|prev|previous|offset|limit|more|token|size|meta|metadata"
+    r"|links?|url|uri|href|etag|kind|object|ok|success|status|code|message|version|incomplete|context|request)(_.*)?"
+)
+_COUNTS_OR_CONTINUES = re.compile(r"total_count|has_more|page_info|pagination|paging|next(_.+)?")
+_MOST_OTHER_KEYS = 3
+_MOST_KEYS = 40
+_DEEPEST = 2
+
+
+def find_items(data: Any, *, lists: bool, _depth: int = 0) -> Path | None:
+    """The path of the list that `data` is about, or None when it is one thing. `lists`: the tool is known to list."""
+    if isinstance(data, list):
+        return ()
+    if not isinstance(data, dict) or len(data) > _MOST_KEYS:
+        return None
+    names = {key: snake_case(key) for key in data}
+    lists = lists or any(map(_COUNTS_OR_CONTINUES.fullmatch, names.values()))
+    found = [key for key, value in data.items() if isinstance(value, list) and not _ASIDES.fullmatch(names[key])]
+    usual = next((key for name in _USUAL for key in found if names[key] == name), None)
+    if not _OWN_IDENTITY.isdisjoint(names.values()):
+        is_counted = "total_count" in names.values() and len(found) == 1
+        return (usual or found[0],) if lists and (usual or is_counted) else None
+    others = [key for key in data if key not in found and not _ABOUT_A_LIST.fullmatch(names[key])]
+    if usual and (lists or len(others) <= _MOST_OTHER_KEYS):
+        return (usual,)
+    of_objects = [key for key in found if data[key] and isinstance(data[key][0], dict)]
+    if len(found) == 1 and (lists or len(others) <= _MOST_OTHER_KEYS * len(of_objects)):
+        return (found[0],)
+    if lists and len(of_objects) == 1:
+        return (of_objects[0],)
+    inner = [key for key in others if isinstance(data[key], dict)]
+    for key in inner if _depth < _DEEPEST and not found else ():
+        is_wrapper = names[key] in _WRAPPERS or (lists and len(inner) == 1)
+        if is_wrapper and (path := find_items(data[key], lists=lists, _depth=_depth + 1)):
+            return (key, *path)
+    return None

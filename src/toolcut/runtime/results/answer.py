@@ -1,0 +1,137 @@
+"""One call's way from what the API replied to its result."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from toolcut.model import jsontext
+from toolcut.model.message import Payload
+from toolcut.model.result import Result
+from toolcut.model.tool import READ
+from toolcut.runtime.call import Call
+from toolcut.runtime.results.budget import within
+from toolcut.runtime.results.masking import Masker, issues_credentials, may_hold_secrets
+from toolcut.runtime.results.pages import Page
+from toolcut.runtime.results.presenter import Presenter
+from toolcut.runtime.results.shelf import SECRET_SECONDS, Cursor, Onward, Shelf
+from toolcut.runtime.results.view import View
+
+_REPEAT_STATUS_BYTES = len("already_processed") - len("ok")
+_MOST_WARNINGS = 10
+
+
+class Answer:
+    """`reserved` bytes of the budget are left for what the caller adds. A job's outcome is no acknowledgement."""
+
+    def __init__(self, call: Call, shelf: Shelf, reserved: int = 0, *, is_outcome: bool = False) -> None:
+        self._call = call
+        self._shelf = shelf
+        self._is_write = call.tool.level != READ
+        self._budget = call.executor.settings.limits.result_bytes - reserved - _REPEAT_STATUS_BYTES * self._is_write
+        self._acknowledges = self._is_write and not is_outcome
+        self._masker: Masker | None = None
+        self._metadata: dict[str, Any] = {}
+
+    def notice(self, payload: Payload | None) -> None:
+        """Take note of a reply whose data will be shown. None stands for data from elsewhere."""
+        tool = self._call.tool
+        is_issued = self._is_write and any(map(issues_credentials, tool.operations))
+        if not self._masker and (payload is None or is_issued or _may_hold_secrets(payload)):
+            self._masker = Masker(tool.bindings.reading.fields, is_issued=is_issued)
+        etag, neighbours = payload and payload.reply.headers.get("etag"), tool.bindings.reading.neighbours
+        if etag and neighbours and neighbours.takes(tool, "if_match"):
+            self._metadata["etag"] = etag
+
+    async def of_payload(self, payload: Payload) -> Result:
+        """A reply that is no list."""
+        if payload.kind == "json" or payload.kind == "empty":
+            return await self.of_value(payload.data, payload.warnings)
+        if self._call.tool.bindings.reading.fields:
+            return await self.of_value({}, ("The reply is not JSON, so none of this tool's fields could be read.",))
+        presenter = await self._presenter(None, payload.warnings)
+        if payload.kind == "binary":
+            return await presenter.file(payload.data, payload.reply.media_type)
+        return await presenter.text(payload.data)
+
+    async def of_data(self, data: Any) -> Result:
+        """Data that has no further pages."""
+        return await (self.of_page(Page(data), None) if isinstance(data, list) else self.of_value(data))
+
+    async def of_value(self, data: Any, warnings: tuple[Any, ...] = ()) -> Result:
+        view = {} if data is None else View(self._call, self._masker).of_one(data)
+        if isinstance(view, list):
+            return await self.of_items(view, {}, Onward(), None, warnings=warnings)
+        presenter = await self._presenter(view, warnings)
+        return await (presenter.text(view) if isinstance(view, str) else presenter.one(view))
+
+    async def of_page(self, page: Page, limit: int | None, earlier: Cursor | None = None) -> Result:
+        view = View(self._call, self._masker)
+        items, others = view.of_items(page.items, page.path), view.of_others(page.others)
+        return await self.of_items(items, others, page.onward, limit, earlier, page.path, page.warnings)
+
+    async def of_items(
+        self,
+        items: list[Any],
+        others: dict[str, Any],
+        onward: Onward,
+        limit: int | None,
+        earlier: Cursor | None = None,
+        path: tuple[str, ...] = (),
+        warnings: tuple[Any, ...] = (),
+    ) -> Result:
+        """Items that have passed the view. `earlier` is the cursor that led here."""
+        skip = earlier.skip if earlier else 0
+        shown = items[skip : skip + limit] if limit else items[skip:]
+        has_more = onward.has_more or skip + len(shown) < len(items)
+        summary = {**others, "items": shown, "has_more": has_more, "total_count": onward.total}
+        presenter = await self._presenter(summary, warnings)
+        place = (
+            replace(earlier, onward=onward, options=self._call.options) if earlier else presenter.first_place(onward)
+        )
+        return await presenter.items(items, others, place, limit, path)
+
+    def names_the_whole(self, data: Any, page: Page) -> bool:
+        """Whether `fields` speaks of the reply as one thing, although it has the shape of a list."""
+        if not page.path or not self._call.tool.bindings.reading.fields or page.onward.step:
+            return False
+        view = View(self._call, None)
+        return view.reads_from(data) and not view.reads_items(page.items, page.path)
+
+    async def _presenter(self, view: Any, warnings: tuple[Any, ...]) -> Presenter:
+        call = self._call
+        tool, terms = call.tool, call.executor.settings.terms
+        metadata = dict(self._metadata)
+        if warnings:
+            Masker().mask(told := list(warnings[:_MOST_WARNINGS]))
+            metadata["warnings"] = told
+        if self._is_write and self._masker and (note := await self._kept_secrets(self._masker.found)):
+            metadata["secret"] = note
+        neighbours = tool.bindings.reading.neighbours
+        actions = neighbours.actions(tool, view, call.values, call.caller.scope) if neighbours else None
+        base = Result("ok", available_actions=actions or None, metadata=metadata or None)
+        if tool.settings.formatted or tool.settings.formatted_spoken:
+            from toolcut.runtime.results.templates import render
+
+            spoken = render(tool.settings.formatted_spoken, view, terms)
+            base = replace(base, formatted=render(tool.settings.formatted, view, terms), formatted_spoken=spoken)
+        if base.available_actions or base.metadata or base.formatted or base.formatted_spoken:
+            base = within(base, self._budget // 2)
+        return Presenter(call, self._shelf, base, self._budget, acknowledges=self._acknowledges)
+
+    async def _kept_secrets(self, found: list[tuple[str, Any]]) -> str | None:
+        """A write may be the only time that the API shows a secret, so masking it alone would destroy it."""
+        sent = jsontext.dumps(self._call.values) if found else ""
+        new = [(name, value) for name, value in found if jsontext.dumps(value) not in sent]
+        handle = await self._shelf.keep_secrets(new) if new else None
+        if handle is None:
+            return "A secret in the reply was masked, and could not be kept." if new else None
+        return (
+            f"The user can read the masked value once, within {SECRET_SECONDS // 60} minutes: toolcut secret {handle}"
+        )
+
+
+def _may_hold_secrets(payload: Payload) -> bool:
+    # Only JSON on the wire has its keys in its bytes.
+    return payload.kind == "json" and (
+        payload.reply.body[:20].lstrip()[:1] not in (b"{", b"[") or may_hold_secrets(payload.reply.body)
+    )

@@ -1,0 +1,158 @@
+"""Making any value, and any result, fit a number of bytes while it stays valid JSON."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from toolcut.model.jsontext import encode
+from toolcut.model.marks import cut_mark, cut_text
+from toolcut.model.result import Result
+from toolcut.runtime.results.keys import is_own_id
+
+CUT_KEY = "…"
+_MARK_BYTES = 40
+_DEEPEST = 30
+_LEAST_SHARE = 64
+
+
+def size(value: Any) -> int:
+    return len(encode(value))
+
+
+def size_of(result: Result) -> int:
+    return len(encode(result.to_dict()))
+
+
+def fitting_text(text: str, room: int) -> int:
+    """How many leading characters fit in `room` bytes, as a JSON string."""
+    length = min(len(text), max(room - 2, 0))
+    while length and (needed := size(text[:length])) > room:
+        length = min(length - 1, length * room // needed)
+    return length
+
+
+def fitting_items(items: list[Any], room: int) -> int:
+    """How many leading items fit in `room` bytes, as a JSON list."""
+    room -= 1
+    for count, item in enumerate(items):
+        room -= size(item) + 1
+        if room < 0:
+            return count
+    return len(items)
+
+
+def shrunk(value: Any, room: int, depth: int = 0) -> Any:
+    """`value` itself if it fits. Otherwise its largest parts are cut and marked. A mark alone may exceed `room`."""
+    if size(value) <= room:
+        return value
+    if isinstance(value, str):
+        return cut_text(value, fitting_text(value, room - _MARK_BYTES))
+    if not isinstance(value, dict | list) or room < _LEAST_SHARE or depth > _DEEPEST:
+        if isinstance(value, dict | list):
+            return cut_mark(len(value), "keys" if isinstance(value, dict) else "items")
+        return value if size(value) <= _MARK_BYTES else cut_mark(size(value), "digits")
+    if isinstance(value, dict):
+        return _shrunk_object(value, room, depth)
+    kept = value[: fitting_items(value, room - _MARK_BYTES)] or [shrunk(value[0], room - _MARK_BYTES - 2, depth + 1)]
+    return kept + [cut_mark(len(value) - len(kept), "items")] * (len(kept) < len(value))
+
+
+def changed_keys(whole: Any, part: Any) -> list[str]:
+    if not isinstance(whole, dict) or not isinstance(part, dict):
+        return []
+    return [key for key, value in whole.items() if part.get(key, part) is not value]
+
+
+def _shrunk_object(holder: dict[str, Any], room: int, depth: int) -> dict[str, Any]:
+    """Takes keys, ids first, while each can have a little room. Small values stay whole and the others share."""
+    sizes: dict[str, int] = {}
+    left = least = room - _MARK_BYTES - len(CUT_KEY.encode()) - 6
+    for key in sorted(holder, key=lambda each: not is_own_id(each)) if len(holder) < room else holder:
+        label, needed = size(key) + 2, size(holder[key])
+        least -= label + min(needed, _LEAST_SHARE)
+        if least < 0:
+            break
+        sizes[key], left = needed, left - label
+    kept = {}
+    for done, key in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        share = left // (len(sizes) - done)
+        kept[key] = holder[key] if sizes[key] <= share else shrunk(holder[key], share, depth + 1)
+        left -= size(kept[key])
+    rest = {CUT_KEY: cut_mark(len(holder) - len(kept), "keys")} if len(kept) < len(holder) else {}
+    return {**{key: kept[key] for key in sizes}, **rest}
+
+
+def within(result: Result, budget: int) -> Result:
+    """The result, cut down as far as the budget demands. What a model needs in order to go on is cut last."""
+    for cut in (_cut_extras, _cut_error, _cut_confirmation, _cut_names, _cut_data, _cut_rest):
+        excess = size_of(result) - budget
+        if excess <= 0:
+            break
+        result = cut(result, excess, budget)
+    return result
+
+
+def _less(value: Any, excess: int) -> Any:
+    return shrunk(value, size(value) - excess)
+
+
+def _cut_extras(result: Result, excess: int, budget: int) -> Result:
+    changes = {}
+    for key in ("formatted", "formatted_spoken", "available_actions", "metadata"):
+        if (value := getattr(result, key)) and size(value) > budget // 4:
+            kept = value[: fitting_items(value, budget // 4)] if isinstance(value, list) else shrunk(value, budget // 4)
+            changes[key] = kept if type(kept) is type(value) else None
+    return replace(result, **changes)
+
+
+def _cut_error(result: Result, excess: int, budget: int) -> Result:
+    if not result.error:
+        return result
+    error = dict(result.error)
+    room = size(error) - excess
+    error["message"] = shrunk(error["message"], max(room // 2, size(error["message"]) - excess))
+    return replace(result, error=_cut_parts(error, room, ("details", "suggestions"), ("message", "remediation")))
+
+
+def _cut_confirmation(result: Result, excess: int, budget: int) -> Result:
+    if not result.confirmation:
+        return result
+    room = size(result.confirmation) - excess
+    kept = _cut_parts(dict(result.confirmation), room, ("details",), ("summary",))
+    if size(kept) > room:  # The same key cancels, so this loses nothing.
+        del kept["cancel_method"]
+        kept = _cut_parts({**kept, "summary": result.confirmation["summary"]}, room, (), ("summary",))
+    return replace(result, confirmation=kept)
+
+
+def _cut_parts(holder: dict[str, Any], room: int, optional: tuple[str, ...], texts: tuple[str, ...]) -> dict[str, Any]:
+    for key in optional:
+        if key in holder and (excess := size(holder) - room) > 0:
+            holder[key] = _less(holder[key], excess)
+            if size(holder) > room or not isinstance(holder[key], dict):
+                del holder[key]
+    for key in texts:
+        if (excess := size(holder) - room) > 0:
+            holder[key] = holder[key][: fitting_text(holder[key], size(holder[key]) - excess - 3)] + "…"
+    return holder
+
+
+def _cut_names(result: Result, excess: int, budget: int) -> Result:
+    if not result.omitted or size(names := result.omitted.get("fields", [])) <= budget // 5:
+        return result
+    return replace(result, omitted={**result.omitted, "fields": few_names(names, budget)})
+
+
+def few_names(names: list[str], budget: int) -> list[str]:
+    """At most a fifth of the budget. A last `*` stands for the names that do not fit."""
+    count = fitting_items(names, budget // 5 - len(',"*"'))
+    return names if count == len(names) else [*names[:count], "*"]
+
+
+def _cut_data(result: Result, excess: int, budget: int) -> Result:
+    return result if result.data is None else replace(result, data=_less(result.data, excess))
+
+
+def _cut_rest(result: Result, excess: int, budget: int) -> Result:
+    bare = replace(result, formatted=None, formatted_spoken=None, available_actions=None, metadata=None)
+    return _cut_data(bare, size_of(bare) - budget, budget)

@@ -1,0 +1,235 @@
+"""Trimming a reply to what a model is likely to need. Whatever goes is named, and stays in the stored reply."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import Any
+
+from toolcut.model.marks import MASK, cut_mark, cut_text
+from toolcut.model.words import snake_case
+from toolcut.runtime.results import keys
+from toolcut.runtime.results.keys import BOOKKEEPING, DOWNLOAD, LINK, LINKS, PAGE, PICTURE, outline, role_of
+
+_API_URL = re.compile(r"https?://(api[.-]|[^/]*[.-]api\.|[^/]*/((api|rest|apis|_apis)/|v\d[\w.]*/))|/(api/|rest/|v\d)")
+_GIVES_CONTENT = re.compile(r"/download|[?&][\w-]*(signature|sig|expires|token)=", re.IGNORECASE)
+_LONG_TEXT, _SHORTENED_TEXT = 260, 200
+_SMALL_IN_LIST, _SMALL_ALONE, _TOO_LARGE_TO_KEEP = 4, 5, 12
+_MOST_IN_LIST, _MOST_ALONE, _FIRST_FEW = 10, 30, 5
+_MOST_OUTLINED_KEYS = 300
+_DEEPEST = 12
+_MOST_NAMED, _FAMILY = 12, 4
+_LONGEST_ECHO = 80
+_DROP: Any = object()
+
+
+class Trimmer:
+    """Trims entities, and collects in `omitted` the fields that lost anything.
+
+    `in_list` also drops nulls and empties, and shortens long text. `chosen` data only gets that.
+    `takes(name)` tells whether another tool has such an input.
+    """
+
+    def __init__(self, roots: tuple[str, ...], takes: Callable[[str], bool], *, in_list: bool, chosen: bool) -> None:
+        self.omitted: dict[str, None] = {}
+        self._roots = roots
+        self._takes = takes
+        self._in_list = in_list
+        self._chosen = chosen
+
+    def trim(self, entity: Any) -> Any:
+        if type(entity) is not dict:
+            kept = self._value("", entity, "items", False, 0)
+            return entity if kept is _DROP else kept
+        if len(entity) > _MOST_OUTLINED_KEYS:
+            return entity
+        shape = outline(tuple(entity))
+        # An object with no identity of its own only wraps what it holds, which must not be reduced to a label.
+        return self._object(entity, "", bool(shape.has_id or shape.labels), 0, shape)
+
+    def trim_beside(self, others: dict[str, Any]) -> dict[str, Any]:
+        """What stands beside a list, and so is not what the reply is about."""
+        return self._object(others, "", True, 0)
+
+    def acknowledge(self, entity: dict[str, Any], sent: Collection[str]) -> dict[str, Any]:
+        """The ids, labels and state of a write's reply, and the short values of the fields that were `sent`."""
+        trimmed: dict[str, Any] = self.trim(entity)
+        named = dict(self.omitted)
+        kept = self._outcome(trimmed, sent, "")
+        if _has_an_id(kept):
+            return kept
+        self.omitted = named  # A reply without ids is an answer, and not the echo of what was stored.
+        return trimmed
+
+    def _outcome(self, holder: dict[str, Any], sent: Collection[str], field: str) -> dict[str, Any]:
+        kept = {}
+        for key, value in holder.items():
+            if keys.tells_outcome(key) or value == MASK:
+                inner = value if value not in (None, "") else _DROP
+            elif isinstance(value, dict):
+                inner = self._outcome(value, sent, field or key) or _DROP
+            elif isinstance(value, list) and value and all(isinstance(item, dict) for item in value[:1]):
+                each = [self._outcome(item, (), field or key) if isinstance(item, dict) else item for item in value]
+                inner = each if any(each) else _DROP
+            elif role_of(key) == LINK and snake_case(key) in ("url", "uri", "href"):
+                inner = value
+            else:
+                inner = value if snake_case(key) in sent and len(str(value)) <= _LONGEST_ECHO else _DROP
+            if inner is _DROP:
+                self.omitted[field or key] = None
+            else:
+                kept[key] = inner
+        return kept
+
+    def _object(
+        self, holder: dict[str, Any], field: str, reduces: bool, depth: int, shape: Any = None
+    ) -> dict[str, Any]:
+        kept = {}
+        in_list, chosen = self._in_list, self._chosen
+        for key, value in holder.items():
+            kind = type(value)
+            if kind is str:
+                if not value:
+                    if in_list:
+                        continue
+                elif (role := role_of(key)) and not chosen and self._is_clutter(role, key, value, holder, shape):
+                    self.omitted[field or key] = None
+                    continue
+                elif in_list and len(value) > _LONG_TEXT:
+                    value = self._value(key, value, field or key, reduces, depth)
+            elif kind is dict or kind is list:
+                if value:
+                    value = self._value(key, value, field or key, reduces, depth + 1)
+                if value is _DROP or (in_list and not value):
+                    continue
+            elif value is None and in_list:
+                continue
+            kept[key] = value
+        return kept
+
+    def _value(self, key: str, value: Any, field: str, reduces: bool, depth: int) -> Any:
+        kind = type(value)
+        if kind is str:
+            if not self._in_list or len(value) <= _LONG_TEXT or value.startswith(("http://", "https://")):
+                return value
+            self.omitted[field] = None
+            return cut_text(value, _SHORTENED_TEXT)
+        if (kind is not dict and kind is not list) or depth > _DEEPEST:
+            return value
+        role = 0 if self._chosen else role_of(key)
+        if role == BOOKKEEPING or (role == PICTURE and reduces and self._in_list):
+            self.omitted[field] = None
+            return _DROP
+        if role == LINKS:
+            return self._links(value, field)
+        if kind is list:
+            return self._list(key, value, field, reduces, depth)
+        if self._chosen or len(value) > _MOST_OUTLINED_KEYS:
+            return self._object(value, field, False, depth)
+        shape = outline(tuple(value), key)
+        if reduces and shape.has_id and (reduced := self._reduced(value, shape)):
+            self.omitted[field] = None
+            return reduced
+        kept = self._object(value, field, reduces or shape.has_id, depth, None if reduces else shape)
+        return kept if kept or not value else _DROP
+
+    def _list(self, key: str, items: list[Any], field: str, reduces: bool, depth: int) -> list[Any]:
+        rest = []
+        is_long = len(items) > (_MOST_IN_LIST if self._in_list else _MOST_ALONE)
+        if is_long and not self._chosen and (reduces or self._in_list):
+            few = _FIRST_FEW if self._in_list else _FIRST_FEW * 2
+            items, rest = items[:few], [cut_mark(len(items) - few, "items")]
+            self.omitted[field] = None
+        kept = [self._value(key, item, field, reduces, depth + 1) for item in items]
+        return [{} if item is _DROP else item for item in kept] + rest
+
+    def _reduced(self, entity: dict[str, Any], shape: keys.Outline) -> dict[str, Any] | None:
+        """A nested entity's ids and label, or None when it is small or would say too little that way."""
+        if shape.plain <= (_SMALL_IN_LIST if self._in_list else _SMALL_ALONE):
+            return None
+        if not shape.labels and shape.plain <= _TOO_LARGE_TO_KEEP:
+            return None
+        kept = {key: entity[key] for key in shape.ids if entity[key] is not None}
+        for group in shape.labels:
+            for key in group:
+                if (label := entity[key]) and type(label) is str:
+                    kept[key] = label if len(label) <= _LONG_TEXT else cut_text(label, _SHORTENED_TEXT)
+                    break
+        for key in shape.essentials if self._in_list and shape.labels else (*shape.essentials, *shape.states):
+            if entity[key] not in (None, "") and type(entity[key]) is not list:
+                kept[key] = entity[key]
+        return kept
+
+    def _links(self, value: Any, field: str) -> Any:
+        """Of a collection of links, those that lead outside the API."""
+        entries = value.items() if isinstance(value, dict) else enumerate(value)
+        kept = {name: link for name, link in entries if not self._is_inner_link(name, link)}
+        if len(kept) == len(value):
+            return value
+        self.omitted[field] = None
+        return (kept if isinstance(value, dict) else list(kept.values())) or _DROP
+
+    def _is_inner_link(self, name: Any, link: Any) -> bool:
+        if isinstance(link, dict):
+            name, link = link.get("rel", name), link.get("href") or link.get("url")
+        if not isinstance(link, str) or not link.startswith(("http", "/")):
+            return False
+        role = role_of(f"{name}_url")
+        if role == DOWNLOAD or _GIVES_CONTENT.search(link):
+            return False
+        return role == PICTURE or (role != PAGE and (link[0] == "/" or self._is_of_api(link)))
+
+    def _is_clutter(self, role: int, key: str, value: str, holder: dict[str, Any], shape: keys.Outline | None) -> bool:
+        """`shape` is given for the entity that the reply is about."""
+        if role == BOOKKEEPING:
+            name = snake_case(key)
+            return not (self._takes(name) or (name.endswith("tag") and self._takes("if_match")))
+        if role in (PAGE, DOWNLOAD):
+            return "{" in value
+        if not value.startswith(("http", "/")):
+            return False
+        if role == PICTURE:
+            return shape is None or shape.has_id
+        if self._is_of_api(value) or "{" in value:
+            # Where there is no id, the link is the identity.
+            return not (shape and not shape.has_id and not shape.ids and not shape.page) and not _GIVES_CONTENT.search(
+                value
+            )
+        # A link that only adds to the entity's own page can be had from the full reply.
+        page = holder[shape.page] if self._in_list and shape and shape.page else None
+        return type(page) is str and len(page) > len("https://") and value.startswith(page)
+
+    def _is_of_api(self, url: str) -> bool:
+        return url.startswith(self._roots) or bool(_API_URL.match(url))
+
+
+def hoisted(items: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The items without the fields that are equal in all of them, and those fields. Ids stay where they are."""
+    if not all(type(item) is dict for item in items):
+        return items, {}
+    common = {}
+    for key, value in items[0].items():
+        if all(item.get(key, _DROP) == value for item in items) and not keys.is_own_id(key):
+            # Python holds 1, 1.0 and True equal, and JSON does not.
+            spelling = repr(value) if type(value) in (dict, list) else None
+            if all(type(item[key]) is type(value) and spelling in (None, repr(item[key])) for item in items):
+                common[key] = value
+    if not common or len(common) == len(items[0]):
+        return items, {}
+    return [{key: value for key, value in item.items() if key not in common} for item in items], common
+
+
+def briefly(names: Collection[str]) -> list[str]:
+    """Field names for `omitted`. When there are many, those that end alike become one pattern, such as `*_url`."""
+    if len(names) <= _MOST_NAMED:
+        return list(names)
+    endings = Counter(name.rpartition("_")[2] for name in names if "_" in name)
+    families = {ending for ending, count in endings.items() if count >= _FAMILY}
+    return list(
+        dict.fromkeys(
+            f"*_{end}" if "_" in name and (end := name.rpartition("_")[2]) in families else name for name in names
+        )
+    )
+
+
+def _has_an_id(holder: dict[str, Any]) -> bool:
+    return any(keys.is_id(key) or (isinstance(value, dict) and _has_an_id(value)) for key, value in holder.items())

@@ -1,0 +1,38 @@
+"""The `formatted` and `formatted_spoken` sentences. Text from the API is quoted, so that it cannot pass for ours."""
+
+import re
+from typing import Any
+
+from toolcut.model.expressions import PLACEHOLDER, evaluate
+from toolcut.model.jsontext import dumps
+from toolcut.model.keys import Terms
+from toolcut.model.printable import printable
+
+_LONGEST_QUOTE = 200
+_MOST_LISTED = 10
+_CURRENCY = re.compile(r"[A-Za-z]{3}")
+
+
+def render(template: str | None, data: Any, terms: Terms) -> str | None:
+    def fill(placeholder: re.Match[str]) -> str:
+        try:
+            return _spelled(evaluate(placeholder[1], data, terms))
+        except ValueError:
+            return _spelled(None)
+
+    return PLACEHOLDER.sub(fill, template) if template else None
+
+
+def _spelled(value: Any) -> str:
+    if value is None or value == []:
+        return "none"
+    if isinstance(value, list):
+        more = f" and {len(value) - _MOST_LISTED} more" if len(value) > _MOST_LISTED else ""
+        return ", ".join(map(_spelled, value[:_MOST_LISTED])) + more
+    if isinstance(value, dict):
+        if value.keys() == {"value", "currency"} and _CURRENCY.fullmatch(str(value["currency"])):
+            return f"{_spelled(value['value'])} {value['currency']}"
+        value = dumps(value)
+    if isinstance(value, str) and len(value) > _LONGEST_QUOTE:
+        value = value[:_LONGEST_QUOTE] + "…"
+    return printable(dumps(value))
