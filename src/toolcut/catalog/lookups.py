@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile, zip_longest
 
 from toolcut.model.errors import BrokenOperation
@@ -100,8 +101,13 @@ def _found_entity(operation: Operation) -> str | None:
 def _subject(operation: Operation) -> list[str]:
     """The words of a path, or of a method's own name, up to any `by …` or `for …`."""
     name = operation.path if operation.protocol == "http" else operation.route.split()[-1].rpartition("/")[2]
-    words = [word for word in split_words(_PLACEHOLDER.sub(" ", name)) if not _NOISE.fullmatch(word)]
+    words = (word for segment in name.split("/") for word in _literal_words(segment))
     return list(takewhile(lambda word: word not in _QUALIFIERS, words))
+
+
+@lru_cache(maxsize=16384)
+def _literal_words(segment: str) -> list[str]:
+    return [word for word in split_words(_PLACEHOLDER.sub(" ", segment)) if not _NOISE.fullmatch(word)]
 
 
 def _entity(words: list[str]) -> list[str]:

@@ -3,13 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from toolcut.catalog.lookups import Lookups
-from toolcut.catalog.search.entries import entry_for
 from toolcut.catalog.search.index import Index
 from toolcut.catalog.search.request import Request, read_request
 from toolcut.model.tool import Tool
-
-MOST_READ_IN_FULL = 5000
-"""In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
 
 # The share of a hit's score that its lookups earn: most when the request names a thing, least when it gives ids.
 _FOR_NAMES, _FOR_PLAIN, _FOR_IDS, _FOR_EACH_LATER = 0.85, 0.6, 0.3, 0.9
@@ -24,7 +20,7 @@ class Search:
         self.tools = tools
         self._is_usable = is_usable
         self._by_name = {tool.name: tool for tool in tools}
-        self._index = Index([entry_for(tool, with_schemas=len(tools) <= MOST_READ_IN_FULL) for tool in tools])
+        self._index = Index(tools)
         self._lookups = {api: Lookups(t for t in tools if t.api == api) for api in {tool.api for tool in tools}}
 
     def find(self, query: str, limit: int, *, with_lookups: bool = True) -> list[Tool]:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property, lru_cache
 from itertools import takewhile
-
-from msgspec import Struct
 
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, stem, terms_of, words_of
 from toolcut.catalog.search.vocabulary import PREPOSITIONS, Kind
@@ -23,18 +22,42 @@ _MOST_FIELDS, _MOST_VALUES = 60, 30
 _NOT_LITERAL = re.compile(r"\{[^{}]*\}|\b(?:v\d\w*|api|rest|json)\b")
 
 
-class Entry(Struct, frozen=True):
-    tool: Tool
-    kind: Kind
-    strengths: dict[str, float]
-    """From 0 to 1 for each term."""
-    title: tuple[str, ...]
-    """The stems of its summary, in order and without generic verbs."""
-    path: tuple[str, ...]
-    """Likewise for its path, or for its name where the protocol has no paths."""
-    subjects: frozenset[str]
-    """The stems of what it acts on: `comment` for a tool that lists an issue's comments."""
-    depth: int
+class Entry:
+    """Only `kind` and `strengths` are needed for every tool; the rest is worked out for the best candidates."""
+
+    def __init__(self, tool: Tool) -> None:
+        self.tool = tool
+        self._name = tool.name.removeprefix(tool.api)
+        self._title = (headline(tool) or self._name)[:_LONGEST_LEAD]
+        route = tool.operation.path if tool.operation and tool.operation.protocol == "http" else ""
+        self._path_terms = [term for segment in (route or self._name).split("/") for term in _literal_terms(segment)]
+        self.depth = route.count("/")
+        self.kind = _kind(tool, [self._title.partition(" ")[0].lower(), self._name.partition("_")[0]], route)
+
+    def strengths(self, *, with_schemas: bool) -> dict[str, float]:
+        """From 0 to 1 for each term. Each further place that has a term removes part of the doubt."""
+        found = dict.fromkeys(terms_of(f"{self._title} {self.tool.settings.use_when or ''}"), _IN_TITLE)
+        named = (_IN_NAME, terms_of(self.tool.name)), (_IN_NAME, dict.fromkeys(self._path_terms))
+        for strength, terms in (*named, *_details(self.tool, with_schemas)):
+            for term in terms:
+                found[term] = strength + found.get(term, 0.0) * (1 - strength)
+        return found
+
+    @cached_property
+    def title(self) -> tuple[str, ...]:
+        """The stems of its summary, in order and without generic verbs."""
+        return _stems(words_of(self._title))
+
+    @cached_property
+    def path(self) -> tuple[str, ...]:
+        """Likewise for its path, or for its name where the protocol has no paths."""
+        return _stems(self._path_terms)
+
+    @cached_property
+    def subjects(self) -> tuple[str, ...]:
+        """The stems of what it acts on: `comment` for a tool that lists an issue's comments."""
+        before_preposition = takewhile(lambda word: word not in PREPOSITIONS, words_of(self._title))
+        return (*_stems(before_preposition)[-1:], *self.path[-1:])
 
 
 def headline(tool: Tool) -> str:
@@ -44,53 +67,33 @@ def headline(tool: Tool) -> str:
     return next(iter(sentences(text or "")), "")
 
 
-def entry_for(tool: Tool, *, with_schemas: bool) -> Entry:
-    operation = tool.operation
-    is_routed = operation is not None and operation.protocol == "http"
-    name = tool.name.removeprefix(tool.api)
-    title = (headline(tool) or name)[:_LONGEST_LEAD]
-    path = _NOT_LITERAL.sub(" ", operation.path) if operation and is_routed else name
-    fields = [(_IN_TITLE, f"{title} {tool.settings.use_when or ''}"), (_IN_NAME, tool.name), (_IN_NAME, path)]
-    doubts: dict[str, float] = {}
-    for strength, terms in (*((s, terms_of(text)) for s, text in fields), *_details(tool, with_schemas)):
-        for term in terms:
-            doubts[term] = doubts.get(term, 1.0) * (1 - strength)
-    title_words, path_stems = words_of(title), _stems(terms_of(path))
-    before_preposition = _stems(takewhile(lambda word: word not in PREPOSITIONS, title_words))
-    return Entry(
-        tool=tool,
-        kind=_kind(tool, [*title_words[:1], *words_of(name)[:1]], words_of(path)[-1:]),
-        strengths={term: 1 - doubt for term, doubt in doubts.items()},
-        title=_stems(title_words),
-        path=path_stems,
-        subjects=frozenset((*before_preposition[-1:], *path_stems[-1:])),
-        depth=operation.path.count("/") if operation and is_routed else 1,
-    )
+@lru_cache(maxsize=16384)
+def _literal_terms(segment: str) -> tuple[str, ...]:
+    return terms_of(_NOT_LITERAL.sub(" ", segment))
 
 
 def _stems(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stem(singular(w)) for w in words if is_meaningful(w) and not generic_kind(w)))
 
 
-def _kind(tool: Tool, verbs: list[str], last_word: list[str]) -> Kind:
-    method, path = (tool.operation.method, tool.operation.path) if tool.operation else ("", "")
+def _kind(tool: Tool, verbs: list[str], route: str) -> Kind:
+    method = tool.operation.method if tool.operation else ""
     said = [kind for verb in verbs if verb not in ("post", "put") and (kind := generic_kind(verb))]
-    names_one = path.rstrip("/").endswith("}")
-    names_many = not names_one and any(singular(word) != word for word in last_word)
+    ending = (route or tool.name).rstrip("/").removesuffix(".json")
+    names_many = singular(ending[-8:]) != ending[-8:]
     if tool.level == READ or (tool.operation and tool.operation.read_only):
         return "list" if "list" in said or names_many else "get"
     if method == "DELETE":
         return "delete"
     if said:
         return said[0]
-    if method == "PATCH" or (method in ("PUT", "POST") and names_one):
+    if method == "PATCH" or (method in ("PUT", "POST") and ending.endswith("}")):
         return "update"
     return "create" if method == "POST" and names_many else "act"
 
 
 def _details(tool: Tool, with_schemas: bool) -> Iterator[tuple[float, Iterable[str]]]:
-    yield _IN_LABEL, terms_of(tool.settings.domain or "")
-    yield _IN_LABEL, terms_of(" ".join(tool.settings.arguments))
+    yield _IN_LABEL, terms_of(" ".join([tool.settings.domain or "", *tool.settings.arguments]))
     for action, member in tool.members.items():
         yield _IN_NAME, terms_of(f"{action} {headline(member)}")
     operation = tool.operation

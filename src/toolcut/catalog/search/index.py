@@ -3,6 +3,7 @@
 import heapq
 import math
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import pairwise
@@ -11,6 +12,7 @@ from toolcut.catalog.search.entries import Entry
 from toolcut.catalog.search.request import Clause
 from toolcut.catalog.search.terms import stem
 from toolcut.catalog.search.vocabulary import SYNONYMS, Kind
+from toolcut.model.tool import Tool
 
 # What a match counts for, beside 1 for the same word.
 _SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6
@@ -18,6 +20,8 @@ _SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6
 _NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE = 0.8, 0.6, 0.35, 0.85
 _UNCOVERED, _SUBJECT_BONUS, _ORDER_BONUS, _DEPTH_COST = 0.4, 0.2, 0.15, 0.02
 _CANDIDATES = 120
+_MOST_READ_IN_FULL = 5000
+"""In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
 _READS = frozenset({"get", "list"})
 _NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
 
@@ -28,12 +32,12 @@ for _group in SYNONYMS:
 
 
 class Index:
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self._entries = entries
-        self._postings: dict[str, dict[int, float]] = {}
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self._entries = entries = list(map(Entry, tools))
+        self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for number, entry in enumerate(entries):
-            for term, strength in entry.strengths.items():
-                self._postings.setdefault(term, {})[number] = strength
+            for term, strength in entry.strengths(with_schemas=len(entries) <= _MOST_READ_IN_FULL).items():
+                self._postings[term][number] = strength
         self._forms: dict[str, list[str]] = {}
         for term in self._postings:
             self._forms.setdefault(stem(term), []).append(term)

@@ -12,7 +12,7 @@ _STEMMER = Stemmer("english")
 # The stemmer would merge these with `set`, `authorize`, `list`, `active` and the like.
 _UNSTEMMED = frozenset({"setting", "author", "listing", "activity", "general", "terminal", "customer", "account"})
 _PHRASES = [(re.compile(pattern), replacement) for pattern, replacement in PHRASES.items()]
-_ANY_PHRASE = re.compile(rf"\b(?:{'|'.join(PHRASES)})\b")
+_ANY_PHRASE = re.compile(rf" ({'|'.join(PHRASES)})(?![^ ])")
 _TOKEN = re.compile(r"[^\W_]+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _MARKUP = re.compile(r"\]\([^()]*\)|https?://\S+|</?\w[^<>]*>")
@@ -20,14 +20,16 @@ _MARKUP = re.compile(r"\]\([^()]*\)|https?://\S+|</?\w[^<>]*>")
 
 def words_of(text: str) -> list[str]:
     """The lower-case words of prose or identifiers, with set phrases read as their plain meaning."""
-    words = " ".join([word for token in _TOKEN.findall(_MARKUP.sub(" ", text)) for word in _split(token)])
-    return _ANY_PHRASE.sub(_plain_meaning, words).split()
+    if "/" in text or "<" in text or "](" in text:
+        text = _MARKUP.sub(" ", text)
+    words = "".join(map(_spaced_words, text.replace("_", " ").split()))
+    return _ANY_PHRASE.sub(lambda phrase: _plain_meaning(phrase[1]), words).split()
 
 
 @lru_cache(maxsize=32768)
 def terms_of(text: str) -> tuple[str, ...]:
     """The words that carry meaning, in the singular, each once."""
-    return tuple(dict.fromkeys([singular(word) for word in words_of(text) if is_meaningful(word)]))
+    return tuple(dict.fromkeys(filter(None, map(_term, words_of(text)))))
 
 
 def is_meaningful(word: str) -> bool:
@@ -52,14 +54,22 @@ _GENERIC_KINDS = {verb: kind for kind, verbs in GENERIC_VERBS.items() for verb i
 
 
 @lru_cache(maxsize=65536)
+def _term(word: str) -> str:
+    return singular(word) if is_meaningful(word) else ""
+
+
+@lru_cache(maxsize=65536)
+def _spaced_words(chunk: str) -> str:
+    """Each word after a space, which lets the search for phrases skip from one word to the next."""
+    return "".join(f" {word}" for token in _TOKEN.findall(chunk) for word in _split(token))
+
+
 def _split(token: str) -> list[str]:
     if _UNSPACED_SCRIPT.search(token):
         return [token[start : start + 2] for start in range(max(len(token) - 1, 1))]
     return split_words(token) or [token.casefold()]
 
 
-def _plain_meaning(found: re.Match[str]) -> str:
-    for pattern, replacement in _PHRASES:
-        if match := pattern.fullmatch(found[0]):
-            return match.expand(replacement)
-    return found[0]
+@lru_cache(maxsize=4096)
+def _plain_meaning(phrase: str) -> str:
+    return next(f" {match.expand(meaning)}" for pattern, meaning in _PHRASES if (match := pattern.fullmatch(phrase)))
