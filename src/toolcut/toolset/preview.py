@@ -28,9 +28,9 @@ async def preview(
             return None
         executor = toolset.part_of(tool).executor
         call = await executor.begin(tool, caller)
-        executor._prepare(call, arguments)
+        executor.prepare(call, arguments)
         if tool.name != "confirm_call":
-            return new_entry(call, "", "pending", None).shown
+            return new_entry(call).shown
         entry = await toolset.store.ledger.get(call.arguments["idempotency_key"].strip())
         owners = [(await part.executor.begin(tool, caller)).owner for part in toolset.parts]
         return entry.shown if entry and entry.owner in owners else None
