@@ -48,7 +48,11 @@ class Builder:
     ) -> Tool:
         stated = chosen.level or self.stated_levels.get(operation)
         level, reason = (stated, "set in the settings") if stated else infer_level(operation)
-        operation = _with_slashes(narrowed(operation, chosen), {**self._settings.arguments, **chosen.arguments})
+        try:
+            operation = narrowed(operation, chosen)
+        except SettingError as error:
+            raise SettingError((*path, *error.path), str(error)) from None
+        operation = _with_slashes(operation, {**self._settings.arguments, **chosen.arguments})
         return Tool(
             name=name,
             level=level,

@@ -16,6 +16,7 @@ _METHOD_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "HEAD": "
 _PATH_NOISE = re.compile(r"api|rest|json|xml|v\d+\w*|\d+")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _PREPOSITIONS = frozenset({"for", "of", "in", "on", "about"})
+_READING_VERBS = frozenset({"get", "list", "search", "find", "describe", "fetch"})
 _FEWEST_WORDS = 5
 _FILLER = frozenset({"a", "an", "the", "controller", "using"})
 
@@ -38,11 +39,13 @@ def name_operations(operations: Iterable[Operation], prefix: str = "") -> dict[s
 
 def _candidates(operation: Operation) -> Iterator[list[str]]:
     words = split_words(operation.id or "")
+    if isinstance(given := operation.extensions.get("x-toolcut-name"), str) and split_words(given):
+        yield split_words(given)
     if words:
         # `repos/codeowners-errors` is a namespace and a noun. Without the separator, its first word may be a verb.
         if verb_index(words) is None and operation.method == "GET" and re.search("[./]", operation.id or ""):
             words = [*words, "get"]
-        whole = _verb_first(words)
+        whole = _verb_first(words) if _has_a_verb(words, operation) else words
         yield whole if verb_index(words) in (0, None) else _shortened(whole)
         yield whole
         yield words
@@ -57,6 +60,16 @@ def _candidates(operation: Operation) -> Iterator[list[str]]:
         yield split_words(operation.route)
     for length in range(6, 41):
         yield [*whole, digest(operation.route)[:length]]
+
+
+def _has_a_verb(words: list[str], operation: Operation) -> bool:
+    """GraphQL fields and RPC methods are often noun phrases: the query `projectUpdate`, or `eth_blockNumber`."""
+    index = verb_index(words)
+    if index is None or operation.protocol == "http":
+        return index is not None
+    if operation.read_only:
+        return words[index] in _READING_VERBS
+    return words[index] in PLAIN_VERBS or (operation.method == "mutation" and index == len(words) - 1)
 
 
 def _verb_first(words: list[str]) -> list[str]:

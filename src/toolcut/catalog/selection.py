@@ -88,6 +88,8 @@ class Operations:
     def _by_name(self) -> dict[str, list[Operation]]:
         found: dict[str, list[Operation]] = {}
         for operation in self.all:
-            for name in {operation.route, operation.id or operation.route}:
+            # gRPC users know a method by its path too: `package.Service/Method`.
+            by_path = operation.path.lstrip("/") if operation.protocol == "grpc" else None
+            for name in {operation.route, operation.id or operation.route, by_path or operation.route}:
                 found.setdefault(name, []).append(operation)
         return found

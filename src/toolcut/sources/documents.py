@@ -68,7 +68,7 @@ def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
     if start.startswith("<"):
         kind = "an HTML page" if "html" in document.text[:1000].lower() else "XML"
         raise ToolcutError(f"{document.name}: this is {kind}, not an API description; use its raw JSON or YAML")
-    with _collector_paused():
+    with collector_paused():
         if lines is None and _JSON_START.match(start):
             return _parse_json(document)
         from toolcut.sources.yaml12 import YamlError, parse_yaml
@@ -92,7 +92,7 @@ def _parse_json(document: Document) -> Any:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Parsing makes millions of objects and no garbage; collecting meanwhile doubles its time."""
     was_enabled = gc.isenabled()
     gc.disable()
