@@ -21,16 +21,6 @@ def lc():
     pytest.importorskip("deepagents")
     from types import SimpleNamespace
 
-    from langchain.agents import AgentState, create_agent
-    from langchain.agents.middleware import HumanInTheLoopMiddleware
-    from langgraph.checkpoint.memory import InMemorySaver
-    from langgraph.graph import StateGraph
-    from langgraph.prebuilt import ToolNode
-    from langgraph.types import Command
-
-    from toolcut.adapters import deepagents
-    from toolcut.adapters import langchain as adapter
-
     return SimpleNamespace(**locals())
 
 
