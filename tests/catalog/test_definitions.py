@@ -77,7 +77,7 @@ def test_a_union_of_an_object_and_an_array_takes_either(api, load):
 
 
 def test_one_of_that_means_either_key_refuses_both(api, load):
-    body = {**obj(url="string", text="string"), "oneOf": [{"required": ["url"]}, {"required": ["text"]}]}
+    body = {**obj(url="string"), "oneOf": [{"required": ["url"]}, {"required": ["text"]}]}
     tools = load(openapi({"/a": {"post": operation("addA", body=body)}}), approve=lambda _: True)
     assert "Needs one of: url; text" in tools.call_sync("add_a", {"url": "u", "text": "t"}).error["message"]
     assert tools.call_sync("add_a", {"url": "u"}).status == "ok"

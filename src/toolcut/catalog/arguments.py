@@ -110,7 +110,9 @@ def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> 
     merged = as_one_object(objects, definitions)
     # Generators leave `required` off a body whose fields they do mark, and servers then insist on those fields.
     is_needed = not others and (body.required or (body.required is None and operation.method in ("POST", "PUT")))
-    properties = {name: {} for name in merged.get("required", ())} | merged.get("properties", {})
+    properties = dict(merged.get("properties", {}))
+    # Sloppy descriptions require keys that they never declare.
+    properties |= {name: {} for form in objects for name in form.get("required", ()) if name not in properties}
     for name, schema in properties.items():
         if not is_marked(schema, "readOnly", definitions):
             required = bool(is_needed) and name in merged.get("required", ())
