@@ -1,6 +1,6 @@
 """Each framework's real agent loop behind one interface, with its scripted model.
 
-`model(turns)` gives a model that makes each turn's calls and then stops, and the list in which it notes what it was told.
+`model(turns)` gives a model that makes each turn's calls and stops, and the list in which it notes what it is told.
 `run` wires the framework's approval only if it is given a `person`.
 """
 

@@ -171,6 +171,6 @@ def test_no_framework_is_imported_until_its_adapter_is():
     code = f"""
 import sys, toolcut, toolcut.adapters.providers
 toolcut.load({str(SETTINGS)!r}, base_url="http://127.0.0.1:9").definitions("openai", strict=True)
-sys.exit(str(sys.modules.keys() & {{"langchain_core", "agents", "pydantic_ai", "crewai", "openai", "anthropic"}} or "") or 0)
+assert sys.modules.keys().isdisjoint(["langchain_core", "agents", "pydantic_ai", "crewai", "openai", "anthropic"])
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -12,6 +12,7 @@ from langgraph.runtime import Runtime, get_runtime
 
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import as_base64, images_of
+from toolcut.catalog.clearing import with_clearing
 from toolcut.catalog.formats import plain_copy, strict_schema
 from toolcut.model.jsontext import digest
 from toolcut.model.result import Result
@@ -29,14 +30,20 @@ _Output = tuple[str, list[dict[str, str]] | None]
 
 
 def tools(toolset: Toolset, *, context: ContextSource = None, strict: bool = False) -> list[BaseTool]:
-    """The listed tools. Set `strict` if the model is bound with `strict=True`, which makes it fill every key."""
+    """The listed tools. Set `strict` if the model is bound with `strict=True`, which makes it fill every key.
+
+    A tool cannot tell how it will be bound, so `clear_fields` is always offered: a model that is made to fill every key
+    fills that one too, and its nulls then clear nothing.
+    """
     link = Link(toolset, context, _CHANNEL)
     return [
         _Tool(
             link=link,
             name=tool.name,
             description=tool.description,
-            args_schema=plain_copy(strict_schema(tool, ALWAYS_STRICT) if strict else tool.input_schema),
+            args_schema=plain_copy(
+                strict_schema(tool, ALWAYS_STRICT) if strict else with_clearing(tool, is_filled=False)
+            ),
             metadata={"level": tool.level},
             handle_tool_error=True,
             response_format="content_and_artifact",

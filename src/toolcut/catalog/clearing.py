@@ -17,11 +17,14 @@ from toolcut.schema.resolve import allows_null, as_one_object, types_of, variant
 
 CLEAR = "clear_fields"
 _EACH_ITEM = "[]"
-_ABOUT_CLEAR = "Fields to erase by setting them to null. Any other null leaves its field alone."
+_ABOUT_CLEAR = "Fields to erase. With this argument, any null leaves its field alone."
 
 
-def with_clearing(tool: Tool) -> Schema:
-    """The tool's input schema, with `clear_fields` if it has a field that can be cleared."""
+def with_clearing(tool: Tool, *, is_filled: bool) -> Schema:
+    """The tool's input schema, with `clear_fields` if it has a field that can be cleared.
+
+    `is_filled` says that the model is known to fill every key; otherwise the host may or may not make it.
+    """
     schema, paths = tool.input_schema, _clearable(tool)
     if not paths:
         return schema
@@ -29,7 +32,7 @@ def with_clearing(tool: Tool) -> Schema:
     # The API's own text often says that null clears.
     properties = {
         name: noted(child, f"Here null leaves it alone; use {marker} to erase it.")
-        if name in paths and "null" in child.get("description", "").lower()
+        if is_filled and name in paths and "null" in child.get("description", "").lower()
         else child
         for name, child in schema["properties"].items()
     }

@@ -111,7 +111,8 @@ def mcp_definition(tool: Tool) -> Definition:
 
 def strict_schema(tool: Tool, profile: Profile, spent: Counter[str] | None = None) -> Schema:
     """Raises Inexpressible."""
-    return translate(with_clearing(tool) if profile.fills_every_key else tool.input_schema, profile, spent)
+    schema = with_clearing(tool, is_filled=True) if profile.fills_every_key else tool.input_schema
+    return translate(schema, profile, spent)
 
 
 def plain_copy(value: dict[str, Any]) -> dict[str, Any]:

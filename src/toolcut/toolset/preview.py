@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from toolcut.model.staged import Staged
 from toolcut.model.tool import CHANGE
 from toolcut.runtime.call import Caller
-from toolcut.runtime.staging import new_entry
+from toolcut.runtime.showing import show
 
 if TYPE_CHECKING:
     from toolcut.toolset import Toolset
@@ -19,7 +20,7 @@ async def preview(
 ) -> Staged | None:
     """The question that `approve=` would get; None if the call needs no approval, or would be refused anyway.
 
-    Nothing is stored or sent, so a call that the person then rejects leaves nothing behind to confirm.
+    Nothing is stored or sent, so a new call has no `key`, and one that is then rejected leaves nothing to confirm.
     """
     caller = Caller(context or {}, toolset.scope)
     try:
@@ -30,7 +31,7 @@ async def preview(
         call = await executor.begin(tool, caller)
         executor.prepare(call, arguments)
         if tool.name != "confirm_call":
-            return new_entry(call).shown
+            return show(call, "", time.time() + executor.settings.limits.staged_for, None)
         entry = await toolset.store.ledger.get(call.arguments["idempotency_key"].strip())
         owners = [(await part.executor.begin(tool, caller)).owner for part in toolset.parts]
         return entry.shown if entry and entry.owner in owners else None

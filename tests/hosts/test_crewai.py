@@ -1,0 +1,31 @@
+"""CrewAI at its current version, in the environment that .ci/install/crewai.sh resolves from pyproject.toml."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support.outside import ROOT, installed
+from toolcut.authoring.example import SETTINGS
+
+pytestmark = pytest.mark.real
+
+
+def run_beside_crewai(folder, *arguments):
+    environment = {**os.environ, "PYTHONPATH": f"{ROOT / 'src'}{os.pathsep}{ROOT}", "HOME": str(folder)}
+    command = [installed("crewai/bin/python"), "-m", *arguments]
+    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 300}
+    return subprocess.run(command, cwd=folder, env=environment, **options)
+
+
+def test_the_adapter_in_real_crews(tmp_path):
+    run = run_beside_crewai(tmp_path, "tests.hosts.crew_checks")
+    assert run.returncode == 0, run.stdout[-2000:] + run.stderr
+
+
+def test_the_command_line_works_there_and_serve_says_why_it_cannot(tmp_path):
+    source = (str(SETTINGS), "--base-url", "http://127.0.0.1:9")
+    assert "update_order" in run_beside_crewai(tmp_path, "toolcut", "list", *source).stdout
+    run = run_beside_crewai(tmp_path, "toolcut", "serve", *source)
+    assert run.returncode == 2 and "Traceback" not in run.stderr
+    assert "needs the mcp package 2.x, but 1." in run.stderr
