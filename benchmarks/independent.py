@@ -1,13 +1,40 @@
 """openapi-core's opinion of a request. It reads the description itself and shares no code with toolcut's encoding."""
 
 import json
+import logging
+import os
+import subprocess
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import yaml
 from jsonschema_path import SchemaPath
 from openapi_core.datatypes import RequestParameters
 from openapi_core.validation.request import validators
+from openapi_core.validation.request.exceptions import MissingRequestBody
 from werkzeug.datastructures import Headers, ImmutableMultiDict
+
+from benchmarks.inputs import TOOLS
+
+_JSON_KINDS = {"application/json-patch+json": lambda body, **_: json.loads(body)}
+logging.getLogger("openapi_core").setLevel(logging.ERROR)
+
+
+def bracket_objections(path, sent):
+    """Why each request breaks the description, or None, in the view of qs and Ajv.
+
+    openapi-core cannot read nested values in brackets, so this is the judge for an API that writes them.
+    """
+    lines = [
+        {"route": operation.route, "query": urlsplit(request.url).query, "body": (request.body or b"").decode()}
+        for operation, request in sent
+    ]
+    script = Path(__file__).with_name("brackets.js")
+    environment = {**os.environ, "NODE_PATH": str(TOOLS / "validators" / "node_modules")}
+    judged = subprocess.run(
+        ["node", script, path], input=json.dumps(lines), text=True, env=environment, stdout=subprocess.PIPE, check=True
+    )
+    return json.loads(judged.stdout)
 
 
 class Judge:
@@ -23,10 +50,14 @@ class Judge:
         # One path at a time, since openapi-core tries every path for every request.
         item, method = _without_servers(self._document["paths"][key]), request.method.lower()
         item[method] = _without_servers(item[method])
-        spec = SchemaPath.from_dict({**self._document, "servers": [{"url": "/"}], "paths": {key: item}})
+        spec = SchemaPath.from_dict(
+            {**self._document, "servers": [{"url": "/"}], "paths": {key.partition("#")[0]: item}}
+        )
         for kind in self._kinds:
             try:
-                error = next(iter(kind(spec).iter_errors(_Request(request))), None)
+                errors = kind(spec, extra_media_type_deserializers=_JSON_KINDS).iter_errors(_Request(request))
+                # openapi-core's own whole-request validator also passes over an optional body that is absent.
+                error = next((each for each in errors if type(each) is not MissingRequestBody), None)
             except Exception as crash:
                 return f"crashed with {type(crash).__name__}: {crash}"
             if error:

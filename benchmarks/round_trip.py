@@ -1,4 +1,4 @@
-"""`toolcut test` on five published descriptions, with each request also judged by openapi-core.
+"""`toolcut test` on five published descriptions, with each request also judged by an independent validator.
 
 python -m benchmarks.round_trip [NAME ...] [--verbose]
 """
@@ -7,7 +7,7 @@ import sys
 import time
 from collections import Counter
 
-from benchmarks.independent import Judge
+from benchmarks.independent import Judge, bracket_objections
 from benchmarks.inputs import DATA, GITHUB, STRIPE
 from toolcut.authoring.roundtrip import round_trip
 
@@ -20,27 +20,33 @@ DESCRIPTIONS = {
 }
 
 
-def measure(path, verbose=False):
-    sent = []
+def measure(name, verbose):
+    path, sent = DESCRIPTIONS[name], []
     started = time.process_time()
     found = round_trip(path, on_request=lambda *exchange: sent.append(exchange))
     seconds = time.process_time() - started
-    judge = Judge(path)
-    objections = [(operation.route, why) for operation, request in sent if (why := judge.objection(operation, request))]
+    if name == "stripe":
+        # Multipart is not written in brackets.
+        sent = [each for each in sent if "multipart" not in each[1].headers.get("Content-Type", "")]
+        judge, whys = "qs with Ajv", bracket_objections(path, sent)
+    else:
+        core = Judge(path)
+        judge, whys = "openapi-core", [core.objection(*each) for each in sent]
+    objections = [(operation.route, why) for (operation, _), why in zip(sent, whys, strict=True) if why]
     print(
-        f"{path.name}: {found.counts['passed']} of {len(found.tools)} tools pass in {seconds:.1f} CPU seconds;",
-        f"openapi-core accepts {len(sent) - len(objections)} of {len(sent)} requests",
+        f"{name}: {found.counts['passed']} of {len(found.tools)} tools pass in {seconds:.1f} CPU seconds;",
+        f"{judge} accepts {len(sent) - len(objections)} of {len(sent)} requests",
     )
     for outcome in found.tools:
         if outcome.verdict != "passed":
             first = outcome.disagreements[0] if outcome.disagreements else None
             print(f"  {outcome.tool}: {f'{first.kind}: {first.message}' if first else outcome.reason}"[:260])
     for kind, count in Counter(why.partition(":")[0] for _, why in objections).most_common():
-        print(f"  openapi-core, {count} times: {kind}")
+        print(f"  {judge}, {count} times: {kind}")
     for route, why in objections if verbose else ():
         print(f"    {route}: {why}"[:330])
 
 
 if __name__ == "__main__":
     for name in [each for each in sys.argv[1:] if each != "--verbose"] or DESCRIPTIONS:
-        measure(DESCRIPTIONS[name], "--verbose" in sys.argv)
+        measure(name, "--verbose" in sys.argv)

@@ -44,18 +44,10 @@ class Model(Struct, frozen=True):
     timeout: float = 300
 
 
-class ToolCall(Struct, frozen=True):
-    id: str
-    name: str
-    arguments: Any
-    """As the provider gives them: an object, or JSON text that may be broken."""
-
-
 class Answer(Struct, frozen=True):
     text: str
-    calls: tuple[ToolCall, ...]
     message: Message
-    """To append to the conversation."""
+    """To append to the conversation. It holds any tool calls."""
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -171,24 +163,20 @@ def _key(model: Model) -> tuple[str, str]:
 def _openai_answer(reply: Any) -> Answer:
     message, usage = reply["choices"][0]["message"], reply.get("usage") or {}
     # Some compatible servers give a call no id, though its result must name one.
-    raw_calls = [
-        {**call, "id": call.get("id") or f"call_{n}"} for n, call in enumerate(message.get("tool_calls") or ())
-    ]
-    calls = tuple(ToolCall(c["id"], str(c["function"]["name"]), c["function"].get("arguments")) for c in raw_calls)
+    calls = [{**call, "id": call.get("id") or f"call_{n}"} for n, call in enumerate(message.get("tool_calls") or ())]
     text = message.get("content") or ""
     text = text if isinstance(text, str) else "".join(part.get("text", "") for part in text)
-    kept = {"role": "assistant", "content": text, **({"tool_calls": raw_calls} if calls else {})}
-    return Answer(text, calls, kept, int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
+    kept = {"role": "assistant", "content": text, **({"tool_calls": calls} if calls else {})}
+    return Answer(text, kept, int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
 
 
 def _anthropic_answer(reply: Any) -> Answer:
     blocks, usage = reply["content"], reply.get("usage") or {}
-    calls = tuple(ToolCall(b["id"], str(b["name"]), b.get("input")) for b in blocks if b["type"] == "tool_use")
     text = "".join(block["text"] for block in blocks if block["type"] == "text")
     read = sum(int(usage.get(f"{kind}input_tokens") or 0) for kind in ("", "cache_read_", "cache_creation_"))
     # An empty message is refused when it is sent back.
     kept = {"role": "assistant", "content": blocks or "(no answer)"}
-    return Answer(text, calls, kept, read, int(usage.get("output_tokens") or 0))
+    return Answer(text, kept, read, int(usage.get("output_tokens") or 0))
 
 
 def _excerpt(reply: Reply) -> str:

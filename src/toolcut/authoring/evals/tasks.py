@@ -3,12 +3,13 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from msgspec import Meta, field
 
 from toolcut.authoring.mock.faults import Fault
 from toolcut.model.errors import KeyPath, SettingError, did_you_mean
+from toolcut.model.result import Code, Status
 from toolcut.model.settings import Settings
 from toolcut.model.settings.base import Count, Section
 from toolcut.sources.documents import parse, read_document
@@ -38,6 +39,14 @@ class Turn(_Checks, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if (self.arguments or self.status) and not self.expect:
             raise ValueError("`arguments` and `status` are about the last tool in `expect`, so name one")
+        known = (*get_args(Status), *get_args(Code))
+        for status in alternatives(self.status) if self.status else ():
+            if status not in known:
+                raise ValueError(f"'{status}' is no status and no error code.{did_you_mean(status, known)}")
+
+    @property
+    def named_tools(self) -> set[str]:
+        return {name for entry in (*(self.expect or ()), *self.forbid) for name in alternatives(entry)}
 
 
 class Task(_Checks, frozen=True, kw_only=True):
@@ -63,8 +72,9 @@ class Task(_Checks, frozen=True, kw_only=True):
         return self.turns or [Turn(user=self.prompt or "", **checks)]
 
     @property
-    def expected_tools(self) -> set[str]:
-        return {name for turn in self.conversation for entry in turn.expect or () for name in alternatives(entry)}
+    def expected_tools(self) -> list[str]:
+        entries = [entry for turn in self.conversation for entry in turn.expect or ()]
+        return sorted({name.partition(".")[0] for entry in entries for name in alternatives(entry)})
 
 
 class _File(Section, frozen=True, kw_only=True):
@@ -122,7 +132,7 @@ def load_tasks(path: str | os.PathLike[str]) -> Tasks:
 
 def coverage(toolset: Toolset, tasks: Tasks) -> dict[str, int]:
     """For each selected tool, how many tasks expect it."""
-    counts = Counter(name for task in tasks.tasks for name in {each.partition(".")[0] for each in task.expected_tools})
+    counts = Counter(name for task in tasks.tasks for name in task.expected_tools)
     return {tool.name: counts[tool.name] for tool in toolset.tools}
 
 

@@ -47,9 +47,10 @@ class HttpResponder:
                 for operation, path in sorted(matches, key=lambda match: "?" not in match[0].path)
                 if operation.method == request.method and _fixed_query(operation) <= sent
             ]
+            fitting = [match for match in fitting if match[0].route == request.meant] or fitting
             answers = [self._answer(operation, path, request) for operation, path in fitting]
             if answers:
-                return min(answers, key=lambda each: (len(each.violations), -len(repr(each.values))))
+                return min(answers, key=lambda each: len(each.violations))
         detail = f"The description has no operation {request.method} {request.path}."
         refusal = problem(None, 405 if allowed else 404, detail, (detail,))
         return replace(refusal, headers={"Allow": ", ".join(sorted(allowed))} if allowed else {})

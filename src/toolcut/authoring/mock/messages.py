@@ -20,6 +20,8 @@ class Incoming(Struct, frozen=True):
     query: str
     headers: Mapping[str, str]
     body: bytes
+    meant: str | None = None
+    """The route that a toolset says it is calling. It only decides between operations that look the same."""
 
 
 class Exchange(Struct, frozen=True):

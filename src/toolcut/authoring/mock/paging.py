@@ -87,7 +87,7 @@ class Pager:
         if not list_schema.get("minItems", 0) <= len(items) <= list_schema.get("maxItems", len(items)):
             return None
         headers = {"X-Total-Count": str(window.total)} | ({"Link": f'<{window.url}>; rel="next"'} if window.url else {})
-        data = {**self._envelope(whole.data, schema, window, 0), key: items} if key else items
+        data = {**self._envelope(whole.data, schema, window, ()), key: items} if key else items
         return replace(whole, data=data, headers=headers if is_paged else {})
 
     def _list_in(self, data: Any, schema: Schema, is_paged: bool) -> tuple[str, Schema] | None:
@@ -154,7 +154,7 @@ class Pager:
         has_more = start + size < total
         return _Window(start, size, total, start // size + first_page, (name, following) if has_more else None, None)
 
-    def _envelope(self, data: dict[str, Any], schema: Schema, window: _Window, level: int) -> dict[str, Any]:
+    def _envelope(self, data: dict[str, Any], schema: Schema, window: _Window, way: tuple[str, ...]) -> dict[str, Any]:
         """`data` with its counts and its pointers to the next page made true."""
         known = properties_of(schema, self._sampler.definitions)
         required = {name for form in variants(schema, self._sampler.definitions) for name in form.get("required", ())}
@@ -169,9 +169,11 @@ class Pager:
                     changed.pop(key, None)
                 elif ending is not _ABSENT:
                     changed[key] = ending
-            elif isinstance(value, dict) and level < 2:
-                changed[key] = self._envelope(value, child, window, level + 1)
-            elif (fitting := self._fitting(child, list(_truths(letters, window, level)))) is not _ABSENT:
+            elif isinstance(value, dict) and len(way) < 2:
+                changed[key] = self._envelope(value, child, window, (*way, letters))
+            elif (
+                fitting := self._fitting(child, list(_truths(letters, window, not _NEXTS.isdisjoint(way))))
+            ) is not _ABSENT:
                 changed[key] = fitting
         return changed
 
@@ -180,10 +182,12 @@ class Pager:
         return next((each for each in options if any(self._sampler.fits_scalar(f, each) for f in forms)), _ABSENT)
 
 
-def _truths(letters: str, window: _Window, level: int) -> Iterator[Any]:
+def _truths(letters: str, window: _Window, is_inside_next: bool) -> Iterator[Any]:
     """What a field of this name should say, in each form that its schema may want."""
     is_link = letters.endswith(("url", "uri", "link", "href"))
-    if window.next and (letters in _NEXTS or (level and letters in ("href", "uri", "offset", "path"))):
+    if window.next and (
+        letters in _NEXTS or (is_inside_next and letters in ("href", "uri", "url", "link", "offset", "path"))
+    ):
         value = window.next[1]
         wants_url = is_link or letters == "path" or (letters in ("next", "nextpage") and isinstance(value, int))
         yield from [window.url] if wants_url and window.url else []

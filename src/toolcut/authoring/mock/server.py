@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import count
+from urllib.parse import unquote
 
 from aiohttp import web
 
@@ -17,7 +18,7 @@ from toolcut.model.errors import ToolcutError
 from toolcut.model.operation import Api
 from toolcut.toolset.loading import Part
 
-FAULT_HEADER, SCENARIO_HEADER = "X-Mock-Fault", "X-Mock-Scenario"
+FAULT_HEADER, SCENARIO_HEADER, ROUTE_HEADER = "X-Mock-Fault", "X-Mock-Scenario", "X-Mock-Route"
 CONTROL_PATH = "/__mock__/faults"
 _RESPONDERS = {"http": "HttpResponder", "graphql": "GraphqlResponder", "jsonrpc": "JsonRpcResponder"}
 _LARGEST_REQUEST = 120_000_000
@@ -102,7 +103,8 @@ class Mock:
     async def _handle(self, request: web.Request) -> web.Response:
         path, _, query = request.raw_path.partition("?")
         headers = {name.lower(): ", ".join(request.headers.getall(name)) for name in request.headers}
-        incoming = Incoming(request.method, self.url, path, query, headers, await request.read())
+        meant = unquote(request.headers.get(ROUTE_HEADER, "")) or None
+        incoming = Incoming(request.method, self.url, path, query, headers, await request.read(), meant)
         try:
             asked = [parse_fault(request.headers[FAULT_HEADER])] if FAULT_HEADER in request.headers else []
         except ToolcutError as error:

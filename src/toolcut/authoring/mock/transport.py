@@ -1,8 +1,10 @@
 """The transport of a mocked toolset. It reaches the mock and nothing else."""
 
+from urllib.parse import quote
+
 from msgspec.structs import replace
 
-from toolcut.authoring.mock.server import SCENARIO_HEADER, Mock, current_scenario
+from toolcut.authoring.mock.server import ROUTE_HEADER, SCENARIO_HEADER, Mock, current_scenario
 from toolcut.model.credential_names import may_be_credential
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
@@ -24,6 +26,8 @@ class MockTransport:
             raise CallError("UPSTREAM_ERROR", "This link leads away from the mock, so it was not followed.")
         pinned = {name for name in self._mock.part.settings.headers if may_be_credential(name)}
         headers = {name: "mock" if name in pinned else value for name, value in request.headers.items()}
+        if operation:
+            headers[ROUTE_HEADER] = quote(operation.route)
         if scenario := current_scenario.get():
             headers[SCENARIO_HEADER] = scenario.key
         return await self._http.send(operation, replace(request, headers=headers), deadline)

@@ -41,6 +41,12 @@ def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int) -> dict
     return built
 
 
+def build_context(tool: Tool, sampler: Sampler, seed: int) -> dict[str, Any]:
+    """A value for each key of the host's context that the tool needs."""
+    bound = [each for member in (tool, *tool.members.values()) for each in member.bindings.fixed]
+    return {each.context: sampler.value(each.schema, each.context, seed=seed) for each in bound if each.context}
+
+
 def value_at(values: Any, target: Target) -> Any:
     for key in target:
         values = values.get(key, UNSET) if isinstance(values, dict) else UNSET

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.authoring.mock import scenario
-from toolcut.authoring.roundtrip.arguments import EVERYTHING, REQUIRED_ONLY, build_arguments
+from toolcut.authoring.roundtrip.arguments import EVERYTHING, REQUIRED_ONLY, build_arguments, build_context
 from toolcut.authoring.roundtrip.comparing import ReplyChecker, changed_on_the_way
 from toolcut.authoring.roundtrip.ids import Known, names_an_entity
 from toolcut.authoring.roundtrip.outcome import Disagreement, Kind, ToolOutcome
@@ -129,13 +129,10 @@ class Runner:
         return real
 
     def _context(self, tool: Tool) -> dict[str, Any]:
-        context = dict(self._plan.context)
-        for fixed in (each for member in (tool, *tool.members.values()) for each in member.bindings.fixed):
-            if fixed.context and fixed.context not in context:
-                if self._plan.live:
-                    raise _Skip(f"it needs the context key '{fixed.context}'")
-                context[fixed.context] = self._sampler.value(fixed.schema, fixed.context, seed=self._plan.seed)
-        return context
+        made_up = build_context(tool, self._sampler, self._plan.seed)
+        if self._plan.live and (missing := made_up.keys() - self._plan.context.keys()):
+            raise _Skip(f"it needs the context key '{min(missing)}'")
+        return {**made_up, **self._plan.context}
 
     async def _send(
         self, tool: Tool, arguments: dict[str, Any], context: dict[str, Any]
@@ -153,7 +150,7 @@ class Runner:
                 self._plan.on_request(operation, request)
         if result.error:
             return result, [*faults, *self._failure(result.error, sent)]
-        if tool.operation and mock.exchanges:
+        if tool.operation and mock.exchanges and mock.exchanges[0].values:
             first = mock.exchanges[0]
             if first.route != tool.operation.route:
                 faults.append(("changed", f"the server took the request for {first.route}"))

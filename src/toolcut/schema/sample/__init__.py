@@ -7,7 +7,7 @@ from typing import Any
 
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.files import FILE_TITLE
-from toolcut.schema.resolve import ANNOTATIONS, merge, resolve, types_of
+from toolcut.schema.resolve import ANNOTATIONS, allows, merge, resolve, types_of
 from toolcut.schema.sample.numbers import number
 from toolcut.schema.sample.patterns import candidates
 from toolcut.schema.sample.text import names_an_address, realistic
@@ -122,7 +122,7 @@ class _Draw:
         if "enum" in schema:
             return self._choice(schema)
         if union := next((key for key in ("oneOf", "anyOf") if key in schema), None):
-            member = self._member(schema[union], depth, attempt)
+            member = self._member(schema[union], types_of(schema), depth, attempt)
             shared = {key: value for key, value in schema.items() if key != union}
             if shared.keys() <= ANNOTATIONS - {"examples"}:
                 return self._checked(member, name, depth, level + 1)
@@ -152,14 +152,17 @@ class _Draw:
         fitting = [each for each in schema["enum"][:50] if fits(schema, each) and any(fits(m, each) for m in members)]
         return self._random.choice([each for each in fitting if each not in (None, "")] or fitting or schema["enum"])
 
-    def _member(self, members: list[Schema], depth: int, attempt: int) -> Schema:
+    def _member(self, members: list[Schema], kinds: list[str], depth: int, attempt: int) -> Schema:
         options = [self._sampler.resolved(each) for each in self._random.sample(members, min(len(members), 8))]
+        options = [
+            each for each in options if any(allows(kinds, k) for k in types_of(each) or kinds or [""])
+        ] or options
         if attempt:
             return options[0]
 
         def cost(option: Schema) -> tuple[bool, bool]:
             is_blank = types_of(option) == ["null"] or option.get("enum") == [""] or option.get("not") == {}
-            is_nested = "properties" in option or "anyOf" in option or "oneOf" in option
+            is_nested = "properties" in option or (depth < -4 and ("anyOf" in option or "oneOf" in option))
             # Far down, the simplest member is what ends a recursive schema.
             return (is_nested, is_blank) if depth < (0 if self._is_request else 1) else (is_blank, False)
 

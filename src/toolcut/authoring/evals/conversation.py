@@ -1,0 +1,138 @@
+"""One run of one task: the model talks, the mock answers its calls, and each turn is checked."""
+
+from itertools import count
+from typing import Any
+
+from msgspec import Struct
+
+from toolcut.adapters.replies import ToolCall, tool_calls
+from toolcut.authoring.evals.checks import Made, Miss, judge
+from toolcut.authoring.evals.scores import Run
+from toolcut.authoring.evals.tasks import Task, Tasks, Turn
+from toolcut.authoring.llm import Llm, Message, ModelError
+from toolcut.authoring.mock import scenario
+from toolcut.model.result import CallError, Result
+from toolcut.model.tool import READ
+from toolcut.runtime.binding import as_arguments
+from toolcut.toolset import Toolset
+
+_RUN_KEY = "toolcut_eval_run"
+_LOOKING_AROUND = frozenset({"search_tools", "describe_tool"})
+_SYSTEM = (
+    "You help the user through the tools. When a call is staged for confirmation, "
+    "tell the user what it will do and wait for their answer before you confirm it."
+)
+
+
+class _State(Struct):
+    context: dict[str, Any]
+    messages: list[Message] = []
+    calls: list[Made] = []
+    staged: list[str] = []
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Conversations:
+    def __init__(self, toolset: Toolset, tasks: Tasks, llm: Llm) -> None:
+        self._toolset = toolset
+        self._tasks = tasks
+        self._llm = llm
+        self._definitions = toolset.definitions(llm.model.provider)
+        self._numbers = count()
+        self._has_answered = False
+        writers = (each for tool in toolset.tools for each in (tool, *tool.members.values()) if each.level != READ)
+        self._write_routes = {each.operation.route for each in writers if each.operation}
+        for part in toolset.parts:
+            # Each run is a caller of its own, or runs of one task would share their staged calls.
+            part.executor.identity_keys.add(_RUN_KEY)
+
+    async def run(self, task: Task) -> Run:
+        """Raises ModelError while the endpoint has never answered, since that is a wrong setting and not a miss."""
+        state = _State({**self._tasks.context, **task.context, _RUN_KEY: next(self._numbers)})
+        miss, error = None, None
+        with scenario(task.faults) as mock:
+            for number, turn in enumerate(task.conversation, 1):
+                first_call, first_exchange = len(state.calls), len(mock.exchanges)
+                try:
+                    has_ended = await self._play(turn, state, is_choice=not task.turns)
+                except ModelError as failure:
+                    if not self._has_answered:
+                        raise
+                    error = str(failure)
+                    break
+                sent = mock.exchanges[first_exchange:]
+                writes = sum(each.route in self._write_routes and each.status < 400 for each in sent)
+                miss = judge(turn, _counted(turn, state.calls[first_call:]), writes, is_choice=not task.turns)
+                if not miss and not has_ended:
+                    miss = Miss(f"still calling tools after {self._tasks.max_steps} steps")
+                if miss:
+                    miss = miss._replace(reason=f"turn {number}: {miss.reason}") if task.turns else miss
+                    break
+        return Run(
+            passed=not miss and not error,
+            called=[call.name for call in state.calls],
+            reason=error or (miss.reason if miss else ""),
+            confused=miss.confused if miss else None,
+            is_error=error is not None,
+            invalid_calls=sum(call.outcome == "INVALID_ARGUMENT" for call in state.calls),
+            input_tokens=state.input_tokens,
+            output_tokens=state.output_tokens,
+        )
+
+    async def _play(self, turn: Turn, state: _State, *, is_choice: bool) -> bool:
+        """Whether the turn ended: with an answer in words or, for a single choice, as soon as that is made."""
+        if turn.approve is not None:
+            await self._decide(state.staged, turn.approve)
+        state.messages.append({"role": "user", "content": turn.user})
+        first_call = len(state.calls)
+        for _ in range(self._tasks.max_steps):
+            system = _SYSTEM if self._tasks.system is None else self._tasks.system
+            answer = await self._llm.answer(state.messages, system=system, tools=self._definitions)
+            self._has_answered = True
+            state.input_tokens += answer.input_tokens
+            state.output_tokens += answer.output_tokens
+            state.messages.append(answer.message)
+            if not (calls := tool_calls(answer.message)):
+                return True
+            results = [call.format.answer(call, await self._call(call, state), True) for call in calls]
+            state.messages += calls[0].format.messages(results)
+            chosen = _counted(turn, state.calls[first_call:])
+            if is_choice and turn.expect is not None and len(chosen) >= max(len(turn.expect), 1):
+                return True
+        return False
+
+    async def _call(self, call: ToolCall, state: _State) -> Result:
+        result = await self._toolset.call(call.name, call.arguments, context=state.context)
+        if result.staged:
+            state.staged.append(result.staged.key)
+        state.calls.append(Made(*self._target(call), result.error["code"] if result.error else result.status))
+        return result
+
+    def _target(self, call: ToolCall) -> tuple[str, dict[str, Any]]:
+        """The tool that the model meant, even where it went through `call_read_tool` or got the call wrong."""
+        given: dict[str, Any] = {}
+        try:
+            given = as_arguments(call.arguments)
+            tool, arguments = self._toolset.resolve(call.name, given)
+            return tool.name, as_arguments(arguments)
+        except CallError:
+            tool_or_none = self._toolset.find(str(call.name))
+            is_forwarded = tool_or_none and tool_or_none.is_built_in and tool_or_none.redirect
+            return str(given.get("name", call.name) if is_forwarded else call.name), {}
+
+    async def _decide(self, keys: list[str], is_approved: bool) -> None:
+        """What `toolcut approve` and a refusal at the prompt do."""
+        ledger = self._toolset.store.ledger
+        for key in keys:
+            if is_approved:
+                await ledger.approve(key, actor="eval", channel="eval")
+            else:
+                await ledger.drop(key, "declined", actor="eval", channel="eval")
+        keys.clear()
+
+
+def _counted(turn: Turn, calls: list[Made]) -> list[Made]:
+    """Searching for a tool is no choice of one, unless the task names it."""
+    ignored = _LOOKING_AROUND - turn.named_tools
+    return [call for call in calls if call.name not in ignored]
