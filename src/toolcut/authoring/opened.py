@@ -15,5 +15,5 @@ def opened(source: Any, settings: dict[str, Any]) -> Iterator[Toolset]:
             raise TypeError(f"a loaded Toolset takes no settings, but was given: {', '.join(settings)}")
         yield source
     else:
-        with load(source, **settings) as toolset:
+        with load(source, offline=True, **settings) as toolset:
             yield toolset

@@ -2,7 +2,7 @@
 
 import sys
 from itertools import groupby
-from typing import IO, Any
+from typing import Any
 
 import click
 import yaml
@@ -15,6 +15,7 @@ from toolcut.authoring.lint.verdict import counted
 from toolcut.cli import FAILED
 from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_json, print_table, say
+from toolcut.cli.writing import STANDARD_OUTPUT, write_file
 from toolcut.model import jsontext
 from toolcut.sources.documents import Document, parse
 
@@ -34,8 +35,8 @@ _SHOWN_OF_A_RULE, _SHOWN_TOOLS = 3, 10
     help="Print only this rule's findings, all of them.",
 )
 @click.option("--all", "show_all", is_flag=True, help="Print every finding, not a few of each rule.")
-@click.option("--sarif", "sarif_file", type=click.File("wb"), help="Write the findings as SARIF; - is standard output.")
-@click.option("--overlay", "overlay_file", type=click.File("wb"), help="Write the fixes that need no judgement.")
+@click.option("--sarif", "sarif_file", metavar="FILE", help="Write the findings as SARIF; - is standard output.")
+@click.option("--overlay", "overlay_file", metavar="FILE", help="Write the fixes that need no judgement.")
 @source_options
 @json_option
 def command(
@@ -44,8 +45,8 @@ def command(
     disable: tuple[str, ...],
     rules: tuple[str, ...],
     show_all: bool,
-    sarif_file: IO[bytes] | None,
-    overlay_file: IO[bytes] | None,
+    sarif_file: str | None,
+    overlay_file: str | None,
     settings: dict[str, Any],
     as_json: bool,
 ) -> None:
@@ -57,10 +58,10 @@ def command(
     reasons = {rule: reason for rule, _, reason in (each.partition("=") for each in disable)}
     verdict = lint(given, min_score=min_score, disable=reasons, **settings)
     if sarif_file:
-        sarif_file.write(jsontext.encode(sarif(verdict)) + b"\n")
+        write_file(sarif_file, jsontext.dumps(sarif(verdict)) + "\n")
     if overlay_file:
         _write_overlay(overlay(given, **settings), overlay_file)
-    if not any(file and getattr(file, "name", "-") in ("-", "<stdout>") for file in (sarif_file, overlay_file)):
+    if STANDARD_OUTPUT not in (sarif_file, overlay_file):
         if as_json:
             print_json(verdict.to_dict())
         else:
@@ -68,11 +69,11 @@ def command(
     sys.exit(0 if verdict.passed else FAILED)
 
 
-def _write_overlay(fixes: dict[str, Any], file: IO[bytes]) -> None:
+def _write_overlay(fixes: dict[str, Any], file: str) -> None:
     if not fixes["actions"]:  # An Overlay must have an action, and an earlier one's fixes may be why there is none.
         say("Nothing can be fixed without judgement, so no Overlay was written.", err=True)
         return
-    file.write(yaml.safe_dump(fixes, sort_keys=False, width=120).encode())
+    write_file(file, yaml.safe_dump(fixes, sort_keys=False, width=120))
     say(f"Wrote {counted(len(fixes['actions']), 'action')}; name the file under `overlays` in toolcut.yaml.", err=True)
 
 

@@ -35,7 +35,7 @@ _CHOICES = re.compile(
     r"(?:values|options)(?: are)?|(?:can|must|may) (?:only )?be(?: either)?(?=:? [`\"'])|either(?= [`\"']))"
     rf":? *[\[(]?(?P<values>{_VALUE}(?:(?:,? or |,? and |, ?| ?\| ?){_VALUE})+)(?=[\])]?(?:[.;\n]| \(|$))"
 )
-_LISTED = re.compile(rf"[:(] ?(?P<values>{_VALUE}(?:, {_VALUE})*,? or {_VALUE})\)?\.?$")
+_LISTED = re.compile(rf"[:(] ?(?P<values>{_VALUE}(?:(?:, {_VALUE})*,? or {_VALUE}|(?:, {_VALUE}){{2,}}))\)?\.?$")
 _OPEN_ENDED = re.compile(
     r"(?i)comma|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b|may change"
     r"|`\w+` (must|can) "

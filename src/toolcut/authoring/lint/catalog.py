@@ -30,7 +30,12 @@ def check_catalog(subjects: Sequence[Subject], place: str, settings: LintSetting
         if len(together) > settings.max_tools:
             message = f"{label} has {len(together):,} tools; models choose worse beyond {settings.max_tools}."
             yield finding("too-many-tools", place, message, fix)
-        costs = {each.name: estimate_tokens([each.name, each.text, each.shown_schema]) for each in together}
+        costs = {
+            each.name: estimate_tokens(
+                [each.name, (each.tool.description if each.tool else each.text), each.shown_schema]
+            )
+            for each in together
+        }
         if sum(costs.values()) > settings.max_tokens:
             dearest = ", ".join(f"{n} ({costs[n]:,})" for n in sorted(costs, key=lambda n: -costs[n])[:_MOST_NAMED])
             message = f"{label} costs about {sum(costs.values()):,} tokens, over {settings.max_tokens:,}."

@@ -8,7 +8,7 @@ from toolcut.authoring.lint.verdict import Finding
 from toolcut.catalog.levels import infer_level
 from toolcut.catalog.verbs import verb_index
 from toolcut.model.operation import Operation, Output, Signature
-from toolcut.model.tool import HARMLESS, READ, SENSITIVE, Tool
+from toolcut.model.tool import HARMLESS, IRREVERSIBLE, READ, SENSITIVE, Tool
 
 READING_VERBS = frozenset(
     {"get", "list", "search", "find", "read", "fetch", "show", "describe", "lookup", "retrieve", "view", "query"}
@@ -54,11 +54,12 @@ def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
     inferred, why = infer_level(operation)
     # A step runs at its composite's level.
     level = whole.level if whole.handler else tool.level
-    changes = operation.method in ("PUT", "PATCH", "DELETE") or subject.words[0] in _WRITING_VERBS
+    changes = operation.method in ("PUT", "PATCH", "DELETE", "mutation") or subject.words[0] in _WRITING_VERBS
+    # Inference leans to caution, so an author may lower it; but not this far.
     if level == READ and inferred > READ and changes:
         fix = subject.advice(f"set level to {inferred}.", "")
         yield subject.found("understated-level", f"{operation.route} writes, but is declared a read.", fix)
-    elif level <= HARMLESS and inferred >= SENSITIVE:
+    elif level <= HARMLESS and (inferred == IRREVERSIBLE or (inferred == SENSITIVE and _pays(subject))):
         fix = subject.advice(f"set level to {inferred}, or to 3 at least.", "")
         yield subject.found("understated-level", f"It runs unasked at level {level}, though: {why}.", fix)
     elif level > READ and not whole.settings.level and level == inferred and tool.level_reason == why:

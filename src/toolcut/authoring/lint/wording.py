@@ -52,16 +52,12 @@ _PLANTED = re.compile(
 def check_wording(subject: Subject, names: Collection[str]) -> Iterator[Finding]:
     """`names` are all the tools' names."""
     yield from _check_name(subject)
-    yield from _check_substance(subject)
     chosen = subject.tool.settings if subject.tool else None
     pointers = set(_POINTER.findall(subject.text))
-    if not (chosen and chosen.use_when) and not _WHEN.search(subject.text):
-        fix = subject.advice("set use_when, in the user's words.", 'Add "Use when …", in the user\'s words.')
-        yield subject.found("no-when-to-use", "It does not say when to use it.", fix)
-    has_boundary = (chosen and chosen.not_for) or _WHEN_NOT.search(subject.text) or any(p in names for p in pointers)
-    if len(names) > 1 and not has_boundary:
-        fix = subject.advice("set not_for: {OTHER_TOOL: the case}.", 'Add "Do not use for …; use OTHER_TOOL".')
-        yield subject.found("no-when-not", "It does not say when another tool fits better.", fix)
+    # An exported list holds toolcut's own tools, to which results lead the model.
+    if subject.name not in BUILT_IN_NAMES:
+        yield from _check_substance(subject)
+        yield from _check_guidance(subject, needs_boundary=len(names) > 1 and not any(p in names for p in pointers))
     if _PROCEDURE.search(subject.text):
         fix = subject.advice("say when to call it, and chain the calls with `steps`.", "Make the sequence one tool.")
         yield subject.found("procedural-description", "Its description scripts a sequence of calls.", fix)
@@ -119,3 +115,13 @@ def _check_substance(subject: Subject) -> Iterator[Finding]:
         yield subject.found("missing-description", "It has no description.", fix)
     elif len(told) < _ENOUGH_WORDS and len(told - subject.nouns - _VERBS) < _FEWEST_NEW_WORDS:
         yield subject.found("thin-description", f'"{text[:80]}" adds little to the name.', fix)
+
+
+def _check_guidance(subject: Subject, needs_boundary: bool) -> Iterator[Finding]:
+    chosen = subject.tool.settings if subject.tool else None
+    if not (chosen and chosen.use_when) and not _WHEN.search(subject.text):
+        fix = subject.advice("set use_when, in the user's words.", 'Add "Use when …", in the user\'s words.')
+        yield subject.found("no-when-to-use", "It does not say when to use it.", fix)
+    if needs_boundary and not (chosen and chosen.not_for) and not _WHEN_NOT.search(subject.text):
+        fix = subject.advice("set not_for: {OTHER_TOOL: the case}.", 'Add "Do not use for …; use OTHER_TOOL".')
+        yield subject.found("no-when-not", "It does not say when another tool fits better.", fix)
