@@ -1,0 +1,113 @@
+"""The report's list of tools, one folded row each."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from toolcut.authoring.lint import Finding
+from toolcut.authoring.report.facts import ToolFacts
+from toolcut.authoring.report.markup import Child, Html, tag
+from toolcut.model import jsontext
+from toolcut.model.operation import Schema
+
+LEVEL_NAMES = {1: "Reads", 2: "Harmless", 3: "Changes", 4: "Sensitive", 5: "Irreversible"}
+_COLUMNS = ("Tool", "Level", "Score", "Findings", "Tokens", "Tasks")
+
+
+def level_badge(level: int) -> Html:
+    return tag("span", f"{level} {LEVEL_NAMES[level]}", class_=f"badge level-{level}")
+
+
+def finding_list(findings: Sequence[Finding]) -> Html | None:
+    return tag("ul", map(_finding, findings), class_="findings") if findings else None
+
+
+def tool_list(tools: Sequence[ToolFacts], min_score: int, name: str) -> Html:
+    header = tag("div", (tag("span", title) for title in _COLUMNS), class_="columns heading", aria_hidden="true")
+    return tag("div", header, tag("div", (_row(tool, min_score) for tool in tools), id=name))
+
+
+def _finding(found: Finding) -> Html:
+    message = f"{found.tool}: {found.message}" if found.reason and found.tool else found.message
+    return tag(
+        "li",
+        tag("p", tag("span", found.rule, class_=f"badge {found.severity}"), " ", message),
+        tag(
+            "p",
+            f"Reason: {found.reason}" if found.reason else f"Fix: {found.fix}",
+            " ",
+            tag("code", found.place),
+            class_="quiet",
+        ),
+    )
+
+
+def _row(tool: ToolFacts, min_score: int) -> Html:
+    severities = {each.severity for each in tool.findings}
+    is_poor = tool.score is not None and (tool.score < min_score or "critical" in severities)
+    summary = tag(
+        "summary",
+        tag(
+            "span", tag("code", tool.name), " ", tag("span", ", ".join(tool.operations), class_="quiet"), class_="name"
+        ),
+        tag("span", level_badge(tool.level)),
+        tag("b", tool.score, class_="score critical" if is_poor else "score good"),
+        tag("span", len(tool.findings) or None),
+        tag("span", tool.tokens),
+        tag("span", tool.tasks, class_="untested" if tool.tasks == 0 else "tasks"),
+        class_="columns",
+    )
+    definition = {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
+    body = tag(
+        "div",
+        tag("p", tool.description, class_="description"),
+        _arguments(tool.input_schema),
+        tag("p", f"Why level {tool.level}: {tool.level_reason}.", class_="quiet") if tool.level_reason else None,
+        tag("div", (_principle(*each) for each in tool.principles.items()), class_="chips"),
+        finding_list(tool.findings),
+        tag(
+            "details", tag("summary", "Definition as JSON"), tag("pre", msgspec.json.format(jsontext.dumps(definition)))
+        ),
+        class_="body",
+    )
+    return tag(
+        "details",
+        summary,
+        body,
+        class_="tool",
+        id=f"tool-{tool.name}",
+        data_level=tool.level,
+        data_score=tool.score or 0,
+        data_tokens=tool.tokens,
+        data_tasks=tool.tasks or 0,
+        data_rules=" ".join(dict.fromkeys(each.rule for each in tool.findings)),
+    )
+
+
+def _principle(name: str, score: int | None) -> Html:
+    kind = "plain" if score is None else "good" if score == 100 else "warning"
+    return tag("span", name.replace("_", " "), tag("b", "runtime" if score is None else score), class_=f"chip {kind}")
+
+
+def _arguments(schema: Schema) -> Child:
+    rows = [
+        tag(
+            "tr",
+            tag("td", tag("code", name), " ", tag("small", "required") if name in schema.get("required", ()) else None),
+            tag("td", _type_text(child), class_="quiet"),
+            tag("td", child.get("description")),
+        )
+        for name, child in schema.get("properties", {}).items()
+    ]
+    return tag("table", rows) if rows else tag("p", "No arguments.", class_="quiet")
+
+
+def _type_text(schema: Schema) -> str:
+    if "enum" in schema:
+        return " | ".join(map(jsontext.dumps, schema["enum"]))
+    if "anyOf" in schema:
+        return " or ".join(dict.fromkeys(map(_type_text, schema["anyOf"])))
+    if "items" in schema:
+        return f"list of {_type_text(schema['items'])}"
+    kind = schema.get("format") or schema.get("type") or "any"
+    return kind if isinstance(kind, str) else " or ".join(kind)
