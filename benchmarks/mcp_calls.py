@@ -1,0 +1,118 @@
+"""`toolcut serve` beside FastMCP and the bare SDK: start-up, memory, calls a second and the server's CPU for each.
+
+    python -m benchmarks.mcp_calls [--peer PYTHON] [--calls N] [--only start|calls] [--no-peer]
+
+It runs on Linux. FastMCP needs a minute and 2.4 GB to start on Stripe.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from benchmarks.inputs import GITHUB, STRIPE, TOOLS, UNUSED_URL
+from benchmarks.mcp_clients import LEGACY, MODERN, connected, cpu_seconds, peak_megabytes, started
+from tests.support.outside import free_port
+from tests.support.specs import openapi, operation, parameter
+
+PEER = TOOLS / "peers" / "bin" / "python"
+SERVERS = Path(__file__).with_name("mcp_servers.py")
+DESCRIPTION = openapi(
+    {
+        "/issues": {"get": operation("list_issues")},
+        "/issues/{id}": {"get": operation("get_issue", parameter("id", "path", "integer"))},
+    }
+)
+SMALL, LARGE = {"name": "get_issue", "arguments": {"id": 7}}, {"name": "list_issues", "arguments": {}}
+_STARTS = 3
+
+
+def measure(peer=PEER, calls=1000, only=None):
+    """Rows under `start` and `calls`, one for each server and case. A `peer` of None leaves FastMCP out."""
+    # Every server starts from cached bytecode, as an installed one does.
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(TOOLS / "bytecode")}
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, cached, TOOLCUT_HOME=folder):
+        description = Path(folder, "issues.json")
+        description.write_text(json.dumps(DESCRIPTION))
+        for command in _commands(peer, description, UNUSED_URL).values():
+            asyncio.run(_start(command))
+        return {
+            "start": asyncio.run(_starts(peer)) if only != "calls" else [],
+            "calls": asyncio.run(_calls(peer, calls, description)) if only != "start" else [],
+        }
+
+
+def _commands(peer, description, base_url, port=None):
+    ours = [sys.executable, "-m", "toolcut", "serve", description, "--base-url", base_url]
+    commands = {"toolcut": [*ours, "--http", port] if port else ours}
+    if peer:
+        commands["FastMCP"] = [peer, SERVERS, "peer", description, base_url, *([port] if port else [])]
+    return commands
+
+
+async def _starts(peer):
+    cases = [("none", "bare SDK", [sys.executable, SERVERS, "bare"])]
+    for api, description in (("GitHub", GITHUB), ("Stripe", STRIPE)):
+        cases += [(api, *each) for each in _commands(peer, description, UNUSED_URL).items()]
+    rows = []
+    for api, server, command in cases:
+        runs = [await _start(command) for _ in range(1 if server == "FastMCP" else _STARTS)]
+        rows.append({"api": api, "server": server, **{key: min(run[key] for run in runs) for key in runs[0]}})
+    return rows
+
+
+async def _start(command):
+    began = time.perf_counter()
+    async with connected(command, LEGACY) as client:
+        await client.request("tools/list", {})
+        seconds = time.perf_counter() - began
+        return {"seconds": seconds, "cpu_seconds": cpu_seconds(client.process), "MB": peak_megabytes(client.process)}
+
+
+async def _calls(peer, calls, description):
+    api_port, rows = free_port(), []
+    cases = [("small", SMALL, 1, calls), ("small", SMALL, 32, calls), ("85 kB list", LARGE, 1, calls // 5)]
+    async with started([sys.executable, SERVERS, "api", api_port], api_port):
+        for transport, version in [(each, era) for each in ("stdio", "HTTP") for era in (MODERN, LEGACY)]:
+            port = free_port() if transport == "HTTP" else None
+            for server, command in _commands(peer, description, f"http://127.0.0.1:{api_port}", port).items():
+                async with connected(command, version, port) as client:
+                    for reply, params, at_once, count in cases:
+                        await _rate(client, params, at_once, 32)
+                        case = {"transport": transport, "protocol": version, "reply": reply, "at_once": at_once}
+                        rows.append({**case, "server": server, **await _rate(client, params, at_once, count)})
+    return sorted(rows, key=lambda row: [str(value) for value in list(row.values())[:4]])
+
+
+async def _rate(client, params, at_once, count):
+    remaining = iter(range(count))
+
+    async def work():
+        for _ in remaining:
+            await client.request("tools/call", params)
+
+    began, cpu = time.perf_counter(), cpu_seconds(client.process)
+    await asyncio.gather(*(work() for _ in range(at_once)))
+    seconds, cpu = time.perf_counter() - began, cpu_seconds(client.process) - cpu
+    return {"calls_a_second": count / seconds, "cpu_ms": 1000 * cpu / count}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--peer", default=PEER, help="An interpreter that has FastMCP.")
+    parser.add_argument("--no-peer", dest="peer", action="store_const", const=None)
+    parser.add_argument("--calls", type=int, default=1000)
+    parser.add_argument("--only", choices=["start", "calls"])
+    for rows in filter(None, measure(**vars(parser.parse_args())).values()):
+        for cells in (rows[0], *(row.values() for row in rows)):
+            print("".join(f"{cell:16.2f}" if isinstance(cell, float) else f"{cell:>16}" for cell in cells))
+        print()
+
+
+if __name__ == "__main__":
+    main()
