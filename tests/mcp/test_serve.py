@@ -15,6 +15,7 @@ from tests.mcp.support import (
     ERAS,
     SERVE,
     Person,
+    confirmation,
     connected,
     envelope,
     eventually,
@@ -27,6 +28,7 @@ from tests.mcp.support import (
 )
 from toolcut import ToolcutError
 from toolcut.adapters.mcp import serve_http
+from toolcut.authoring.example import SETTINGS
 from toolcut.cli import main
 
 EXACT = '{"price":0.12345678901234567890123,"count":123456789012345678901234567890}'
@@ -132,3 +134,11 @@ def test_a_wrong_address_is_bad_usage(address):
     result = CliRunner().invoke(main, ["serve", "toolcut.yaml", "--http", address])
 
     assert result.exit_code == 2 and "HOST:PORT" in result.output
+
+
+async def test_mock_answers_in_place_of_the_api(shop):
+    async with Client(stdio(SETTINGS, "--mock", "--base-url", shop.url)) as client:
+        staged = envelope(await client.call_tool("update_order", {"order_id": 7, "note": "Ring twice."}))
+        done = envelope(await client.call_tool("confirm_call", confirmation(staged)))
+
+    assert done["status"] == "ok" and shop.writes == []

@@ -5,13 +5,14 @@ import gc
 import logging
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 
 import click
 
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
+from toolcut.toolset import Toolset, load
 
 Address = tuple[str, int]
 
@@ -28,32 +29,53 @@ def _address(_: click.Context, __: click.Parameter, given: str | None) -> Addres
 @click.command("serve")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--http", "address", metavar="HOST:PORT", callback=_address, help="Serve streamable HTTP at /mcp.")
+@click.option("--mock", is_flag=True, help="Answer from a mock made from the description, and never call the API.")
 @click.option("--verbose", "-v", is_flag=True, help="Log each call on standard error.")
 @source_options
 @context_option
 def command(
-    sources: tuple[str, ...], address: Address | None, verbose: bool, settings: dict[str, Any], context: dict[str, str]
+    sources: tuple[str, ...],
+    address: Address | None,
+    mock: bool,
+    verbose: bool,
+    settings: dict[str, Any],
+    context: dict[str, str],
 ) -> None:
     """Serve the tools over MCP, on standard input and output unless --http is given."""
     logging.basicConfig(handlers=[_EscapedLog()], format="%(message)s")
     logging.getLogger("toolcut" if verbose else "toolcut.serve").setLevel(logging.INFO)
-    with _uncollected():
-        from toolcut.adapters.mcp import serve_http, serve_stdio
-        from toolcut.toolset import load
+    with ExitStack() as stack:
+        with _uncollected():
+            from uvicorn.loops.auto import auto_loop_factory
 
-        toolset = load(sources, **settings)
-    print_problems(toolset.problems_so_far)
+            from toolcut.adapters.mcp import serve_http, serve_stdio
 
-    async def serve() -> None:
-        async with toolset:
-            if address:
-                await serve_http(toolset, context, host=address[0], port=address[1])
-            else:
-                _cancel_on_sigterm()
-                await serve_stdio(toolset, context)
+            toolset = stack.enter_context(_opened(sources, settings, mock))
+        print_problems(toolset.problems_so_far)
+        if mock:
+            say(f"Calls go to a mock. Approve them with `toolcut approve KEY --store {toolset.store.url}`.", err=True)
 
-    with suppress(KeyboardInterrupt, asyncio.CancelledError):
-        asyncio.run(serve())
+        async def serve() -> None:
+            async with toolset:
+                if address:
+                    await serve_http(toolset, context, host=address[0], port=address[1])
+                else:
+                    _cancel_on_sigterm()
+                    await serve_stdio(toolset, context)
+
+        with (
+            suppress(KeyboardInterrupt, asyncio.CancelledError),
+            asyncio.Runner(loop_factory=auto_loop_factory()) as runner,
+        ):
+            runner.run(serve())
+
+
+def _opened(sources: tuple[str, ...], settings: dict[str, Any], mock: bool) -> AbstractContextManager[Toolset]:
+    if mock:
+        from toolcut.authoring.mock import mocked
+
+        return mocked(sources, **settings)
+    return load(sources, **settings)
 
 
 def _cancel_on_sigterm() -> None:

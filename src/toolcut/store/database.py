@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Engine, create_engine, event, insert, make_url, select, text
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from toolcut.store import StoreError, tables
 from toolcut.store.home import state_folder
@@ -19,14 +19,20 @@ from toolcut.store.home import state_folder
 T = TypeVar("T")
 
 _SQLITE_WAIT_SECONDS = 15
-_CONNECT_SECONDS = 3
+# Seconds, but milliseconds for the last. Without these, a server that vanishes is awaited for many minutes.
+_SERVER_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
+_RETRY_SECONDS = 1
 _SERVER_CONNECTIONS = 8
 _SETUP_LOCK = 0x746F6F6C
+_FAILURES = (SQLAlchemyError, sqlite3.Error, OSError)
 
 
 class Database:
     def __init__(self, url: str | None, is_shared: bool) -> None:
         self._url = url
+        self._is_shared = is_shared
+        self._unreachable = (0.0, "")
+        """Until when the last failure to connect stands, and its cause."""
         # SQLite takes one writer at a time, so more threads would only wait on its lock.
         self._threads = ThreadPoolExecutor(_SERVER_CONNECTIONS if is_shared else 1, "toolcut-store")
         self._engines: dict[bool, Engine] = {}
@@ -43,14 +49,25 @@ class Database:
 
     def _transact(self, work: Callable[[Connection], T], durable: bool) -> T:
         try:
-            with self._engine(durable).begin() as connection:
+            with self._connect(durable) as connection, connection.begin():
                 return work(connection)
-        except (SQLAlchemyError, sqlite3.Error, OSError) as error:
-            # Only the driver's own line: SQLAlchemy's message quotes the statement and its values.
-            cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
-            raise StoreError(f"the store cannot be used: {cause}") from None
+        except _FAILURES as error:
+            raise _unusable(error) from None
         except ModuleNotFoundError as error:
             raise StoreError(f"the store needs {error.name}: install toolcut[postgres]") from None
+
+    def _connect(self, durable: bool) -> Connection:
+        if not self._is_shared:
+            return self._engine(durable).connect()
+        # While a server is away, calls that queue here would each wait out a timeout of their own.
+        until, cause = self._unreachable
+        if time.monotonic() < until:
+            raise StoreError(cause)
+        try:
+            return self._engine(True).connect()
+        except OperationalError as error:
+            self._unreachable = time.monotonic() + _RETRY_SECONDS, str(_unusable(error))
+            raise
 
     def _engine(self, durable: bool) -> Engine:
         with self._opening:
@@ -62,15 +79,20 @@ class Database:
             return self._engines[durable]
 
 
+def _unusable(error: Exception) -> StoreError:
+    # Only the driver's own line: SQLAlchemy's message quotes the statement and its values.
+    cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
+    return StoreError(f"the store cannot be used: {cause}")
+
+
 def _create_engine(address: str, durable: bool) -> Engine:
     url = make_url(address)
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        defaults = {name: value for name, value in _SERVER_TIMEOUTS.items() if name not in url.query}
+        url = url.set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_size=_SERVER_CONNECTIONS, pool_pre_ping=True, connect_args=defaults)
     if url.get_backend_name() != "sqlite":
-        return create_engine(
-            url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url,
-            pool_size=_SERVER_CONNECTIONS,
-            pool_pre_ping=True,
-            connect_args={"connect_timeout": _CONNECT_SECONDS},
-        )
+        raise StoreError(f"the store must be a sqlite:// or postgresql:// URL, not {url.get_backend_name()}://")
     if url.database and url.database != ":memory:" and not Path(url.database).exists():
         Path(url.database).touch(mode=0o600)
     engine = create_engine(url, connect_args={"timeout": _SQLITE_WAIT_SECONDS, "isolation_level": None})

@@ -19,14 +19,13 @@ OUTPUT_SCHEMA: dict[str, Any] = {
 _UNSTORED = "toolcut://reply"
 
 
-def tool_result(result: Result, *, structured: bool) -> types.CallToolResult:
+def tool_result(result: Result, *, structured: bool) -> dict[str, Any]:
     """The text is exact. In the structured copy, the SDK writes a decimal that no float holds as a string."""
     envelope = result.to_dict()
-    return types.CallToolResult(
-        content=[types.TextContent(text=jsontext.dumps(envelope)), *map(_block, result.attachments)],
-        structured_content=envelope if structured else None,
-        is_error=result.is_error,
-    )
+    content = [{"type": "text", "text": jsontext.dumps(envelope)}, *map(_block, result.attachments)]
+    # Plain data, which the SDK checks as it does its own models, without building and walking one first.
+    wire = {"resultType": "complete", "content": content, "isError": result.is_error}
+    return wire | {"structuredContent": envelope} if structured else wire
 
 
 def resource_contents(attachment: Attachment, uri: str) -> types.TextResourceContents | types.BlobResourceContents:

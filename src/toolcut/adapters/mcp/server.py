@@ -18,6 +18,7 @@ from toolcut.adapters.mcp.resources import Resources
 from toolcut.model import jsontext
 from toolcut.model.result import Result
 from toolcut.model.version import VERSION
+from toolcut.runtime.tracing import is_tracing
 from toolcut.toolset import Toolset
 
 received_line: ContextVar[bytes | None] = ContextVar("received_line", default=None)
@@ -43,12 +44,14 @@ class ToolServer(Server[None]):
             # No definition has an `x-mcp-header` to check, and without this the SDK lists the tools on every call.
             get_tool_input_schema=lambda _: None,
             on_list_tools=self._list_tools,
-            on_call_tool=self._call_tool,
             on_list_resources=resources.listing,
             on_list_resource_templates=resources.templates,
             on_read_resource=resources.read,
             on_subscriptions_listen=self._changes.listen,
         )
+        if not is_tracing():  # The SDK would make a span for each request, with nothing to record it.
+            self.middleware = [each for each in self.middleware if type(each).__name__ != "OpenTelemetryMiddleware"]
+        self.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._changes.follow)
 
     def create_initialization_options(
@@ -71,7 +74,7 @@ class ToolServer(Server[None]):
 
     async def _call_tool(
         self, request: Request, params: types.CallToolRequestParams
-    ) -> types.CallToolResult | types.InputRequiredResult:
+    ) -> dict[str, Any] | types.InputRequiredResult:
         reporter = asyncio.create_task(_report_progress(request)) if "progress_token" in (request.meta or ()) else None
         self._calls_running += 1
         try:
