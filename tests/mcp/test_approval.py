@@ -175,6 +175,13 @@ async def test_an_answer_with_no_state_is_only_asked_again(notes, api):
     assert isinstance(result, types.InputRequiredResult) and api.seen == []
 
 
+async def test_state_with_no_answer_is_only_asked_again(notes, api):
+    toolset, call = notes(), ("update_note", {"id": "n1"})
+    result = await round_trip(toolset, *call, request_state=(await round_trip(toolset, *call)).request_state)
+
+    assert isinstance(result, types.InputRequiredResult) and api.seen == []
+
+
 async def test_state_is_bound_to_the_caller_and_the_request(notes, api):
     toolset = notes()
     state = (await round_trip(toolset, *PAYMENT)).request_state

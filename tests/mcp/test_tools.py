@@ -6,7 +6,7 @@ import json
 
 import mcp_types as types
 import pytest
-from mcp import Client, MCPError
+from mcp import Client, MCPError, UriTemplate
 
 from tests.mcp.support import ERAS, envelope, eventually, settings_file
 from tests.support.api import reply
@@ -75,6 +75,29 @@ async def test_an_image_arrives_as_an_image(notes, api, era):
     assert (image.mime_type, base64.b64decode(image.data)) == ("image/png", picture)
 
 
+async def test_a_small_file_is_embedded_and_a_large_one_linked(notes, api, era):
+    small, large = bytes(range(256)), bytes(range(256)) * 1000
+    api.answer(reply(body=small, content_type="image/tiff"), reply(body=large, content_type="application/zip"))
+    async with Client(ToolServer(notes()), mode=era) as client:
+        embedded, link = [(await client.call_tool("get_note", {"id": "n1"})).content[1] for _ in range(2)]
+        [contents] = (await client.read_resource(link.uri)).contents
+
+    assert base64.b64decode(embedded.resource.blob) == small
+    assert (link.size, contents.mime_type, base64.b64decode(contents.blob)) == (len(large), "application/zip", large)
+
+
+async def test_a_trimmed_reply_is_a_resource_for_its_caller_alone(notes, api, era):
+    toolset, whole = notes(), {"id": "n1", "text": "word " * 10_000}
+    api.answer(whole)
+    async with Client(ToolServer(toolset, {"user": "ada"}), mode=era) as client:
+        trimmed = envelope(await client.call_tool("get_note", {"id": "n1"}))
+        uri = f"toolcut://results/{trimmed['omitted']['result_id']}"
+        assert json.loads((await client.read_resource(uri)).contents[0].text) == whole
+    async with Client(ToolServer(toolset, {"user": "bo"}), mode=era) as client:
+        with pytest.raises(MCPError, match="unknown, or has expired"):
+            await client.read_resource(uri)
+
+
 async def test_a_cancelled_read_lets_go_of_the_api(notes, api, era):
     upstream_ended = []
 
@@ -126,7 +149,7 @@ async def test_plain_reads_are_resource_templates_on_request(notes, api, era):
             assert raised.value.code == types.INVALID_PARAMS
 
     assert templates.keys() == {"stored_result", "get_note", "list_notes"}
-    assert templates["get_note"].startswith("toolcut://read/get_note/{id}{?lang")
+    assert UriTemplate.parse(templates["get_note"]).expand({"id": "a b", "lang": "de"}) == contents.uri
     assert json.loads(contents.text) == {"status": "ok", "data": {"id": "a b"}}
     assert [seen.raw_url for seen in api.seen] == ["/notes/a%20b?lang=de", "/notes/gone"]
 

@@ -47,7 +47,11 @@ class Conversation:
             if self._request.protocol_version not in MODERN_PROTOCOL_VERSIONS:
                 return await self._call(self._params.name, self._arguments, self._ask_and_wait)
             # An answer counts only with the state that was issued beside its question.
-            return await (self._resume(state) if (state := self._params.request_state) else self._begin())
+            if state := self._params.request_state:
+                result = await self._resume(state)
+            else:
+                result = await self._call(self._params.name, self._arguments, _leave_staged)
+            return (await self._question(result.staged) if result.staged else None) or result
         except anyio.get_cancelled_exc_class():
             # Else the call would stay approved, or confirmable, after its client gave up on it.
             if self._asked_about:
@@ -67,22 +71,19 @@ class Conversation:
             return None
         return _is_approval(staged, answer)
 
-    async def _begin(self) -> Result | types.InputRequiredResult:
-        result = await self._call(self._params.name, self._arguments, _leave_staged)
-        if result.staged is None:
-            return result
+    async def _question(self, staged: Staged) -> types.InputRequiredResult | None:
         # The state is an unguessable reference to the store, so replicas need no shared secret to trust it.
         state, seconds = new_id("q", 26), max(part.settings.limits.staged_for for part in self._toolset.parts)
         try:
-            await self._toolset.store.handles.put(state, self._seal(), result.staged.key.encode(), seconds)
+            await self._toolset.store.handles.put(state, self._seal(), staged.key.encode(), seconds)
         except StoreError as error:
-            logger.error("%s: %s", result.staged.tool, error)
-            return result
-        message, schema = _form(result.staged)
+            logger.error("%s: %s", staged.tool, error)
+            return None
+        message, schema = _form(staged)
         question = types.ElicitRequest(params=types.ElicitRequestFormParams(message=message, requested_schema=schema))
         return types.InputRequiredResult(input_requests={_QUESTION: question}, request_state=state)
 
-    async def _resume(self, state: str) -> Result | types.InputRequiredResult:
+    async def _resume(self, state: str) -> Result:
         try:
             key = await self._toolset.store.handles.get(state, self._seal()) if state.isprintable() else None
         except StoreError as error:
@@ -92,8 +93,8 @@ class Conversation:
             raise MCPError(types.INVALID_PARAMS, "Invalid or expired requestState. Make the call again without it.")
         answer = (self._params.input_responses or {}).get(_QUESTION)
 
-        async def approve(staged: Staged) -> bool:
-            return _is_approval(staged, answer)
+        async def approve(staged: Staged) -> bool | None:
+            return None if answer is None else _is_approval(staged, answer)
 
         # The ledger takes one decision for a key, so a replayed state only fetches the first outcome.
         self._asked_about = key.decode()

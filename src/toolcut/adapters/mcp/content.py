@@ -1,6 +1,7 @@
 """A Result in MCP's shapes."""
 
 import base64
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -17,12 +18,19 @@ OUTPUT_SCHEMA: dict[str, Any] = {
 }
 
 _UNSTORED = "toolcut://reply"
+# An image of another type, or a larger one, makes a model's API refuse the whole conversation.
+_VIEWABLE_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_MOST_MEDIA_BYTES = 3_500_000
+# Some clients paste an embedded file into the conversation as base64.
+_MOST_EMBEDDED_BYTES = 100_000
+_HAS_AUDIO, _HAS_LINKS = "2025-03-26", "2025-06-18"
 
 
-def tool_result(result: Result, *, structured: bool) -> dict[str, Any]:
+def tool_result(result: Result, version: str, *, structured: bool) -> dict[str, Any]:
     """The text is exact. In the structured copy, the SDK writes a decimal that no float holds as a string."""
     envelope = result.to_dict()
-    content = [{"type": "text", "text": jsontext.dumps(envelope)}, *map(_block, result.attachments)]
+    files = [each.model_dump(by_alias=True, exclude_none=True) for each in _blocks(result.attachments, version)]
+    content = [{"type": "text", "text": jsontext.dumps(envelope)}, *files]
     # Plain data, which the SDK checks as it does its own models, without building and walking one first.
     wire = {"resultType": "complete", "content": content, "isError": result.is_error}
     return wire | {"structuredContent": envelope} if structured else wire
@@ -36,10 +44,17 @@ def resource_contents(attachment: Attachment, uri: str) -> types.TextResourceCon
     return types.BlobResourceContents(uri=uri, mime_type=media_type, blob=_base64(attachment))
 
 
-def _block(attachment: Attachment) -> types.ContentBlock:
-    if attachment.media_type.startswith("image/"):
-        return types.ImageContent(data=_base64(attachment), mime_type=attachment.media_type)
-    return types.EmbeddedResource(resource=resource_contents(attachment, attachment.uri or _UNSTORED))
+def _blocks(attachments: Iterable[Attachment], version: str) -> Iterator[types.ContentBlock]:
+    for each in attachments:
+        size, media_type = len(each.content), each.media_type
+        if media_type in _VIEWABLE_IMAGES and size <= _MOST_MEDIA_BYTES:
+            yield types.ImageContent(data=_base64(each), mime_type=media_type)
+        elif media_type.startswith("audio/") and size <= _MOST_MEDIA_BYTES and version >= _HAS_AUDIO:
+            yield types.AudioContent(data=_base64(each), mime_type=media_type)
+        elif size <= _MOST_EMBEDDED_BYTES or not each.uri:
+            yield types.EmbeddedResource(resource=resource_contents(each, each.uri or _UNSTORED))
+        elif version >= _HAS_LINKS:  # An older client finds the URI in the envelope.
+            yield types.ResourceLink(name=each.uri.rpartition("/")[2], uri=each.uri, mime_type=media_type, size=size)
 
 
 def _base64(attachment: Attachment) -> str:

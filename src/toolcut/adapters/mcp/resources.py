@@ -9,14 +9,17 @@ from toolcut.adapters.mcp.callers import Caller, Callers, Request
 from toolcut.adapters.mcp.content import resource_contents
 from toolcut.model.result import Attachment
 from toolcut.model.tool import READ, Tool
+from toolcut.runtime.results.presenter import URI as RESULTS
 from toolcut.schema.prose import brief
+from toolcut.store import StoreError
+from toolcut.toolset.builtins.results import read_stored
 
-_RESULTS, _READS = "toolcut://results/", "toolcut://read/"
+_READS = "toolcut://read/"
 _JSON = "application/json"
 _SCALARS = ("string", "integer", "number", "boolean")
 _STORED = types.ResourceTemplate(
     name="stored_result",
-    uri_template=_RESULTS + "{result_id}",
+    uri_template=RESULTS + "{result_id}",
     description="The whole reply or file behind a result_id.",
 )
 
@@ -38,11 +41,21 @@ class Resources:
     async def read(self, request: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         caller, uri = self._callers.of(request), params.uri
         found: list[Attachment] = []
-        if uri.startswith(_READS) and self._callers.settings.resource_templates:
+        if uri.startswith(RESULTS):
+            found = await _stored(caller, uri)
+        elif uri.startswith(_READS) and self._callers.settings.resource_templates:
             found = await _call(caller, uri)
         if not found:
             raise MCPError(types.INVALID_PARAMS, "This resource is unknown, or has expired.", {"uri": uri})
         return types.ReadResourceResult(contents=[resource_contents(each, uri) for each in found])
+
+
+async def _stored(caller: Caller, uri: str) -> list[Attachment]:
+    try:
+        stored = await read_stored(caller.toolset, uri.removeprefix(RESULTS), caller.context)
+    except StoreError:
+        raise MCPError(types.INTERNAL_ERROR, "The store is not available. Try again later.") from None
+    return [stored] if stored else []
 
 
 async def _call(caller: Caller, uri: str) -> list[Attachment]:

@@ -47,6 +47,7 @@ class ToolServer(Server[None]):
             on_list_resources=resources.listing,
             on_list_resource_templates=resources.templates,
             on_read_resource=resources.read,
+            on_list_prompts=_list_prompts,
             on_subscriptions_listen=self._changes.listen,
         )
         if not is_tracing():  # The SDK would make a span for each request, with nothing to record it.
@@ -83,7 +84,9 @@ class ToolServer(Server[None]):
             self._calls_running -= 1
             if reporter:
                 reporter.cancel()
-        return tool_result(answer, structured=self.settings.structured) if isinstance(answer, Result) else answer
+        if isinstance(answer, Result):
+            return tool_result(answer, request.protocol_version, structured=self.settings.structured)
+        return answer
 
     async def _answer(
         self, request: Request, params: types.CallToolRequestParams
@@ -98,6 +101,11 @@ class ToolServer(Server[None]):
         if self.settings.elicit and toolset.approve is None and can_be_asked(request):
             return await Conversation(request, params, arguments, caller).run()
         return await toolset.call(params.name, arguments, context=context)
+
+
+async def _list_prompts(request: Request, _: object) -> types.ListPromptsResult:
+    """There are none, but some clients ask for every list and report a refusal as a fault."""
+    return types.ListPromptsResult(prompts=[])
 
 
 async def _exact_arguments(request: Request, params: types.CallToolRequestParams) -> Any:
