@@ -152,6 +152,16 @@ async def test_an_image_reaches_the_model(framework, load, api):
     assert "image/png" in repr(image)
 
 
+@pytest.mark.parametrize("framework", [OpenAIAgents, PydanticAI], indirect=True)
+async def test_arguments_given_as_text_are_read_exactly_and_broken_ones_end_no_run(framework, load, api):
+    tools = load(openapi({"/t": {"get": operation("getThing", parameter("rate", schema="number"))}}))
+    texts = ["[1]", '{"rate": ', '{"rate": ', '{"rate": 0.12345678901234567890123}']
+    model, told = framework.model([[("get_thing", text)] for text in texts])
+    await framework.run(tools, model)
+    assert statuses(told) == ["error"] * 3 + ["ok"]
+    assert api.seen[0].query == [("rate", "0.12345678901234567890123")]
+
+
 async def test_the_agents_sdks_blanket_approval_is_no_persons_approval(tools, shop):
     pytest.importorskip("agents")
     model, told = OpenAIAgents().model([[REFUND], [("refund_order", {"order_id": 8, "amount_cents": 9000})]])

@@ -1,12 +1,14 @@
 """A toolset as tools of Pydantic AI."""
 
-from typing import Any
+from typing import Any, cast
 
 from pydantic_ai import ApprovalRequired, BinaryContent, RunContext, Tool, ToolFailed, ToolReturn
 
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import images_of
+from toolcut.model.result import CallError
 from toolcut.model.tool import READ
+from toolcut.runtime.binding import as_arguments
 from toolcut.toolset import Toolset
 
 
@@ -39,7 +41,7 @@ def _tool(link: Link, definition: dict[str, Any], writes: bool, interrupt: bool)
         images = [BinaryContent(each.content, media_type=each.media_type) for each in images_of(result)]
         return ToolReturn([result.text, *images]) if images else result.text
 
-    return Tool.from_schema(
+    tool = Tool.from_schema(
         invoke,
         name,
         definition["description"],
@@ -48,3 +50,17 @@ def _tool(link: Link, definition: dict[str, Any], writes: bool, interrupt: bool)
         sequential=writes,
         strict=definition["strict"],
     )
+    tool.function_schema.validator = cast(Any, _ArgumentReader())
+    return tool
+
+
+class _ArgumentReader:
+    """In place of Pydantic's parser, which rounds long decimals and ends the run on text that is no JSON object."""
+
+    def validate_python(self, input: Any, **_: Any) -> dict[str, Any]:
+        try:
+            return as_arguments(input)
+        except CallError as error:
+            raise ToolFailed(error.to_result().text) from None
+
+    validate_json = validate_python

@@ -105,10 +105,6 @@ def render(
     return [plain_copy(definition) for definition in definitions]
 
 
-def mcp_definition(tool: Tool) -> Definition:
-    return plain_copy(_mcp(tool, tool.input_schema, False))
-
-
 def strict_schema(tool: Tool, profile: Profile, spent: Counter[str] | None = None) -> Schema:
     """Raises Inexpressible."""
     schema = with_clearing(tool, is_filled=True) if profile.fills_every_key else tool.input_schema
