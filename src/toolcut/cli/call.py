@@ -8,17 +8,20 @@ import click
 
 from toolcut.cli import FAILED, LEFT_STAGED
 from toolcut.cli.options import context_option, json_option, source_options
-from toolcut.cli.output import print_json
+from toolcut.cli.output import print_json, say
 from toolcut.cli.prompt import ask_person, has_terminal
+from toolcut.model import jsontext
 from toolcut.model.errors import ToolcutError
-from toolcut.toolset import load
+from toolcut.model.result import Result
+from toolcut.toolset import Toolset, load
+from toolcut.toolset.builtins.results import read_stored
 
 
 @click.command("call")
 @click.argument("source")
 @click.argument("name", metavar="TOOL")
 @click.argument("arguments", metavar="[JSON]", default="{}")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save a binary reply here.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the whole reply here.")
 @source_options
 @context_option
 @json_option
@@ -40,12 +43,29 @@ def command(
     with load(source, **settings) as toolset:
         approve = ask_person if has_terminal() else None
         result = toolset.call_sync(name, arguments, context=context, approve=approve, channel="terminal")
+        content = _whole_reply(toolset, result, context, name == "read_result") if output else None
     print_json(result.to_dict())
-    if output and result.attachments:
+    if output and content is not None:
         try:
-            output.write_bytes(result.attachments[0].content)
+            output.write_bytes(content)
         except OSError as error:
             raise ToolcutError(f"{output}: cannot be written: {error.strerror}") from None
+    elif result.attachments:
+        say("The reply is a file. To save it, add -o FILE here, or to read_result with its uri.", err=True)
     if result.status == "pending_confirmation" or result.staged:
         sys.exit(LEFT_STAGED)
     sys.exit(FAILED if result.is_error else 0)
+
+
+def _whole_reply(toolset: Toolset, result: Result, context: dict[str, str], is_selection: bool) -> bytes | None:
+    if result.attachments:
+        return result.attachments[0].content
+    # What read_result selects is a part of its stored reply, and is saved as it is shown.
+    if result.omitted and not is_selection:
+        stored = toolset.run_sync(read_stored(toolset, result.omitted.get("result_id", ""), context))
+        if stored is None:
+            raise ToolcutError("the whole reply could not be stored, so it cannot be saved")
+        return stored.content
+    if result.data is None:
+        return None
+    return result.data.encode() if isinstance(result.data, str) else jsontext.encode(result.data)

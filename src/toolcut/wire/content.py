@@ -5,15 +5,20 @@ import re
 
 from toolcut.model import jsontext
 from toolcut.model.message import Payload, Reply
+from toolcut.wire.streams import STREAMS, read_stream
 
 _CHARSET = re.compile(r"charset=\"?([\w-]+)", re.IGNORECASE)
+_UNFINISHED = "The stream had not ended. These are its first entries."
 _NEVER_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
 
 
 def read_content(reply: Reply) -> Payload:
+    media_type = reply.media_type
+    if media_type in STREAMS and reply.status < 300:
+        entries = read_stream(reply.body.decode("utf-8-sig", "replace"), media_type, cut_short=reply.cut_short)
+        return Payload("json", entries, reply, (_UNFINISHED,) * reply.cut_short)
     if not reply.body:
         return Payload("empty", None, reply)
-    media_type = reply.media_type
     if "json" in media_type or not media_type:
         try:
             return Payload("json", jsontext.decode(reply.body.removeprefix(codecs.BOM_UTF8)), reply)

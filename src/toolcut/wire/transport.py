@@ -15,10 +15,8 @@ from toolcut.model.result import CallError
 from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.version import VERSION
 from toolcut.wire.per_loop import PerLoop
+from toolcut.wire.streams import STREAMS
 
-_STREAMS = frozenset(
-    {"text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl", "application/json-seq"}
-)
 # A stream may never end, so it is read until it has given this much, or for this long.
 _STREAM_BYTES, _STREAM_SECONDS = 1_000_000, 10.0
 _CONNECT_SECONDS = 10
@@ -46,7 +44,7 @@ class HttpTransport:
                 for name, value in response.headers.items():
                     name = name.lower()
                     headers[name] = f"{headers[name]}, {value}" if name in headers else value
-                if response.content_type in _STREAMS:
+                if response.content_type in STREAMS and response.content_length is None:
                     body, cut_short = await self._read_stream(response, deadline)
                     return Reply(response.status, headers, body, request.url, cut_short)
                 return Reply(response.status, headers, await self._read(request, response), request.url)

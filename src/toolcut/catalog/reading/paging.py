@@ -47,6 +47,7 @@ _CONTINUES = re.compile(r"next|cursor|token|marker|continu|more|pag(e|ing|inatio
 _LISTING_VERBS = frozenset({"list", "search", "find", "query", "all"})
 _REPLY_PATHS = ("items", "next", "has_more", "total")
 _FIRST_SIZE = 30
+_FEW_KEYS = 2
 
 
 class _Input(NamedTuple):
@@ -78,7 +79,7 @@ def plan_paging(
     if not stated:
         shape = _shape(operation, bool(roles))
         if shape is None:
-            if not roles.keys() - {"size"} and not _sounds_like_a_list(operation):
+            if not _may_list(operation, is_paged=len(roles) > 1 or "token" in roles):
                 return None, []
         elif (items := find_items(shape, lists=bool(roles))) is None:
             return None, []
@@ -210,19 +211,23 @@ def _shape(operation: Operation, has_paging_inputs: bool) -> Any:
     # Reading the schema of every single thing that an API offers would double the cost of listing its tools.
     if "$ref" in schema and operation.path.endswith("}") and not has_paging_inputs and not _says_list(operation):
         return {}
-    return skeleton(schema, operation.definitions)
+    shape = skeleton(schema, operation.definitions)
+    # A schema that names only a status or two, for a list, is as good as none.
+    is_stub = isinstance(shape, dict) and len(shape) <= _FEW_KEYS and not any(shape.values())
+    return None if is_stub and has_paging_inputs and _says_list(operation) else shape
 
 
 def _says_list(operation: Operation) -> bool:
     return not _LISTING_VERBS.isdisjoint(split_words(operation.id or ""))
 
 
-def _sounds_like_a_list(operation: Operation) -> bool:
+def _may_list(operation: Operation, *, is_paged: bool) -> bool:
+    """For an operation whose reply has no schema."""
     output = operation.output
     if operation.method == "HEAD" or output.status == 204:
         return False
     is_data = output.media_type is None or re.search(r"json|\*|event-stream", output.media_type)
-    return bool(is_data) and (_says_list(operation) or not operation.path.rstrip("/").endswith("}"))
+    return bool(is_data) and (is_paged or _says_list(operation) or not operation.path.rstrip("/").endswith("}"))
 
 
 def _shows_a_way_on(operation: Operation, shape: Any, items: Path) -> bool:

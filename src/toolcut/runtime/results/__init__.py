@@ -59,9 +59,7 @@ class Responder:
             return await answer.of_items(items, others, cursor.onward, self._limit(call), cursor, stored.items or ())
         assert cursor.onward.step
         pager = Pager(call, self._sender)
-        payload, page = await pager.fetch(pager.sized(cursor.onward.step, self._limit(call)))
-        if payload:
-            answer.notice(payload)
+        page = await pager.fetch(pager.sized(cursor.onward.step, self._limit(call)))
         return await self._listed(call, answer, pager, page, cursor)
 
     async def reread(self, call: Call, place: Cursor, stored: Stored) -> Result:
@@ -90,9 +88,7 @@ class Responder:
 
     async def present(self, call: Call, data: Any) -> Result:
         """Shape data that a handler made."""
-        answer = Answer(call, self.shelf)
-        answer.notice(None)
-        return await answer.of_data(data)
+        return await Answer(call, self.shelf).of_data(data)
 
     async def finish(self, call: Call, result: Result) -> Result:
         """The last step for every result, errors and built-ins included. Applying it twice changes nothing."""
@@ -110,7 +106,7 @@ class Responder:
     async def _listed(self, call: Call, answer: Answer, pager: Pager, page: Page, earlier: Cursor | None) -> Result:
         limit = self._limit(call)
         if limit and self._auto_pages(call):
-            page = await auto_paged(pager, page, limit, answer.notice)
+            page = await auto_paged(pager, page, limit)
         return await answer.of_page(page, limit, earlier)
 
     def _limit(self, call: Call) -> int | None:

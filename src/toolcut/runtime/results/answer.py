@@ -10,7 +10,7 @@ from toolcut.model.result import Result
 from toolcut.model.tool import READ
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.budget import within
-from toolcut.runtime.results.masking import Masker, issues_credentials, may_hold_secrets
+from toolcut.runtime.results.masking import Masker, issues_credentials
 from toolcut.runtime.results.pages import Page
 from toolcut.runtime.results.presenter import Presenter
 from toolcut.runtime.results.shelf import SECRET_SECONDS, Cursor, Onward, Shelf
@@ -29,17 +29,15 @@ class Answer:
         self._is_write = call.tool.level != READ
         self._budget = call.executor.settings.limits.result_bytes - reserved - _REPEAT_STATUS_BYTES * self._is_write
         self._acknowledges = self._is_write and not is_outcome
-        self._masker: Masker | None = None
+        is_issued = self._is_write and any(map(issues_credentials, call.tool.operations))
+        self._masker = Masker(call.tool.bindings.reading.fields, is_issued=is_issued)
+        self._view = View(call, self._masker)
         self._metadata: dict[str, Any] = {}
 
-    def notice(self, payload: Payload | None) -> None:
-        """Take note of a reply whose data will be shown. None stands for data from elsewhere."""
-        tool = self._call.tool
-        is_issued = self._is_write and any(map(issues_credentials, tool.operations))
-        if not self._masker and (payload is None or is_issued or _may_hold_secrets(payload)):
-            self._masker = Masker(tool.bindings.reading.fields, is_issued=is_issued)
-        etag, neighbours = payload and payload.reply.headers.get("etag"), tool.bindings.reading.neighbours
-        if etag and neighbours and neighbours.takes(tool, "if_match"):
+    def notice(self, payload: Payload) -> None:
+        """Keep the version that a later write may have to name."""
+        tool, etag = self._call.tool, payload.reply.headers.get("etag")
+        if etag and (neighbours := tool.bindings.reading.neighbours) and neighbours.takes(tool, "if_match"):
             self._metadata["etag"] = etag
 
     async def of_payload(self, payload: Payload) -> Result:
@@ -58,15 +56,14 @@ class Answer:
         return await (self.of_page(Page(data), None) if isinstance(data, list) else self.of_value(data))
 
     async def of_value(self, data: Any, warnings: tuple[Any, ...] = ()) -> Result:
-        view = {} if data is None else View(self._call, self._masker).of_one(data)
+        view = {} if data is None else self._view.of_one(data)
         if isinstance(view, list):
             return await self.of_items(view, {}, Onward(), None, warnings=warnings)
         presenter = await self._presenter(view, warnings)
         return await (presenter.text(view) if isinstance(view, str) else presenter.one(view))
 
     async def of_page(self, page: Page, limit: int | None, earlier: Cursor | None = None) -> Result:
-        view = View(self._call, self._masker)
-        items, others = view.of_items(page.items, page.path), view.of_others(page.others)
+        items, others = self._view.of_items(page.items, page.path), self._view.of_others(page.others)
         return await self.of_items(items, others, page.onward, limit, earlier, page.path, page.warnings)
 
     async def of_items(
@@ -94,8 +91,7 @@ class Answer:
         """Whether `fields` speaks of the reply as one thing, although it has the shape of a list."""
         if not page.path or not self._call.tool.bindings.reading.fields or page.onward.step:
             return False
-        view = View(self._call, None)
-        return view.reads_from(data) and not view.reads_items(page.items, page.path)
+        return self._view.reads_from(data) and not self._view.reads_items(page.items, page.path)
 
     async def _presenter(self, view: Any, warnings: tuple[Any, ...]) -> Presenter:
         call = self._call
@@ -104,7 +100,7 @@ class Answer:
         if warnings:
             Masker().mask(told := list(warnings[:_MOST_WARNINGS]))
             metadata["warnings"] = told
-        if self._is_write and self._masker and (note := await self._kept_secrets(self._masker.found)):
+        if self._is_write and (note := await self._kept_secrets(self._masker.found)):
             metadata["secret"] = note
         neighbours = tool.bindings.reading.neighbours
         actions = neighbours.actions(tool, view, call.values, call.caller.scope) if neighbours else None
@@ -128,10 +124,3 @@ class Answer:
         return (
             f"The user can read the masked value once, within {SECRET_SECONDS // 60} minutes: toolcut secret {handle}"
         )
-
-
-def _may_hold_secrets(payload: Payload) -> bool:
-    # Only JSON on the wire has its keys in its bytes.
-    return payload.kind == "json" and (
-        payload.reply.body[:20].lstrip()[:1] not in (b"{", b"[") or may_hold_secrets(payload.reply.body)
-    )

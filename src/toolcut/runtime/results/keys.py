@@ -9,14 +9,14 @@ from toolcut.model.words import snake_case
 PLAIN, BOOKKEEPING, LINK, PAGE, DOWNLOAD, PICTURE, LINKS = range(7)
 
 _BOOKKEEPING = re.compile(
-    r"(odata_)?e_?tag|node_id|gravatar_id|odata_(context|id|edit_link)|managed_fields|rid|self_link|expandable|expand"
+    r"(odata_)?e_?tag|(.+_)?node_id|gravatar_id|odata_(context|id|edit_link)|managed_fields|rid|self_link|expandable|expand"
 )
 _LINK = re.compile(r"(.+_)?(ur[li]s?|href|link|self|permalink)(_.+)?")
 _PAGE = re.compile(r"(.+_)?(html|web|permalink|web_view|browse|public|share|short|hosted|checkout|join|invite)(_.+)?")
 _DOWNLOAD = re.compile(r"(.+_)?(download|(pre)?signed|pdf|receipt|raw|web_content|media|redirect)(_.+)?")
-_PICTURE = re.compile(r"(.+_)?(avatar|gravatar|icon|thumbnail|thumb|badge|profile_image)s?(_.+)?")
-_OWN_ID = ("id", "uuid", "guid", "gid", "sid", "uid", "oid", "sha", "arn", "key")
-_MORE_IDS = frozenset({"number", "iid", "slug", "identifier", "code", "sku"})
+_PICTURE = re.compile(r"(.+_)?(avatar|gravatar|icon|thumbnail|thumb|badge|profile_image)s?(_.+)?|image_\d+")
+_OWN_ID = ("id", "uuid", "guid", "gid", "sid", "uid", "oid", "sha", "arn", "key", "slug")
+_MORE_IDS = frozenset({"number", "iid", "identifier", "code", "sku", "ref"})
 _HANDLES = ("login", "username", "user_name", "handle", "screen_name")
 _NAMES = ("name", "display_name", "title", "subject", "summary", "label", "friendly_name", "filename", "file_name")
 _FULL_NAMES = ("full_name", "first_name", "last_name")
@@ -45,7 +45,7 @@ def role_of(key: str) -> int:
     name = snake_case(key)
     if _BOOKKEEPING.fullmatch(name):
         return BOOKKEEPING
-    if name in ("links", "link", "self", "urls"):
+    if name in ("links", "link", "self") or name.endswith(("urls", "uris", "_links")):
         return LINKS
     if _PICTURE.fullmatch(name):
         return PICTURE

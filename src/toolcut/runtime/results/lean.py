@@ -5,19 +5,23 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any
 
+from toolcut.model.jsontext import encode
 from toolcut.model.marks import MASK, cut_mark, cut_text
 from toolcut.model.words import snake_case
 from toolcut.runtime.results import keys
+from toolcut.runtime.results.budget import size
 from toolcut.runtime.results.keys import BOOKKEEPING, DOWNLOAD, LINK, LINKS, PAGE, PICTURE, outline, role_of
 
 _API_URL = re.compile(r"https?://(api[.-]|[^/]*[.-]api\.|[^/]*/((api|rest|apis|_apis)/|v\d[\w.]*/))|/(api/|rest/|v\d)")
-_GIVES_CONTENT = re.compile(r"/download|[?&][\w-]*(signature|sig|expires|token)=", re.IGNORECASE)
+_GIVES_CONTENT = re.compile(r"/download\b|[?&][\w-]*(signature|sig|expires|token)=", re.IGNORECASE)
 _LONG_TEXT, _SHORTENED_TEXT = 260, 200
 _SMALL_IN_LIST, _SMALL_ALONE, _TOO_LARGE_TO_KEEP = 4, 5, 12
+_BARE_REFERENCE = 2
 _MOST_IN_LIST, _MOST_ALONE, _FIRST_FEW = 10, 30, 5
 _MOST_OUTLINED_KEYS = 300
 _DEEPEST = 12
-_MOST_NAMED, _FAMILY = 12, 4
+_MOST_NAMED, _FAMILY = 8, 4
+_HEAVY_BYTES, _LIGHT_BYTES = 400, 120
 _LONGEST_ECHO = 80
 _DROP: Any = object()
 
@@ -35,6 +39,7 @@ class Trimmer:
         self._takes = takes
         self._in_list = in_list
         self._chosen = chosen
+        self._page: Any = None
 
     def trim(self, entity: Any) -> Any:
         if type(entity) is not dict:
@@ -43,12 +48,13 @@ class Trimmer:
         if len(entity) > _MOST_OUTLINED_KEYS:
             return entity
         shape = outline(tuple(entity))
+        self._page = entity[shape.page] if shape.page else None
         # An object with no identity of its own only wraps what it holds, which must not be reduced to a label.
         return self._object(entity, "", bool(shape.has_id or shape.labels), 0, shape)
 
     def trim_beside(self, others: dict[str, Any]) -> dict[str, Any]:
         """What stands beside a list, and so is not what the reply is about."""
-        return self._object(others, "", True, 0)
+        return self._object({key: value for key, value in others.items() if value not in (None, {}, [])}, "", True, 0)
 
     def acknowledge(self, entity: dict[str, Any], sent: Collection[str]) -> dict[str, Any]:
         """The ids, labels and state of a write's reply, and the short values of the fields that were `sent`."""
@@ -130,24 +136,43 @@ class Trimmer:
             self.omitted[field] = None
             return reduced
         kept = self._object(value, field, reduces or shape.has_id, depth, None if reduces else shape)
+        if self._in_list and depth == 1 and shape.labels and size(kept) > _HEAVY_BYTES:
+            kept = self._flattened(kept, shape, field)
         return kept if kept or not value else _DROP
 
+    def _flattened(self, value: dict[str, Any], shape: keys.Outline, field: str) -> dict[str, Any]:
+        """A large value that says in words what it is can do without its large parts."""
+        if not any(type(value.get(key)) is str for group in shape.labels for key in group):
+            return value
+        kept = {
+            key: part for key, part in value.items() if type(part) not in (dict, list) or size(part) <= _LIGHT_BYTES
+        }
+        if len(kept) < len(value):
+            self.omitted[field] = None
+        return kept
+
     def _list(self, key: str, items: list[Any], field: str, reduces: bool, depth: int) -> list[Any]:
-        rest = []
+        rest, count = [], len(items)
         is_long = len(items) > (_MOST_IN_LIST if self._in_list else _MOST_ALONE)
         if is_long and not self._chosen and (reduces or self._in_list):
             few = _FIRST_FEW if self._in_list else _FIRST_FEW * 2
             items, rest = items[:few], [cut_mark(len(items) - few, "items")]
             self.omitted[field] = None
         kept = [self._value(key, item, field, reduces, depth + 1) for item in items]
-        return [{} if item is _DROP else item for item in kept] + rest
+        kept = [{} if item is _DROP else item for item in kept]
+        if self._in_list and not self._chosen and len(kept) >= _FIRST_FEW and size(kept) > _HEAVY_BYTES * 2:
+            few = _FIRST_FEW // 2
+            kept, rest = kept[:few], [cut_mark(count - few, "items")]
+            self.omitted[field] = None
+        return kept + rest
 
     def _reduced(self, entity: dict[str, Any], shape: keys.Outline) -> dict[str, Any] | None:
         """A nested entity's ids and label, or None when it is small or would say too little that way."""
-        if shape.plain <= (_SMALL_IN_LIST if self._in_list else _SMALL_ALONE):
-            return None
-        if not shape.labels and shape.plain <= _TOO_LARGE_TO_KEEP:
-            return None
+        is_small = len(entity) <= (_SMALL_IN_LIST if self._in_list else _SMALL_ALONE)
+        if is_small or (not shape.labels and shape.plain <= _TOO_LARGE_TO_KEEP):
+            is_reference = shape.plain < len(entity) and shape.plain <= _BARE_REFERENCE
+            if not (self._in_list and is_reference) or shape.page:
+                return None
         kept = {key: entity[key] for key in shape.ids if entity[key] is not None}
         for group in shape.labels:
             for key in group:
@@ -174,9 +199,11 @@ class Trimmer:
         if not isinstance(link, str) or not link.startswith(("http", "/")):
             return False
         role = role_of(f"{name}_url")
-        if role == DOWNLOAD or _GIVES_CONTENT.search(link):
+        if (role == DOWNLOAD and link[0] != "/") or _GIVES_CONTENT.search(link):
             return False
-        return role == PICTURE or (role != PAGE and (link[0] == "/" or self._is_of_api(link)))
+        if role == PAGE:
+            return bool(link == self._page)
+        return role == PICTURE or link[0] == "/" or self._is_of_api(link)
 
     def _is_clutter(self, role: int, key: str, value: str, holder: dict[str, Any], shape: keys.Outline | None) -> bool:
         """`shape` is given for the entity that the reply is about."""
@@ -185,18 +212,16 @@ class Trimmer:
             return not (self._takes(name) or (name.endswith("tag") and self._takes("if_match")))
         if role in (PAGE, DOWNLOAD):
             return "{" in value
-        if not value.startswith(("http", "/")):
-            return False
+        is_url = value.startswith(("http", "/"))
         if role == PICTURE:
-            return shape is None or shape.has_id
-        if self._is_of_api(value) or "{" in value:
-            # Where there is no id, the link is the identity.
-            return not (shape and not shape.has_id and not shape.ids and not shape.page) and not _GIVES_CONTENT.search(
-                value
-            )
-        # A link that only adds to the entity's own page can be had from the full reply.
-        page = holder[shape.page] if self._in_list and shape and shape.page else None
-        return type(page) is str and len(page) > len("https://") and value.startswith(page)
+            return is_url and (shape is None or shape.has_id)
+        page = holder[shape.page] if shape and shape.page else None
+        if page and type(page) is str and value.startswith(page):
+            return self._in_list
+        if is_url and (self._is_of_api(value) or "{" in value):
+            is_identity = shape is not None and not shape.ids and not shape.page
+            return not is_identity and not _GIVES_CONTENT.search(value)
+        return self._in_list and _is_beside_page(value, holder)
 
     def _is_of_api(self, url: str) -> bool:
         return url.startswith(self._roots) or bool(_API_URL.match(url))
@@ -208,10 +233,10 @@ def hoisted(items: list[Any]) -> tuple[list[Any], dict[str, Any]]:
         return items, {}
     common = {}
     for key, value in items[0].items():
-        if all(item.get(key, _DROP) == value for item in items) and not keys.is_own_id(key):
+        if items[-1].get(key, _DROP) == value and not keys.is_own_id(key):
+            column = [item.get(key, _DROP) for item in items]
             # Python holds 1, 1.0 and True equal, and JSON does not.
-            spelling = repr(value) if type(value) in (dict, list) else None
-            if all(type(item[key]) is type(value) and spelling in (None, repr(item[key])) for item in items):
+            if column.count(value) == len(items) and encode(column) == encode([value] * len(items)):
                 common[key] = value
     if not common or len(common) == len(items[0]):
         return items, {}
@@ -229,6 +254,14 @@ def briefly(names: Collection[str]) -> list[str]:
             f"*_{end}" if "_" in name and (end := name.rpartition("_")[2]) in families else name for name in names
         )
     )
+
+
+def _is_beside_page(link: str, holder: dict[str, Any]) -> bool:
+    """Whether `link` is only another form of the holder's own page, such as its patch or its clone address."""
+    key = outline(tuple(holder)).page if len(holder) <= _MOST_OUTLINED_KEYS else None
+    page = holder[key] if key else None
+    path = page.split("/", 3)[-1] if type(page) is str and page.count("/") > 3 else None
+    return path is not None and path in link and not _GIVES_CONTENT.search(link)
 
 
 def _has_an_id(holder: dict[str, Any]) -> bool:

@@ -1,8 +1,5 @@
 """Gathering several of the API's pages into one."""
 
-from collections.abc import Callable
-
-from toolcut.model.message import Payload
 from toolcut.model.result import CallError
 from toolcut.runtime.results.pages import Page, Pager
 
@@ -11,17 +8,15 @@ _MOST_AUTO_REQUESTS = 20
 _MOST_STEP_ITEMS, _MOST_STEP_REQUESTS = 5000, 200
 
 
-async def auto_paged(pager: Pager, page: Page, wanted: int, notice: Callable[[Payload], None]) -> Page:
+async def auto_paged(pager: Pager, page: Page, wanted: int) -> Page:
     """`page` and those after it, up to `wanted` items. A later page that fails is left to the cursor."""
     for _ in range(_MOST_AUTO_REQUESTS):
         if page.onward.step is None or len(page.items) >= wanted:
             break
         try:
-            payload, following = await pager.fetch(pager.sized(page.onward.step, wanted - len(page.items)))
+            following = await pager.fetch(pager.sized(page.onward.step, wanted - len(page.items)))
         except CallError:
             break
-        if payload:
-            notice(payload)
         page = _joined(page, following)
     return page
 
@@ -33,7 +28,7 @@ async def every_item(pager: Pager, page: Page, limit: int | None) -> list[object
             return page.items[:limit]
         if page.onward.step is None or len(page.items) > _MOST_STEP_ITEMS:
             break
-        page = _joined(page, (await pager.fetch(page.onward.step, looks_ahead=False))[1])
+        page = _joined(page, await pager.fetch(page.onward.step, looks_ahead=False))
     if page.onward.has_more:
         message = f"A step needs a whole list, and only its first {len(page.items):,} items could be read."
         raise CallError("RESPONSE_TOO_LARGE", message, "Narrow the request, or tell the user.")

@@ -1,6 +1,7 @@
 """Masking the fields of a reply that are plainly secrets."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
@@ -17,23 +18,22 @@ _SECRET = re.compile(
 _ABOUT_A_SECRET = re.compile(r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable)_.*")
 _CARD = re.compile(r"(.+_)?(card_?(number|no|num)|cc_?number|pan|primary_account_number)|number")
 _CARD_DIGITS = re.compile(r"[2-6](?:[ -]?\d){12,18}")
-_ISSUED = re.compile(r"(.+_)?token|key|value|plain_?text|raw|sha1")
+_ISSUED = re.compile(r"(.+_)?(token|key|pem|key_material)|value|plain_?text|raw|sha1")
+_NOT_ISSUED = re.compile(r".*(public|page|next|idempotency).*")
 _OPAQUE = re.compile(r"[\w.+/=~|-]{16,}")
-_ISSUES_CREDENTIALS = re.compile(r"(access|api|auth|personal|registration)?.?(token|credential)s?\b|api.?keys?\b", re.I)
+_ISSUES_CREDENTIALS = re.compile(r"token|credential|(api|access|secret).?key", re.IGNORECASE)
+_FEWEST_CARD_DIGITS = 13
 _KEY_BLOCK = "PRIVATE KEY-----"
-# A body without any of these has no key that the patterns above match.
-_NEEDLES = (b"passw", b"passph", b"secret", b"key", b"token", b"card", b"cv", b'pan"', b"t_number", b"tnumber", b"pwd")
-_CARD_NEEDLES = (b"cc_n", b"ccn")
+_MOST_REMEMBERED = 50_000
+_CONTAINERS = frozenset({dict, list})
+
+_harmless_keys: set[str] = set()
+"""Most objects have only keys that were seen before, and one set operation then clears them."""
 
 
-def may_hold_secrets(body: bytes) -> bool:
-    lowered = body.lower()
-    return any(needle in lowered for needle in (*_NEEDLES, *_CARD_NEEDLES))
-
-
-def issues_credentials(path: str) -> bool:
-    """Whether a write to this path makes a credential, which its reply may give under a name as plain as `value`."""
-    return bool(_ISSUES_CREDENTIALS.search(path))
+def issues_credentials(route: str) -> bool:
+    """Whether a write to this route makes a credential, which its reply may give under a name as plain as `value`."""
+    return bool(_ISSUES_CREDENTIALS.search(re.sub(r"\{[^{}]*\}", "", route)))
 
 
 class Masker:
@@ -46,24 +46,39 @@ class Masker:
         self.found: list[tuple[str, Any]] = []
 
     def mask(self, data: Any) -> None:
-        pending: list[tuple[Any, Path]] = [(data, ())]
+        # All the values at one path go together, which on a long list is several times faster than one by one.
+        pending: list[tuple[Path, list[Any]]] = [((), [data])]
         while pending:
-            holder, path = pending.pop()
-            if type(holder) is list:
-                pending += [(item, path) for item in holder if type(item) in (dict, list)]
-            elif type(holder) is dict:
-                for key, value in holder.items():
-                    kind = type(value)
-                    if kind is dict or kind is list:
-                        pending.append((value, (*path, key)))
-                    elif (_role(key) or (kind is str and _KEY_BLOCK in value)) and self._hides(path, key, value):
-                        self.found.append((".".join((*path, key)), value))
-                        holder[key] = MASK
+            path, values = pending.pop()
+            inner: defaultdict[str, list[Any]] = defaultdict(list)
+            for value in values:
+                if type(value) is dict:
+                    if not _harmless_keys.issuperset(value):
+                        self._mask_own(value, path)
+                    for key, child in value.items():
+                        if type(child) in _CONTAINERS:
+                            inner[key].append(child)
+                elif type(value) is list:
+                    values += value
+            pending += [((*path, key), children) for key, children in inner.items()]
+
+    def _mask_own(self, holder: dict[str, Any], path: Path) -> None:
+        for key in [key for key in holder if key not in _harmless_keys]:
+            value = holder[key]
+            if not _role(key):
+                if len(_harmless_keys) < _MOST_REMEMBERED:
+                    _harmless_keys.add(key)
+            elif self._hides(path, key, value):
+                self.found.append((".".join((*path, key)), value))
+                holder[key] = MASK
 
     def _hides(self, path: Path, key: str, value: Any) -> bool:
         if type(value) not in (str, int) or not value or value == MASK:
             return False
-        name, role, text = snake_case(key), _role(key), str(value)
+        role, text = _role(key), str(value)
+        if role == "card" and len(text) < _FEWEST_CARD_DIGITS:
+            return False
+        name = snake_case(key)
         if name in self._words or (*map(snake_case, path), name) in self._named:
             return False
         if role == "secret":
@@ -71,7 +86,9 @@ class Masker:
         if role == "card":
             is_of_card = name != "number" or any("card" in outer.lower() for outer in path)
             return is_of_card and _is_card_number(text)
-        return _KEY_BLOCK in text or (self._is_issued and bool(_OPAQUE.fullmatch(text)))
+        return _KEY_BLOCK in text or bool(
+            self._is_issued and _OPAQUE.fullmatch(text) and not _NOT_ISSUED.fullmatch(name)
+        )
 
 
 @lru_cache(maxsize=8192)

@@ -1,11 +1,12 @@
 """Fetching the API's own pages, and working out which request gives the next one."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import digest
+from toolcut.model.jsontext import decode, digest
 from toolcut.model.keys import Path, key_for, locate, value_at, without
 from toolcut.model.lists import find_items
 from toolcut.model.marks import holds_mark
@@ -61,7 +62,18 @@ class Pager:
         return replace(step, values=_with(step.values, paging.size, size))
 
     async def send(self, step: Step) -> Payload:
-        return await self._sender.send(self._call, self._operation, self._request(step))
+        payload = await self._sender.send(self._call, self._operation, self._request(step))
+        return self._as_described(payload) if payload.kind == "text" else payload
+
+    def _as_described(self, payload: Payload) -> Payload:
+        """JSON that a server labels as text is still JSON, where the description or `fields` expects data."""
+        output = self._operation.output
+        is_data = "json" in (output.media_type or "") and (output.schema or {}).get("type") not in (None, "string")
+        if is_data or "$ref" in (output.schema or ()) or self._call.tool.bindings.reading.fields:
+            with suppress(ValueError, RecursionError):
+                if isinstance(data := decode(payload.data), dict | list):
+                    return replace(payload, kind="json", data=data)
+        return payload
 
     async def read(self, step: Step, payload: Payload, *, looks_ahead: bool = True) -> Page | None:
         """None when the reply is no list. Where only counting can tell if more exists, this asks for one more page."""
@@ -69,25 +81,25 @@ class Pager:
         following = page and page.onward.step
         if page and following and following.is_guess and looks_ahead and self._looks_short(step, page):
             try:
-                if not (await self.fetch(following, looks_ahead=False))[1].items:
+                if not (await self.fetch(following, looks_ahead=False)).items:
                     return page._replace(onward=replace(page.onward, has_more=False, step=None))
             except CallError:
                 pass  # The page in hand is good, and the cursor will try again.
         return page
 
-    async def fetch(self, step: Step, *, looks_ahead: bool = True) -> tuple[Payload | None, Page]:
+    async def fetch(self, step: Step, *, looks_ahead: bool = True) -> Page:
         """A page after the first."""
         try:
             payload = await self.send(step)
         except CallError as error:
             # Some servers answer a page past the end with an error.
             if step.is_guess and error.details.get("http_status") in (400, 404, 416, 422) and not step.may_be_first:
-                return None, Page([])
+                return Page([])
             raise
         located = self._located(payload.data)
         if located is None:
             if payload.data in (None, {}) or (isinstance(payload.data, dict) and step.is_guess):
-                return payload, Page([])
+                return Page([])
             if not isinstance(payload.data, dict):
                 raise CallError("UPSTREAM_ERROR", "The API's next page is not a list.", retryable=True)
         elif located[1] and _fingerprint(located[1]) == step.previous:
@@ -95,8 +107,8 @@ class Pager:
                 second = replace(step, values=_with(step.values, self._paging.page, 2), may_be_first=False)
                 return await self.fetch(second, looks_ahead=looks_ahead)
             if step.is_guess or isinstance(located[1][0], dict):
-                return payload, Page([], warnings=() if step.is_guess else ("The API gave the same page again.",))
-        return payload, await self.read(step, payload, looks_ahead=looks_ahead) or Page([])
+                return Page([], warnings=() if step.is_guess else ("The API gave the same page again.",))
+        return await self.read(step, payload, looks_ahead=looks_ahead) or Page([])
 
     def _request(self, step: Step) -> Request:
         call = self._call
@@ -115,13 +127,14 @@ class Pager:
             if isinstance(holder, list):
                 return path, holder
             # Some encoders leave an empty list out.
-            if holder is None and find_items(data, lists=True) is None and not self._looks_like_one_thing(data):
+            if holder is None and find_items(data, lists=True) is None and (paging.advances or not data):
                 return paging.items, []
         found = find_items(data, lists=paging.advances or paging.size is not None)
+        if found is None and paging.advances and isinstance(data, dict):
+            # The API's own paging inputs are hidden, so something here has to be the list.
+            lengths = {key: len(value) for key, value in data.items() if isinstance(value, list) and value}
+            found = (max(lengths, key=lengths.__getitem__),) if lengths else None
         return None if found is None else (found, value_at(data, found))
-
-    def _looks_like_one_thing(self, data: dict[str, Any]) -> bool:
-        return not self._paging.advances and bool(data)
 
     def _page(self, step: Step, payload: Payload) -> Page | None:
         located = self._located(payload.data) if payload.kind == "json" else None
@@ -140,7 +153,8 @@ class Pager:
         if onward.has_more and not onward.step:
             warnings += (_STUCK,) if self._is_paged and (paging.advances or signals.url) else ()
         elif onward.has_more is not None:
-            for used in signals.read if paging.advances or signals.url or step.url or signals.total is not None else ():
+            is_understood = paging.advances or signals.url or step.url or signals.more is not None
+            for used in signals.read if is_understood or signals.total is not None else ():
                 others = without(others, used)
         return Page(_nodes(items) if path[-1:] == ("edges",) else items, path, others, onward, warnings)
 

@@ -14,14 +14,15 @@ from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.budget import changed_keys, few_names, fitting_items, fitting_text, shrunk, size, size_of
 from toolcut.runtime.results.lean import Trimmer, briefly, hoisted
-from toolcut.runtime.results.shelf import Cursor, Onward, Shelf, Stored, cursor_handle, result_handle
+from toolcut.runtime.results.shelf import TEXT, Cursor, Onward, Shelf, Stored, cursor_handle, result_handle
 
-SMALL = 600
+SMALL = 512
 """Up to this many bytes, naming what was trimmed would cost about as much as trimming saves."""
 URI = "toolcut://results/"
 
 _LEAST_TO_HOIST = 5
 _LEAST_ITEM_BYTES = 2
+_FIRST_WINDOW = 100
 _OUR_KEYS = frozenset({"items", "common", "has_more", "next_cursor", "total_count"})
 _NOT_STORED = "The store is not available, so there is no handle to the rest."
 
@@ -53,6 +54,8 @@ class Presenter:
             trimmer = self._trimmer(in_list=False)
             data = trimmer.acknowledge(view, self._sent_names()) if self._acknowledges else trimmer.trim(view)
             names = list(trimmer.omitted)
+            if size(data) + size({"omitted": self._omitted(result_handle(), names)}) >= len(content):
+                data, names = view, []
         if not names and len(content) + size_of(self._base) <= self._budget:
             return replace(self._base, data=view)
         records = {} if handle else {(handle := result_handle()): Stored(content)}
@@ -66,7 +69,7 @@ class Presenter:
         """Text that does not fit comes in pages, which joined give it back unchanged."""
         if not skip and len(text) < self._budget and size_of(whole := replace(self._base, data=text)) <= self._budget:
             return whole
-        records: dict[str, Any] = {} if handle else {(handle := result_handle()): Stored(encode(text))}
+        records: dict[str, Any] = {} if handle else {(handle := result_handle()): Stored(text.encode(), TEXT)}
         data = {"text": "", "has_more": True, "next_cursor": (cursor := cursor_handle())}
         result = replace(self._base, data=data, omitted={"result_id": handle})
         end = skip + max(fitting_text(text[skip : skip + self._budget], self._budget - size_of(result) + 2), 1)
@@ -146,18 +149,23 @@ class Presenter:
             cut = shrunk(beside, self._budget // 4)
             cut = cut if isinstance(cut, dict) else {}
             beside, lost = cut, [*lost, *changed_keys(beside, cut)]
+        # Trimming all of a long list would be wasted on the items that cannot fit, so the window starts small.
+        most, window = window, window[:_FIRST_WINDOW]
         while True:
             trimmer = self._trimmer(in_list=True)
             shown = list(map(trimmer.trim, window)) if trims else window
             shown, common = hoisted(shown) if len(shown) >= _LEAST_TO_HOIST and not self._is_whole else (shown, {})
-            names = [*trimmer.omitted, *lost]
+            names = list(dict.fromkeys([*trimmer.omitted, *lost]))
             result = build(shown, common, beside, names)
             excess = size_of(result) - self._budget
+            if excess <= 0 and len(window) < len(most):
+                window = most[: len(window) * 4]
+                continue
             if excess <= 0 or not window:
                 return result
             if len(window) == 1:
                 return self._squeezed(shown[0], names, lambda item, names: build([item], {}, beside, names))
-            window = window[: max(min(fitting_items(shown, size(shown) - excess), len(window) - 1), 1)]
+            most = window = window[: max(min(fitting_items(shown, size(shown) - excess), len(window) - 1), 1)]
 
     def _squeezed(self, value: Any, names: list[str], build: Callable[[Any, list[str]], Result]) -> Result:
         """The result of `value`, with its largest parts cut if that is what it takes."""
@@ -192,6 +200,8 @@ class Presenter:
         tool, neighbours = self._call.tool, self._reading.neighbours
         servers = [each.operation.server for each in (tool, *tool.members.values()) if each.operation]
         roots = tuple(f"{url.rstrip('/')}/" for url in (self._call.executor.settings.base_url, *servers) if url)
+        # A link without a host is the API's own if it starts as this operation's path does.
+        roots += tuple(f"/{start}/" for route in tool.operations if (start := "".join(route.split("/")[1:2])))
         known: dict[str, bool] = {}
 
         def takes(name: str) -> bool:

@@ -17,14 +17,14 @@ from toolcut.store.entry import new_id
 
 logger = logging.getLogger("toolcut")
 
-JSON = "application/json"
+JSON, TEXT = "application/json", "text/plain"
 SECRET_SECONDS = 900
 _FORMAT = b"1"
 _HANDLE = re.compile(r"[rcjs]_[a-z0-9]{6,40}")
 
 
 class Stored(Struct, frozen=True):
-    """A reply in full. `content` is JSON unless it is a file, and `items` is where the API had its list."""
+    """A reply in full. `items` is where the API had its list."""
 
     content: bytes
     media_type: str = JSON

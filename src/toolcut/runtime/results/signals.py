@@ -64,7 +64,11 @@ def read_signals(others: Any, headers: Mapping[str, str], paging: Paging, count:
     position = paging.token or paging.offset or paging.page
     own_name = snake_case(position[-1]) if position else None
     weak: list[tuple[Path, Any]] = []
-    for path, name, value in (*_facts(others, ()), *_header_facts(headers)):
+    # The surest name for a total goes first.
+    facts = sorted(
+        (*_facts(others, ()), *_header_facts(headers)), key=lambda fact: (fact[1] == "count", fact[1] == "total")
+    )
+    for path, name, value in facts:
         kind = _kind(name)
         if kind == "token" or (name == own_name and (paging.token or not _is_whole(value)) and kind != "next"):
             weak.append((path, value))
@@ -92,7 +96,7 @@ def _note(signals: Signals, kind: str, path: Path, value: Any, count: int) -> No
     elif kind in ("more", "last") and (isinstance(value, bool) or value in ("true", "false")):
         signals.more = (value in (True, "true")) == (kind == "more")
     elif _is_whole(value) and kind in ("total", "count"):
-        if int(value) < count or (signals.total is not None and kind == "count"):
+        if int(value) < count or (signals.total is not None and kind == "count" and int(value) != signals.total):
             return
         signals.total = int(value)
     elif _is_whole(value) and (kind == "pages" or (kind == "last" and path[-1:] != ("last",))):

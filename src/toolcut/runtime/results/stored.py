@@ -6,7 +6,7 @@ from toolcut.model import jsontext
 from toolcut.model.keys import Terms
 from toolcut.model.result import CallError, Result
 from toolcut.runtime.results.presenter import Presenter
-from toolcut.runtime.results.shelf import Cursor, Onward, Stored
+from toolcut.runtime.results.shelf import TEXT, Cursor, Onward, Stored
 
 _MOST_KEYS_TOLD = 40
 
@@ -15,7 +15,7 @@ async def read_part(presenter: Presenter, stored: Stored, place: Cursor, terms: 
     """A list and long text come in pages. Any other value is cut to fit, and a narrower `select` reads the rest."""
     if stored.is_file:
         return await presenter.file(stored.content, stored.media_type, place.result_id)
-    value = jsontext.decode(stored.content)
+    value: Any = stored.content.decode() if stored.media_type == TEXT else jsontext.decode(stored.content)
     if place.select:
         value = _selected(value, stored, place.select, terms)
     elif stored.items is not None:
@@ -36,7 +36,7 @@ def _selected(data: Any, stored: Stored, select: str, terms: Terms) -> Any:
     from toolcut.model.expressions import evaluate
 
     # A model may also start at the envelope, at the list itself, or where the API had the list.
-    starts = [data, {"data": data}]
+    starts = [data, {"data": data}, *[{"text": data}] * isinstance(data, str)]
     if stored.items is not None:
         as_given = data["items"]
         for key in reversed(stored.items):

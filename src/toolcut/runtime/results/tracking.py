@@ -72,7 +72,6 @@ class Tracker:
         if payload is None or payload.kind == "empty":
             return Result("ok", head, available_actions=actions or None)
         answer = Answer(self._call, self._shelf, size([head, key, {"available_actions": actions}]), is_outcome=True)
-        answer.notice(payload)
         result = await (answer.of_data(payload.data) if payload.kind == "json" else answer.of_payload(payload))
         return replace(result, data={**head, key: result.data}, available_actions=actions or result.available_actions)
 

@@ -26,7 +26,7 @@ _MISSING: Any = object()
 class View:
     """Everything that is shown or stored passes through here, which is what makes `fields` a boundary."""
 
-    def __init__(self, call: Call, masker: Masker | None) -> None:
+    def __init__(self, call: Call, masker: Masker) -> None:
         reading = call.tool.bindings.reading
         self._operation = call.tool.operation
         self._terms = call.executor.settings.terms
@@ -73,8 +73,7 @@ class View:
         return self._respelled(list(map(self._chosen, entities)) if self._fields else entities, path)
 
     def _prepared(self, entities: list[Any]) -> list[Any]:
-        if self._masker:
-            self._masker.mask(entities)
+        self._masker.mask(entities)
         for path, unit in self._units.items():
             entities = change_at(entities, path, partial(shown, unit), self._terms)
         return entities
