@@ -42,13 +42,9 @@ class Claims:
     async def run_staged(self, call: Call, entry: Entry) -> Result:
         """Send the entry's request if this call wins the claim; otherwise give the winner's outcome."""
         result = None
-        if entry.state in WAITING and not self.is_running(entry):
+        if entry.state in WAITING and entry.key not in self._running:
             result = await self._uninterrupted(entry.key, self._claim_and_send(call, entry))
         return result or _outcome(await self.settled(entry))
-
-    def is_running(self, entry: Entry) -> bool:
-        """In this toolset, that is. Elsewhere, a claim may be all that a dead process left."""
-        return entry.key in self._running
 
     async def current(self, entry: Entry) -> Entry:
         return await self._store.ledger.get(entry.key) or replace(entry, state="expired")

@@ -13,7 +13,7 @@ from toolcut.runtime.call import Call
 from toolcut.runtime.claims import Claims
 from toolcut.runtime.staging import new_entry, pending_result, tool_digest
 from toolcut.store import Store
-from toolcut.store.entry import DROPPED, UNSETTLED, WAITING, Entry
+from toolcut.store.entry import DROPPED, WAITING, Entry
 from toolcut.wire.turns import Turns
 
 logger = logging.getLogger("toolcut")
@@ -74,18 +74,18 @@ class Gate:
         while True:
             mine = new_entry(call, max(doubts.values(), key=lambda twin: twin.created_at, default=None))
             found = await ledger.add(mine, despite=doubts)
-            shares_slot = found.slot == mine.slot
+            if found.key == mine.key:
+                return found
             if found.is_overdue or (found.state in WAITING and found.tool_digest != mine.tool_digest):
                 await ledger.drop(found.key, "expired")
-            elif found.state not in UNSETTLED or (shares_slot and self._claims.is_running(found)):
+                continue
+            is_same_call = found.slot == mine.slot
+            if found.state == "running":
+                found = await self._claims.settled(found)
+            if found.state == "unknown" or (found.state == "running" and not is_same_call):
+                doubts[found.key] = found
+            elif is_same_call:
                 return found
-            elif (twin := await self._claims.settled(found)).state not in UNSETTLED:
-                if shares_slot:
-                    return twin
-            elif twin.slot == mine.slot:
-                return twin  # Still running elsewhere, so there is nothing to repeat yet.
-            else:
-                doubts[twin.key] = twin
 
     async def _check_current(self, call: Call, entry: Entry) -> None:
         is_void = entry.state in WAITING and entry.tool_digest != tool_digest(call.tool)

@@ -165,7 +165,7 @@ class Provider:
             if home := next((server for server in servers if same_origin(url, server)), None):
                 is_inside = url.startswith(f"{home}/")
                 url = base.rstrip("/") + url[len(home) :] if is_inside else urljoin(base, "/" + url.split("/", 3)[-1])
-            elif origin(url)[1] != origin(base)[1]:
+            elif _host(url) != _host(base):
                 message = f"base_url moves the API, so {for_display(url)} may be another deployment's provider."
                 raise self._needs(setting, message)
         return self._encrypted(url, setting)
@@ -175,10 +175,17 @@ class Provider:
         chosen = (*self.audience, self.auth.discovery_url or "")
         is_plain = url.startswith("http://")
         if url.startswith("https://") or (
-            is_plain and (is_loopback(origin(url)[1]) or any(same_origin(url, each) for each in chosen))
+            is_plain and (is_loopback(_host(url)) or any(same_origin(url, each) for each in chosen))
         ):
             return escaped(url)
         raise self._needs(setting, f"'{url.partition('?')[0]}' is not an https URL, so no secret is sent there.")
 
     def _needs(self, setting: str, message: str) -> CallError:
         return CallError("AUTH_FAILED", message, f"Set auth.{self.name}.{setting} in toolcut.yaml.")
+
+
+def _host(url: str) -> str | None:
+    try:
+        return origin(url)[1]
+    except ValueError:
+        return None
