@@ -1,29 +1,16 @@
 """Staging, approval and running once, through the Python API."""
 
 import asyncio
+import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
+from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
 from tests.support.api import reply, reset
-from tests.support.specs import obj, openapi, operation, parameter
-
-ID = parameter("id", "path")
-SPEC = openapi(
-    {
-        "/notes": {"post": operation("createNote", body=obj(text="string"))},
-        "/notes/{id}": {
-            "get": operation("getNote", ID),
-            "put": operation("replaceNote", ID, body=obj(text="string", colour="string")),
-            "delete": operation("deleteNote", ID),
-        },
-    },
-    schemes={"key": {"type": "apiKey", "in": "header", "name": "X-Key"}},
-)
-
-
-def key_of(result):
-    return result.confirmation["confirmation_method"]["params"]
+from tests.support.specs import obj, openapi, operation
 
 
 def test_a_change_is_staged_then_runs_once(api, load):
@@ -69,13 +56,13 @@ def test_the_model_cannot_confirm_a_delete(api, load):
 
 
 @pytest.mark.parametrize(
-    ("answer", "outcome"), [(True, "ok"), (False, "DECLINED"), ("no", "DECLINED"), (None, "pending_confirmation")]
+    ("answer", "expected"), [(True, "ok"), (False, "DECLINED"), ("no", "DECLINED"), (None, "pending_confirmation")]
 )
-def test_only_true_approves(api, load, answer, outcome):
+def test_only_true_approves(api, load, answer, expected):
     asked = []
     result = load(SPEC, approve=lambda staged: asked.append(staged) or answer).call_sync("delete_note", {"id": "n7"})
-    assert (result.error["code"] if result.error else result.status) == outcome
-    assert len(api.seen) == (outcome == "ok")
+    assert outcome(result) == expected
+    assert len(api.seen) == (expected == "ok")
     assert [(staged.tool, staged.level, staged.key_detail) for staged in asked] == [("delete_note", 5, "n7")]
 
 
@@ -159,3 +146,131 @@ def test_without_a_store_a_write_is_not_sent_and_a_read_works(api, load, tmp_pat
     tools = load(SPEC, levels={"createNote": 2}, store=tmp_path / "missing" / "store.db")
     assert (tools.call_sync("create_note", {"text": "a"}).error["code"], api.seen) == ("INTERNAL_ERROR", [])
     assert tools.call_sync("get_note", {"id": "7"}).status == "ok"
+
+
+def test_a_host_that_can_ask_does_not_take_the_models_word(api, load):
+    tools = load(SPEC, approve=lambda _: None)
+    again = tools.call_sync("confirm_call", key_of(tools.call_sync("create_note", {"text": "a"})))
+    assert (again.status, again.staged.tool, api.seen) == ("pending_confirmation", "create_note", [])
+
+
+async def test_an_answer_counts_while_an_unanswered_question_stands(api, load):
+    tools = load(SPEC)
+    key = key_of(await tools.call("delete_note", {"id": "7"}))
+    silent = tools.call("confirm_call", key, approve=lambda _: time.sleep(0.2))
+
+    async def answered():
+        await asyncio.sleep(0.1)
+        return await tools.call("confirm_call", key, approve=lambda _: True)
+
+    assert [*map(outcome, await asyncio.gather(silent, answered()))][1] == "ok"
+    assert len(api.seen) == 1
+
+
+def test_calls_on_different_event_loops_ask_once(api, load):
+    asked = []
+    tools = load(SPEC, approve=lambda staged: asked.append(staged) or time.sleep(0.3) or True)
+    key = key_of(load(SPEC).call_sync("delete_note", {"id": "7"}))
+    with ThreadPoolExecutor(4) as threads:
+        results = list(threads.map(lambda _: asyncio.run(tools.call("confirm_call", key)), range(4)))
+    assert sorted(map(outcome, results)) == ["already_processed"] * 3 + ["ok"]
+    assert (len(asked), len(api.seen)) == (1, 1)
+
+
+def test_an_approval_covers_one_call_once(api, load):
+    tools = load(SPEC)
+    key = key_of(tools.call_sync("delete_note", {"id": "7"}))
+    assert tools.call_sync("confirm_call", key, approve=lambda _: True).status == "ok"
+    for note in ("7", "8"):
+        later = key_of(tools.call_sync("delete_note", {"id": note}))
+        assert outcome(tools.call_sync("confirm_call", later)) == "APPROVAL_REQUIRED"
+    assert len(api.seen) == 1
+
+
+def test_an_approval_that_comes_too_late_runs_nothing(api, load):
+    tools = load(SPEC, approve=lambda _: time.sleep(0.4) or True, limits={"staged_for": 0.3})
+    assert (outcome(tools.call_sync("delete_note", {"id": "7"})), api.seen) == ("EXPIRED", [])
+
+
+def test_a_failing_callback_approves_nothing(api, load):
+    result = load(SPEC, approve=lambda _: 1 / 0).call_sync("create_note", {"text": "a"})
+    assert (outcome(result), api.seen) == ("INTERNAL_ERROR", [])
+
+
+async def test_interrupting_the_window_withdraws_the_approval(api, load):
+    tools = load(SPEC, limits={"cancel_window": 30})
+    key = key_of(await tools.call("delete_note", {"id": "7"}))
+    deleting = asyncio.create_task(tools.call("confirm_call", key, approve=lambda _: True))
+    while not await tools.store.ledger.history(1, event="approved"):
+        await asyncio.sleep(0.02)
+    await asyncio.sleep(0.05)
+    deleting.cancel()
+    await tools.aclose()
+    assert (outcome(await load(SPEC).call("confirm_call", key)), api.seen) == ("DECLINED", [])
+
+
+async def test_a_caller_that_gives_up_leaves_the_outcome_recorded(api, load):
+    api.answer(lambda _: asyncio.sleep(0.2, {"id": 7}))
+    tools = load(SPEC)
+    key = key_of(await tools.call("create_note", {"text": "a"}))
+    confirming = asyncio.create_task(tools.call("confirm_call", key))
+    while not api.seen:
+        await asyncio.sleep(0.01)
+    confirming.cancel()
+    assert (await tools.call("confirm_call", key)).to_dict() == {"status": "already_processed", "data": {"id": 7}}
+    assert len(api.seen) == 1
+
+
+def test_a_changed_tool_stages_anew_and_still_knows_its_past(api, load):
+    def version(limit):
+        return openapi(
+            {"/notes": {"post": operation("createNote", body=obj(text={"type": "string", "maxLength": limit}))}}
+        )
+
+    def note(limit, text, context=None, **settings):
+        return load(version(limit), **settings).call_sync("create_note", {"text": text}, context=context)
+
+    assert key_of(note(5, "a")) != key_of(note(6, "a"))
+    assert [note(n, "b", {"intent": "run-1"}, **HARMLESS).status for n in (5, 6)] == ["ok", "already_processed"]
+    api.answer(reset)
+    assert [outcome(note(n, "c", **HARMLESS)) for n in (5, 6)] == ["OUTCOME_UNKNOWN", "pending_confirmation"]
+
+
+async def test_no_call_in_a_stream_of_identical_ones_follows_an_unknown_outcome(api, load):
+    api.answer(reset)
+    tools = load(SPEC, approve=lambda _: True)
+
+    async def call_after(seconds):
+        await asyncio.sleep(seconds)
+        return outcome(await tools.call("create_note", {"text": "a"}))
+
+    await tools.store.ledger.sweep()
+    outcomes = await asyncio.gather(*(call_after(index / 300) for index in range(40)))
+    assert len(api.seen) == 1
+    assert "OUTCOME_UNKNOWN" in outcomes and set(outcomes) <= {"OUTCOME_UNKNOWN", "pending_confirmation"}
+
+
+def test_a_request_that_was_changed_in_the_store_is_not_sent(api, load, home):
+    tools = load(SPEC)
+    seen, unseen = (key_of(tools.call_sync("delete_note", {"id": note})) for note in "78")
+    with closing(sqlite3.connect(home / "store.db")) as database, database:
+        swap = "UPDATE toolcut_calls SET plan = (SELECT plan FROM toolcut_calls WHERE key = ?) WHERE key = ?"
+        database.execute(swap, (*unseen.values(), *seen.values()))
+    assert (outcome(tools.call_sync("confirm_call", seen, approve=lambda _: True)), api.seen) == ("INTERNAL_ERROR", [])
+
+
+def test_the_ledger_is_bounded(api, load, monkeypatch):
+    for name, most in (("_MOST_WAITING", 2), ("_MOST_CALLS", 3), ("_MOST_EVENTS", 4)):
+        monkeypatch.setattr(f"toolcut.store.ledger.{name}", most)
+    tools = load(SPEC, **HARMLESS)
+    staged = [tools.call_sync("delete_note", {"id": note}) for note in "123"]
+    assert [*map(outcome, staged)] == ["pending_confirmation", "pending_confirmation", "RATE_LIMITED"]
+    for text in "abcdefgh":
+        tools.call_sync("create_note", {"text": text})
+    ledger = tools.store.ledger
+    oldest = tools.run_sync(ledger.history(100, event="done"))[0].key
+
+    tools.run_sync(ledger.sweep())
+
+    assert tools.run_sync(ledger.get(oldest)) is None
+    assert (len(tools.run_sync(ledger.history(100))), len(tools.run_sync(ledger.waiting()))) == (4, 2)

@@ -1,0 +1,75 @@
+"""A write is sent once, however many processes confirm it and whenever they die."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
+
+CALLER = """
+import asyncio, json, sys, toolcut
+
+async def main(spec, settings, name, arguments, times):
+    async with toolcut.load(spec, **settings) as tools:
+        await tools.store.ledger.waiting()
+        print("ready", flush=True)
+        sys.stdin.readline()
+        results = await asyncio.gather(*(tools.call(name, arguments) for _ in range(times)))
+        print(json.dumps([result.to_dict() for result in results]))
+
+asyncio.run(main(*json.loads(sys.argv[1])))
+"""
+
+
+@contextmanager
+def callers(count, settings, name, arguments, times=1):
+    """Processes that all start calling at the same moment."""
+    command = [sys.executable, "-c", CALLER, json.dumps([SPEC, settings, name, arguments, times])]
+    with ExitStack() as stack:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for _ in range(count)]
+        for process in processes:
+            stack.callback(process.kill)
+            assert process.stdout.readline() == "ready\n"
+        for process in processes:
+            process.stdin.close()
+        yield processes
+
+
+def test_fifty_confirmations_from_two_processes_send_one_request(api, load):
+    api.answer(lambda _: asyncio.sleep(0.2, {"id": 7}))
+    key = key_of(load(SPEC).call_sync("create_note", {"text": "a"}))
+    with callers(2, {"base_url": api.url}, "confirm_call", key, times=25) as processes:
+        results = [result for process in processes for result in json.load(process.stdout)]
+    assert len(api.seen) == 1
+    assert Counter(result["status"] for result in results) == {"ok": 1, "already_processed": 49}
+    assert all(result["data"] == {"id": 7} for result in results)
+
+
+@pytest.mark.parametrize("level", [2, 3])
+def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api, load, monkeypatch, level):
+    monkeypatch.setattr("toolcut.runtime.claims._PATIENCE_SECONDS", 0.1)
+    api.answer(lambda _: asyncio.Event().wait(), {"id": 7})
+    settings, write = HARMLESS if level == 2 else {}, ("create_note", {"text": "a"})
+    call = write if level == 2 else ("confirm_call", key_of(load(SPEC).call_sync(*write)))
+    with callers(1, {"base_url": api.url, **settings}, *call) as [process]:
+        while not api.seen:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+
+    restarted = load(SPEC, approve=lambda _: True, **settings)
+    at_once = [outcome(restarted.call_sync(*each)) for each in (call, write)]
+    clock = time.time
+    monkeypatch.setattr(time, "time", lambda: clock() + 60)
+    after_the_claim_lapses = restarted.call_sync(*write)
+
+    assert at_once == ["pending_confirmation" if level == 2 else "OUTCOME_UNKNOWN"] * 2
+    assert "may have taken effect" in after_the_claim_lapses.confirmation["details"]["warning"]
+    assert len(api.seen) == 1
