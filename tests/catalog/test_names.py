@@ -58,7 +58,7 @@ def test_names_are_unique_short_and_independent_of_order_and_selection(load):
 def test_argument_names_that_clash_or_have_no_letters_stay_apart(api, load):
     wire_names = ["userId", "user_id", "User-Id", "名前", "姓", "+1", "-1", "3d", "x" * 90]
     tools = load(openapi({"/a": {"get": operation("getA", *map(parameter, wire_names))}}))
-    arguments = [name for name in tools.tools[0].input_schema["properties"] if name != "include_details"]
+    arguments = list(tools.tools[0].input_schema["properties"])[: len(wire_names)]
     assert arguments[1] == "user_id" and all(name.isidentifier() and len(name) <= 64 for name in arguments)
     tools.call_sync("get_a", {name: str(index) for index, name in enumerate(arguments)})
     assert api.seen[0].query == [(name, str(index)) for index, name in enumerate(wire_names)]

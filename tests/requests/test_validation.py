@@ -103,3 +103,9 @@ def test_an_optional_body_may_be_left_out_but_not_half_given(api, load):
     assert "title is required" in tools.call_sync("add_a", {"note": "n"}).error["message"]
     tools.call_sync("add_a")
     assert [seen.body for seen in api.seen] == [b""]
+
+
+def test_a_swagger_body_that_does_not_say_whether_it_is_required_is_sent(api, load):
+    described = operation("lockA", {"name": "body", "in": "body", "schema": obj(reason="string")})
+    load({"swagger": "2.0", "paths": {"/a": {"put": described}}}, levels={"*": 1}).call_sync("lock_a")
+    assert (api.seen[0].headers["Content-Type"], api.seen[0].body) == ("application/json", b"{}")

@@ -32,17 +32,17 @@ def bind_operation(operation: Operation, reading: Reading, settings: Settings) -
     signature, definitions = operation.signature, operation.definitions
     pinned = {name.lower() for name in settings.headers}
     parameters = [p for p in signature.parameters if p.location != "header" or p.name.lower() not in pinned]
-    found = [
-        Argument(name, (OPTIONS, name), schema, schema.get("description", ""))
-        for name, schema in reading.options.items()
-    ]
-    found += [_parameter_argument(parameter, operation, settings.qualify_ids) for parameter in parameters]
+    found = [_parameter_argument(parameter, operation, settings.qualify_ids) for parameter in parameters]
     body, note, is_object = signature.body, "", False
     if body:
         objects = _objects(body, definitions)
         is_object = bool(objects)
         found += _body_arguments(body, objects, operation)
         note = _variants_note(objects, definitions)
+    found += [
+        Argument(name, (OPTIONS, name), schema, schema.get("description", ""))
+        for name, schema in reading.options.items()
+    ]
     return Bindings(
         arguments=_uniquely_named([each for each in found if each.target not in reading.hidden], settings.terms),
         values_schema=_values_schema(parameters, body, reading),

@@ -140,7 +140,9 @@ class _Reader:
         raw, base = own
         listed, body = list(parameters.values()), self._references.follow(raw.get("requestBody"), base)
         if self._is_swagger or any(location in ("body", "formData") for location, _ in parameters):
-            listed, body = swagger.inputs(listed, sequence(raw.get("consumes") or self._document.get("consumes")), body)
+            listed, body = swagger.inputs(
+                method, listed, sequence(raw.get("consumes") or self._document.get("consumes")), body
+            )
         offered = list(mapping(self._response(raw, base)[1].get("content")))
         return read_signature(
             _PLACEHOLDER.findall(path), listed, body, offered, self._references, self._schemas, self._schemes

@@ -24,7 +24,7 @@ def servers(document: dict[str, Any], location: str) -> dict[str, Any]:
     return {"servers": [{"url": (host if is_url(host) else f"{scheme}://{host}").rstrip("/") + path}]}
 
 
-def inputs(parameters: list[Located], consumes: list[Any], body: Located) -> tuple[list[Located], Located]:
+def inputs(method: str, parameters: list[Located], consumes: list[Any], body: Located) -> tuple[list[Located], Located]:
     """The parameters that stay parameters, and the request body that the others make up."""
     media_types = [each for each in consumes if isinstance(each, str)]
     if fields := [(raw, base) for raw, base in parameters if raw["in"] == "formData"]:
@@ -32,7 +32,9 @@ def inputs(parameters: list[Located], consumes: list[Any], body: Located) -> tup
     for raw, base in parameters:
         if raw["in"] == "body":
             offered = [each for each in media_types if each != _MULTIPART] or ["application/json"]
-            body = {**raw, "content": {each: {"schema": raw.get("schema")} for each in offered}}, base
+            # Swagger generators seldom state `required`, and their servers then refuse a request with no body.
+            implied = {"required": True} if method in ("POST", "PUT", "PATCH") else {}
+            body = {**implied, **raw, "content": {each: {"schema": raw.get("schema")} for each in offered}}, base
     kept = [(raw, base) for raw, base in parameters if raw["in"] not in ("body", "formData")]
     return [({**raw, **_style(raw), "schema": _schema(raw)}, base) for raw, base in kept], body
 
