@@ -79,7 +79,7 @@ class Comparison:
     def _compare(self, pair: _Pair) -> Iterator[Difference]:
         before, after = self._old.forms(pair.old), self._new.forms(pair.new)
         yield from self._type_differences(before, after)
-        matched = []
+        matched: list[Schema] = []
         for old in before:
             fitting = [new for new in after if _overlap(old.get("type"), new.get("type"))]
             if not fitting:
@@ -88,9 +88,9 @@ class Comparison:
             if (len(before) > 1 or len(after) > 1) and (tag := self._lost_tag(old, new, before, after)):
                 yield Difference("variant-removed", f"the variant with {tag} is gone", self._of_inputs)
                 continue
-            matched.append(id(new))
+            matched.append(new)
             yield from self._form_differences(pair, old, new)
-        if any(self._is_new_variant(new, before) for new in after if id(new) not in matched):
+        if self._has_new_variant(after, matched):
             yield Difference("variant-added", "it has a new variant", False)
         texts = [
             resolve(s, side.definitions).get("description")
@@ -99,10 +99,12 @@ class Comparison:
         if self._of_inputs and texts[0] != texts[1]:
             yield Difference("description-changed", "its description changed", False)
 
-    def _is_new_variant(self, new: Schema, before: list[Schema]) -> bool:
+    def _has_new_variant(self, after: list[Schema], matched: list[Schema]) -> bool:
         """A new type is told as such, and a union may repeat a variant."""
-        known = {self._old.fingerprint(old, _PRINT_DEPTH) for old in before if old.get("type") == new.get("type")}
-        return bool(known) and self._new.fingerprint(new, _PRINT_DEPTH) not in known
+        taken, types = set(map(id, matched)), {form.get("type") for form in matched}
+        others = [form for form in after if id(form) not in taken and form.get("type") in types]
+        known = {self._new.fingerprint(form, _PRINT_DEPTH) for form in matched} if others else set()
+        return any(self._new.fingerprint(form, _PRINT_DEPTH) not in known for form in others)
 
     def _type_differences(self, before: list[Schema], after: list[Schema]) -> Iterator[Difference]:
         old, new = _types(before), _types(after)
@@ -120,6 +122,8 @@ class Comparison:
     def _likest(self, old: Schema, fitting: list[Schema]) -> Schema:
         if len(fitting) == 1:
             return fitting[0]
+        if old in fitting:
+            return fitting[fitting.index(old)]
         tags, names = self._old.tags(old).items(), old.get("properties", {}).keys()
 
         def likeness(new: Schema) -> tuple[object, ...]:
@@ -128,7 +132,8 @@ class Comparison:
             return len(tags & self._new.tags(new).items()), shared, old.get("type") == new.get("type")
 
         scores = list(map(likeness, fitting))
-        best = [new for new, score in zip(fitting, scores, strict=True) if score == max(scores)]
+        highest = max(scores)
+        best = [new for new, score in zip(fitting, scores, strict=True) if score == highest]
         for depth in range(1, _PRINT_DEPTH + 1):
             if len(best) > 1:
                 wanted = self._old.fingerprint(old, depth)

@@ -27,7 +27,7 @@ _MOMENT_NAME = re.compile(
 )
 _FORMAT = re.compile(
     r"(?i)iso[ _-]?8601|\biso\b|rfc[ _-]?\d|yyyy|hh:mm|unix|epoch|posix|\d{4}-\d\d|\d\d?/\d\d?/\d\d|\d\d:\d\d"
-    r"|format|seconds"
+    r"|format|seconds|example|^sort"
 )
 _VALUE = r"""(?:`[^`\s]{1,30}`|"[^"\s]{1,30}"|'[^'\s]{1,30}'|[\w+-]{1,30})"""
 _CHOICES = re.compile(
@@ -37,7 +37,7 @@ _CHOICES = re.compile(
 )
 _LISTED = re.compile(rf"[:(] ?(?P<values>{_VALUE}(?:(?:, {_VALUE})*,? or {_VALUE}|(?:, {_VALUE}){{2,}}))\)?\.?$")
 _OPEN_ENDED = re.compile(
-    r"(?i)comma|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b|may change"
+    r"(?i)comma|csv|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b|may change"
     r"|`\w+` (must|can) "
 )
 _SAYS_REQUIRED = re.compile(r"(?i)\W*(this (field|parameter|value) is )?(required|mandatory)\W*")
@@ -162,6 +162,8 @@ def _choices_in_prose(each: Input) -> list[str]:
     if not match or _OPEN_ENDED.search(text[: match.end()]):
         return []
     values = [value.strip("`\"'") for value in re.findall(_VALUE, match["values"]) if value not in ("or", "and")]
+    if each.name in values or any("=" in value for value in values):  # These are inputs, and not this one's values.
+        return []
     # "Its id or name" tells what a value is, and not which values there are.
     return [] if {"id", "uuid", "slug"} & {value.lower() for value in values} and match.re is _LISTED else values
 

@@ -47,4 +47,5 @@ def _is_unreadable(identifier: str, operation: Operation) -> bool:
     words, path = split_words(identifier), split_words(operation.path)
     # Frameworks join the function's name, the path and the method.
     is_joined = len(words) > len(path) + 1 > 2 and words[-len(path) - 1 : -1] == path and words[-1] in _METHODS
-    return bool(_MACHINE_MADE.search(identifier)) or is_joined or all(map(_FILLER.fullmatch, words))
+    is_blank = all(map(_FILLER.fullmatch, words)) and (len(words) < 2 or not identifier.replace("_", "").isalpha())
+    return bool(_MACHINE_MADE.search(identifier)) or is_joined or is_blank

@@ -21,6 +21,7 @@ _PAYMENTS = frozenset({"payment", "charge", "refund", "payout", "transfer", "fun
 _STATES_LEVEL = re.compile(
     r"(?i)\blevel:? [1-5]\b|\bread[- ]only\b|\birreversibl|\bpermanent|cannot be undone|\bdestructive|\bside effects?"
 )
+_PASS_A_LEVEL = "Pass the right `level` to Toolset.add."
 _ASKS_FIRST = re.compile(r"(?i)confirm|approv|\bstage[sd]\b")
 _CONFIRMING_FLAGS = frozenset({"confirm", "confirmed", "user_confirmed", "approved_by_user", "are_you_sure"})
 _ISSUED = re.compile(r"(?i)\b(returned|issued|given|echo|from (the )?(pending|server|confirmation|staged|previous))")
@@ -57,13 +58,13 @@ def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
     changes = operation.method in ("PUT", "PATCH", "DELETE", "mutation") or subject.words[0] in _WRITING_VERBS
     # Inference leans to caution, so an author may lower it; but not this far.
     if level == READ and inferred > READ and changes:
-        fix = subject.advice(f"set level to {inferred}.", "")
+        fix = subject.advice(f"set level to {inferred}.", _PASS_A_LEVEL)
         yield subject.found("understated-level", f"{operation.route} writes, but is declared a read.", fix)
     elif level <= HARMLESS and (inferred == IRREVERSIBLE or (inferred == SENSITIVE and _pays(subject))):
-        fix = subject.advice(f"set level to {inferred}, or to 3 at least.", "")
+        fix = subject.advice(f"set level to {inferred}, or to 3 at least.", _PASS_A_LEVEL)
         yield subject.found("understated-level", f"It runs unasked at level {level}, though: {why}.", fix)
     elif level > READ and not whole.settings.level and level == inferred and tool.level_reason == why:
-        fix = subject.advice(f"set level, to {level} if that is right.", "")
+        fix = subject.advice(f"set level, to {level} if that is right.", _PASS_A_LEVEL)
         yield subject.found("unreviewed-level", f"Level {level} is inferred for {operation.route}: {why}.", fix)
 
 

@@ -23,9 +23,10 @@ _SAYS_CALLER = re.compile(
     r"|\b(making|performing) (the|this) (request|call|action)|\bact(s|ing)? as\b|impersonat"
 )
 _SAYS_OPERAND = re.compile(
-    r"(?i)\b(to (add|remove|assign|invite|ban|block|follow|notify|look up|fetch|retrieve|update|delete)|filter|assignee"
-    r"|recipient|returned by|from (find|search|list)_|phone number|defaults? to)"
+    r"(?i)\b(to (add|remove|assign|invite|ban|block|follow|notify|look up|fetch|retrieve|update|delete)|assignee"
+    r"|recipient|returned by|from (find|search|list)_|(user|customer) to \w)"
 )
+_SAYS_NOT_CALLER = re.compile(r"(?i)phone number|defaults? (to|is)|filter")
 _LIVE_CREDENTIAL = re.compile(
     r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
     r"|github_pat_\w{30,}"
@@ -68,17 +69,18 @@ def _secrets(each: Input, depth: int) -> Iterator[Input]:
 
 def _is_identity(each: Input, subject: Subject, findable: Collection[str]) -> bool:
     name = "_".join(each.words)
-    if not each.types <= {"string", "integer"} or _SAYS_OPERAND.search(each.description):
+    if not each.types <= {"string", "integer"} or _SAYS_NOT_CALLER.search(each.description):
         return False
     if _CALLER_NAME.fullmatch(name):
         # In a body, an optional one is a field of the thing that is written.
         is_field = each.location == "body" and not each.required and each.words[0] in ("tenant", "on")
-        return not is_field and ("tenant" not in each.words or "tenant" not in {*findable, *subject.nouns})
+        return not is_field and not ("tenant" in each.words and ("tenant" in findable or "tenant" in subject.nouns))
     person = _PERSON_ID.fullmatch(name)
     if person is None:
         return False
-    if _SAYS_CALLER.search(each.description):
+    if _SAYS_CALLER.search(each.description.partition(". ")[0]):
         return True
     # An id that a tool can find, or that names the very thing acted on, is an operand.
     is_target = each.location == "path" and subject.operation is not None and subject.operation.path.endswith("}")
-    return each.required and not is_target and person[1] not in {*findable, *subject.nouns}
+    is_operand = is_target or _SAYS_OPERAND.search(each.description) or person[1] in findable
+    return each.required and not is_operand and person[1] not in subject.nouns

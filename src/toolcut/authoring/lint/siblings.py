@@ -8,6 +8,7 @@ from itertools import combinations
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.authoring.lint.wording import content_words
+from toolcut.model.tool import READ
 from toolcut.model.words import singular, split_words
 
 _FINDING_VERBS = frozenset({"list", "search", "find", "lookup", "query", "browse"})
@@ -41,7 +42,8 @@ def findable_entities(subjects: Sequence[Subject]) -> set[str]:
     for subject in subjects:
         actions = subject.tool.members if subject.tool and subject.tool.redirect else ()
         words = [*subject.words, *(word for action in actions for word in split_words(action))]
-        gets_many = words[0] == "get" and (singular(words[-1]) != words[-1] or "by" in words[:-1]) and words[-1] != "id"
+        reads = words[0] == "get" or (subject.tool is not None and subject.tool.level == READ)
+        gets_many = reads and (singular(words[-1]) != words[-1] or "by" in words[:-1]) and words[-1] != "id"
         if gets_many or _FINDING_VERBS.intersection(words):
             named = [each.operation.id or each.operation.path for each in subject.senders if each.operation]
             own = words if subject.key is None else [*words, *split_words(" ".join(named))]
@@ -158,5 +160,7 @@ def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
 
 def _texts_explain_names(one: Subject, other: Subject) -> bool:
     """Whether a word that only one name has is also in only one text, as `comment` is beside `issue`."""
+    if one.nouns == other.nouns:  # One and many, or a word that is both verb and noun.
+        return one.text != other.text
     told = [set(map(singular, split_words(subject.text))) for subject in (one, other)]
     return bool((one.nouns ^ other.nouns) & (told[0] ^ told[1]) - _SAME_VERBS.keys() - set(_SAME_VERBS.values()))

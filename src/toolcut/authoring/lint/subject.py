@@ -105,7 +105,9 @@ class Subject:
 
     def advice(self, setting: str, otherwise: str) -> str:
         """The fix that suits this tool: a key of toolcut.yaml, or else a change to its own definition."""
-        return f"Under tools.{self.key or self.name}, {setting}" if self.tool else otherwise
+        if self.key:
+            return f"Under tools.{self.key}, {setting}"
+        return f"Give it an entry in toolcut.yaml (`toolcut add`), and {setting}" if self.operation else otherwise
 
     def found(self, rule: str, message: str, fix: str) -> Finding:
         is_the_apis = RULES[rule].group == "description" and self.operation

@@ -11,6 +11,7 @@ from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
 
+_LOADABLE = frozenset({"source", "openapi", "swagger", "openrpc", "__schema", "data"})
 _ENVELOPES = ("result", "toolConfig")
 _LISTS = ("tools", "functions", "functionDeclarations", "function_declarations")
 _WRAPPERS = ("function", "toolSpec")
@@ -20,17 +21,14 @@ _ACCEPTED_NAME = re.compile(r"[A-Za-z0-9_./-]{1,128}")
 
 def is_tool_list(parsed: Any) -> bool:
     if isinstance(parsed, list):
-        return all(
-            isinstance(entry, dict) and not entry.keys() & {"source", "openapi", "swagger", "openrpc"}
-            for entry in parsed
-        )
+        return all(isinstance(entry, dict) and not entry.keys() & _LOADABLE for entry in parsed)
     parsed = mapping(parsed)
-    return (
+    return not parsed.keys() & _LOADABLE and (
         any(isinstance(parsed.get(key), list) for key in _LISTS)
         or any(is_tool_list(parsed[key]) for key in _ENVELOPES if key in parsed)
         or isinstance(parsed.get("function"), dict)
         or ("name" in parsed and any(key in parsed for key in _SCHEMA_KEYS))
-    ) and "source" not in parsed
+    )
 
 
 def read_tool_list(parsed: Any, file_name: str, file_text: str = "") -> list[Subject]:

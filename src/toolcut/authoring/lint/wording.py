@@ -98,9 +98,10 @@ def _vagueness(words: list[str]) -> str | None:
     if all(noun in _EMPTY_NOUNS or not noun for noun in nouns):
         return "names nothing in particular"
     is_method = words[0] in ("post", "put", "patch") and len(words) == 2 and singular(words[1]) != words[1]
-    has_version = any(re.fullmatch(r"v\d+", word) for word in words)
+    if any(re.fullmatch(r"v\d+", word) for word in words):
+        return "holds a version, which means nothing to a model"
     ends_in_method = words[-1] in ("get", "put") and words[0] in _VERBS
-    if is_method or has_version or ends_in_method or (words[-1] == "id" and singular(words[-2]) != words[-2]):
+    if is_method or ends_in_method or (words[-1] == "id" and singular(words[-2]) != words[-2]):
         return "spells out the HTTP request"
     return None
 
