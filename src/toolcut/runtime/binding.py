@@ -117,6 +117,7 @@ class Binder:
     def _placed(self, arguments: dict[str, Any], context: Mapping[str, Any]) -> Values:
         values: Values = {}
         whole_body = None
+        spread: dict[Target, tuple[str, Any]] = {}
         for argument in self._order:
             value = arguments.get(argument.name, argument.default)
             if value is UNSET:
@@ -130,8 +131,11 @@ class Binder:
                 raise CallError("INVALID_ARGUMENT", f"Give either {whole_body} or {argument.name}, not both.")
             if argument.spread:
                 for key, extra in value.items():
+                    _check_agreement(spread, (*argument.target, key), argument.name, extra)
+                    spread[(*argument.target, key)] = argument.name, extra
                     put(values, (*argument.target, key), extra)
-            else:
+            elif argument.name in arguments or argument.target not in spread:
+                _check_agreement(spread, argument.target, argument.name, value)
                 whole_body = argument.name if argument.target == ("body",) else whole_body
                 put(values, argument.target, value)
         for fixed in self._bindings.fixed:
@@ -141,6 +145,7 @@ class Binder:
                     message = f"The host gave no '{fixed.context}' in the context, which this tool needs."
                     raise CallError("PERMISSION_DENIED", message, "Tell the user. It cannot be given as an argument.")
                 value = repair(context[fixed.context], fixed.schema, self._definitions, digits_as_text=True)
+            _check_agreement(spread, fixed.target, "the host", value)
             put(values, fixed.target, value)
         if self._bindings.empty_body:
             values.setdefault("body", {})
@@ -174,6 +179,13 @@ class Binder:
         return CallError(
             "INVALID_ARGUMENT", " ".join(dict.fromkeys(lines)), details={"schemas": schemas} if schemas else None
         )
+
+
+def _check_agreement(spread: dict[Target, tuple[str, Any]], target: Target, name: str, value: Any) -> None:
+    """An amount of money fills a currency too, which another argument or the host may also fill."""
+    other, earlier = spread.get(target, (name, value))
+    if str(earlier).casefold() != str(value).casefold():
+        raise CallError("INVALID_ARGUMENT", f"{other} and {name} disagree about {target[-1]}.")
 
 
 def _fault_line(argument: Argument | None, rest: list[Any], error: Any, note: str) -> str:

@@ -245,9 +245,8 @@ class Toolset:
         return self._reloader.refresh()
 
     def close(self) -> None:
-        if self._bridge.is_started:
-            self._bridge.run(self._disconnect())
-            self._bridge.stop()
+        self._bridge.run(self._disconnect())
+        self._bridge.stop()
         self.store.close()
 
     async def aclose(self) -> None:

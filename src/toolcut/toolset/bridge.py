@@ -17,10 +17,6 @@ class Bridge:
         self._starting = threading.Lock()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
 
-    @property
-    def is_started(self) -> bool:
-        return self._running is not None
-
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         loop, thread = self._running or self._start()
         if thread is threading.current_thread():

@@ -29,8 +29,12 @@ class PerLoop(Generic[T]):
                 await asyncio.sleep(0)  # A task that is cancelled before it starts never reaches its `finally`.
                 keeper.cancel()
                 await asyncio.wait([keeper])
-            elif not loop.is_closed():
+            elif loop.is_running():
                 loop.call_soon_threadsafe(keeper.cancel)
+            elif not loop.is_closed():
+                # A framework's `run_sync` leaves its loop idle, and nothing else would run it again.
+                keeper.cancel()
+                await asyncio.to_thread(loop.run_until_complete, asyncio.wait([keeper]))
 
     async def _keep(self, loop: asyncio.AbstractEventLoop, resource: T) -> None:
         # `asyncio.run` cancels every task as it ends, which is the only notice that a loop is going away.
