@@ -5,7 +5,7 @@ const qs = require("qs");
 const Ajv = require("ajv");
 
 const description = JSON.parse(fs.readFileSync(process.argv[2]));
-const ajv = new Ajv({ strict: false, coerceTypes: true, validateFormats: false, logger: false });
+const ajv = new Ajv({ strict: false, coerceTypes: true, validateFormats: false, validateSchema: false, logger: false });
 
 function objection(text, schema) {
   return ajv.validate(schema, qs.parse(text, { depth: 20 })) ? null : `invalid: ${ajv.errorsText()}`;

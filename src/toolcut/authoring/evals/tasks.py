@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 from msgspec import Meta, field
 
 from toolcut.authoring.mock.faults import Fault
-from toolcut.model.errors import KeyPath, SettingError, did_you_mean
+from toolcut.model.errors import KeyPath, SettingError, ToolcutError, did_you_mean
 from toolcut.model.result import Code, Status
 from toolcut.model.settings import Settings
 from toolcut.model.settings.base import Count, Section
@@ -147,6 +147,7 @@ def _check_turn(turn: Turn, toolset: Toolset, path: KeyPath) -> None:
 
 
 def _check_fault(fault: Fault, toolset: Toolset, path: KeyPath) -> None:
-    names = [name for part in toolset.parts for each in part.api.operations for name in (each.route, each.id or "")]
-    if not fault.meets(names):
-        raise SettingError(path, f"no operation fits '{fault.operation}'.{did_you_mean(fault.operation, names)}")
+    try:
+        fault.check(part.api for part in toolset.parts)
+    except ToolcutError as error:
+        raise SettingError(path, str(error)) from None

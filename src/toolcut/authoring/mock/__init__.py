@@ -81,6 +81,8 @@ def with_mocks(
         toolset = stack.enter_context(load(recipes, approve=approve))
         for mock in mocks:
             mock.check()
+        for fault in parsed:
+            fault.check(each.api for each in toolset.parts)
         yield toolset, mocks
 
 

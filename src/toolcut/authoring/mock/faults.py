@@ -1,5 +1,6 @@
 """Trouble that the mock makes on request."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from http import HTTPStatus
 from random import Random
@@ -10,7 +11,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from toolcut.authoring.mock.messages import Exchange, problem
-from toolcut.model.errors import ToolcutError
+from toolcut.model.errors import ToolcutError, did_you_mean
+from toolcut.model.operation import Api
 from toolcut.model.settings.base import Count, Section
 from toolcut.model.words import split_words
 
@@ -39,6 +41,12 @@ class Fault(Section, frozen=True, kw_only=True):
 
     def meets(self, names: list[str]) -> bool:
         return any(name == self.operation or fnmatchcase(name, self.operation) for name in names)
+
+    def check(self, apis: Iterable[Api]) -> None:
+        """Raises ToolcutError if this could never strike."""
+        names = [name for api in apis for each in api.operations for name in (each.route, each.id or "")]
+        if names and not self.meets(names):
+            raise ToolcutError(f"no operation fits '{self.operation}'.{did_you_mean(self.operation, names)}")
 
     def applied(self, exchange: Exchange) -> Exchange:
         if self.status:

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from toolcut.authoring.roundtrip.arguments import value_at
 from toolcut.model.jsontext import dumps
 from toolcut.model.message import Reply
-from toolcut.model.operation import Operation, Values
+from toolcut.model.operation import Api, Operation, Values
 from toolcut.model.result import CallError
 from toolcut.model.tool import OPTIONS, Tool
 from toolcut.schema.resolve import json_type, resolve, types_of
@@ -57,7 +57,9 @@ def _as_text(value: Any) -> str:
 class ReplyChecker:
     """Checks the replies of one API with one validator, since they share most of their schemas."""
 
-    def __init__(self, operations: Iterable[Operation]) -> None:
+    def __init__(self, api: Api, operations: Iterable[Operation]) -> None:
+        # Swagger 2.0 has no standard way to allow null, so a null field is not held against it.
+        self._allows_null = isinstance(api.document, dict) and "swagger" in api.document
         described = [each for each in dict.fromkeys(operations) if each.output.schema]
         self._keys = {operation: str(index) for index, operation in enumerate(described)}
         schemas = {key: operation.output.schema for operation, key in self._keys.items()}
@@ -80,6 +82,8 @@ class ReplyChecker:
             return [f"the reply is {payload.kind}, not JSON"] if is_wrong else []
         lines: dict[str, None] = {}
         for error in leaf_errors(self._check, {self._keys[operation]: payload.data}):
+            if self._allows_null and error.instance is None and len(error.instance_path) > 1:
+                continue
             place = "".join("[]" if isinstance(key, int) else f".{key}" for key in error.instance_path[1:])
             lines[f"reply{place} {_broken_rule(error)}"] = None
             if len(lines) == _MOST_FAULTS:

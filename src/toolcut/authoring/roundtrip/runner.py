@@ -1,5 +1,6 @@
 """Sending each tool's cases, and judging what happens."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,7 @@ from toolcut.wire.protocols import Transport, codec_for
 Sent = tuple[Operation, Request, Reply]
 # These say something about the data or the credential, and nothing about the tool.
 _INCONCLUSIVE = frozenset({"NOT_FOUND", "AUTH_FAILED", "PERMISSION_DENIED", "CONFLICT", "RATE_LIMITED"})
+_SAYS_MISSING = re.compile(r"not (exist|found)|n't exist|no such", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Runner:
         sender = part.executor.sender
         self._tap = sender.transports[part.api.protocol] = _Tap(sender.transport(part.api.protocol))
         self._reads = Catalog(part.api, replace(part.settings, read_only=True)) if plan.live else None
-        self._replies = ReplyChecker(m.operation for t in tools for m in (t, *t.members.values()) if m.operation)
+        members = [member for tool in tools for member in (tool, *tool.members.values())]
+        self._replies = ReplyChecker(part.api, [each.operation for each in members if each.operation])
         self._found, self._created = Known(), Known()
 
     def is_write(self, tool: Tool) -> bool:
@@ -164,6 +167,8 @@ class Runner:
         code, status = error["code"], sent[-1][2].status if sent else None
         if code in _INCONCLUSIVE and (self._plan.live or (status and status < 300)):
             return
+        if self._plan.live and sent and _SAYS_MISSING.search(error["message"]):
+            return  # Some servers answer a made-up name with 400 or 500.
         kind: Kind = "error"
         if code == "INVALID_ARGUMENT" or (status and 400 <= status < 500):
             kind = "refused" if sent else "unsendable"
