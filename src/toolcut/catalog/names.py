@@ -17,6 +17,7 @@ _PATH_NOISE = re.compile(r"api|rest|json|xml|v\d+\w*|\d+")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _PREPOSITIONS = frozenset({"for", "of", "in", "on", "about"})
 _READING_VERBS = frozenset({"get", "list", "search", "find", "describe", "fetch"})
+_MOSTLY_NOUNS = frozenset({"run", "test", "query", "view", "post", "filter", "check", "count"})
 _FEWEST_WORDS = 5
 _FILLER = frozenset({"a", "an", "the", "controller", "using"})
 
@@ -69,7 +70,8 @@ def _has_a_verb(words: list[str], operation: Operation) -> bool:
         return index is not None
     if operation.read_only:
         return words[index] in _READING_VERBS
-    return words[index] in PLAIN_VERBS or (operation.method == "mutation" and index == len(words) - 1)
+    is_last_of_mutation = operation.method == "mutation" and index == len(words) - 1
+    return words[index] in PLAIN_VERBS or (is_last_of_mutation and words[index] not in _MOSTLY_NOUNS)
 
 
 def _verb_first(words: list[str]) -> list[str]:

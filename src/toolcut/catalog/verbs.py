@@ -1,14 +1,17 @@
 """The verbs that operations are named with."""
 
 PLAIN_VERBS = frozenset(
-    """accept activate add analyze append apply approve assign associate attach authenticate authorize calculate cancel
-    clear close compare configure confirm convert create deactivate decline decrypt delete deregister describe destroy
-    detach disable disassociate disconnect dismiss edit enable encrypt enumerate evaluate execute fetch find follow
-    generate get insert invoke leave list lookup modify move notify patch pause publish purge put read reactivate
-    regenerate register reject remove rename render renew reopen replace rerun resend reset resolve restart restore
-    resume retrieve retry revoke rotate save search send set show start stop submit subscribe suspend terminate
-    translate unarchive unassign unblock undelete unfollow uninstall unlink unlock unpin unpublish unregister unstar
-    unsubscribe update upsert validate verify""".split()  # noqa: SIM905
+    """abort accept acknowledge activate add adjust allocate analyze append apply approve assign associate attach
+    authenticate authorize calculate cancel cleanup clear close compare compute configure confirm convert create
+    deactivate decline decrypt deduct delete deliver deprecate deregister describe destroy detach disable
+    disassociate discard disconnect dismiss edit enable encrypt enumerate evaluate execute expire fetch finalize
+    find flush follow generate get initialize initiate insert inspect invalidate invoke kill launch leave list
+    lookup modify move notify patch pause prune publish purge put reactivate read reboot rebuild recover
+    redeliver regenerate register reindex reject reload remove rename render renew reopen replace rerequest
+    rerun resend reset resolve restart restore resume retrieve retry revoke rollback rotate save search send set
+    show shutdown simulate start stop submit subscribe suspend terminate toggle translate truncate unarchive
+    unassign unblock undelete unfollow uninstall unlink unlock unmute unpin unpublish unregister unstar
+    unsubscribe update upsert validate verify wipe withdraw""".split()  # noqa: SIM905
 )
 """Words that are verbs wherever they stand."""
 

@@ -16,6 +16,7 @@ from toolcut.runtime.binding import Binder, as_arguments
 from toolcut.runtime.call import Call, Caller
 from toolcut.runtime.gate import Gate
 from toolcut.runtime.results import Responder
+from toolcut.runtime.results.budget import within
 from toolcut.runtime.sender import Sender
 from toolcut.runtime.tracing import is_tracing, traced
 from toolcut.store import Store, StoreError
@@ -55,7 +56,7 @@ class Executor:
         try:
             call = await self.begin(tool, caller)
         except CallError as error:
-            return error.to_result()
+            return within(error.to_result(), self.settings.limits.result_bytes)
         try:
             result = await run(call)
         except CallError as error:

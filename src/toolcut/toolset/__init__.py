@@ -17,6 +17,7 @@ from toolcut.model.staged import Approve
 from toolcut.model.tool import Tool
 from toolcut.runtime.binding import as_arguments
 from toolcut.runtime.call import Caller
+from toolcut.runtime.results.budget import within
 from toolcut.store import Store
 from toolcut.toolset.bridge import Bridge
 from toolcut.toolset.builtins import MOST_LISTED, built_in_tools, listed_built_ins
@@ -217,7 +218,7 @@ class Toolset:
         try:
             tool, arguments = self.resolve(name, arguments)
         except CallError as error:
-            return error.to_result()
+            return within(error.to_result(), self.parts[0].settings.limits.result_bytes)
         caller = Caller(context or {}, self.scope, approve or self.approve, channel)
         return await self.part_of(tool).executor.call(tool, arguments, caller)
 
