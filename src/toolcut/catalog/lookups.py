@@ -39,11 +39,14 @@ class Lookups:
     def suppliers(self, tool: Tool) -> list[Tool]:
         """Reads that find what `tool` takes ids of: the best for each id, the last path value first, then others."""
         if tool not in self._suppliers:
-            operations = [each.operation for each in (tool, *tool.members.values()) if each.operation]
-            per_id = [found for operation in operations for found in self._finders_per_id(operation)]
-            ranked = [each for row in zip_longest(*per_id) for each in row if each and each is not tool]
+            ranked = [each for row in zip_longest(*self.finders(tool)) for each in row if each and each is not tool]
             self._suppliers[tool] = list(dict.fromkeys(ranked))
         return self._suppliers[tool]
+
+    def finders(self, tool: Tool) -> list[list[Tool]]:
+        """As `suppliers`, with one list for each id."""
+        operations = [each.operation for each in (tool, *tool.members.values()) if each.operation]
+        return [found for operation in operations for found in self._finders_per_id(operation)]
 
     def readers(self, tool: Tool) -> list[Tool]:
         """Reads that show whether a write took effect: those of its own path, or else of the nearest one above."""

@@ -18,7 +18,7 @@ class Search:
 
     def __init__(self, tools: Sequence[Tool], is_usable: Callable[[Tool], bool]) -> None:
         self.tools = tools
-        self._is_usable = is_usable
+        self.is_usable = is_usable
         self._by_name = {tool.name: tool for tool in tools}
         self._index = Index(tools)
         self._lookups = {api: Lookups(t for t in tools if t.api == api) for api in {tool.api for tool in tools}}
@@ -40,7 +40,11 @@ class Search:
         return list(dict.fromkeys([*ranked[:_LEADING], *self._best(scores, limit)]))[:limit]
 
     def suppliers(self, tool: Tool) -> list[Tool]:
-        return list(filter(self._is_usable, self._lookups[tool.api].suppliers(tool)))
+        return list(filter(self.is_usable, self._lookups[tool.api].suppliers(tool)))
+
+    def finders(self, tool: Tool) -> list[list[Tool]]:
+        """The suppliers of each id that `tool` takes, best first."""
+        return [list(filter(self.is_usable, found)) for found in self._lookups[tool.api].finders(tool)]
 
     def _matches(self, request: Request, limit: int) -> dict[Tool, float]:
         """Scores up to 1. Each clause's best match gets 1, so that no part of a request crowds out another."""
@@ -54,6 +58,6 @@ class Search:
     def _best(self, scores: dict[Tool, float], limit: int) -> list[Tool]:
         found: list[Tool] = []
         for tool in sorted(scores, key=scores.__getitem__, reverse=True):
-            if len(found) < limit and self._is_usable(tool):
+            if len(found) < limit and self.is_usable(tool):
                 found.append(tool)
         return found

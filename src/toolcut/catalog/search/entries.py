@@ -6,12 +6,13 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import takewhile
 
-from toolcut.catalog.search.terms import generic_kind, is_meaningful, stem, terms_of, words_of
-from toolcut.catalog.search.vocabulary import PREPOSITIONS, Kind
+from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, stem, terms_of, words_of
+from toolcut.catalog.search.vocabulary import ALSO_NOUNS, PREPOSITIONS, Kind
+from toolcut.catalog.verbs import verb_index
 from toolcut.model.errors import BrokenOperation
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.tool import READ, Tool
-from toolcut.model.words import singular
+from toolcut.model.words import singular, split_words
 from toolcut.schema.prose import sentences
 from toolcut.schema.resolve import properties_of, resolve
 
@@ -85,11 +86,19 @@ def _kind(tool: Tool, verbs: list[str], route: str) -> Kind:
         return "list" if "list" in said or names_many else "get"
     if method == "DELETE":
         return "delete"
-    if said:
-        return said[0]
+    # A method that signs or sends may well be summarized by what it returns.
+    if said and not (said[0] in ("get", "list") and _is_named_for_a_write(tool)):
+        return "list" if said[0] == "get" and names_many else said[0]
     if method == "PATCH" or (method in ("PUT", "POST") and ending.endswith("}")):
         return "update"
     return "create" if method == "POST" and names_many else "act"
+
+
+def _is_named_for_a_write(tool: Tool) -> bool:
+    words = split_words(tool.operation.id or tool.name if tool.operation else tool.name)
+    index = verb_index(words)
+    verb = "" if index is None else words[index]
+    return verb not in ALSO_NOUNS and bool(set(specific_kinds(verb)) - {"get"})
 
 
 def _details(tool: Tool, with_schemas: bool) -> Iterator[tuple[float, Iterable[str]]]:

@@ -10,8 +10,8 @@ from itertools import pairwise
 
 from toolcut.catalog.search.entries import Entry
 from toolcut.catalog.search.request import Clause
-from toolcut.catalog.search.terms import stem
-from toolcut.catalog.search.vocabulary import SYNONYMS, Kind
+from toolcut.catalog.search.terms import stem, synonyms
+from toolcut.catalog.search.vocabulary import Kind
 from toolcut.model.tool import Tool
 
 # What a match counts for, beside 1 for the same word.
@@ -24,11 +24,6 @@ _MOST_READ_IN_FULL = 5000
 """In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
 _READS = frozenset({"get", "list"})
 _NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
-
-_SYNONYMS: dict[str, set[str]] = {}
-for _group in SYNONYMS:
-    for _word in _group:
-        _SYNONYMS.setdefault(stem(_word), set()).update(map(stem, _group))
 
 
 class Index:
@@ -73,7 +68,7 @@ class Index:
     def _meanings(self, term: str) -> dict[str, float]:
         """The indexed stems that a term may stand for, and how surely."""
         root = stem(term)
-        found = {other: _SYNONYM for other in _SYNONYMS.get(root, ()) if other in self._forms}
+        found = {other: _SYNONYM for other in synonyms(root) if other in self._forms}
         found = dict.fromkeys(self._extensions(root), _GUESS) | found
         if root in self._forms:
             return found | {root: 1.0}
@@ -82,7 +77,8 @@ class Index:
     def _extensions(self, root: str) -> list[str]:
         """Stems that begin with this one, as `contributor` does with that of `contributed`."""
         start = bisect_right(self._sorted_roots, root)
-        return [each for each in self._sorted_roots[start : start + 4] if len(root) > 3 and each.startswith(root)]
+        following = self._sorted_roots[start : start + 4] if len(root) > 3 else []
+        return [each for each in following if each.startswith(root) and 1 < len(each) - len(root) <= 3]
 
     def _guesses(self, term: str) -> list[str]:
         """For a word that the API never uses: the two words that it joins, or the word that it misspells."""

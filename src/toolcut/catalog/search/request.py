@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
-from toolcut.catalog.search.vocabulary import IMPLIED, ME, PREPOSITIONS, QUESTIONS, Kind
+from toolcut.catalog.search.vocabulary import ALSO_NOUNS, IMPLIED, ME, PREPOSITIONS, QUESTIONS, Kind
 from toolcut.model.words import singular
 
 LONGEST_QUERY = 2000
@@ -59,11 +59,14 @@ def read_request(query: str) -> Request:
 
 
 def _opens_clause(words: list[str]) -> bool:
-    return singular(words[0]) == words[0] and bool(_kinds(words))
+    return singular(words[0]) == words[0] and bool(_kinds(words) or specific_kinds(words[0]))
 
 
 def _kinds(words: list[str]) -> tuple[Kind, ...]:
     verb = words[0]
+    if verb in ALSO_NOUNS and all(is_meaningful(word) and word != ME for word in words[1:2]):
+        is_one_thing = len(words) > 1 and singular(words[1]) == words[1]
+        return (*(specific_kinds(verb) or ("create",)), "get", "list") if is_one_thing else ()
     if verb in QUESTIONS or generic_kind(verb) == "get":
         wants_many = verb in ("who", "which", "any") or any(singular(w) != w for w in words[1:] if is_meaningful(w))
         return ("list",) if wants_many else ("get",)
@@ -98,6 +101,8 @@ def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> C
             focus.update([] if is_context else [term])
         weights.setdefault(term, weight)
     implied = [*IMPLIED.get(verb, ()), *([verb[2:]] if verb.startswith("un") and kinds else [])]
+    if words[1:2] and words[1] in values and {"from", "to"} & set(words[2:4]):
+        implied += ["user", "member"]  # "Remove Alice from …"
     if len(weights) < 2 or {"it", "them"} & set(words):
         # "… and close it" leaves its object to the other clauses.
         implied += [singular(w) for part in all_parts for w in part[1:] if is_meaningful(w) and w not in values]

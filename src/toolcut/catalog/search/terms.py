@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from toolcut.catalog.search.vocabulary import FILLERS, GENERIC_VERBS, PHRASES, SPECIFIC_VERBS, Kind
+from toolcut.catalog.search.vocabulary import FILLERS, GENERIC_VERBS, PHRASES, SPECIFIC_VERBS, SYNONYMS, Kind
 from toolcut.model.words import singular, split_words
 
 _STEMMER = Stemmer("english")
@@ -41,6 +41,11 @@ def stem(term: str) -> str:
     return term if term in _UNSTEMMED else str(_STEMMER.stemWord(term))
 
 
+def synonyms(root: str) -> list[str]:
+    """The stems that may stand for this one."""
+    return [other for group in _SYNONYM_STEMS if root in group for other in group]
+
+
 def generic_kind(word: str) -> Kind | None:
     """The kind that a verb such as `fetch` or `creates` stands for."""
     return _GENERIC_KINDS.get(word) or _GENERIC_KINDS.get(singular(word))
@@ -50,6 +55,7 @@ def specific_kinds(word: str) -> tuple[Kind, ...]:
     return tuple(kind for kind, verbs in SPECIFIC_VERBS.items() if word in verbs)
 
 
+_SYNONYM_STEMS = [list(map(stem, group)) for group in SYNONYMS]
 _GENERIC_KINDS = {verb: kind for kind, verbs in GENERIC_VERBS.items() for verb in verbs}
 
 

@@ -29,6 +29,8 @@ PHRASES = {
     r"look at|pull up|find out": "show",
     r"(?:turn|switch) on": "enable",
     r"(?:turn|switch) off": "disable",
+    r"(?:stop|quit) (\w{3,}?)(?:(?<=r)r|(?<=n)n)?ing(?<!running)": r"un\1",
+    r"undo (?:an?|the|my) (\w+)": r"un\1",
     r"kick off": "trigger",
     r"how many|number of": "list count",
     r"right now|at the moment": "current",
@@ -85,6 +87,13 @@ SPECIFIC_VERBS: dict[Kind, frozenset[str]] = {
     ),
 }
 """Verbs that are looked for as words, and that also hint at a kind. One may stand under several kinds."""
+
+ALSO_NOUNS = _words(
+    """archive bill block book charge comment copy deploy draft email end file flag fork import invite issue label link
+    lock log merge message open order pin place post push record refund release reply report request review run schedule
+    share star store sync tag test text track transfer trigger upload vote"""
+)
+"""Verbs that, with no article after them, may as well begin a name: `issue comments`, `order status`."""
 
 SYNONYMS = _groups(
     """repository repo, organization organisation org company, configuration config setting preference option
