@@ -1,0 +1,119 @@
+"""The top of a draft: where the description and the API are, and which variables hold the credentials."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from toolcut.authoring.draft.yaml_text import Template, comment, key_text, unexpanded, value_text
+from toolcut.model.credential_names import letters, may_be_credential
+from toolcut.model.operation import Operation, Scheme
+from toolcut.model.words import snake_case, split_words
+from toolcut.toolset.loading import Part
+
+# Any other header may hold a secret, whatever it is called.
+_HARMLESS_HEADER = re.compile(r"accept(language)?|useragent|contenttype|[a-z]*version")
+_AUTHORIZATION_WORD = re.compile(r"(?i)(bearer|basic|token|bot|apikey) ")
+_USER_INFORMATION = re.compile(r"(?<=://)[^/?#]*(?=@)")
+_QUERY_PAIR = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
+_HARMLESS_QUERY = re.compile(r"format|[a-z]*version|v|ref|group|raw|type|lang")
+
+
+class Connection:
+    """`variables` collects what the user must set, for the command to repeat."""
+
+    def __init__(self, part: Part, operations: Sequence[Operation], folder: Path) -> None:
+        self._part = part
+        self._settings = part.settings
+        self._operations = operations
+        self._folder = folder
+        # Never a name such as GITHUB_TOKEN: a description could claim any title, and so collect that secret.
+        self._prefix = "_".join(["TOOLCUT", *split_words(part.api.title)[:1]]).upper()
+        self.variables: list[str] = []
+
+    def lines(self) -> list[str]:
+        return [*self._source(), *self._base_url(), *self._headers(), *self._auth()]
+
+    def _source(self) -> Iterator[str]:
+        source = self._settings.source
+        if "://" in source:
+            yield f"source: {value_text(self._without_secrets(source))}"
+        else:
+            relative = Path(os.path.relpath(source, self._folder.resolve())).as_posix()
+            # A climb to the root is no more portable than the whole path, and breaks sooner.
+            is_far = relative.count("../") >= len(self._folder.resolve().parents)
+            path = source if is_far else relative if relative[0] == "." else f"./{relative}"
+            yield f"source: {value_text(path)}"
+        headers = {
+            name: value if _is_harmless(name) else self._variable(f"SOURCE_{name}")
+            for name, value in self._settings.source_headers.items()
+        }
+        if headers:
+            yield f"source_headers: {value_text(headers)}"
+
+    def _base_url(self) -> Iterator[str]:
+        variable = f"{self._prefix}_BASE_URL"
+        servers = {self._settings.base_url or each.server for each in self._operations}
+        url = next(iter(servers))
+        if url is None or len(servers) > 1:
+            is_needed = None in servers
+            yield (
+                "# The description names no server, so set this:" if is_needed else "# To replace its several servers:"
+            )
+            yield f"# base_url: ${{{variable}}}"
+        elif "}" in (safe := self._without_secrets(url)):
+            yield f"base_url: {value_text(safe)}"
+        else:
+            yield f"base_url: {value_text(Template(f'${{{variable}:-{url}}}'))}"
+
+    def _headers(self) -> Iterator[str]:
+        if harmless := {name: value for name, value in self._settings.headers.items() if _is_harmless(name)}:
+            yield f"headers: {value_text(harmless)}"
+
+    def _auth(self) -> Iterator[str]:
+        """No entry names its variable, because the default one differs for each API when several are served."""
+        entries: dict[str, tuple[dict[str, str], str]] = {
+            scheme.name: ({}, _told(scheme)) for scheme in self._schemes()
+        }
+        for name, value in self._settings.headers.items():
+            if not _is_harmless(name):
+                word = _AUTHORIZATION_WORD.match(value)
+                declared = {"type": "header", "name": name, **({"prefix": word[0]} if word else {})}
+                entries = {f"{snake_case(name)}_header": (declared, f"the {name} header"), **entries}
+        if not entries:
+            yield "# The description declares no credential. If the API takes one:"
+            yield f"# auth: {{token: {{type: bearer, env: {self._prefix}_TOKEN}}}}"
+            return
+        yield "# Credentials come from the environment. Add `env: NAME` to an entry to use another variable."
+        yield "auth:"
+        for name, (declared, told) in entries.items():
+            variable = self._part.executor.credentials.variable(name)
+            self.variables.append(variable)
+            yield f"  {key_text(name)}: {value_text(declared)}  {comment(f'{variable}: {told}')}"
+
+    def _schemes(self) -> list[Scheme]:
+        schemes = self._part.api.schemes
+        asked = {name for each in self._operations for names in each.security or [schemes] for name in names}
+        return [scheme for name, scheme in schemes.items() if name in asked and scheme.kind != "certificate"]
+
+    def _without_secrets(self, url: str) -> Template:
+        def hidden(pair: re.Match[str]) -> str:
+            is_harmless = _HARMLESS_QUERY.fullmatch(letters(pair[1]))
+            return pair[0] if is_harmless else f"{pair[1]}={self._variable(f'URL_{pair[1]}')}"
+
+        text = _USER_INFORMATION.sub(lambda _: self._variable("URL_LOGIN"), unexpanded(url))
+        return Template(_QUERY_PAIR.sub(hidden, text))
+
+    def _variable(self, purpose: str) -> Template:
+        name = f"{self._prefix}_{snake_case(purpose).upper()}"
+        self.variables.append(name)
+        return Template(f"${{{name}}}")
+
+
+def _is_harmless(header: str) -> bool:
+    return bool(_HARMLESS_HEADER.fullmatch(letters(header))) and not may_be_credential(header)
+
+
+def _told(scheme: Scheme) -> str:
+    kinds = {"key": f"sent in the {scheme.location} as {scheme.field}", "basic": "user:password"}
+    return f"{kinds.get(scheme.kind, 'an access token')}. {scheme.description[:120]}".rstrip(" .")

@@ -1,0 +1,115 @@
+"""What a tool does to what, in words that a name or a sentence can use."""
+
+import re
+from functools import cached_property
+from itertools import dropwhile, takewhile
+
+from toolcut.catalog.search.entries import Entry, headline
+from toolcut.catalog.search.terms import generic_kind, specific_kinds, stem
+from toolcut.catalog.search.vocabulary import FILLERS, PREPOSITIONS
+from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS
+from toolcut.model.operation import Operation
+from toolcut.model.tool import Tool
+from toolcut.model.words import singular, split_words
+
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_NAMESPACE = re.compile(r".*[ /]|^[a-z]+_(?=[a-z]+[A-Z])")
+_ASIDE = re.compile(r"\([^()]*\)|['’]\w+|(?<=\b[Rr]e)-")
+_NOISE = re.compile(r"v\d\w*|rest|json|\d+")
+_PADDING = FILLERS | {"new", "single", "object", "details", "information", "info", "list", "full", "available"}
+_ENDS_OBJECT = PREPOSITIONS | {"that", "which", "and", "or", "so", "if", "when", "using", "given", "you", "matching"}
+_KEY_WORDS = ("number", "key", "name", "slug", "index", "code", "sha", "username")
+_KEPT_VERBS = frozenset({"search", "find", "add", "remove", "set", "check"})
+_MOST_OBJECT_WORDS, _LONGEST_TASK = 3, 80
+
+
+class Outline:
+    def __init__(self, tool: Tool) -> None:
+        assert tool.operation
+        self.tool = tool
+        self.operation: Operation = tool.operation
+        self.entry = Entry(tool)
+        self.kind = self.entry.kind
+        self.reads = self.kind in ("get", "list")
+        self.has_path = self.operation.protocol == "http"
+        self.route = _PLACEHOLDER.sub("{}", self.operation.path).removesuffix(".json").rstrip("/") * self.has_path
+        """Its path without the names of its placeholders."""
+        self.collection = self.route.removesuffix("/{}")
+
+    @cached_property
+    def verb(self) -> str:
+        """Its own where that says something, and else the usual one for its kind."""
+        told, own = self._summary[:1], self._own_words
+        named = [word for word in own if word in PLAIN_VERBS]
+        named += [word for word in own[:1] if word in NOUN_VERBS and not self.reads]
+        # The summary of a read may lead with a noun that is also a verb: `Issue priorities`.
+        told = [word for word in told if not self.reads or word in PLAIN_VERBS or "get" in specific_kinds(word)]
+        said = next(iter([*told, *named] if self.has_path else [*named, *told]), "")
+        is_own = said in _KEPT_VERBS or (said and not generic_kind(said)) or (said and self.kind == "act")
+        return said if is_own else "run" if self.kind == "act" else self.kind
+
+    @cached_property
+    def thing(self) -> list[str]:
+        """What it acts on. A summary may complete the path's word for it: `pulls` are pull requests."""
+        if not self.has_path:
+            said = next((word for word in self._own_words if word == self.verb or word in PLAIN_VERBS), None)
+            return [word for word in self._own_words if word != said] or ["item"]
+        own = next(filter(None, map(self._nouns_in, reversed(self.route.split("/")))), [""])[-_MOST_OBJECT_WORDS:]
+        after_verb = dropwhile(_PADDING.__contains__, self._summary[1:])
+        phrase = takewhile(lambda word: word not in _ENDS_OBJECT, after_verb)
+        outer = tuple(singular(word) for word in split_words(self.collection.rpartition("/{}/")[0]) if len(word) > 2)
+        told = [word for word in phrase if word not in _PADDING and not word.endswith("ed")]
+        told = list(dropwhile(lambda word: word.startswith(outer), told))
+        agrees = singular(own[-1]) in map(singular, told) or not own[-1]
+        words = told if agrees and 0 < len(told) <= _MOST_OBJECT_WORDS else own if own[-1] else ["item"]
+        is_one = self.kind != "list" and (words is own or self.route.endswith("{}"))
+        return [*map(singular, words[:-1]), singular(words[-1]) if is_one else words[-1]]
+
+    @cached_property
+    def nouns(self) -> frozenset[str]:
+        """The stems that its path or method name is made of. Operations on one kind of thing have the same."""
+        words = split_words(self.route) if self.has_path else takewhile("by".__ne__, self._own_words)
+        return frozenset(stem(singular(word)) for word in self._nouns_in(" ".join(words)))
+
+    @cached_property
+    def task(self) -> str:
+        """What it does, as an infinitive."""
+        rest = headline(self.tool).partition(" ")[2].rstrip(".").removeprefix("a list of ")
+        is_usable = self._summary and rest and len(rest) <= _LONGEST_TASK
+        return f"{self.verb} {rest if is_usable else ' '.join(self.thing)}"
+
+    @property
+    def parent(self) -> str:
+        """The collection of the item that it hangs below, as issues are for an issue's comments."""
+        return self.collection.rpartition("/{}/")[0]
+
+    @property
+    def key_word(self) -> str:
+        """What identifies its thing: `number`, `name`, or else `id`."""
+        words = split_words("".join(_PLACEHOLDER.findall(self.operation.path)[-1:]))
+        return next((word for word in words if word in _KEY_WORDS), "id")
+
+    @cached_property
+    def _summary(self) -> list[str]:
+        """The words of its summary, with the verb in its plain form. Empty unless a verb leads."""
+        words = split_words(_ASIDE.sub("", headline(self.tool)))
+        verb = next(filter(is_verb, (*words[:1], *map(singular, words[:1]))), None)
+        return [verb, *words[1:]] if verb else []
+
+    @cached_property
+    def _own_words(self) -> list[str]:
+        last_segment = self.collection.rpartition("/")[2]
+        return split_words(last_segment if self.has_path else _NAMESPACE.sub("", self.operation.route))
+
+    def _nouns_in(self, text: str) -> list[str]:
+        return [
+            word
+            for word in split_words(text)
+            if word not in _PADDING and word not in PLAIN_VERBS and not _NOISE.fullmatch(word)
+            if word != "post" and (word != self.verb or self.reads)
+        ]
+
+
+def is_verb(word: str) -> bool:
+    is_generic = singular(word) == word and generic_kind(word) is not None
+    return is_generic or word in PLAIN_VERBS or word in NOUN_VERBS or bool(specific_kinds(word))
