@@ -1,10 +1,12 @@
 """Seeded changes, and rewrites that change nothing."""
 
+import json
 import random
 
 import pytest
 
 from tests.diff.shop import GONE, changed, description, tagged
+from tests.support.outside import npm_file
 from tests.support.specs import obj, openapi, operation, parameter, ref
 from toolcut.authoring.diff import diff, snapshot
 
@@ -168,3 +170,32 @@ def test_paging_inputs_are_compared_though_the_model_does_not_see_them():
 
     page, size = parameter("page", schema="integer"), parameter("per_page", schema="integer")
     assert [each.where for each in diff(paged(page, size), paged(size)).breaking] == ["arguments.page"]
+
+
+def test_a_field_that_an_optional_body_now_requires_breaks():
+    def editing(*required):
+        content = {"application/json": {"schema": obj(required, title="string", note="string")}}
+        return openapi({"/a": {"patch": operation("editA", requestBody={"required": False, "content": content})}})
+
+    assert [(each.kind, each.where) for each in diff(editing(), editing("title")).breaking] == [
+        ("required-argument", "body.title")
+    ]
+    assert diff(editing("title"), editing()).breaking == []
+
+
+@pytest.mark.real
+def test_on_github_a_reordered_copy_is_silent_and_each_seeded_change_is_caught():
+    old = json.loads(npm_file("@octokit/openapi/generated/api.github.com.json").read_bytes())
+    before, new = snapshot(old), json.loads(json.dumps(old, sort_keys=True))
+    assert diff(before, new).changes == []
+    seeded = set()
+    for name, tool in before.tools.items():
+        method, path = tool.operations[0].split()
+        inline = [
+            each for each in new["paths"][path][method.lower()].get("parameters", ()) if each.get("in") == "query"
+        ]
+        if optional := [each for each in inline if not each.get("required") and "enum" not in each["schema"]]:
+            optional[0]["required"] = True
+            seeded.add(name)
+    assert len(seeded) > 50
+    assert {each.tool for each in diff(before, new).breaking} == seeded

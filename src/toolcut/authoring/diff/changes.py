@@ -79,8 +79,8 @@ class _Comparer:
             for change in self._input_changes(name, key, old.inputs.get(key), new.inputs.get(key))
         ]
         yield from found
-        if (old.body or new.body) and not any(change.breaking for change in found):
-            spanning = self._inputs.differences(old.body or _as_body(old), new.body or _as_body(new))
+        if new.body and not any(change.breaking for change in found):
+            spanning = self._inputs.differences(old.body or _as_body(old), new.body)
             yield from (_change(name, "body", each) for each in islice((d for d in spanning if d.breaking), 1))
         if old.reply and not new.reply:
             yield Change("field-removed", True, name, "reply", "the reply's content is gone")

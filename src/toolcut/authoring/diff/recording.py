@@ -142,9 +142,12 @@ def _argument_text(argument: Argument, tool: Tool) -> str:
 
 def _body(tool: Tool, used: set[str] | None, copier: _Copier) -> Schema | None:
     body = tool.operation.signature.body if tool.operation and used is None else None
-    if body is None or not _SPANNING & resolve(body.schema, tool.bindings.definitions).keys():
+    if body is None:
         return None
-    return copier.copy(body.schema, tool.bindings.definitions)
+    keywords = resolve(body.schema, tool.bindings.definitions)
+    # What an optional body requires is needed only along with its other fields, so no argument shows it.
+    spans = _SPANNING & keywords.keys() or (keywords.get("required") and not body.required)
+    return copier.copy(body.schema, tool.bindings.definitions) if spans else None
 
 
 def _reply(tool: Tool, settings: Settings, copier: _Copier) -> Schema | None:
