@@ -33,6 +33,7 @@ def verb_index(words: list[str]) -> int | None:
         return 0
     for verbs in (PLAIN_VERBS, NOUN_VERBS):
         for index, word in enumerate(words):
-            if word in verbs:
+            # In `markAsRead`, the second verb is a state.
+            if word in verbs and words[index - 1 : index] not in (["as"], ["is"], ["to"]):
                 return index
     return None

@@ -14,6 +14,8 @@ def exact_number(text: str) -> float | Decimal:
     number = float(text)
     if len(text) <= _DIGITS_A_FLOAT_HOLDS and "e" not in text and "E" not in text:
         return number
+    if repr(number) == text:
+        return number
     exact = Decimal(text)
     return number if Decimal(repr(number)) == exact else exact
 
