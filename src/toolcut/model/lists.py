@@ -23,8 +23,11 @@ _MOST_KEYS = 40
 _DEEPEST = 2
 
 
-def find_items(data: Any, *, lists: bool, _depth: int = 0) -> Path | None:
-    """The path of the list that `data` is about, or None when it is one thing. `lists`: the tool is known to list."""
+def find_items(data: Any, *, lists: bool, may_list: bool = False, _depth: int = 0) -> Path | None:
+    """The path of the list that `data` is about, or None when it is one thing.
+
+    The surer it is that the tool lists, the more other fields may stand beside the list.
+    """
     if isinstance(data, list):
         return ()
     if not isinstance(data, dict) or len(data) > _MOST_KEYS:
@@ -40,13 +43,13 @@ def find_items(data: Any, *, lists: bool, _depth: int = 0) -> Path | None:
     if usual and (lists or len(others) <= _MOST_OTHER_KEYS):
         return (usual,)
     of_objects = [key for key in found if data[key] and isinstance(data[key][0], dict)]
-    if len(found) == 1 and (lists or len(others) <= _MOST_OTHER_KEYS * len(of_objects)):
+    if len(found) == 1 and (lists or len(others) <= _MOST_OTHER_KEYS * len(of_objects) * may_list):
         return (found[0],)
     if lists and len(of_objects) == 1:
         return (of_objects[0],)
     inner = [key for key in others if isinstance(data[key], dict)]
     for key in inner if _depth < _DEEPEST and not found else ():
         is_wrapper = names[key] in _WRAPPERS or (lists and len(inner) == 1)
-        if is_wrapper and (path := find_items(data[key], lists=lists, _depth=_depth + 1)):
+        if is_wrapper and (path := find_items(data[key], lists=lists, may_list=may_list, _depth=_depth + 1)):
             return (key, *path)
     return None

@@ -81,7 +81,7 @@ def plan_paging(
         if shape is None:
             if not _may_list(operation, is_paged=len(roles) > 1 or "token" in roles):
                 return None, []
-        elif (items := find_items(shape, lists=bool(roles))) is None:
+        elif (items := find_items(shape, lists=bool(roles), may_list=_is_collection(operation))) is None:
             return None, []
         else:
             paths = {"items": items} if items else {}
@@ -125,7 +125,7 @@ def _detected(inputs: list[_Input]) -> dict[str, _Input]:
     names = {each.name for each in plain}
     for role, pattern in _DOUBTFUL.items():
         for each in plain:
-            if role in roles or not pattern.fullmatch(each.name) or each.is_number == (role == "token"):
+            if role in roles or not pattern.fullmatch(each.name) or not _fits(each, role, roles):
                 continue
             is_paired = {"first", "after"} <= names or {"from", "size"} <= names or {"start", "rows"} <= names
             has_partner = bool(roles) and role != "token" and not _SAYS_TIME.search(each.description)
@@ -134,6 +134,12 @@ def _detected(inputs: list[_Input]) -> dict[str, _Input]:
             ):
                 roles[role] = each
     return roles
+
+
+def _fits(each: _Input, role: str, roles: Mapping[str, _Input]) -> bool:
+    # Where even the page number is declared as text, a type says nothing.
+    is_loosely_typed = role == "size" and "page" in roles and not roles["page"].is_number
+    return is_loosely_typed or each.is_number != (role == "token")
 
 
 def _may_page(each: _Input) -> bool:
@@ -163,7 +169,10 @@ def _replaced(roles: Mapping[str, _Input], inputs: list[_Input]) -> list[_Input]
     """The paging inputs and those that page backward. An object stays if it holds anything else."""
     is_relay = "size" in roles and roles["size"].name == "first" and "token" in roles
     backward = [e for e in inputs if _BACKWARD.fullmatch(e.name) or (is_relay and e.name in ("last", "before"))]
-    paging = [*roles.values(), *(backward if roles.keys() - {"size"} else ())]
+    names = {each.name for each in roles.values()}
+    # Some descriptions offer the same input in the query and in the body.
+    twins = [each for each in inputs if each.name in names and not each.required]
+    paging = [*roles.values(), *twins, *(backward if roles.keys() - {"size"} else ())]
     shared = {each.target[:2] for each in inputs if each not in paging}
     return [each for each in paging if each.target[:2] not in shared]
 
@@ -221,13 +230,17 @@ def _says_list(operation: Operation) -> bool:
     return not _LISTING_VERBS.isdisjoint(split_words(operation.id or ""))
 
 
+def _is_collection(operation: Operation) -> bool:
+    return _says_list(operation) or not operation.path.rstrip("/").endswith("}")
+
+
 def _may_list(operation: Operation, *, is_paged: bool) -> bool:
     """For an operation whose reply has no schema."""
     output = operation.output
     if operation.method == "HEAD" or output.status == 204:
         return False
     is_data = output.media_type is None or re.search(r"json|\*|event-stream", output.media_type)
-    return bool(is_data) and (is_paged or _says_list(operation) or not operation.path.rstrip("/").endswith("}"))
+    return bool(is_data) and (is_paged or _is_collection(operation))
 
 
 def _shows_a_way_on(operation: Operation, shape: Any, items: Path) -> bool:

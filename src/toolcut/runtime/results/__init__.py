@@ -11,7 +11,7 @@ from toolcut.model.tool import OPTIONS
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.answer import Answer
 from toolcut.runtime.results.budget import size_of, within
-from toolcut.runtime.results.jobs import started_job
+from toolcut.runtime.results.jobs import started_job, with_job_warning
 from toolcut.runtime.results.listing import MOST_AUTO_PAGED, auto_paged, every_item
 from toolcut.runtime.results.masking import Masker
 from toolcut.runtime.results.pages import Page, Pager
@@ -38,10 +38,11 @@ class Responder:
         payload = await pager.send(step)
         if job := started_job(call, payload):
             return await self._tracker(call).begin(job, payload)
+        payload = with_job_warning(payload)
         answer = Answer(call, self.shelf)
         answer.notice(payload)
         page = await pager.read(step, payload)
-        if page is None or answer.names_the_whole(payload.data, page):
+        if page is None or answer.is_one_thing(payload.data, page):
             return await answer.of_payload(payload)
         return await self._listed(call, answer, pager, page, None)
 

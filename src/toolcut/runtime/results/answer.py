@@ -87,10 +87,14 @@ class Answer:
         )
         return await presenter.items(items, others, place, limit, path)
 
-    def names_the_whole(self, data: Any, page: Page) -> bool:
-        """Whether `fields` speaks of the reply as one thing, although it has the shape of a list."""
-        if not page.path or not self._call.tool.bindings.reading.fields or page.onward.step:
+    def is_one_thing(self, data: Any, page: Page) -> bool:
+        """Whether `fields`, or a PUT, takes the reply as one thing although it has the shape of a list."""
+        tool, reading = self._call.tool, self._call.tool.bindings.reading
+        if not page.path or page.onward.step:
             return False
+        if not reading.fields:
+            is_paged = reading.paging and reading.paging.advances
+            return bool(reading.neighbours and reading.neighbours.is_written_back(tool) and not is_paged)
         return self._view.reads_from(data) and not self._view.reads_items(page.items, page.path)
 
     async def _presenter(self, view: Any, warnings: tuple[Any, ...]) -> Presenter:

@@ -5,6 +5,8 @@ import re
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from toolcut.model.keys import value_at
 from toolcut.model.message import Payload, Request
 from toolcut.model.settings.results import JobSettings
@@ -62,6 +64,13 @@ def started_job(call: Call, payload: Payload) -> Job | None:
         return None
     outcome = reply.headers.get("location")
     return Job(call.tool.name, url, own_url(call.request.url, outcome) if outcome and outcome != link else None)
+
+
+def with_job_warning(payload: Payload) -> Payload:
+    """For a reply whose job is not followed."""
+    if payload.reply.status != 202 or not any(map(payload.reply.headers.get, _STATUS_HEADERS)):
+        return payload
+    return replace(payload, warnings=(*payload.warnings, "The API accepted the work, which may not be done yet."))
 
 
 async def wait_for(job: Job, call: Call, sender: Sender, seconds: float) -> Progress:

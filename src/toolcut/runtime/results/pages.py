@@ -129,7 +129,7 @@ class Pager:
             # Some encoders leave an empty list out.
             if holder is None and find_items(data, lists=True) is None and (paging.advances or not data):
                 return paging.items, []
-        found = find_items(data, lists=paging.advances or paging.size is not None)
+        found = find_items(data, lists=paging.advances or paging.size is not None, may_list=self._is_paged)
         if found is None and paging.advances and isinstance(data, dict):
             # The API's own paging inputs are hidden, so something here has to be the list.
             lengths = {key: len(value) for key, value in data.items() if isinstance(value, list) and value}

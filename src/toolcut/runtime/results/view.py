@@ -42,13 +42,13 @@ class View:
 
     def of_items(self, items: list[Any], path: Path) -> list[Any]:
         if expression := self._on_the_list(path):
-            found = self._evaluated(expression, self._prepared(items))
+            found = self._evaluated(expression, self._prepared(items, path))
             return found if isinstance(found, list) else [found]
         return self._entities(items, path)
 
     def of_others(self, others: dict[str, Any]) -> dict[str, Any]:
         """What stands beside a list. `fields` speaks of the items, so it lets none of this through."""
-        return {} if self._fields or not others else self._respelled(self._prepared([others]), ())[0]
+        return {} if self._fields or not others else self._respelled(self._prepared([others], ()), ())[0]
 
     def reads_from(self, holder: dict[str, Any]) -> bool:
         """Whether `fields` names a key of `holder`."""
@@ -69,13 +69,15 @@ class View:
         return expression.lstrip().removeprefix(start[1] or "")
 
     def _entities(self, entities: list[Any], path: Path) -> list[Any]:
-        entities = self._prepared(entities)
+        entities = self._prepared(entities, path)
         return self._respelled(list(map(self._chosen, entities)) if self._fields else entities, path)
 
-    def _prepared(self, entities: list[Any]) -> list[Any]:
+    def _prepared(self, entities: list[Any], place: Path) -> list[Any]:
         self._masker.mask(entities)
         for path, unit in self._units.items():
-            entities = change_at(entities, path, partial(shown, unit), self._terms)
+            # A path may start at the entity, or at the reply that holds it.
+            inside = path[len(place) :] if path[: len(place)] == place and path != place else path
+            entities = change_at(entities, inside, partial(shown, unit), self._terms)
         return entities
 
     def _chosen(self, entity: Any) -> Any:
