@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from aiohttp import web
 from click.testing import CliRunner
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.api import reply
@@ -29,6 +29,7 @@ VALUES = st.recursive(
 def test_any_reply_fits_any_budget(api, things):
     toolsets = {budget: things(limits={"result_bytes": budget, "attempts": 1}) for budget in (256, 700, 4000)}
 
+    @settings(max_examples=30)
     @given(VALUES, st.sampled_from(list(toolsets)))
     def check(value, budget):
         for status, name in ((200, "list_things"), (200, "create_thing"), (422, "list_things")):

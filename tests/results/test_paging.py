@@ -223,6 +223,14 @@ def things(start, stop):
     return [{"id": number} for number in range(start, stop)]
 
 
+@pytest.mark.parametrize("budget", [256, 330, 600, 3000])
+def test_large_items_keep_their_ids_under_any_budget(recorded, budget):
+    chosen, issues = STYLES["offsets with a total"], recorded["issues_page_50"]["reply"][:8]
+    api = PagedApi(chosen, issues, 5)
+    with toolcut.load(description(chosen), transport=api, base_url=BASE, limits={"result_bytes": budget}) as tools:
+        assert ids(follow(tools)) == [issue["id"] for issue in issues]
+
+
 def test_nothing_is_sent_unasked_and_limit_becomes_the_page_size(api, load):
     tools = load(listing(*ints("page"), parameter("per_page", schema={"type": "integer", "maximum": 50})))
     api.answer(reply(data=things(0, 2), headers={"X-Total-Count": "2"}))

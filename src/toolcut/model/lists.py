@@ -23,6 +23,15 @@ _MOST_KEYS = 40
 _DEEPEST = 2
 
 
+def holds_lists(data: Any) -> bool:
+    """Whether `data` is a bundle of lists, and not one thing that has some."""
+    return isinstance(data, dict) and not _has_identity(data) and any(type(each) is list for each in data.values())
+
+
+def _has_identity(data: dict[str, Any]) -> bool:
+    return not _OWN_IDENTITY.isdisjoint(map(snake_case, data))
+
+
 def find_items(data: Any, *, lists: bool, may_list: bool = False, _depth: int = 0) -> Path | None:
     """The path of the list that `data` is about, or None when it is one thing.
 
@@ -36,7 +45,7 @@ def find_items(data: Any, *, lists: bool, may_list: bool = False, _depth: int = 
     lists = lists or any(map(_COUNTS_OR_CONTINUES.fullmatch, names.values()))
     found = [key for key, value in data.items() if isinstance(value, list) and not _ASIDES.fullmatch(names[key])]
     usual = next((key for name in _USUAL for key in found if names[key] == name), None)
-    if not _OWN_IDENTITY.isdisjoint(names.values()):
+    if _has_identity(data):
         is_counted = "total_count" in names.values() and len(found) == 1
         return (usual or found[0],) if lists and (usual or is_counted) else None
     others = [key for key in data if key not in found and not _ABOUT_A_LIST.fullmatch(names[key])]

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from toolcut.catalog.reading.vendors import stated_by_vendor
 from toolcut.model.errors import KeyPath, SettingError, did_you_mean
 from toolcut.model.keys import Path, value_at
-from toolcut.model.lists import find_items
+from toolcut.model.lists import find_items, holds_lists
 from toolcut.model.operation import Operation, Schema, Target
 from toolcut.model.reading import Paging
 from toolcut.model.settings.results import PagingSettings
@@ -82,7 +82,9 @@ def plan_paging(
             if not _may_list(operation, is_paged=len(roles) > 1 or "token" in roles):
                 return None, []
         elif (items := find_items(shape, lists=bool(roles), may_list=_is_collection(operation))) is None:
-            return None, []
+            # Of several lists, the reply itself will show which one is paged.
+            if not (roles.keys() - {"size"} and holds_lists(shape)):
+                return None, []
         else:
             paths = {"items": items} if items else {}
             if items and roles.keys() - {"size"} == {"token"} and not _shows_a_way_on(operation, shape, items):

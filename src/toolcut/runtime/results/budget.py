@@ -1,5 +1,6 @@
 """Making any value, and any result, fit a number of bytes while it stays valid JSON."""
 
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ CUT_KEY = "…"
 _MARK_BYTES = 40
 _DEEPEST = 30
 _LEAST_SHARE = 64
+_MOST_NAMES = 60
 
 
 def size(value: Any) -> int:
@@ -58,9 +60,11 @@ def shrunk(value: Any, room: int, depth: int = 0) -> Any:
 
 
 def changed_keys(whole: Any, part: Any) -> list[str]:
+    """The keys that `shrunk` cut or left out. A last `*` stands for too many more."""
     if not isinstance(whole, dict) or not isinstance(part, dict):
         return []
-    return [key for key, value in whole.items() if part.get(key, part) is not value]
+    changed = (key for key, value in whole.items() if part.get(key, part) is not value)
+    return [*islice(changed, _MOST_NAMES), *("*" for _ in islice(changed, 1))]
 
 
 def _shrunk_object(holder: dict[str, Any], room: int, depth: int) -> dict[str, Any]:

@@ -17,6 +17,7 @@ _GIVES_CONTENT = re.compile(r"/download\b|[?&][\w-]*(signature|sig|expires|token
 _LONG_TEXT, _SHORTENED_TEXT = 260, 200
 _SMALL_IN_LIST, _SMALL_ALONE, _TOO_LARGE_TO_KEEP = 4, 5, 12
 _BARE_REFERENCE = 2
+_MOST_ANYWHERE = 1000
 _MOST_IN_LIST, _MOST_ALONE, _FIRST_FEW = 10, 30, 5
 _MOST_OUTLINED_KEYS = 300
 _DEEPEST = 12
@@ -42,9 +43,10 @@ class Trimmer:
         self._page: Any = None
 
     def trim(self, entity: Any) -> Any:
+        if type(entity) is list:  # A row of a table, whose cells count by their place.
+            return [self.trim(cell) if type(cell) is str else cell for cell in entity]
         if type(entity) is not dict:
-            kept = self._value("", entity, "items", False, 0)
-            return entity if kept is _DROP else kept
+            return self._value("", entity, "items", False, 0)
         if len(entity) > _MOST_OUTLINED_KEYS:
             return entity
         shape = outline(tuple(entity))
@@ -154,7 +156,7 @@ class Trimmer:
     def _list(self, key: str, items: list[Any], field: str, reduces: bool, depth: int) -> list[Any]:
         rest, count = [], len(items)
         is_long = len(items) > (_MOST_IN_LIST if self._in_list else _MOST_ALONE)
-        if is_long and not self._chosen and (reduces or self._in_list):
+        if is_long and not self._chosen and (reduces or self._in_list or count > _MOST_ANYWHERE):
             few = _FIRST_FEW if self._in_list else _FIRST_FEW * 2
             items, rest = items[:few], [cut_mark(len(items) - few, "items")]
             self.omitted[field] = None

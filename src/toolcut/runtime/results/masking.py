@@ -24,7 +24,8 @@ _OPAQUE = re.compile(r"[\w.+/=~|-]{16,}")
 _ISSUES_CREDENTIALS = re.compile(r"token|credential|(api|access|secret).?key", re.IGNORECASE)
 _FEWEST_CARD_DIGITS = 13
 _KEY_BLOCK = "PRIVATE KEY-----"
-_MOST_REMEMBERED = 50_000
+_SUSPECT = re.compile(r"pass|pwd|secret|token|private|api.?key|cv[vc]|card|cc.?n|pan$", re.IGNORECASE)
+_MOST_FIELDS, _MOST_REMEMBERED = 1000, 50_000
 _CONTAINERS = frozenset({dict, list})
 
 _harmless_keys: set[str] = set()
@@ -52,9 +53,13 @@ class Masker:
             path, values = pending.pop()
             inner: defaultdict[str, list[Any]] = defaultdict(list)
             for value in values:
-                if type(value) is dict:
+                if type(value) is dict and len(value) > _MOST_FIELDS:
+                    # Judging each key of a large map by every rule would take seconds.
+                    self._mask_own(value, path, list(filter(_SUSPECT.search, value)))
+                    inner["*"] += value.values()
+                elif type(value) is dict:
                     if not _harmless_keys.issuperset(value):
-                        self._mask_own(value, path)
+                        self._mask_own(value, path, [key for key in value if key not in _harmless_keys])
                     for key, child in value.items():
                         if type(child) in _CONTAINERS:
                             inner[key].append(child)
@@ -62,8 +67,8 @@ class Masker:
                     values += value
             pending += [((*path, key), children) for key, children in inner.items()]
 
-    def _mask_own(self, holder: dict[str, Any], path: Path) -> None:
-        for key in [key for key in holder if key not in _harmless_keys]:
+    def _mask_own(self, holder: dict[str, Any], path: Path, keys: list[str]) -> None:
+        for key in keys:
             value = holder[key]
             if not _role(key):
                 if len(_harmless_keys) < _MOST_REMEMBERED:

@@ -13,6 +13,7 @@ from toolcut.model.tool import OPTIONS
 from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.budget import changed_keys, few_names, fitting_items, fitting_text, shrunk, size, size_of
+from toolcut.runtime.results.keys import is_own_id
 from toolcut.runtime.results.lean import Trimmer, briefly, hoisted
 from toolcut.runtime.results.shelf import TEXT, Cursor, Onward, Shelf, Stored, cursor_handle, result_handle
 
@@ -23,6 +24,7 @@ URI = "toolcut://results/"
 _LEAST_TO_HOIST = 5
 _LEAST_ITEM_BYTES = 2
 _FIRST_WINDOW = 100
+_TIGHT = 1000
 _OUR_KEYS = frozenset({"items", "common", "has_more", "next_cursor", "total_count"})
 _NOT_STORED = "The store is not available, so there is no handle to the rest."
 
@@ -171,8 +173,17 @@ class Presenter:
         """The result of `value`, with its largest parts cut if that is what it takes."""
         result = build(value, names)
         room = size(value) - (size_of(result) - self._budget)
+        ids = (
+            {key: value[key] for key in value if is_own_id(key)}
+            if isinstance(value, dict) and self._budget < _TIGHT
+            else {}
+        )
         while (excess := size_of(result) - self._budget) > 0 and room > -self._budget:
             part = shrunk(value, room)
+            if ids and not (isinstance(part, dict) and ids.items() <= part.items()):
+                if size_of(bare := build(ids, ["*"])) <= self._budget:
+                    return bare
+                ids = {}
             result = build(part, list(dict.fromkeys([*(changed_keys(value, part) or ["*"]), *names])))
             room -= max(size_of(result) - self._budget, min(excess, 16))
         return result
