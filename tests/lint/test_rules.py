@@ -168,6 +168,7 @@ def test_rule_accepts_the_mended_source(rule):
     [
         ("secret-argument", taking(config=obj(secret="string"))),
         ("secret-argument", taking(token=told("string", "Your API token."))),
+        ("identity-argument", [tool("transfer_funds", user_id="string")]),
         ("identity-argument", taking(tenant_id="string")),
         ("identity-argument", [tool("get_user_orders", user_id=told("string", "The current user's id."))]),
         ("understated-level", [tool("delete_order", extra={"annotations": {"readOnlyHint": True}})]),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
+from toolcut.authoring.lint.safety import READING_VERBS
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.model.credential_names import is_credential
@@ -83,4 +84,6 @@ def _is_identity(each: Input, subject: Subject, findable: Collection[str]) -> bo
     # An id that a tool can find, or that names the very thing acted on, is an operand.
     is_target = each.location == "path" and subject.operation is not None and subject.operation.path.endswith("}")
     is_operand = is_target or _SAYS_OPERAND.search(each.description) or person[1] in findable
-    return each.required and not is_operand and person[1] not in subject.nouns
+    # An optional one is a filter on a read, or in a body a field of the thing that is written.
+    is_scope = each.required or (subject.words[0] not in READING_VERBS and each.location != "body")
+    return is_scope and not is_operand and person[1] not in subject.nouns
