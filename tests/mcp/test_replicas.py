@@ -29,6 +29,7 @@ pytestmark = pytest.mark.real
 ADA, BO = "ada-0123456789abcdef", "bo-0123456789abcdef"
 CALLERS = {"ada": {"token_env": "ADA_TOKEN"}, "bo": {"token_env": "BO_TOKEN"}}
 WRITES = 1000
+FATAL = 500  # The victim dies as the API receives this write from it.
 NOTE = {"id": "n1"}
 LONG = {"id": "n1", "text": "word " * 10_000}
 
@@ -119,10 +120,10 @@ async def test_with_postgresql_down_writes_are_refused_and_reads_work(replicas, 
 async def test_no_write_is_repeated_or_lost_when_a_replica_is_killed(replicas, postgresql, api):
     survivor, victim = replicas
 
-    async def answer(_):
-        if len(api.seen) >= WRITES // 2:
+    async def answer(request):
+        if request.path == f"/notes/w{FATAL}":
             victim.kill()
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(0.05)
         return {"ok": True}
 
     api.answer(answer)
@@ -143,7 +144,8 @@ async def test_no_write_is_repeated_or_lost_when_a_replica_is_killed(replicas, p
         async def work():
             for number in numbers:
                 keys[number] = confirmation(await on(replicas[number % 2], "update_note", {"id": f"w{number}"}))
-                both = await asyncio.gather(*(on(replica, "confirm_call", keys[number]) for replica in replicas))
+                confirming = (victim, victim) if number == FATAL else replicas
+                both = await asyncio.gather(*(on(replica, "confirm_call", keys[number]) for replica in confirming))
                 answers[number] = sorted(each.get("error", {}).get("code") or each["status"] for each in both)
 
         await asyncio.gather(*(work() for _ in range(12)))
@@ -157,7 +159,7 @@ async def test_no_write_is_repeated_or_lost_when_a_replica_is_killed(replicas, p
     with psycopg.connect(postgresql.url) as database:
         states = dict(database.execute("SELECT key, state FROM toolcut_calls").fetchall())
     print(f"{len(sent)} writes arrived; answers: {Counter(map(tuple, answers.values()))}")
-    assert victim.poll() is not None and unknown, "the kill met no write in flight"
+    assert victim.poll() is not None and FATAL in unknown
     assert max(sent.values()) == 1
     for number in range(WRITES):
         state = states[keys[number]["idempotency_key"]]
