@@ -104,9 +104,13 @@ def test_sloppy_keywords_neither_break_the_definition_nor_refuse_good_values(api
     body = obj(
         count={"type": "Int", "enum": ["1", "2"], "minimum": "0", "required": True},
         tags={"type": "array", "enum": ["a", "b"]},
+        word={"type": "string", "pattern": "/^[a-z]+$/i"},
         code={"type": "string", "pattern": "([a-z"},
         extra=obj(**{"@type": "string", "page[size]": {"type": "array"}}),
     )
     assert only_tool(load, operation("addA", body=body)).input_schema["required"] == ["count"]
     tools = load(openapi({"/a": {"post": operation("addA", body=body)}}), approve=lambda _: True)
-    assert tools.call_sync("add_a", {"count": 2, "tags": ["a"], "code": "!", "extra": {"@type": "t"}}).status == "ok"
+    assert (
+        tools.call_sync("add_a", {"count": 2, "tags": ["a"], "code": "!", "word": "Ab", "extra": {"@type": "t"}}).status
+        == "ok"
+    )

@@ -144,7 +144,9 @@ def test_a_nested_form_takes_brackets(send):
     described = operation("sendIt", body=body, media_type="application/x-www-form-urlencoded")
     encoding = {"expand": {"style": "deepObject", "explode": True}}
     described["requestBody"]["content"]["application/x-www-form-urlencoded"]["encoding"] = encoding
-    seen = send("/a", described)(metadata={"a": {"b": True}}, items=[{"price": "p"}, {"price": "q"}], expand=["c"])
+    seen = send("/a", described)(
+        metadata={"a": {"b": True}, "untouched": {}}, items=[{"price": "p"}, {"price": "q"}], expand=["c"]
+    )
     assert sorted(seen.form) == [
         ("expand[]", "c"),
         ("items[0][price]", "p"),

@@ -1,6 +1,7 @@
 """The value keywords of a schema, as real descriptions write them, in the spelling of JSON Schema 2020-12."""
 
 import math
+import re
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -18,6 +19,7 @@ _TYPES = {
     "list": "array",
     "dict": "object",
 }
+_JAVASCRIPT_LITERAL = re.compile(r"/(\^.*|.*[$\]+*}])/([gimsuy]*)")
 _TEXTS = frozenset({"description", "title", "format", "pattern", "contentMediaType", "contentEncoding"})
 _FLAGS = frozenset({"readOnly", "writeOnly", "deprecated", "uniqueItems"})
 _BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"})
@@ -42,8 +44,8 @@ def value_keywords(raw: dict[str, Any]) -> Schema:
             schema[flag] = schema.pop(bound)
     if raw.get("type") == "file":
         schema["format"] = "binary"
-    if (pattern := schema.get("pattern", "")).startswith("/") and pattern.endswith(("$/", "]/", "+/", "*/", "}/")):
-        schema["pattern"] = pattern[1:-1]  # A JavaScript literal.
+    if literal := _JAVASCRIPT_LITERAL.fullmatch(schema.get("pattern", "")):
+        schema["pattern"] = "(?i)" * ("i" in literal[2]) + literal[1]
     choices = [raw["const"]] if "const" in raw else raw.get("enum")
     if isinstance(choices, list) and choices:
         schema["enum"] = [_as_type(choice, types) for choice in choices]

@@ -111,8 +111,8 @@ def _pairs(name: str, value: Any, style: str, explode: bool, write: Callable[[An
 def _bracketed(key: str, value: Any, write: Callable[[Any], str]) -> Iterator[str]:
     if not _is_nested(value):
         yield f"{key}={write(value)}"
-    elif not value:
-        # Brackets cannot spell an empty list or object; an empty value is how such servers are told to clear one.
+    elif value == []:
+        # An empty value tells such servers to clear a field. That is what an empty list means, but not an empty object.
         yield f"{key}="
     elif isinstance(value, dict):
         for name, child in value.items():
