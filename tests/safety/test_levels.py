@@ -12,6 +12,9 @@ HTTP = [
     ("GET /stops/{id}", "StopPoint_Get", "", 1),
     ("GET /cache/purge", "purgeCache", "", 5),
     ("GET /cache/purge", None, "", 5),
+    ("GET /appendText", "appendTextUsingGET", "", 3),
+    ("POST /getAccessToken", "getAccessToken", "Get an access token", 4),
+    ("POST /index/reindex-search", None, "Rebuilds the search index of a project", 3),
     ("GET /sms", "sendSms", "", 4),
     ("GET /#Action=DeleteQueue", "GET_DeleteQueue", "", 5),
     ("POST /issues/search", "searchIssues", "Search issues", 1),
@@ -50,6 +53,7 @@ OTHERS = [
     ("grpc", "unary", "shop.v1.Shelves.DeleteShelf", "", 5),
     ("grpc", "unary", "shop.v1.Shelves.CreateShelf", "", 3),
     ("jsonrpc", "call", "aria2.purgeDownloadResult", "", 5),
+    ("jsonrpc", "call", "eth_getTransactionCount", "", 3),
     ("jsonrpc", "call", "eth_sendTransaction", "", 4),
 ]
 
@@ -91,3 +95,11 @@ def test_a_flag_raises_to_four_and_never_lowers(flag):
     assert only_tool("GET /report", **{flag: True}).level == 4
     assert only_tool("DELETE /report", **{flag: True}).level == 5
     assert only_tool("POST /report", **{flag: False}).level == 3
+
+
+def test_a_named_graphql_operation_has_the_level_of_the_fields_it_calls(tmp_path):
+    (tmp_path / "schema.graphql").write_text("type Query { a: Int } type Mutation { deleteRepository(id: ID): Int }")
+    (tmp_path / "own.graphql").write_text("mutation Tidy($id: ID) { deleteRepository(id: $id) }")
+    settings = {"base_url": "http://127.0.0.1:9", "graphql_operations": [str(tmp_path / "own.graphql")]}
+    with toolcut.load(tmp_path / "schema.graphql", **settings) as tools:
+        assert tools.find("tidy").level == 5

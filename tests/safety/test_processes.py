@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
+from tests.servers.postgresql import running_postgresql
 
 CALLER = """
 import asyncio, json, sys, toolcut
@@ -42,22 +43,34 @@ def callers(count, settings, name, arguments, times=1):
         yield processes
 
 
-def test_fifty_confirmations_from_two_processes_send_one_request(api, load):
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.real)])
+def store(request):
+    if request.param == "sqlite":
+        yield {}
+    else:
+        with running_postgresql() as server:
+            yield {"store": server.url}
+
+
+def test_fifty_confirmations_from_two_processes_send_one_request(api, store, load):
     api.answer(lambda _: asyncio.sleep(0.2, {"id": 7}))
-    key = key_of(load(SPEC).call_sync("create_note", {"text": "a"}))
-    with callers(2, {"base_url": api.url}, "confirm_call", key, times=25) as processes:
+    key = key_of(load(SPEC, **store).call_sync("create_note", {"text": "a"}))
+    with callers(2, {"base_url": api.url, **store}, "confirm_call", key, times=25) as processes:
         results = [result for process in processes for result in json.load(process.stdout)]
     assert len(api.seen) == 1
-    assert Counter(result["status"] for result in results) == {"ok": 1, "already_processed": 49}
+    assert Counter(str(result.get("error", result["status"])) for result in results) == {
+        "ok": 1,
+        "already_processed": 49,
+    }
     assert all(result["data"] == {"id": 7} for result in results)
 
 
 @pytest.mark.parametrize("level", [2, 3])
-def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api, load, monkeypatch, level):
+def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api, store, load, monkeypatch, level):
     monkeypatch.setattr("toolcut.runtime.claims._PATIENCE_SECONDS", 0.1)
     api.answer(lambda _: asyncio.Event().wait(), {"id": 7})
-    settings, write = HARMLESS if level == 2 else {}, ("create_note", {"text": "a"})
-    call = write if level == 2 else ("confirm_call", key_of(load(SPEC).call_sync(*write)))
+    settings, write = {**store, **(HARMLESS if level == 2 else {})}, ("create_note", {"text": "a"})
+    call = write if level == 2 else ("confirm_call", key_of(load(SPEC, **store).call_sync(*write)))
     with callers(1, {"base_url": api.url, **settings}, *call) as [process]:
         while not api.seen:
             assert process.poll() is None
@@ -73,3 +86,14 @@ def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api
     assert at_once == ["pending_confirmation" if level == 2 else "OUTCOME_UNKNOWN"] * 2
     assert "may have taken effect" in after_the_claim_lapses.confirmation["details"]["warning"]
     assert len(api.seen) == 1
+    assert restarted.call_sync("confirm_call", key_of(after_the_claim_lapses)).status == "ok"
+    assert restarted.call_sync(*write).status == "ok"
+
+
+async def test_a_slow_write_is_awaited_for_as_long_as_its_holder_lives(api, load, monkeypatch):
+    monkeypatch.setattr("toolcut.runtime.claims._RENEWAL_SECONDS", 0.05)
+    monkeypatch.setattr("toolcut.runtime.claims._PATIENCE_SECONDS", 0.8)
+    api.answer(lambda _: asyncio.sleep(1.3, {"id": 7}))
+    key = key_of(await load(SPEC).call("create_note", {"text": "a"}))
+    results = await asyncio.gather(*(load(SPEC).call("confirm_call", key) for _ in range(2)))
+    assert (sorted(map(outcome, results)), len(api.seen)) == (["already_processed", "ok"], 1)

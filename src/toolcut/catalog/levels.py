@@ -1,7 +1,9 @@
 """How much harm an operation can do, inferred from its name, path and summary. Inference leans to caution."""
 
+import dataclasses
 import re
 from itertools import dropwhile
+from operator import itemgetter
 
 from toolcut.catalog import level_words as known
 from toolcut.catalog.phrases import Phrase, name_phrase, own_name, path_end, path_phrase, summary_phrase
@@ -17,6 +19,10 @@ _FOREVER = re.compile(r"(?:cannot|can not|can't) be (?:undone|reversed)|irrevers
 def infer_level(operation: Operation) -> tuple[int, str]:
     """The level, and the reason for it. Never reads the operation's inputs, which would be slow."""
     level, reason = _of_read(operation) if operation.read_only else _of_write(operation)
+    # An operation from a .graphql file has whatever name its author chose, so the fields that it calls count too.
+    for name in operation.extensions.get("x-calls", ()) if operation.protocol == "graphql" else ():
+        called = dataclasses.replace(operation, id=name, route=name, summary="", description="", extensions={})
+        level, reason = max((level, reason), infer_level(called), key=itemgetter(0))
     if level < SENSITIVE and operation.extensions:
         for flag in _APPROVAL_FLAGS:
             if operation.extensions.get(flag) is True:
@@ -83,6 +89,9 @@ def _harm(operation: Operation) -> tuple[int, str]:
         return CHANGE, "it undoes a link between two things that both remain"
     if not unlinks and (found := verbs & known.DESTROYS or subject & known.ERASES):
         return IRREVERSIBLE, f"'{min(found)}' cannot be undone"
+    only_fetches = verbs <= known.READS and (name.verbs | end.verbs) & known.PATH_READS
+    if only_fetches and operation.method not in _ALWAYS_WRITES and not subject & known.NOT_ONLY_READ:
+        return CHANGE, "it may only read, but its path and its summary do not both say so"
     is_creating = bool(verbs & known.CREATES) or (operation.method == "POST" and not verbs)
     return _sensitivity(verbs, subject, is_creating) or (CHANGE, "a write that nobody has reviewed")
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -23,8 +24,10 @@ logger = logging.getLogger("toolcut")
 
 T = TypeVar("T")
 
-# How long past its deadline a claim is still believed to be running, and how long another call waits on one.
-_GRACE_SECONDS, _PATIENCE_SECONDS = 5.0, 5.0
+# A claim is believed for the call's deadline and this much more, from its last renewal.
+_GRACE_SECONDS = 5.0
+# Its holder renews it this often. Another process waits for the outcome until it has seen no renewal for this long.
+_RENEWAL_SECONDS, _PATIENCE_SECONDS = 1.0, 5.0
 _POLL_SECONDS = 0.05
 
 
@@ -50,13 +53,15 @@ class Claims:
         return await self._store.ledger.get(entry.key) or replace(entry, state="expired")
 
     async def settled(self, entry: Entry) -> Entry:
-        """The entry once it has stopped running, or as it is when patience with another process ends."""
+        """The entry once it has stopped running, or as it is when its holder shows no sign of life."""
         give_up_at = time.time() + _PATIENCE_SECONDS
         while True:
             task = self._running.get(entry.key)
             if task and task.get_loop() is asyncio.get_running_loop():
                 await asyncio.wait([task])
-            entry = await self.current(entry)
+            last_seen, entry = entry, await self.current(entry)
+            if entry.claimed_until != last_seen.claimed_until:
+                give_up_at = time.time() + _PATIENCE_SECONDS
             if entry.state == "running" and (entry.claimed_until or 0) < time.time():
                 await self._store.ledger.move(entry.key, ["running"], "unknown", note="interrupted", slot=None)
                 return await self.current(entry)
@@ -105,6 +110,25 @@ class Claims:
         return await self._send(call, claimed) if claimed else None
 
     async def _send(self, call: Call, entry: Entry) -> Result:
+        renewing = asyncio.create_task(self._renew(call, entry))
+        try:
+            result, state = await self._perform(call, entry)
+        finally:
+            renewing.cancel()
+        try:
+            await self._record(entry, state, result)
+        except StoreError as error:
+            # The claim stands, so the write cannot be sent again; its caller still deserves the answer.
+            logger.error("%s: the outcome of %s could not be recorded: %s", call.tool.name, entry.key, error)
+        return result
+
+    async def _renew(self, call: Call, entry: Entry) -> None:
+        while True:
+            await asyncio.sleep(_RENEWAL_SECONDS)
+            with suppress(StoreError):
+                await self._store.ledger.renew_claim(entry.key, _claim_end(call))
+
+    async def _perform(self, call: Call, entry: Entry) -> tuple[Result, State]:
         state: State = "done"
         try:
             call.journal = self._journal(call, entry) if call.tool.handler else None
@@ -114,15 +138,9 @@ class Claims:
         except Exception as error:
             result, state = _failed(call, entry, call.executor.unexpected(call, error, maybe_processed=True))
         try:
-            result = await call.executor.responder.finish(call, result)
+            return await call.executor.responder.finish(call, result), state
         except Exception as error:
-            result, state = _failed(call, entry, call.executor.unexpected(call, error, maybe_processed=True))
-        try:
-            await self._record(entry, state, result)
-        except StoreError as error:
-            # The claim stands, so the write cannot be sent again; its caller still deserves the answer.
-            logger.error("%s: the outcome of %s could not be recorded: %s", call.tool.name, entry.key, error)
-        return result
+            return _failed(call, entry, call.executor.unexpected(call, error, maybe_processed=True))
 
     def _journal(self, call: Call, entry: Entry) -> Journal:
         async def save(progress: bytes) -> None:

@@ -98,6 +98,10 @@ class Ledger:
         """End a waiting entry as declined, cancelled or expired."""
         return await self.move(key, WAITING, state, actor=actor, channel=channel, **_ERASED)
 
+    async def renew_claim(self, key: str, until: float) -> None:
+        statement = update(calls).where(calls.c.key == key, calls.c.state == "running").values(claimed_until=until)
+        await self._database.run(lambda connection: connection.execute(statement).close())
+
     async def save_progress(self, key: str, progress: bytes) -> None:
         statement = update(calls).where(calls.c.key == key).values(progress=progress)
         await self._database.run(lambda connection: connection.execute(statement).close())
