@@ -54,6 +54,7 @@ OTHERS = [
     ("grpc", "unary", "shop.v1.Shelves.CreateShelf", "", 3),
     ("jsonrpc", "call", "aria2.purgeDownloadResult", "", 5),
     ("jsonrpc", "call", "eth_getTransactionCount", "", 3),
+    ("jsonrpc", "call", "eth_getBalance", "Returns the balance of an account.", 1),
     ("jsonrpc", "call", "eth_sendTransaction", "", 4),
 ]
 

@@ -58,7 +58,8 @@ def _path_says_read(operation: Operation) -> bool:
     words = split_words(path_end(operation)[1])
     if not words or path_phrase(operation).verbs - known.READS or known.NOT_ONLY_READ.intersection(words):
         return False
-    return words[0] in known.PATH_READS or words[-1] in known.PATH_READS or "/search/" in operation.path
+    # The verb may follow a namespace, as in `eth_getBalance`, or come last, as in `productList`.
+    return not known.PATH_READS.isdisjoint((*words[:2], words[-1])) or "/search/" in operation.path
 
 
 def _summary_says_read(operation: Operation) -> bool:
