@@ -55,7 +55,7 @@ MONEY = _words(
     """pay payment payout payee refund charge transfer purchase checkout invoice order preorder transaction deposit
     billing bill subscription booking reservation balance fund money wallet loan topup trade donation payroll bank debit
     credit dispute chargeback settlement remittance disbursement mandate bid expense reimbursement beneficiary giftcard
-    voucher withdrawal"""
+    voucher withdrawal financial"""
 )
 
 SENDS = _words("send resend notify broadcast dial tweet remind publish announce")
