@@ -10,7 +10,9 @@ from toolcut.model.result import Code
 
 ALIAS_MARK = "__as"
 """Two members of a union may not select one key with different types, so the second is `name__as2: name`."""
-_ALIAS = re.compile(rf"{ALIAS_MARK}\d+$")
+LIST_MARK = f"{ALIAS_MARK}List"
+"""`labels__asList1: labels` is a connection that stands for the plain list of its items."""
+_ALIAS = re.compile(rf"({LIST_MARK}|{ALIAS_MARK})\d+$")
 
 
 def without_alias(key: str) -> str:

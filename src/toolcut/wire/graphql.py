@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from toolcut.model import jsontext
-from toolcut.model.details import ALIAS_MARK, GraphqlDetail, without_alias
+from toolcut.model.details import ALIAS_MARK, LIST_MARK, GraphqlDetail, without_alias
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
 from toolcut.model.result import CallError, Code
@@ -49,11 +49,13 @@ def decode(operation: Operation, reply: Reply) -> Payload:
         raise failure(reply)
     if value is None and detail.null_is_missing:
         raise CallError("NOT_FOUND", f"Nothing matches these arguments: {'.'.join(detail.path)} is null.")
-    if ALIAS_MARK.encode() in reply.body:
-        value = _unaliased(value)
+    unfinished: set[str] = set()
+    if ALIAS_MARK.encode() in reply.body or reply.body.count(b'"hasNextPage"') > _is_page(value):
+        value = _as_described(value, unfinished)
     if isinstance(value, dict):
         _raise_for_errors_as_data(value, detail)
-    return Payload("json", value, reply, _warnings(errors, detail))
+    cuts = (f"{name} has more items than were fetched." for name in sorted(unfinished))
+    return Payload("json", value, reply, (*_warnings(errors, detail), *cuts))
 
 
 def _as_errors(raw: Any) -> list[dict[str, Any]]:
@@ -61,14 +63,20 @@ def _as_errors(raw: Any) -> list[dict[str, Any]]:
     return [each if isinstance(each, dict) else {"message": str(each)} for each in listed if each]
 
 
-def _code_of(error: dict[str, Any]) -> Code | None:
+def _stated_code(error: dict[str, Any]) -> Code | None:
     holders = (error["extensions"], error) if isinstance(error.get("extensions"), dict) else (error,)
-    stated = code_named_by(*(holder.get(key) for holder in holders for key in _CODE_KEYS))
-    told = code_named_by(error.get("message"))
+    return code_named_by(*(holder.get(key) for holder in holders for key in _CODE_KEYS))
+
+
+def _code_of(error: dict[str, Any]) -> Code | None:
+    stated, told = _stated_code(error), code_named_by(error.get("message"))
     # Servers give these two codes to any exception, so the message may know better.
-    if stated in (None, "INVALID_ARGUMENT") or (stated == "UPSTREAM_ERROR" and told != "INVALID_ARGUMENT"):
-        return told if told and (stated is None or told not in MAY_HAVE_RUN) else stated
-    return stated
+    is_vague = stated in ("INVALID_ARGUMENT", "UPSTREAM_ERROR") and told not in (
+        None,
+        "INVALID_ARGUMENT",
+        *MAY_HAVE_RUN,
+    )
+    return told if stated is None or is_vague else stated
 
 
 def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], was_executed: bool) -> CallError:
@@ -78,6 +86,7 @@ def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], w
     code = _code_of(first) or ("UPSTREAM_ERROR" if was_executed or paths else "INVALID_ARGUMENT")
     # An error below the field means that the field itself ran, and that a null then spread up to it.
     has_run = was_executed and any(len(path) > len(operation.detail.path) for path in paths)
+    broke_down = code in MAY_HAVE_RUN or any(_stated_code(each) in MAY_HAVE_RUN for each in errors)
     is_passing = code in ("RATE_LIMITED", "TIMEOUT")
     others = {"other_errors": [_shown(each) for each in errors[1:]]}
     details = {key: value for key, value in _shown(first).items() if key != "message"}
@@ -88,7 +97,7 @@ def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], w
         retryable=is_passing,
         retry_after=retry_after(reply.headers) if is_passing else None,
         # Being throttled half-way through must not get a mutation sent again.
-        maybe_processed=has_run or code in MAY_HAVE_RUN or (is_passing and was_executed and bool(paths)),
+        maybe_processed=has_run or broke_down or (is_passing and was_executed and bool(paths)),
     )
 
 
@@ -138,7 +147,19 @@ def _raise_for_errors_as_data(value: dict[str, Any], detail: GraphqlDetail) -> N
             )
 
 
-def _unaliased(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {without_alias(key): _unaliased(child) for key, child in value.items()}
-    return [_unaliased(item) for item in value] if isinstance(value, list) else value
+def _is_page(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("pageInfo"), dict)
+
+
+def _as_described(value: Any, unfinished: set[str]) -> Any:
+    """`value` without our aliases. The keys of inner connections that go on are added to `unfinished`."""
+    if not isinstance(value, dict):
+        return [_as_described(item, unfinished) for item in value] if isinstance(value, list) else value
+    described = {}
+    for key, child in value.items():
+        if _is_page(child) and child["pageInfo"].get("hasNextPage"):
+            unfinished.add(without_alias(key))
+        if LIST_MARK in key and isinstance(child, dict):
+            child = child.get("nodes") or [edge.get("node") for edge in child.get("edges") or () if edge]
+        described[without_alias(key)] = _as_described(child, unfinished)
+    return described

@@ -36,7 +36,8 @@ def read_graphql(
     _check_settings(schema, settings)
     chosen = settings.graphql
     scalars = {scalar: value_keywords(raw) for scalar, raw in chosen.scalars.items()}
-    reader = Reader(schema, Inputs(schema, scalars), Selector(schema, chosen.skip_fields), chosen, name, server)
+    selector = Selector(schema, chosen.skip_fields)
+    reader = Reader(schema, Inputs(schema, scalars), selector, chosen, settings.terms, name, server)
     own_files = list(_operation_files(settings))
     problems: list[Problem] = []
     operations: list[Operation] = []

@@ -17,7 +17,7 @@ from toolcut.model.operation import Operation, Schema
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.narrowing import Narrower
 from toolcut.sources.graphql.outputs import Outputs
-from toolcut.sources.graphql.reader import Reader, variables_schema
+from toolcut.sources.graphql.reader import Reader
 
 Chain = tuple[tuple[str, GraphQLField], ...]
 """The fields from the root to an operation's own: any namespaces, then the field itself."""
@@ -54,7 +54,7 @@ class _Generated:
         return reader.operation(
             self._kind,
             ".".join(path),
-            lambda: variables_schema(self._kind, self._arguments, self._paging),
+            lambda: reader.variables_schema(self._kind, self._arguments, self._paging),
             self._value,
             place=f"{reader.name}#{self._kind.capitalize()}.{'.'.join(path)}",
             description=self._field.description or "",
@@ -96,12 +96,10 @@ class _Generated:
     def _selection(self) -> str:
         if is_leaf_type(get_named_type(self._field.type)):
             return ""
-        selector, is_mutation = self._reader.selector, self._kind == "mutation"
-        if not self._paths:
-            return selector.for_value(self._name, self._field, is_mutation).text()
-        return (
-            Narrower(selector, self._reader.settings.page_size).for_value(self._field, self._paths, is_mutation).text()
-        )
+        is_mutation = self._kind == "mutation"
+        if self._paths:
+            return Narrower(self._reader).for_value(self._field, self._paths, is_mutation).text()
+        return self._reader.selector.for_value(self._name, self._field, is_mutation).text()
 
     def _compose(self, body: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         """Only the given arguments are written, since some servers take an unset variable for null."""

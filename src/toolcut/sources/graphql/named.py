@@ -31,7 +31,7 @@ from toolcut.model.operation import Operation, Schema
 from toolcut.sources.documents import Document
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.outputs import Outputs, Selected, inside
-from toolcut.sources.graphql.reader import Reader, variables_schema
+from toolcut.sources.graphql.reader import Reader
 from toolcut.sources.graphql.schema import located
 
 _RULES = [rule for rule in specified_rules if rule is not NoUnusedFragmentsRule]
@@ -85,7 +85,7 @@ def named_operation(node: OperationDefinitionNode, document: DocumentNode, reade
     return reader.operation(
         kind,
         node.name.value,
-        lambda: variables_schema(kind, variables, paging),
+        lambda: reader.variables_schema(kind, variables, paging),
         value,
         place=place_of(node),
         description=_about(node) or (field.description if field else "") or "",

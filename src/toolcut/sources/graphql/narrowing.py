@@ -1,15 +1,18 @@
 """The selection set for the dotted paths that a tool's `fields` names."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import Any
 
 from graphql import GraphQLField, get_named_type, is_leaf_type
 
 from toolcut.model.errors import SettingError, did_you_mean
+from toolcut.model.keys import key_for
 from toolcut.model.words import snake_case
 from toolcut.sources.graphql import kinds
+from toolcut.sources.graphql.reader import Reader
 from toolcut.sources.graphql.selection import Pick, Selection
-from toolcut.sources.graphql.selector import PART, Room, Selector, node_type
+from toolcut.sources.graphql.selector import PART, Room, node_type
 
 Tree = dict[str, "Tree"]
 
@@ -19,16 +22,17 @@ _FIELDS = ("fields",)
 class Narrower:
     """Raises SettingError, whose path starts at the tool's entry, for a field that cannot be selected."""
 
-    def __init__(self, selector: Selector, page_size: int) -> None:
-        self._selector = selector
-        self._page_size = page_size
+    def __init__(self, reader: Reader) -> None:
+        self._selector = reader.selector
+        self._page_size = reader.settings.page_size
+        self._terms = reader.terms
 
     def for_value(self, field: GraphQLField, paths: Sequence[str], is_mutation: bool) -> Selection:
-        """For a connection or another wrapper of a list, `paths` start at one item."""
+        """For a connection, a page or a payload, `paths` may start at the item that it carries."""
         tree: Tree = {}
         for path in paths:
             branch = tree
-            for name in path.split("."):
+            for name in filterfalse(str.isdecimal, path.split(".")):
                 branch = branch.setdefault(name, {})
         return self._selector.with_errors(self._top(field.type, tree), field, is_mutation)
 
@@ -39,11 +43,11 @@ class Narrower:
             return self._select(kind, tree)
         named = get_named_type(kind)
         for holder in (named, *kinds.members_of(named, self._selector.schema)):
-            for name, field in kinds.fields_of(holder).items():
-                is_items = kinds.is_list(field.type) and not kinds.needs_arguments(field) and not kinds.has_id(holder)
-                if is_items and self._has_all(field.type, tree):
-                    # The page's own fields stay, because they say whether and where the list goes on.
-                    page = self._selector.select(holder, Room(8, 1, 1))
+            fields = {} if kinds.has_id(holder) else kinds.fields_of(holder)
+            for name, field in sorted(fields.items(), key=lambda entry: not kinds.is_list(entry[1].type)):
+                if not kinds.needs_arguments(field) and self._has_all(field.type, tree):
+                    # The wrapper's own fields stay, because they say whether it worked and where a list goes on.
+                    page = self._selector.select(holder, Room(8, int(kinds.is_list(field.type)), 1))
                     page.picks[name] = Pick(field, self._select(field.type, tree))
                     return page if holder is named else Selection({}, {holder.name: page}, with_typename=True)
         return self._select(kind, tree)
@@ -53,9 +57,9 @@ class Narrower:
         members = kinds.members_of(named, self._selector.schema)
         selection = Selection(with_typename=bool(members))
         for wanted, branch in tree.items():
-            if snake_case(wanted) == "typename" and not _find(named, wanted):
+            if snake_case(wanted) == "typename" and not self._find(named, wanted):
                 selection.with_typename = True
-            elif name := _find(named, wanted):
+            elif name := self._find(named, wanted):
                 selection.picks[name] = self._pick(named, name, branch)
             else:
                 self._from_members(selection, named, members, wanted, branch)
@@ -67,7 +71,7 @@ class Narrower:
         is_found = False
         for member in members:
             try:
-                if name := _find(member, wanted):
+                if name := self._find(member, wanted):
                     pick = self._pick(member, name, branch)
                     selection.fragments.setdefault(member.name, Selection()).picks[name] = pick
                     is_found = True
@@ -87,17 +91,21 @@ class Narrower:
         if is_leaf_type(get_named_type(field.type)):
             return Pick(field)  # What a longer path names is inside a JSON scalar.
         arguments = f"(first: {self._page_size})" if is_paged else ""
-        own_fields = all(_find(field.type, key) for key in branch) and not branch.keys() & {"nodes", "edges"}
+        own_fields = all(self._find(field.type, key) for key in branch) and not branch.keys() & {"nodes", "edges"}
         if kinds.is_connection(field.type) and not (branch and own_fields):
             item = node_type(field.type)
             node = self._select(item, inner) if (inner := _from_node(branch)) else self._selector.select(item, PART)
-            return Pick(field, self._selector.connection(field.type, node, ["hasNextPage"]), arguments)
+            as_list = inner == branch
+            return Pick(field, self._selector.connection(field.type, node, ["hasNextPage"]), arguments, as_list)
         inner_selection = self._select(field.type, branch) if branch else self._selector.select(field.type, PART)
         return Pick(field, inner_selection, arguments)
 
     def _has_all(self, kind: Any, tree: Tree) -> bool:
         holders = (kind, *kinds.members_of(kind, self._selector.schema))
-        return all(snake_case(name) == "typename" or any(_find(each, name) for each in holders) for name in tree)
+        return all(snake_case(name) == "typename" or any(self._find(each, name) for each in holders) for name in tree)
+
+    def _find(self, kind: Any, wanted: str) -> str | None:
+        return key_for(kinds.fields_of(kind), wanted, self._terms)
 
 
 def _from_node(tree: Tree) -> Tree:
@@ -105,8 +113,3 @@ def _from_node(tree: Tree) -> Tree:
     own = ("nodes", "edges", "page_info", "total_count")
     bare = {name: branch for name, branch in tree.items() if snake_case(name) not in own}
     return {**bare, **tree.get("nodes", {}), **tree.get("edges", {}).get("node", {})}
-
-
-def _find(kind: Any, wanted: str) -> str | None:
-    fields = kinds.fields_of(kind)
-    return wanted if wanted in fields else next((name for name in fields if snake_case(name) == wanted), None)

@@ -12,7 +12,7 @@ from graphql import (
     get_named_type,
 )
 
-from toolcut.model.details import without_alias
+from toolcut.model.details import LIST_MARK, without_alias
 from toolcut.model.operation import Schema
 from toolcut.sources.graphql.inputs import type_schema
 from toolcut.sources.graphql.kinds import fields_of
@@ -39,6 +39,9 @@ class Outputs:
         if field is None:
             return {"type": "string"} if node.name.value == "__typename" else {}
         schema = self.value(field.type, inside(selected))
+        if node.alias and LIST_MARK in node.alias.value:
+            own = schema["properties"]
+            schema = own.get("nodes") or {"type": "array", "items": own["edges"]["items"]["properties"]["node"]}
         return {**schema, "description": field.description} if field.description else schema
 
     def keys(self, selections: Sequence[tuple[Any, SelectionSetNode]]) -> dict[str, Selected]:

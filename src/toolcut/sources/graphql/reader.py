@@ -7,6 +7,7 @@ from typing import Any
 from graphql import GraphQLSchema
 
 from toolcut.model.details import GraphqlDetail
+from toolcut.model.keys import Terms
 from toolcut.model.operation import Body, Definitions, Operation, Output, Schema, Signature
 from toolcut.model.settings.protocols import GraphqlSettings
 from toolcut.sources.graphql import kinds
@@ -20,6 +21,7 @@ class Reader:
     definitions: Definitions
     selector: Selector
     settings: GraphqlSettings
+    terms: Terms
     name: str
     server: str | None
 
@@ -63,10 +65,10 @@ class Reader:
             return variables
         return {**variables, paging[size]: self.settings.page_size}
 
-
-def variables_schema(kind: str, variables: Mapping[str, Input], paging: Mapping[str, str]) -> Schema:
-    """Null clears a field in a mutation. In a query it would only override a default, so there it means omitted."""
-    schema = object_schema(variables, nullable=kind == "mutation")
-    if "required" in schema:
-        schema["required"] = [name for name in schema["required"] if name != paging.get("first")]
-    return schema
+    def variables_schema(self, kind: str, variables: Mapping[str, Input], paging: Mapping[str, str]) -> Schema:
+        """Null clears a field in a mutation. In a query it would only override a default, so there it means omitted."""
+        schema = object_schema(variables, nullable=kind == "mutation")
+        if first := paging.get("first"):
+            schema["properties"][first]["default"] = self.settings.page_size
+            schema["required"] = [name for name in schema.get("required", ()) if name != first]
+        return schema

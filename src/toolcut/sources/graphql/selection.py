@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from graphql import GraphQLField
 
-from toolcut.model.details import ALIAS_MARK
+from toolcut.model.details import ALIAS_MARK, LIST_MARK
 
 
 @dataclass
@@ -16,6 +16,7 @@ class Pick:
     field: GraphQLField
     inner: Selection | None = None
     arguments: str = ""
+    as_list: bool = False
 
 
 @dataclass
@@ -49,5 +50,6 @@ class Selection:
             if (shape := f"{pick.field.type} {text}") not in known:
                 known.append(shape)
             number = known.index(shape) + 1
-            parts.append(text if number == 1 else f"{name}{ALIAS_MARK}{number}: {text}")
+            alias = f"{name}{LIST_MARK if pick.as_list else ALIAS_MARK}{number}: "
+            parts.append(alias + text if number > 1 or pick.as_list else text)
         return parts
