@@ -143,6 +143,12 @@ def test_null_for_a_lookup_is_not_found(tools, call):
     assert call(tools, "query issue", id="none").error["code"] == "NOT_FOUND"
 
 
+def test_a_mutation_under_a_null_namespace_has_not_run(tools, tracker, call):
+    tracker.root["project"] = None
+    error = call(tools, "mutation project.rename", project_id="none", name="New").error
+    assert (error["code"], "project is null" in error["message"]) == ("NOT_FOUND", True)
+
+
 def test_an_error_member_is_an_error_without_its_stack(tools, tracker, call):
     error = call(tools, "mutation closeIssue", id="none").error
     assert (error["code"], error["message"]) == ("NOT_FOUND", "There is none.")

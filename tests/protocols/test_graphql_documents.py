@@ -20,6 +20,8 @@ mutation Shut(
 
 mutation Tidy($id: ID!) { deleteIssue(id: $id) }
 
+mutation File($input: IssueInput!) { createIssue(input: $input) { issue { id } } }
+
 subscription Watch { issueChanged { id } }
 """
 
@@ -40,7 +42,7 @@ def named(load, tracker, folder):
 
 def test_each_named_operation_is_a_tool(named):
     tools = {tool.operations[0]: tool for tool in named.tools}
-    assert list(tools) == ["query OpenTitles", "query Overview", "mutation Shut", "mutation Tidy"]
+    assert list(tools) == ["query OpenTitles", "query Overview", "mutation Shut", "mutation Tidy", "mutation File"]
     assert tools["query OpenTitles"].description.startswith("The titles of the open issues.")
     assert tools["mutation Shut"].input_schema["properties"]["id"]["description"] == "The issue to close."
     assert tools["mutation Shut"].input_schema["required"] == ["id"]
@@ -62,9 +64,11 @@ def test_several_root_fields_come_together(named, call):
     assert call(named, "query Overview").data == {"viewer": {"login": "ann"}, "version": "1"}
 
 
-def test_an_error_member_that_the_document_does_not_select_is_still_an_error(named, call):
+def test_a_failure_that_the_document_does_not_select_is_still_an_error(named, tracker, call):
     assert call(named, "mutation Shut", id="i1").data["title"] == "Crash 1"
-    assert call(named, "mutation Shut", id="none").error["code"] == "NOT_FOUND"
+    assert call(named, "mutation Shut", id="none").error["message"] == "There is none."
+    tracker.root["createIssue"] = {"userErrors": [{"message": "Title is blank."}]}
+    assert call(named, "mutation File", input={"title": ""}).error["message"] == "Title is blank."
 
 
 def test_generated_tools_can_stay(load, tracker, folder):

@@ -63,6 +63,8 @@ def test_introspection_uses_the_declared_credential(tracker, api, monkeypatch):
     )
     with toolcut.load(f"{api.url}/graphql", auth={"token": {"type": "bearer", "env": "TRACKER_TOKEN"}}) as tools:
         assert "query viewer" in routes(tools)
+    with toolcut.load(f"{api.url}/api", headers={"Authorization": "Bearer hunter2hunter2"}) as tools:
+        assert "query viewer" in routes(tools)
     with pytest.raises(toolcut.ToolcutError, match="401"):
         toolcut.load(f"{api.url}/graphql")
 

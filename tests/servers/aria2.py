@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from tests.support.outside import free_port, installed, running
 
-QUIET = "--no-conf --disable-ipv6 --enable-dht=false --enable-dht6=false --bt-enable-lpd=false --enable-peer-exchange=false"
+QUIET = (
+    "--no-conf --disable-ipv6 --enable-dht=false --enable-dht6=false --bt-enable-lpd=false --enable-peer-exchange=false"
+)
 
 
 @dataclass

@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from toolcut.model.result import Code
 
+Compose = Callable[[dict[str, Any]], tuple[str, dict[str, Any]]]
+"""From a GraphQL operation's inputs to its document and variables. Raises BadValue."""
+
 ALIAS_MARK = "__as"
 """Two members of a union may not select one key with different types, so the second is `name__as2: name`."""
 LIST_MARK = f"{ALIAS_MARK}List"
@@ -20,12 +23,13 @@ def without_alias(key: str) -> str:
 
 
 class GraphqlDetail(Struct, frozen=True):
-    compose: Callable[[dict[str, Any]], tuple[str, dict[str, Any]]]
-    """From the operation's inputs to its document and variables. Raises BadValue."""
+    compose: Compose
     path: tuple[str, ...] = ()
     """The keys from the reply's `data` to the operation's own value."""
     error_types: frozenset[str] = frozenset()
     """The values of `__typename` that report a failure."""
+    only_type: str | None = None
+    """The one other value of `__typename`, if there is just one. It says nothing, so it is taken out."""
     error_fields: tuple[str, ...] = ()
     """The fields of a mutation's payload that list its failures, such as `userErrors`."""
     null_is_missing: bool = False

@@ -12,6 +12,7 @@ from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Api, Operation, Output, Signature
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
+from toolcut.model.settings.server import ServerSettings
 from toolcut.sources.documents import LARGEST_DOCUMENT
 from toolcut.sources.fetch import exchange
 from toolcut.sources.recognition import introspection_in, is_named_like_endpoint
@@ -34,9 +35,8 @@ def discover(url: str, settings: Settings) -> dict[str, Any] | None:
 
 def signer(settings: Settings) -> Callable[[Request], Request]:
     """What attaches `headers` and the credentials that `auth` declares, before there is a description."""
-    declared = replace(
-        settings, auth={name: auth for name, auth in settings.auth.items() if auth.type not in (None, "parameter")}
-    )
+    auth = {name: auth for name, auth in settings.auth.items() if auth.type not in (None, "parameter")}
+    declared = replace(settings, auth=auth, server=ServerSettings())  # No caller exists yet.
     credentials = Credentials(Api(title="", protocol="http", location=settings.source, operations=()), declared)
     operation = Operation(
         route="",
@@ -98,17 +98,19 @@ def _rpc_discover(url: str, settings: Settings) -> dict[str, Any] | None:
 def _ask(request: Request, settings: Settings, telltale: str, answer_in: Callable[[Any], Any]) -> dict[str, Any]:
     """The API's credentials go only to a URL that shows itself to be the API, and only if it wants them."""
 
-    def send(request: Request) -> Reply:
-        return exchange(request, settings.source_headers, settings, LARGEST_DOCUMENT)
+    def send(request: Request, headers: dict[str, str]) -> Reply:
+        return exchange(request, {**headers, **settings.source_headers}, settings, LARGEST_DOCUMENT)
 
-    reply = send(request)
-    envelope = envelope_of(reply)
-    if answer_in(envelope) or not (settings.headers or settings.auth):
+    reply = send(request, {})
+    if answer_in(envelope := envelope_of(reply)):
         return envelope
     if settings.base_url:
         is_the_api = same_origin(settings.base_url, request.url)
     else:
         is_the_api = is_named_like_endpoint(request.url) or (telltale in envelope and reply.status in (200, 400))
-    if not is_the_api:
-        return envelope
-    return envelope_of(send(signer(settings)(request)))
+    if is_the_api and (settings.headers or settings.auth):
+        reply = send(signer(settings)(request), {})
+    elif not settings.base_url and settings.headers and reply.status in (401, 403):
+        reply = send(request, settings.headers)  # As for any description that asks for them.
+    # Any API may refuse with a list of `errors`, which does not make it an endpoint.
+    return envelope_of(reply) if reply.status <= 400 or is_named_like_endpoint(request.url) else {}

@@ -34,28 +34,37 @@ def post(url: str, document: str, variables: dict[str, Any]) -> Request:
 def decode(operation: Operation, reply: Reply) -> Payload:
     detail: GraphqlDetail = operation.detail
     envelope = envelope_of(reply)
-    errors, value = _as_errors(envelope.get("errors")), envelope.get("data")
-    if not isinstance(value, dict):
-        if not errors:
+    errors, data = _as_errors(envelope.get("errors")), envelope.get("data")
+    if not isinstance(data, dict):
+        if not errors or (reply.status >= 300 and reply.status not in _REQUEST_ERROR_STATUSES):
             raise not_the_protocol(reply, "GraphQL")
-        if reply.status >= 300 and reply.status not in _REQUEST_ERROR_STATUSES:
-            raise failure(reply)
-        value = None
-    for key in detail.path:
-        value = value.get(key) if isinstance(value, dict) else None
-    if errors and (value is None or (not detail.path and all(each is None for each in value.values()))):
         raise _failure(operation, reply, errors, was_executed="data" in envelope and reply.status < 300)
-    if reply.status >= 300 and not errors:
-        raise failure(reply)
-    if value is None and detail.null_is_missing:
-        raise CallError("NOT_FOUND", f"Nothing matches these arguments: {'.'.join(detail.path)} is null.")
+    value, path = _followed(data, detail.path)
+    if errors and (value is None or (not path and all(each is None for each in data.values()))):
+        raise _failure(operation, reply, errors, was_executed=True)
     unfinished: set[str] = set()
     if ALIAS_MARK.encode() in reply.body or reply.body.count(b'"hasNextPage"') > _is_page(value):
         value = _as_described(value, unfinished)
     if isinstance(value, dict):
         _raise_for_errors_as_data(value, detail)
+        if detail.only_type and value.get("__typename") == detail.only_type:
+            del value["__typename"]
+    if reply.status >= 300 and not errors:
+        raise failure(reply)
+    # Under a namespace that is null, not even a mutation has run.
+    if value is None and (detail.null_is_missing or path != detail.path):
+        raise CallError("NOT_FOUND", f"Nothing matches these arguments: {'.'.join(path)} is null.")
     cuts = (f"{name} has more items than were fetched." for name in sorted(unfinished))
     return Payload("json", value, reply, (*_warnings(errors, detail), *cuts))
+
+
+def _followed(value: Any, path: tuple[str, ...]) -> tuple[Any, tuple[str, ...]]:
+    """The value at `path`, or else None and the part of `path` that leads to the first null."""
+    for depth, key in enumerate(path):
+        if not isinstance(value, dict):
+            return None, path[:depth]
+        value = value.get(key)
+    return value, path
 
 
 def _as_errors(raw: Any) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from toolcut.model.errors import SettingError, did_you_mean
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
-from toolcut.sources.documents import Document, read_document, shown_location
+from toolcut.sources.documents import Document, collector_paused, read_document, shown_location
 from toolcut.sources.graphql.free_query import free_query
 from toolcut.sources.graphql.generated import generated_operations
 from toolcut.sources.graphql.inputs import Inputs
@@ -32,7 +32,8 @@ def read_graphql(
 ) -> Api:
     """`document` is SDL text or `{"__schema": ...}`, and `files` are the local files that it came from."""
     name = shown_location(location) if location else "description"
-    schema = build_schema(document, name)
+    with collector_paused():
+        schema = build_schema(document, name)
     _check_settings(schema, settings)
     chosen = settings.graphql
     scalars = {scalar: value_keywords(raw) for scalar, raw in chosen.scalars.items()}

@@ -33,6 +33,8 @@ from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.outputs import Outputs, Selected, inside
 from toolcut.sources.graphql.reader import Reader
 from toolcut.sources.graphql.schema import located
+from toolcut.sources.graphql.selection import Selection
+from toolcut.sources.graphql.selector import page_info
 
 _RULES = [rule for rule in specified_rules if rule is not NoUnusedFragmentsRule]
 
@@ -68,10 +70,11 @@ def named_operation(node: OperationDefinitionNode, document: DocumentNode, reade
     value_type = field.type if field else root
     variables = {each.variable.name.value: _variable(each, reader) for each in node.variable_definitions or ()}
     paging = _paging(selected, variables) if kind == "query" and kinds.is_connection(value_type) else {}
-    text = print_ast(_completed(document, selected, value_type, reader))
+    completed = _completed(document, selected, value_type, kind, reader)
+    text = print_ast(completed)
 
     def value() -> Schema:
-        sent: Any = parse(text, no_location=True).definitions
+        sent: Any = completed.definitions
         own = next(each for each in sent if isinstance(each, OperationDefinitionNode))
         again = Outputs(reader.schema, {each.name.value: each for each in sent if each is not own})
         selections = [(root, own.selection_set)]
@@ -138,22 +141,27 @@ def _paging(selected: Selected, variables: dict[str, GraphQLArgument]) -> dict[s
     return {} if any(name not in paging or variables[paging[name]].default for name in sizes) else paging
 
 
-def _completed(document: DocumentNode, selected: Selected, value_type: Any, reader: Reader) -> DocumentNode:
-    """The document, also selecting what paging and telling an error from a value depend on."""
+def _completed(document: DocumentNode, selected: Selected, value_type: Any, kind: str, reader: Reader) -> DocumentNode:
+    """The document, also selecting what paging and telling a failure from a value depend on."""
     if kinds.is_connection(value_type):
-        info = kinds.fields_of(kinds.fields_of(value_type)["pageInfo"].type)
-        needed = f"pageInfo {{ {' '.join(info.keys() & {'hasNextPage'})} {' '.join(info.keys() & {'endCursor'})} }}"
-    elif kinds.error_members(value_type, reader.schema):
-        needed = "__typename"
+        needed = Selection({"pageInfo": page_info(value_type)})
     else:
+        needed = reader.selector.with_errors(Selection(), value_type, kind == "mutation")
+    if not selected or not (needed or needed.with_typename):
         return document
-    extra: Any = parse(f"{{ {needed} }}").definitions[0]
+    # The errors' own fields may clash with keys that the document uses, and then their type has to do.
+    completed = _also_selecting(document, selected[0][1].selection_set, needed)
+    is_valid = not validate(reader.schema, completed)
+    return completed if is_valid else _also_selecting(document, selected[0][1].selection_set, Selection())
+
+
+def _also_selecting(document: DocumentNode, target: SelectionSetNode | None, more: Selection) -> DocumentNode:
+    extra: Any = parse(more.text()).definitions[0]
 
     class Completer(Visitor):
         def leave_selection_set(self, node: SelectionSetNode, *_: object) -> SelectionSetNode | None:
-            if node is not selected[0][1].selection_set:
-                return None
-            return SelectionSetNode(selections=(*node.selections, *extra.selection_set.selections))
+            selections = (*node.selections, *extra.selection_set.selections)
+            return SelectionSetNode(selections=selections) if node is target else None
 
     completed: DocumentNode = visit(document, Completer())
     return completed

@@ -34,23 +34,29 @@ class Narrower:
             branch = tree
             for name in filterfalse(str.isdecimal, path.split(".")):
                 branch = branch.setdefault(name, {})
-        return self._selector.with_errors(self._top(field.type, tree), field, is_mutation)
+        return self._selector.with_errors(self._top(field.type, tree), field.type, is_mutation)
 
     def _top(self, kind: Any, tree: Tree) -> Selection:
         if kinds.is_connection(kind):
             return self._selector.connection(kind, self._select(node_type(kind), _from_node(tree)))
         if kinds.is_list(kind) or self._has_all(kind, tree):
             return self._select(kind, tree)
-        named = get_named_type(kind)
-        for holder in (named, *kinds.members_of(named, self._selector.schema)):
-            fields = {} if kinds.has_id(holder) else kinds.fields_of(holder)
-            for name, field in sorted(fields.items(), key=lambda entry: not kinds.is_list(entry[1].type)):
-                if not kinds.needs_arguments(field) and self._has_all(field.type, tree):
-                    # The wrapper's own fields stay, because they say whether it worked and where a list goes on.
-                    page = self._selector.select(holder, Room(8, int(kinds.is_list(field.type)), 1))
-                    page.picks[name] = Pick(field, self._select(field.type, tree))
-                    return page if holder is named else Selection({}, {holder.name: page}, with_typename=True)
+        if wrapper := self._through(get_named_type(kind), tree):
+            return wrapper
+        for member in kinds.members_of(kind, self._selector.schema):
+            if wrapper := self._top(member, tree) if kinds.is_connection(member) else self._through(member, tree):
+                return Selection({}, {member.name: wrapper}, with_typename=True)
         return self._select(kind, tree)
+
+    def _through(self, wrapper: Any, tree: Tree) -> Selection | None:
+        """The wrapper's own fields stay, because they say whether it worked and where a list goes on."""
+        fields = {} if kinds.has_id(wrapper) else kinds.fields_of(wrapper)
+        for name, field in sorted(fields.items(), key=lambda entry: not kinds.is_list(entry[1].type)):
+            if not kinds.needs_arguments(field) and self._has_all(field.type, tree):
+                selection = self._selector.select(wrapper, Room(8, int(kinds.is_list(field.type)), 1))
+                selection.picks[name] = Pick(field, self._select(field.type, tree))
+                return selection
+        return None
 
     def _select(self, kind: Any, tree: Tree) -> Selection:
         named = get_named_type(kind)

@@ -17,7 +17,7 @@ _STATES = re.compile(
 )
 _CONTENT = re.compile(
     r"description|body|content|text|summary|url|email|path|priority|amount|price|total|quantity|currency|reason"
-    r"|(created|updated|closed|completed|due|start|end)_(at|date|time)|timestamp"
+    r"|(created|updated|closed|completed|due|start|end)_(at|date|time)|timestamp|(?!api|secret|private|access)[a-z]+_(name|key)"
 )
 _RELATIONS = re.compile(r"author|owner|assignee|creator|user|customer|parent|team|project|repository|tags|labels|node")
 _MINOR = re.compile(

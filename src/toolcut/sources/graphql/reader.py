@@ -6,7 +6,7 @@ from typing import Any
 
 from graphql import GraphQLSchema
 
-from toolcut.model.details import GraphqlDetail
+from toolcut.model.details import Compose, GraphqlDetail
 from toolcut.model.keys import Terms
 from toolcut.model.operation import Body, Definitions, Operation, Output, Schema, Signature
 from toolcut.model.settings.protocols import GraphqlSettings
@@ -43,13 +43,16 @@ class Reader:
         )
 
     def detail(
-        self, kind: str, compose: Any, path: tuple[str, ...], value_type: Any, has_arguments: bool
+        self, kind: str, compose: Compose, path: tuple[str, ...], value_type: Any, has_arguments: bool
     ) -> GraphqlDetail:
         is_one_object = bool(kinds.fields_of(value_type) or kinds.members_of(value_type, self.schema))
+        errors = kinds.error_members(value_type, self.schema)
+        others = [member.name for member in kinds.members_of(value_type, self.schema) if member not in errors]
         return GraphqlDetail(
             compose,
             path,
-            error_types=frozenset(member.name for member in kinds.error_members(value_type, self.schema)),
+            error_types=frozenset(member.name for member in errors),
+            only_type=others[0] if errors and len(others) == 1 else None,
             error_fields=kinds.error_fields(value_type) if kind == "mutation" else (),
             null_is_missing=kind == "query" and has_arguments and is_one_object and not kinds.is_list(value_type),
         )

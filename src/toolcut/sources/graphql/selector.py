@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema, get_named_type, is_leaf_type
+from graphql.utilities import get_default_value_ast
 
 from toolcut.model.words import singular, split_words
 from toolcut.sources.graphql import kinds
@@ -44,17 +45,18 @@ class Selector:
             selection = self.select(field.type, room, subject)
             if selection.size <= _MOST_FIELDS:
                 break
-        return self.with_errors(selection, field, is_mutation)
+        return self.with_errors(selection, field.type, is_mutation)
 
-    def with_errors(self, selection: Selection, field: GraphQLField, is_mutation: bool) -> Selection:
+    def with_errors(self, selection: Selection, kind: Any, is_mutation: bool) -> Selection:
         """`selection`, and whatever tells that the operation failed."""
-        for member in kinds.error_members(field.type, self.schema):
+        for member in kinds.error_members(kind, self.schema):
+            selection.with_typename = True
             explanation = self._object(member, Room(8, 0, 0), None, 0)
             self._add_error_fields(explanation, member)
             selection.fragments.pop(member.name, None)
             self._add_fragment(selection, member.name, explanation)
         if is_mutation:
-            self._add_error_fields(selection, get_named_type(field.type))
+            self._add_error_fields(selection, kind)
         return selection
 
     def select(self, kind: Any, room: Room, subject: frozenset[str] | None = None, wrappers: int = 0) -> Selection:
@@ -76,7 +78,7 @@ class Selector:
             self._add_fragment(selection, member.name, self.select(member, room, subject, wrappers), member)
         return selection
 
-    def connection(self, kind: Any, node: Selection, page_info: Sequence[str] = _PAGE_INFO) -> Selection:
+    def connection(self, kind: Any, node: Selection, wanted: Sequence[str] = _PAGE_INFO) -> Selection:
         """A connection's items with `node` selected from each, its counts, and what paging needs."""
         fields = kinds.fields_of(kind)
         info = kinds.fields_of(fields["pageInfo"].type)
@@ -90,8 +92,7 @@ class Selector:
                 edge.picks.pop("cursor", None)
             edge.picks["node"] = Pick(kinds.fields_of(fields["edges"].type)["node"], inner)
             selection.picks["edges"] = Pick(fields["edges"], edge)
-        wanted = Selection({name: Pick(info[name]) for name in page_info if name in info})
-        selection.picks["pageInfo"] = Pick(fields["pageInfo"], wanted)
+        selection.picks["pageInfo"] = page_info(kind, wanted)
         return selection
 
     def _object(
@@ -178,14 +179,23 @@ class Selector:
 
     def _is_free(self, owner: Any, name: str, field: GraphQLField) -> bool:
         is_paged = kinds.is_connection(field.type) or not kinds.PAGE_SIZES.isdisjoint(field.args)
+        # One object that arguments pick out is a lookup, even where the schema marks them optional.
+        is_lookup = kinds.fields_of(field.type) and not kinds.is_list(field.type)
         return not (
             field.deprecation_reason is not None
             or name in _NEVER
             or (is_paged and field.args)
+            or (is_lookup and not all(map(get_default_value_ast, field.args.values())))
             or kinds.needs_arguments(field)
             or kinds.is_root(field.type, self.schema)
             or any(fnmatchcase(f"{owner.name}.{name}", pattern) for pattern in self._skipped)
         )
+
+
+def page_info(connection: Any, wanted: Sequence[str] = _PAGE_INFO) -> Pick:
+    field = kinds.fields_of(connection)["pageInfo"]
+    offered = kinds.fields_of(field.type)
+    return Pick(field, Selection({name: Pick(offered[name]) for name in wanted if name in offered}))
 
 
 def node_type(connection: Any) -> Any:

@@ -10,6 +10,7 @@ from toolcut.model.errors import ToolcutError
 from toolcut.model.message import Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
+from toolcut.sources.documents import LARGEST_DOCUMENT
 from toolcut.sources.grpc.files import Descriptors
 from toolcut.sources.live import signer
 from toolcut.wire.grpc.channels import Channels, metadata_of, target_of
@@ -29,7 +30,7 @@ def from_reflection(url: str, settings: Settings) -> Descriptors:
         if not settings.base_url or target_of(settings.base_url) == target_of(url):
             request = signer(settings)(request)
         metadata = metadata_of(with_headers(request, settings.source_headers).headers)
-        with Channels(settings.tls, settings.limits.response_bytes).blocking(url) as channel:
+        with Channels(settings.tls, LARGEST_DOCUMENT).blocking(url) as channel:
             for version in _VERSIONS:
                 try:
                     return _Session(channel, version, metadata).descriptors()
