@@ -12,12 +12,12 @@ IDENTITY, LABEL, STATE, CONTENT, OTHER, MINOR = range(6)
 _LABELS = re.compile(
     r"(full_|display_|user_?)?name|name_with_\w+|title|login|handle|identifier|number|key|slug|code|sku|label|message"
 )
-_STATES = re.compile(
-    r"state|status|type|kind|success|ok|value|errors?|user_errors|(is_)?(closed|merged|draft|done|private)"
-)
+_STATES = re.compile(r"state|status|type|kind|success|ok|value|errors?|user_errors")
 _CONTENT = re.compile(
-    r"description|body|content|text|summary|url|email|path|priority|amount|price|total|quantity|currency|reason"
-    r"|(created|updated|closed|completed|due|start|end)_(at|date|time)|timestamp|(?!api|secret|private|access)[a-z]+_(name|key)"
+    r"description|body|content|text|summary|url|email|path|priority|quantity|currency|reason"
+    r"|([a-z]+_)?(amount|price|cost|total)(_range)?"
+    r"|(created|updated|closed|completed|due|start|end)_(at|date|time)|timestamp"
+    r"|(is_)?(closed|merged|draft|done|private)|(?!api|secret|private|access)[a-z]+_(name|key)"
 )
 _RELATIONS = re.compile(r"author|owner|assignee|creator|user|customer|parent|team|project|repository|tags|labels|node")
 _MINOR = re.compile(

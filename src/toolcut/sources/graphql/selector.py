@@ -27,6 +27,7 @@ ENTITY, ITEM, PART, REFERENCE = Room(32, 10, 3), Room(18, 6, 2), Room(10, 2, 1),
 _MOST_FIELDS = 120
 _MOST_WRAPPERS = 3
 _MOST_SUBJECTS = 2
+_PLAIN_FIELDS = 3
 _FEW_MEMBERS, _MOST_MEMBERS, _SHARED_INTERFACES = 6, 24, 3
 _NEVER = frozenset({"clientMutationId", "stack", "stackTrace", "stacktrace", "traceback"})
 _PAGE_INFO = ("hasNextPage", "endCursor")
@@ -104,7 +105,7 @@ class Selector:
             leaves = [each for each in leaves if each[0] <= STATE] or leaves
         elif len(leaves) > room.leaves:
             leaves = [each for each in leaves if each[0] < MINOR] or leaves
-        selection = Selection({name: Pick(fields[name]) for _, name in leaves[: room.leaves]})
+        selection = Selection({name: self._whole(fields[name]) for _, name in leaves[: room.leaves]})
         is_wrapper = subject is not None and wrappers < _MOST_WRAPPERS and not kinds.has_id(kind)
         subjects = self._subjects(kind, subject or frozenset()) if is_wrapper else []
         for name in subjects:
@@ -114,8 +115,9 @@ class Selector:
             )
         if len(objects) > room.objects:
             # An object field with arguments is a query of its own, and costs the server as much.
-            last = OTHER if room == ENTITY else CONTENT
-            objects = [(found, name) for found, name in objects if found <= last and not fields[name].args]
+            plain = [(found, name) for found, name in objects if found <= OTHER and not fields[name].args]
+            needed = sum(found <= CONTENT for found, _ in plain)
+            objects = plain if room == ENTITY else plain[: max(needed, room.objects // 2)]
         for name in [name for _, name in objects if name not in subjects][: room.objects]:
             if inner := self._nested(fields[name].type, room):
                 selection.picks[name] = Pick(fields[name], inner)
@@ -173,9 +175,20 @@ class Selector:
         if kind.name not in self._offers:
             fields = {name: field for name, field in kinds.fields_of(kind).items() if self._is_free(kind, name, field)}
             ranked = by_need(fields)
-            leaves = [each for each in ranked if is_leaf_type(get_named_type(fields[each[1]].type))]
+            leaves = [each for each in ranked if self._is_plain(fields[each[1]])]
             self._offers[kind.name] = leaves, [each for each in ranked if each not in leaves]
         return self._offers[kind.name]
+
+    def _is_plain(self, field: GraphQLField) -> bool:
+        """A scalar, or an object as small as one, such as an amount with its currency."""
+        kind = get_named_type(field.type)
+        if not isinstance(kind, GraphQLObjectType):
+            return is_leaf_type(kind)
+        is_small = len(kind.fields) <= _PLAIN_FIELDS and not (kinds.is_list(field.type) or kinds.has_id(kind))
+        return is_small and all(is_leaf_type(get_named_type(each.type)) for each in kind.fields.values())
+
+    def _whole(self, field: GraphQLField) -> Pick:
+        return Pick(field, self.select(field.type, PART) if kinds.fields_of(field.type) else None)
 
     def _is_free(self, owner: Any, name: str, field: GraphQLField) -> bool:
         is_paged = kinds.is_connection(field.type) or not kinds.PAGE_SIZES.isdisjoint(field.args)
