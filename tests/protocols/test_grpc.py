@@ -106,6 +106,25 @@ def test_every_kind_of_source_gives_the_same_tools(load, protoset, library, call
         assert call(tools, GET, title="Emma").data["title"] == "Emma"
 
 
+def test_a_set_may_lack_the_common_imports_or_hold_them_under_other_names(load, protoset, tmp_path):
+    def changed(change):
+        files = descriptor_pb2.FileDescriptorSet.FromString(protoset.read_bytes()).file
+        path = tmp_path / "changed.protoset"
+        path.write_bytes(descriptor_pb2.FileDescriptorSet(file=change(files)).SerializeToString())
+        return load(path)
+
+    def vendored(files):
+        for file in files:
+            file.name = file.name.replace("google/api", "vendor/api")
+            file.dependency[:] = [name.replace("google/api", "vendor/api") for name in file.dependency]
+        return files
+
+    assert changed(lambda files: [file for file in files if file.name.startswith("library")]).find("get_book")
+    assert changed(vendored).find("get_book")
+    with pytest.raises(toolcut.ToolcutError, match=r"lacks library/v1/book.proto"):
+        changed(lambda files: files[-1:])
+
+
 def test_a_server_without_reflection_says_what_to_do(serve):
     with pytest.raises(toolcut.ToolcutError, match=r"no reflection; give its .proto files"):
         toolcut.load(serve(reflection=False).url)
@@ -152,8 +171,8 @@ def test_a_wrapper_as_the_whole_message(connect, call):
         ({"cover": "foo"}, "cover"),
         ({"state": "LOST"}, "state must be one of"),
         ({"title": "x", "added_at": "2024-02-29"}, "added_at is not valid"),
-        ({"shelf": "A", "borrower": "B"}, "borrower cannot be given together with shelf"),
-        ({"sequel": {"shelf": "A", "borrower": "B"}}, "sequel is not valid"),
+        ({"shelf": "A", "borrower": "B"}, "borrower"),
+        ({"sequel": {"shelf": "A", "borrower": "B"}}, "sequel.borrower"),
         ({"copies": {"north": -1}}, "copies.north"),
         ({"extra": {"@type": "x/unknown.Type"}}, "extra is not valid"),
     ],

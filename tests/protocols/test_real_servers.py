@@ -52,7 +52,7 @@ async def test_dagster(tmp_path):
     job = {"repositoryLocationName": "defs.py", "repositoryName": "__repository__", "jobName": "hello_job"}
     with running_dagster(tmp_path) as url:
         async with served(tmp_path, {"source": url}) as agent:
-            assert "launch_multiple_runs" in json.dumps(await agent.data("search_tools", query="launch a run"))
+            assert "launch_run" in json.dumps(await agent.data("search_tools", query="launch a run"))
 
             staged = await agent.stage("launch_run", execution_params={"selector": job})
             assert (await agent.data("runs_or_error"))["items"] == []

@@ -34,6 +34,7 @@ _SCALARS: dict[int, Schema] = {
     Field.TYPE_STRING: {"type": "string"},
     Field.TYPE_BYTES: _BYTES,
 }
+_TYPE_URL: Schema = {"type": "string", "examples": ["type.googleapis.com/google.protobuf.Empty"]}
 _WELL_KNOWN: dict[str, Schema] = {
     "Timestamp": {"type": "string", "format": "date-time"},
     "Duration": {"type": "string", "pattern": r"^-?\d+(\.\d{1,9})?s$", "examples": ["1.5s"]},
@@ -42,12 +43,13 @@ _WELL_KNOWN: dict[str, Schema] = {
     "Value": {},
     "ListValue": {"type": "array", "items": {}},
     "NullValue": {"type": "null"},
-    "Any": {"type": "object", "properties": {"@type": {"type": "string"}}, "additionalProperties": {}},
+    "Any": {"type": "object", "properties": {"@type": _TYPE_URL}, "additionalProperties": {}},
 }
 _FORMS = {
     "Duration": 'Seconds, such as "1.5s".',
     "FieldMask": "Comma-separated camelCase field paths.",
     "BytesValue": "Base64.",
+    "Any": 'A message, with "@type": "type.googleapis.com/" and its full name.',
 }
 
 
@@ -78,7 +80,8 @@ class Messages(Mapping[str, Schema]):
 
     def request(self, message: Any) -> Schema:
         """A method's input, whose fields become arguments."""
-        return self._inline(message, False) or self._object(message, False, is_top=True)
+        inline = self._inline(message, False)
+        return self._object(message, False, is_top=True) if inline is None else inline
 
     def named(self, kind: Any, is_reply: bool) -> Schema:
         """A message or an enum."""
@@ -95,11 +98,14 @@ class Messages(Mapping[str, Schema]):
 
     def _object(self, message: Any, is_reply: bool, is_top: bool = False) -> Schema:
         properties = {field.json_name: self._field(field, is_reply, is_top) for field in message.fields}
+        schema: Schema = {"type": "object", "properties": properties}
+        if exclusions := _exclusions(message):
+            schema["dependentSchemas"] = exclusions
         if is_reply:
-            return {"type": "object", "properties": properties}
-        required = [field.json_name for field in message.fields if _is_required(field)]
-        needed = {"required": required} if required else {}
-        return {"type": "object", "properties": properties, **needed, "additionalProperties": False}
+            return schema
+        if required := [field.json_name for field in message.fields if _is_required(field)]:
+            schema["required"] = required
+        return {**schema, "additionalProperties": False}
 
     def _field(self, field: Any, is_reply: bool, is_top: bool) -> Schema:
         if field.message_type and field.message_type.GetOptions().map_entry:
@@ -129,6 +135,15 @@ def _well_known_name(kind: Any) -> str:
 
 def _form_of(field: Any) -> str:
     return "Base64." if field.type == Field.TYPE_BYTES else _FORMS.get(_well_known_name(field.message_type), "")
+
+
+def _exclusions(message: Any) -> dict[str, Schema]:
+    """Each field of a oneof forbids those after it."""
+    return {
+        field.json_name: {"properties": {later.json_name: {"not": {}} for later in oneof.fields[index + 1 :]}}
+        for oneof in message.oneofs
+        for index, field in enumerate(oneof.fields[:-1])
+    }
 
 
 def _rivals_of(field: Any, is_top: bool) -> str:

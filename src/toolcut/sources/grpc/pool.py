@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from graphlib import CycleError, TopologicalSorter
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -27,18 +27,28 @@ _CHILDREN: dict[type, dict[int, str]] = {
 
 def build_pool(files: Sequence[FileDescriptorProto], shown: str) -> descriptor_pool.DescriptorPool:
     by_name = {file.name: file for file in (*_common_files(), *files)}
-    # Servers' reflection often lacks a file that only declares options. If a type needs it, adding the file says so.
-    needs = {name: [each for each in file.dependency if each in by_name] for name, file in by_name.items()}
-    pool = descriptor_pool.DescriptorPool()
     missing = sorted({each for file in files for each in file.dependency} - by_name.keys())
-    try:
-        for name in missing:
-            pool.Add(FileDescriptorProto(name=name))
-        for name in TopologicalSorter(needs).static_order():
+    # Servers' reflection often lacks a file that only declares options. If a type needs it, adding the file says so.
+    by_name |= {name: FileDescriptorProto(name=name) for name in missing}
+    pool = descriptor_pool.DescriptorPool()
+    added: set[str] = set()
+
+    def add(name: str) -> None:
+        if name not in added:
+            added.add(name)
+            for dependency in by_name[name].dependency:
+                add(dependency)
             pool.Add(by_name[name])
-    except (TypeError, CycleError) as error:
+
+    try:
+        for file in files:
+            add(file.name)
+    except (TypeError, RecursionError) as error:
         hint = f" It lacks {', '.join(missing[:3])}; make it with protoc --include_imports." if missing else ""
         raise ToolcutError(f"{shown}: the descriptors do not fit together: {error}.{hint}") from None
+    for name in by_name:
+        with suppress(TypeError):  # The API has its own copy of this common file, under another name.
+            add(name)
     return pool
 
 

@@ -11,11 +11,10 @@ from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
 from toolcut.model.result import CallError, Code
 from toolcut.model.settings import Settings
-from toolcut.model.words import snake_case
 from toolcut.wire.grpc.mapping import from_json
 from toolcut.wire.http import attach
 from toolcut.wire.protocols import BadValue, Transport
-from toolcut.wire.rpc_errors import MAY_HAVE_RUN, code_named_by, trimmed
+from toolcut.wire.rpc_errors import MAY_HAVE_RUN, code_named_by, envelope_of, not_the_protocol, trimmed
 
 __all__ = ["attach", "decode", "encode", "transport"]
 
@@ -44,7 +43,9 @@ def encode(operation: Operation, values: Values, server: str, settings: Settings
 
 
 def decode(operation: Operation, reply: Reply) -> Payload:
-    outcome = jsontext.decode(reply.body)
+    outcome = envelope_of(reply)
+    if reply.status >= 300 or not outcome.keys() & {"value", "error"}:
+        raise not_the_protocol(reply, "gRPC")  # Only a transport that the host injected answers so.
     if "value" not in outcome:
         raise _failure(outcome["error"])
     warnings = []
@@ -68,9 +69,6 @@ def _check(body: Any, kind: Any) -> None:
     except ParseError as error:
         if not isinstance(body, dict):
             raise BadValue(("body",), f"is not valid: {_reason(error)}") from None
-        for oneof in kind.oneofs:
-            if len(given := [field.json_name for field in oneof.fields if field.json_name in body]) > 1:
-                raise BadValue(("body", given[1]), f"cannot be given together with {snake_case(given[0])}") from None
         name = next((key for key in body if not _parses({key: body[key]}, kind)), next(iter(body), ""))
         raise BadValue(("body", name), f"is not valid: {_reason(error)}") from None
 

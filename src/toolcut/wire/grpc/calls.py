@@ -115,7 +115,7 @@ def _status(error: grpc.aio.AioRpcError, pool: Any) -> dict[str, Any]:
     status: dict[str, Any] = {"status": error.code().name, "message": error.details() or ""}
     rich = (error.trailing_metadata() or grpc.aio.Metadata()).get("grpc-status-details-bin")
     if isinstance(rich, bytes):
-        with suppress(DecodeError, SerializeToJsonError, ValueError):
+        with suppress(KeyError, DecodeError, SerializeToJsonError, ValueError):
             kind = GetMessageClass(pool.FindMessageTypeByName("google.rpc.Status"))
             status["details"] = to_json(kind.FromString(rich))["details"]
     return status
