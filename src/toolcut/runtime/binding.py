@@ -202,6 +202,8 @@ def _fault_line(argument: Argument | None, rest: list[Any], error: Any, note: st
         close = nearest(str(error.instance), map(str, options))
         hint = f" Did you mean '{close}'?" if close else ""
         return f"{place} must be one of: {', '.join(map(jsontext.dumps, options))}.{hint}"
+    if "dependentSchemas" in error.schema_path[:-1]:
+        return f"{place} cannot be given with {error.schema_path[error.schema_path.index('dependentSchemas') + 1]}."
     message = "is not allowed here" if kind == "not" else error.message
     if len(message) > _LONGEST_FAULT:
         message = f"{message[:60]}… {message[-_LONGEST_FAULT + 60 :]}"

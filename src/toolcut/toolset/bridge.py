@@ -1,6 +1,7 @@
 """Running coroutines from synchronous code."""
 
 import asyncio
+import atexit
 import threading
 from collections.abc import Coroutine
 from typing import Any, TypeVar
@@ -33,6 +34,7 @@ class Bridge:
         with self._starting:
             running, self._running = self._running, None
         if running:
+            atexit.unregister(self.stop)
             running[0].call_soon_threadsafe(running[0].stop)
             running[1].join()
 
@@ -43,6 +45,7 @@ class Bridge:
                 thread = threading.Thread(target=_serve, args=(loop,), name="toolcut", daemon=True)
                 thread.start()
                 self._running = loop, thread
+                atexit.register(self.stop)  # A script that never closes its toolset still ends quietly.
             return self._running
 
 
