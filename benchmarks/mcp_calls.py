@@ -1,6 +1,6 @@
-"""`toolcut serve` beside FastMCP and the bare SDK: start-up, memory, calls a second and the server's CPU for each.
+"""`toolcut serve` beside its peers and the bare SDK: start-up, memory, calls a second and the server's CPU for each.
 
-    python -m benchmarks.mcp_calls [--peer PYTHON] [--calls N] [--only start|calls] [--no-peer]
+    python -m benchmarks.mcp_calls [--peer PYTHON] [--calls N] [--only start|calls] [--alone]
 
 It runs on Linux. FastMCP needs a minute and 2.4 GB to start on Stripe.
 """
@@ -17,6 +17,7 @@ from unittest.mock import patch
 
 from benchmarks.inputs import GITHUB, STRIPE, TOOLS, UNUSED_URL
 from benchmarks.mcp_clients import LEGACY, MODERN, connected, cpu_seconds, peak_megabytes, started
+from benchmarks.peers import interpreter, node_server
 from tests.support.outside import free_port
 from tests.support.specs import openapi, operation, parameter
 
@@ -32,8 +33,9 @@ SMALL, LARGE = {"name": "get_issue", "arguments": {"id": 7}}, {"name": "list_iss
 _STARTS = 3
 
 
-def measure(peer=PEER, calls=1000, only=None):
-    """Rows under `start` and `calls`, one for each server and case. A `peer` of None leaves FastMCP out."""
+def measure(peer=None, calls=1000, only=None, alone=False):
+    """Rows under `start` and `calls`, one for each server and case. `peer` is an interpreter that has FastMCP."""
+    peer = None if alone else peer or interpreter("FastMCP")
     # Every server starts from cached bytecode, as an installed one does.
     cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(TOOLS / "bytecode")}
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, cached, TOOLCUT_HOME=folder):
@@ -47,11 +49,13 @@ def measure(peer=PEER, calls=1000, only=None):
         }
 
 
-def _commands(peer, description, base_url, port=None):
+def _commands(peer, description, base_url, port=None, version=LEGACY):
     ours = [sys.executable, "-m", "toolcut", "serve", description, "--base-url", base_url]
     commands = {"toolcut": [*ours, "--http", port] if port else ours}
     if peer:
         commands["FastMCP"] = [peer, SERVERS, "peer", description, base_url, *([port] if port else [])]
+    if peer and not port and version == LEGACY:
+        commands["Node"] = node_server(description, base_url)
     return commands
 
 
@@ -80,13 +84,20 @@ async def _calls(peer, calls, description):
     async with started([sys.executable, SERVERS, "api", api_port], api_port):
         for transport, version in [(each, era) for each in ("stdio", "HTTP") for era in (MODERN, LEGACY)]:
             port = free_port() if transport == "HTTP" else None
-            for server, command in _commands(peer, description, f"http://127.0.0.1:{api_port}", port).items():
+            for server, command in _commands(peer, description, f"http://127.0.0.1:{api_port}", port, version).items():
                 async with connected(command, version, port) as client:
-                    for reply, params, at_once, count in cases:
+                    listed = (await client.request("tools/list", {}))["tools"]
+                    for reply, call, at_once, count in cases:
+                        params = {**call, "name": _tool_for(call["arguments"], listed)}
                         await _rate(client, params, at_once, 32)
                         case = {"transport": transport, "protocol": version, "reply": reply, "at_once": at_once}
                         rows.append({**case, "server": server, **await _rate(client, params, at_once, count)})
     return sorted(rows, key=lambda row: [str(value) for value in list(row.values())[:4]])
+
+
+def _tool_for(arguments, listed):
+    """By its required arguments, since each server names its tools in its own way."""
+    return next(tool["name"] for tool in listed if tool["inputSchema"].get("required", []) == list(arguments))
 
 
 async def _rate(client, params, at_once, count):
@@ -104,8 +115,8 @@ async def _rate(client, params, at_once, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--peer", default=PEER, help="An interpreter that has FastMCP.")
-    parser.add_argument("--no-peer", dest="peer", action="store_const", const=None)
+    parser.add_argument("--peer", help="An interpreter that has FastMCP. By default, one is installed.")
+    parser.add_argument("--alone", action="store_true", help="Leave the peers out.")
     parser.add_argument("--calls", type=int, default=1000)
     parser.add_argument("--only", choices=["start", "calls"])
     for rows in filter(None, measure(**vars(parser.parse_args())).values()):

@@ -23,6 +23,7 @@ def api(port):
 
     app = web.Application()
     app.router.add_get("/issues", answering([issue(number) for number in range(110)]))
+    app.router.add_post("/issues", answering({"id": 8, "title": "Crash"}))
     app.router.add_get("/issues/{id}", answering({"id": 7, "title": "Crash", "state": "open", "comments": 2}))
     web.run_app(app, host="127.0.0.1", port=int(port), print=None, access_log=None)
 

@@ -82,6 +82,7 @@ async def slowly(_):
     return {"ok": True}
 
 
+@pytest.mark.real
 async def test_sigterm_on_stdio_still_records_a_write_in_flight(load, api, tmp_path):
     api.answer(slowly)
     source = settings_file(tmp_path, api.url, levels=UNGATED)
@@ -95,6 +96,7 @@ async def test_sigterm_on_stdio_still_records_a_write_in_flight(load, api, tmp_p
     assert (await load(source).store.ledger.history(1))[0].event == "done"
 
 
+@pytest.mark.real
 async def test_http_reports_progress_in_both_eras_and_finishes_calls_on_sigterm(api, tmp_path):
     api.answer(slowly)
     person, progressed = Person(approve=True), set()
@@ -142,3 +144,23 @@ async def test_mock_answers_in_place_of_the_api(shop):
         done = envelope(await client.call_tool("confirm_call", confirmation(staged)))
 
     assert done["status"] == "ok" and shop.writes == []
+
+
+@pytest.mark.real
+async def test_a_broken_file_keeps_the_tools_and_a_mended_one_reaches_a_session(api, tmp_path):
+    source, log, heard = settings_file(tmp_path, api.url), tmp_path / "log", []
+
+    async def on_message(notification):
+        heard.append(notification.method)
+
+    with http_process(source, log) as server:
+        async with connected(server.url, mode="legacy", message_handler=on_message) as client:
+            source.write_text("tools: [")
+            await eventually(lambda: "the old tools stay" in log.read_text())
+            assert envelope(await client.call_tool("get_note", {"id": "n1"}))["status"] == "ok" and heard == []
+
+            settings_file(tmp_path, api.url, read_only=True)
+            await eventually(lambda: heard)
+            assert "pay_note" not in [tool.name for tool in (await client.list_tools()).tools]
+
+    assert heard == ["notifications/tools/list_changed"]

@@ -103,7 +103,9 @@ class Conversation:
     def _seal(self) -> str:
         """What a state is bound to: the caller and the exact request."""
         identity = {key: str(value) for key, value in self._context.items() if key != REQUEST_HEADERS}
-        return jsontext.digest(_STATE_VERSION, self._toolset.scope, identity, self._params.name, self._params.arguments)
+        return jsontext.digest(
+            _STATE_VERSION, self._toolset.scope, identity, self._params.name, self._params.arguments or {}
+        )
 
 
 async def _leave_staged(_: Staged) -> None:
