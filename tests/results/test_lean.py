@@ -141,6 +141,11 @@ def test_a_write_answers_briefly_and_is_not_repeated_for_the_rest(api, things, r
     assert len(api.seen) == 1
 
 
+def test_a_write_without_a_body_tells_where_the_new_thing_is(api, things):
+    api.answer(reply(201, headers={"Location": "/things/7"}))
+    assert things().call_sync("create_thing").data == {"location": "/things/7"}
+
+
 def test_a_write_that_computes_keeps_its_answer(api, things):
     api.answer(FILLER)
     assert things().call_sync("create_thing").data == FILLER

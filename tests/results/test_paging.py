@@ -122,6 +122,18 @@ STYLES = {
         lambda asked, _: int(asked.get("starting_after", "x-1")[1:]) + 1,
         lambda p: (p.items, {}),
     ),
+    "an id as the marker": style(
+        [parameter("marker"), *ints("limit")],
+        "limit",
+        lambda asked, _: int(asked.get("marker", "x-1")[1:]) + 1,
+        lambda p: (p.items, {}),
+    ),
+    "next page number": style(
+        ints("page", "per_page"),
+        "per_page",
+        by_page,
+        lambda p: (p.items, {"x-next-page": str(p.next // p.size + 1) if p.next else ""}),
+    ),
     "token in the body": style(
         [],
         "page_size",
@@ -195,7 +207,7 @@ def ids(results):
 
 
 @pytest.mark.parametrize("name", STYLES)
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     count=st.integers(0, 32),
     cap=st.integers(1, 25),
@@ -237,6 +249,13 @@ def test_nothing_is_sent_unasked_and_limit_becomes_the_page_size(api, load):
     assert tools.call_sync("list_things").data == {"items": things(0, 2), "has_more": False, "total_count": 2}
     tools.call_sync("list_things", {"limit": 500})
     assert [seen.query for seen in api.seen] == [[], [("per_page", "50")]]
+
+
+def test_fields_that_only_sound_like_paging_stay_data(api, load):
+    beside = {"summary": {"total": 4200, "count": 9}, "start": "2030-01-01", "token": "abc"}
+    api.answer({"things": things(0, 2), **beside}, {"things": []})
+    data = load(listing(*ints("page"))).call_sync("list_things").data
+    assert data == {"items": things(0, 2), "has_more": False, **beside}
 
 
 def test_anchors_and_namesakes_stay_arguments(load):

@@ -12,6 +12,7 @@ SECRETS = {
     "clientSecret": "SECRET-2",
     "auth": [{"private_key": "SECRET-3", "refresh_token": "SECRET-4"}],
     "key": "-----BEGIN RSA PRIVATE KEY-----\nSECRET-5",
+    "env": [{"name": "DB_PASSWORD", "value": "SECRET-7"}],
     "card": {"number": "4242 4242 4242 4242", "cvc": 987},
 }
 PLAIN = {

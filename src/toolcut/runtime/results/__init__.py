@@ -38,7 +38,7 @@ class Responder:
         payload = await pager.send(step)
         if job := started_job(call, payload):
             return await self._tracker(call).begin(job, payload)
-        payload = with_job_warning(payload)
+        payload = with_job_warning(call, payload)
         answer = Answer(call, self.shelf)
         answer.notice(payload)
         page = await pager.read(step, payload)

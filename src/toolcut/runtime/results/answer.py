@@ -42,9 +42,12 @@ class Answer:
 
     async def of_payload(self, payload: Payload) -> Result:
         """A reply that is no list."""
-        if payload.kind == "json" or payload.kind == "empty":
+        has_fields, location = self._call.tool.bindings.reading.fields, payload.reply.headers.get("location")
+        if self._is_write and location and not payload.data and not has_fields:
+            return await self.of_value({"location": location}, payload.warnings)  # It holds the new id.
+        if payload.kind in ("json", "empty"):
             return await self.of_value(payload.data, payload.warnings)
-        if self._call.tool.bindings.reading.fields:
+        if has_fields:
             return await self.of_value({}, ("The reply is not JSON, so none of this tool's fields could be read.",))
         presenter = await self._presenter(None, payload.warnings)
         if payload.kind == "binary":

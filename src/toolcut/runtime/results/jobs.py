@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from toolcut.model.keys import value_at
 from toolcut.model.message import Payload, Request
 from toolcut.model.settings.results import JobSettings
-from toolcut.model.tool import Tool
+from toolcut.model.tool import READ, Tool
 from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
-from toolcut.runtime.results.pages import own_url
+from toolcut.runtime.results.links import own_url
 from toolcut.runtime.results.shelf import Job
 from toolcut.runtime.sender import Sender
 
@@ -66,9 +66,10 @@ def started_job(call: Call, payload: Payload) -> Job | None:
     return Job(call.tool.name, url, own_url(call.request.url, outcome) if outcome and outcome != link else None)
 
 
-def with_job_warning(payload: Payload) -> Payload:
+def with_job_warning(call: Call, payload: Payload) -> Payload:
     """For a reply whose job is not followed."""
-    if payload.reply.status != 202 or not any(map(payload.reply.headers.get, _STATUS_HEADERS)):
+    reply = payload.reply
+    if reply.status != 202 or not (call.tool.level == READ or any(map(reply.headers.get, _STATUS_HEADERS))):
         return payload
     return replace(payload, warnings=(*payload.warnings, "The API accepted the work, which may not be done yet."))
 

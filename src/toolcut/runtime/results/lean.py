@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any
 
-from toolcut.model.jsontext import encode
 from toolcut.model.marks import MASK, cut_mark, cut_text
 from toolcut.model.words import snake_case
 from toolcut.runtime.results import keys
@@ -41,6 +40,8 @@ class Trimmer:
         self._in_list = in_list
         self._chosen = chosen
         self._page: Any = None
+        self._last_reduced: dict[str, tuple[Any, dict[str, Any]]] = {}
+        """By key, since the items of a list often hold the same entity."""
 
     def trim(self, entity: Any) -> Any:
         if type(entity) is list:  # A row of a table, whose cells count by their place.
@@ -105,7 +106,9 @@ class Trimmer:
                 elif in_list and len(value) > _LONG_TEXT:
                     value = self._value(key, value, field or key, reduces, depth)
             elif kind is dict or kind is list:
-                if value:
+                if (last := self._last_reduced.get(key)) and last[0] == value and reduces:
+                    value, self.omitted[field or key] = dict(last[1]), None
+                elif value:
                     value = self._value(key, value, field or key, reduces, depth + 1)
                 if value is _DROP or (in_list and not value):
                     continue
@@ -136,6 +139,7 @@ class Trimmer:
         shape = outline(tuple(value), key)
         if reduces and shape.has_id and (reduced := self._reduced(value, shape)):
             self.omitted[field] = None
+            self._last_reduced[key] = value, reduced
             return reduced
         kept = self._object(value, field, reduces or shape.has_id, depth, None if reduces else shape)
         if self._in_list and depth == 1 and shape.labels and size(kept) > _HEAVY_BYTES:
@@ -227,22 +231,6 @@ class Trimmer:
 
     def _is_of_api(self, url: str) -> bool:
         return url.startswith(self._roots) or bool(_API_URL.match(url))
-
-
-def hoisted(items: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-    """The items without the fields that are equal in all of them, and those fields. Ids stay where they are."""
-    if not all(type(item) is dict for item in items):
-        return items, {}
-    common = {}
-    for key, value in items[0].items():
-        if items[-1].get(key, _DROP) == value and not keys.is_own_id(key):
-            column = [item.get(key, _DROP) for item in items]
-            # Python holds 1, 1.0 and True equal, and JSON does not.
-            if column.count(value) == len(items) and encode(column) == encode([value] * len(items)):
-                common[key] = value
-    if not common or len(common) == len(items[0]):
-        return items, {}
-    return [{key: value for key, value in item.items() if key not in common} for item in items], common
 
 
 def briefly(names: Collection[str]) -> list[str]:

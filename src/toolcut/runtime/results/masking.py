@@ -73,11 +73,12 @@ class Masker:
             if not _role(key):
                 if len(_harmless_keys) < _MOST_REMEMBERED:
                     _harmless_keys.add(key)
-            elif self._hides(path, key, value):
+            elif self._hides(holder, path, key):
                 self.found.append((".".join((*path, key)), value))
                 holder[key] = MASK
 
-    def _hides(self, path: Path, key: str, value: Any) -> bool:
+    def _hides(self, holder: dict[str, Any], path: Path, key: str) -> bool:
+        value = holder[key]
         if type(value) not in (str, int) or not value or value == MASK:
             return False
         role, text = _role(key), str(value)
@@ -86,7 +87,9 @@ class Masker:
         name = snake_case(key)
         if name in self._words or (*map(snake_case, path), name) in self._named:
             return False
-        if role == "secret":
+        # A plain `value` is what its holder, or the name beside it, says.
+        labels = (*path[-1:], holder.get("name"), holder.get("key")) if name == "value" else ()
+        if role == "secret" or any(type(label) is str and _role(label[:100]) == "secret" for label in labels):
             return type(value) is str or name.endswith(("password", "cvv", "cvc"))
         if role == "card":
             is_of_card = name != "number" or any("card" in outer.lower() for outer in path)

@@ -14,7 +14,8 @@ from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.budget import changed_keys, few_names, fitting_items, fitting_text, shrunk, size, size_of
 from toolcut.runtime.results.keys import is_own_id
-from toolcut.runtime.results.lean import Trimmer, briefly, hoisted
+from toolcut.runtime.results.lean import Trimmer, briefly
+from toolcut.runtime.results.repeats import common_fields, singular_twins
 from toolcut.runtime.results.shelf import TEXT, Cursor, Onward, Shelf, Stored, cursor_handle, result_handle
 
 SMALL = 512
@@ -23,7 +24,7 @@ URI = "toolcut://results/"
 
 _LEAST_TO_HOIST = 5
 _LEAST_ITEM_BYTES = 2
-_FIRST_WINDOW = 100
+_FIRST_WINDOW, _FASTEST_GROWTH = 10, 16
 _TIGHT = 1000
 _OUR_KEYS = frozenset({"items", "common", "has_more", "next_cursor", "total_count"})
 _NOT_STORED = "The store is not available, so there is no handle to the rest."
@@ -151,23 +152,35 @@ class Presenter:
             cut = shrunk(beside, self._budget // 4)
             cut = cut if isinstance(cut, dict) else {}
             beside, lost = cut, [*lost, *changed_keys(beside, cut)]
-        # Trimming all of a long list would be wasted on the items that cannot fit, so the window starts small.
-        most, window = window, window[:_FIRST_WINDOW]
+        # Trimming a whole long list would be wasted on items that cannot fit, so the count is felt out from a few.
+        trimmer, trimmed, named_by = self._trimmer(in_list=True), list[Any](), [0]
+        most, count = len(window), min(len(window), _FIRST_WINDOW)
         while True:
-            trimmer = self._trimmer(in_list=True)
-            shown = list(map(trimmer.trim, window)) if trims else window
-            shown, common = hoisted(shown) if len(shown) >= _LEAST_TO_HOIST and not self._is_whole else (shown, {})
-            names = list(dict.fromkeys([*trimmer.omitted, *lost]))
+            for item in window[len(trimmed) : count]:
+                trimmed.append(trimmer.trim(item) if trims else item)
+                named_by.append(len(trimmer.omitted))
+            shown, common, twins = self._without_repeats(trimmed[:count], drops=trims and not self._is_chosen)
+            names = list(dict.fromkeys([*list(trimmer.omitted)[: named_by[count]], *twins, *lost]))
             result = build(shown, common, beside, names)
-            excess = size_of(result) - self._budget
-            if excess <= 0 and len(window) < len(most):
-                window = most[: len(window) * 4]
-                continue
-            if excess <= 0 or not window:
+            room = self._budget - size_of(result)
+            if count == 0 or (room >= 0 and count == most):
                 return result
-            if len(window) == 1:
+            if room >= 0:
+                count = min(count + room * count // size(shown) + 1, count * _FASTEST_GROWTH, most)
+            elif count > 1:
+                most = count = max(min(fitting_items(shown, size(shown) + room), count - 1), 1)
+            else:
                 return self._squeezed(shown[0], names, lambda item, names: build([item], {}, beside, names))
-            most = window = window[: max(min(fitting_items(shown, size(shown) - excess), len(window) - 1), 1)]
+
+    def _without_repeats(self, items: list[Any], *, drops: bool) -> tuple[list[Any], dict[str, Any], list[str]]:
+        """The items, the fields that they all shared, and the keys that only repeated another."""
+        if len(items) < _LEAST_TO_HOIST or self._is_whole or not all(type(item) is dict for item in items):
+            return items, {}, []
+        common = common_fields(items)
+        twins = [key for key in singular_twins(items) if key not in common] if drops else []
+        if gone := {*common, *twins}:
+            items = [{key: value for key, value in item.items() if key not in gone} for item in items]
+        return items, common, twins
 
     def _squeezed(self, value: Any, names: list[str], build: Callable[[Any, list[str]], Result]) -> Result:
         """The result of `value`, with its largest parts cut if that is what it takes."""

@@ -32,6 +32,10 @@ _KINDS = {
 _PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _KINDS.items()]
 _INSIDE_NEXT = frozenset({"href", "url", "uri", "link", "after", "cursor", "token", "offset", "page", "starting_after"})
 _HINT = re.compile(r"next|cursor|token|marker|continu|resume|more|after|bookmark|scroll|offset|page")
+_TOKEN_HINT = re.compile(r"next|cursor|token|marker|continu|resume|bookmark|scroll", re.IGNORECASE)
+_HOLDERS = re.compile(
+    r"(.+_)?(meta(data)?|info|pages?|paging|pagination|pageable|links?|cursors?|next|prev|previous|first|last|self)(_.+)?"
+)
 _BACKWARD = re.compile(r"prev|before|first|sync|start_cursor|request")
 _DEEPEST, _MOST_KEYS = 3, 30
 
@@ -54,8 +58,10 @@ class Signals:
     """The fields that all this came from, and those that only echo the request."""
 
 
-def read_signals(others: Any, headers: Mapping[str, str], paging: Paging, count: int, sent: Any) -> Signals:
-    """`others` is the reply without its `count` items, and `sent` the token or position that asked for it."""
+def read_signals(
+    others: Any, place: Path, headers: Mapping[str, str], paging: Paging, count: int, sent: Any
+) -> Signals:
+    """`others` is the reply without the `count` items at `place`, and `sent` the position that asked for it."""
     signals = Signals()
     stated = {"next": paging.next, "more": paging.has_more, "total": paging.total}
     for role, path in stated.items():
@@ -66,11 +72,12 @@ def read_signals(others: Any, headers: Mapping[str, str], paging: Paging, count:
     weak: list[tuple[Path, Any]] = []
     # The surest name for a total goes first.
     facts = sorted(
-        (*_facts(others, ()), *_header_facts(headers)), key=lambda fact: (fact[1] == "count", fact[1] == "total")
+        (*_facts(others, (), place), *_header_facts(headers)), key=lambda fact: (fact[1] == "count", fact[1] == "total")
     )
     for path, name, value in facts:
         kind = _kind(name)
-        if kind == "token" or (name == own_name and (paging.token or not _is_whole(value)) and kind != "next"):
+        is_own = name == own_name and (paging.token or not _is_whole(value)) and kind != "next"
+        if is_own or (kind == "token" and (paging.token or paging.last_id or not paging.advances)):
             weak.append((path, value))
         elif kind == "count" and not _counts_all(name, value, count, paging, others):
             continue
@@ -103,7 +110,7 @@ def _note(signals: Signals, kind: str, path: Path, value: Any, count: int) -> No
         signals.pages = int(value)
     elif _is_whole(value) and kind == "page":
         signals.page = int(value)
-    elif kind not in ("echo", "last", "offset"):
+    elif kind not in ("echo", "last") and not (kind == "offset" and _is_whole(value)):
         return
     if path:
         signals.read.append(path)
@@ -117,14 +124,10 @@ def _guess_token(signals: Signals, weak: list[tuple[Path, Any]], paging: Paging,
     signals.read += [path for path, _ in weak if path]
     if signals.following is not None or signals.ended or paging.next:
         return
-    for path, value in weak + (signals.hints if paging.token else []):
-        if (
-            value
-            and value != sent
-            and not isinstance(value, bool)
-            and (isinstance(value, str) or (path, value) in weak)
-        ):
-            signals.following, signals.following_name = value, "token"
+    hinted = [(path, value) for path, value in signals.hints if isinstance(value, str) and _TOKEN_HINT.search(path[-1])]
+    for path, value in weak + (hinted if paging.token else []):
+        if value and value != sent and not isinstance(value, bool):
+            signals.following, signals.following_name = value, "_".join(map(snake_case, path[-1:]))
             signals.read += [path] if path else []
             return
 
@@ -143,7 +146,7 @@ def _read_link_header(signals: Signals, header: str) -> None:
         signals.ended = True
 
 
-def _facts(holder: Any, path: Path) -> Iterator[tuple[Path, str, Any]]:
+def _facts(holder: Any, path: Path, place: Path) -> Iterator[tuple[Path, str, Any]]:
     """Each value that could speak of paging, with its path and the name to judge it by."""
     if not isinstance(holder, dict) or len(holder) > _MOST_KEYS or (path and "id" in holder):
         return
@@ -158,8 +161,8 @@ def _facts(holder: Any, path: Path) -> Iterator[tuple[Path, str, Any]]:
         elif isinstance(value, dict) and name != "last_evaluated_key":
             if name in ("total", "count") and "value" in value:
                 yield (*path, key), "total_count", value["value"]
-            elif len(path) < _DEEPEST:
-                yield from _facts(value, (*path, key))
+            elif len(path) < _DEEPEST and (_HOLDERS.fullmatch(name) or place[: len(path) + 1] == (*path, key)):
+                yield from _facts(value, (*path, key), place)
         elif is_next:
             yield (*path, key), "next" if name in _INSIDE_NEXT else "limit", value
         else:

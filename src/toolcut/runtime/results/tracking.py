@@ -40,14 +40,14 @@ class Tracker:
 
     async def check(self, handle: str, job: Job) -> Result:
         if job.checks >= self._settings.job_checks:
-            message = f"The job was still running at the last of {job.checks} checks, which is the most."
+            message = f"This job has been checked {job.checks} times, which is the most."
             raise CallError("TIMEOUT", message, "Tell the user that it may still finish. Do not start it again.")
+        await self._shelf.change(handle, self._call.owner, replace(job, checks=job.checks + 1))
         progress = await wait_for(job, self._call, self._sender, self._settings.job_wait)
         if progress.status == "succeeded":
             return await self._told({"status": "succeeded"}, "result", progress.payload)
         if progress.status != "running":
             return Result("ok", {"status": progress.status, **_reason(progress)})
-        await self._shelf.change(handle, self._call.owner, replace(job, checks=job.checks + 1))
         left = self._settings.job_checks - job.checks - 1
         return await self._told(
             {"status": "running", "job_id": handle, "checks_left": left}, "progress", progress.payload
