@@ -127,6 +127,7 @@ def test_money_and_times_convert_both_ways(api, charges, value, currency, amount
     [
         {"amount": 1999},
         {"amount": {"value": 1.999, "currency": "usd"}},
+        {"currency": "eur"},
         {"due_at": "2030-01-01T00:00:00"},
         {"lines": [{"price": {"value": 1, "currency": "USD"}}]},
     ],

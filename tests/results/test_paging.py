@@ -258,6 +258,13 @@ def test_fields_that_only_sound_like_paging_stay_data(api, load):
     assert data == {"items": things(0, 2), "has_more": False, **beside}
 
 
+def test_one_thing_with_several_lists_keeps_its_own_paging_inputs(api, load):
+    returns = obj(commits={"type": "array"}, files={"type": "array"})
+    tools = load(openapi({"/diff": {"get": operation("compare", *ints("page"), returns=returns)}}))
+    api.answer(whole := {"commits": things(0, 1), "files": things(0, 3)})
+    assert tools.call_sync(tools.tools[0].name, {"page": 2}).data == whole
+
+
 def test_anchors_and_namesakes_stay_arguments(load):
     limit = parameter("limit", schema={"enum": ["soft", "hard"]})
     tool = load(listing(*ints("page"), parameter("since"), parameter("before"), limit)).tools[0]

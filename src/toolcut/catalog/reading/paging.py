@@ -83,7 +83,8 @@ def plan_paging(
                 return None, []
         elif (items := find_items(shape, lists=bool(roles), may_list=_is_collection(operation))) is None:
             # Of several lists, the reply itself will show which one is paged.
-            if not (roles.keys() - {"size"} and holds_lists(shape)):
+            is_bundle = holds_lists(shape) and (_says_list(operation) or "has_more" in map(snake_case, shape))
+            if not (is_bundle and roles.keys() - {"size"}):
                 return None, []
         else:
             paths = {"items": items} if items else {}

@@ -22,7 +22,7 @@ _NAMES = ("name", "display_name", "title", "subject", "summary", "label", "frien
 _FULL_NAMES = ("full_name", "first_name", "last_name")
 _LAST_RESORTS = ("email", "email_address", "nickname", "description")
 _QUANTITIES = frozenset({"amount", "quantity", "price", "total", "currency", "value"})
-_STATES = frozenset({"status", "state", "email"})
+_STATES = frozenset({"status", "state"})
 _OUTCOMES = frozenset({"status", "state", "message", "error", "errors", "warning", "warnings", "success", "ok", "path"})
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toolcut.model.jsontext import decode
 from toolcut.model.keys import Path, locate, value_at, without
-from toolcut.model.lists import find_items
+from toolcut.model.lists import find_items, holds_lists
 from toolcut.model.message import Payload, Request
 from toolcut.model.reading import Paging
 from toolcut.model.result import CallError
@@ -127,7 +127,8 @@ class Pager:
             if holder is None and find_items(data, lists=True) is None and (paging.advances or not data):
                 return paging.items, []
         found = find_items(data, lists=paging.advances or paging.size is not None, may_list=self._is_paged)
-        if found is None and paging.advances and isinstance(data, dict):
+        is_undescribed = self._operation.output.schema is None and isinstance(data, dict)
+        if found is None and paging.advances and (is_undescribed or holds_lists(data)):
             # The API's own paging inputs are hidden, so something here has to be the list.
             lengths = {key: len(value) for key, value in data.items() if isinstance(value, list) and value}
             found = (max(lengths, key=lengths.__getitem__),) if lengths else None

@@ -191,13 +191,15 @@ class Presenter:
             if isinstance(value, dict) and self._budget < _TIGHT
             else {}
         )
-        while (excess := size_of(result) - self._budget) > 0 and room > -self._budget:
+        while (excess := size_of(result) - self._budget) > 0:
             part = shrunk(value, room)
             if ids and not (isinstance(part, dict) and ids.items() <= part.items()):
                 if size_of(bare := build(ids, ["*"])) <= self._budget:
                     return bare
                 ids = {}
             result = build(part, list(dict.fromkeys([*(changed_keys(value, part) or ["*"]), *names])))
+            if room <= 0:
+                break  # Only a mark is left of it, and the last step of the call path cuts the rest.
             room -= max(size_of(result) - self._budget, min(excess, 16))
         return result
 
