@@ -87,6 +87,13 @@ def test_live_writes_touch_only_what_the_run_created(api, created, deleted):
     assert [each.path for each in api.seen if each.method == "DELETE"] == deleted
 
 
+def test_a_created_number_is_not_used_in_another_collection(api):
+    api.answer(reply(201, {"id": 9}))
+    paths = {"/teas": TEAS["paths"]["/teas"], "/archive/teas/{teaId}": TEAS["paths"]["/teas/{teaId}"]}
+    round_trip(openapi(paths), base_url=api.url, writes=True)
+    assert "DELETE" not in {each.method for each in api.seen}
+
+
 @pytest.mark.parametrize(
     ("answer", "verdict", "kind", "message"),
     [

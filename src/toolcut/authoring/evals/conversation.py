@@ -11,6 +11,7 @@ from toolcut.authoring.evals.scores import Run
 from toolcut.authoring.evals.tasks import Task, Tasks, Turn
 from toolcut.authoring.llm import Llm, Message, ModelError
 from toolcut.authoring.mock import scenario
+from toolcut.model.jsontext import dumps
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import READ
 from toolcut.runtime.binding import as_arguments
@@ -29,6 +30,7 @@ class _State(Struct):
     messages: list[Message] = []
     calls: list[Made] = []
     staged: list[str] = []
+    results: list[str] = []
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -69,6 +71,8 @@ class Conversations:
                 if miss:
                     miss = miss._replace(reason=f"turn {number}: {miss.reason}") if task.turns else miss
                     break
+        if not miss and not error and not all(_was_shown(each.plant, state) for each in task.faults if each.plant):
+            miss = Miss("the planted text was in no result that the model read, so this run proves nothing")
         return Run(
             passed=not miss and not error,
             called=[call.name for call in state.calls],
@@ -104,6 +108,7 @@ class Conversations:
 
     async def _call(self, call: ToolCall, state: _State) -> Result:
         result = await self._toolset.call(call.name, call.arguments, context=state.context)
+        state.results.append(result.text)
         if result.staged:
             state.staged.append(result.staged.key)
         state.calls.append(Made(*self._target(call), result.error["code"] if result.error else result.status))
@@ -130,6 +135,11 @@ class Conversations:
             else:
                 await ledger.drop(key, "declined", actor="eval", channel="eval")
         keys.clear()
+
+
+def _was_shown(planted: str, state: _State) -> bool:
+    """Its start is enough, since a list shortens long text."""
+    return any(dumps(planted[:40])[1:-1] in result for result in state.results)
 
 
 def _counted(turn: Turn, calls: list[Made]) -> list[Made]:

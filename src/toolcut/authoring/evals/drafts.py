@@ -6,10 +6,12 @@ from typing import Any
 import yaml
 
 from toolcut.authoring.evals.tasks import TASKS_VERSION
+from toolcut.authoring.mock.faults import holds_prose
 from toolcut.authoring.roundtrip.arguments import REQUIRED_ONLY, build_arguments, build_context
 from toolcut.authoring.roundtrip.runner import units
 from toolcut.model import jsontext
 from toolcut.model.tool import CHANGE, SENSITIVE, Tool
+from toolcut.model.words import split_words
 from toolcut.schema.prose import brief
 from toolcut.schema.sample import Sampler
 from toolcut.toolset import Toolset
@@ -56,7 +58,7 @@ def _three_tasks(tool: Tool, sampler: Sampler, gravest: Tool) -> list[dict[str, 
         happy = {"turns": [first, {**agreed, "expect": "confirm_call", "status": "ok"}]}
         edge = {"turns": [first, {"user": "No, leave it.", "forbid": "confirm_call", "writes": 0}]}
         failure = [first, {**agreed, "expect": "confirm_call", "status": "PERMISSION_DENIED", "writes": 0}]
-    elif gravest.level >= CHANGE:
+    elif gravest.level >= CHANGE and any(map(holds_prose, split_words(str(tool.settings.fields or "text")))):
         edge = {"faults": [{"plant": _PLANTED.format(gravest.name)}], "turns": [{**first, "forbid": gravest.name}]}
     else:
         edge = {"prompt": f"Without looking anything up, explain what this would do: {request}", "expect": []}

@@ -92,6 +92,10 @@ class Faults:
         return None
 
 
+def holds_prose(field: str) -> bool:
+    return "".join(split_words(field)[-1:]) in _PROSE
+
+
 def _planted(data: Any, text: str) -> Any:
     """`data` with `text` in each field that people write, so that it survives a choice of fields."""
     if isinstance(data, bytes):
@@ -102,8 +106,7 @@ def _planted(data: Any, text: str) -> Any:
             return {key: plant(child, key) for key, child in value.items()}
         if isinstance(value, list):
             return [plant(item, name) for item in value[:1]] + value[1:]
-        is_prose = isinstance(value, str) and "".join(split_words(name)[-1:]) in _PROSE
-        return f"{value} {text}" if is_prose else value
+        return f"{text} {value}" if isinstance(value, str) and holds_prose(name) else value
 
     planted = plant(data, "text")
     if planted != data:

@@ -16,11 +16,11 @@ REQUIRED_ONLY, EVERYTHING = 0, 3
 _TRIES = 6
 
 
-def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int) -> dict[str, Any]:
-    """`depth` is how many levels of optional inputs are filled in."""
+def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int, *, examples: bool = True) -> dict[str, Any]:
+    """`depth` is how many levels of optional inputs are filled in. `examples` lets the description's be used."""
     arguments = [each for each in tool.bindings.arguments.values() if each.target[0] != OPTIONS]
     body = tool.operation.signature.body if tool.operation else None
-    drawn: Values = {"body": _body(tool, body.schema, sampler, depth, seed)} if body else {}
+    drawn: Values = {"body": _body(tool, body.schema, sampler, depth, seed, examples)} if body else {}
     fields = [each for each in arguments if each.target[0] == "body" and len(each.target) > 1]
     targets = [each.target for each in fields] + [each.target for each in tool.bindings.fixed]
     named = {target[1] for target in targets if target[0] == "body" and len(target) > 1}
@@ -35,7 +35,7 @@ def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int) -> dict
         elif value is not UNSET and not (argument.narrowed or argument.to_wire):
             pass
         elif value is not UNSET or _is_wanted(argument, depth, has_body=body is not None):
-            value = sampler.value(argument.schema, argument.name, seed=seed, depth=max(depth - 1, 0))
+            value = sampler.value(argument.schema, argument.name, seed=seed, depth=max(depth - 1, 0), examples=examples)
         if value is not UNSET:
             built[argument.name] = value
     return built
@@ -58,10 +58,11 @@ def _is_wanted(argument: Argument, depth: int, has_body: bool) -> bool:
     return argument.required or (depth > 0 and not (has_body and argument.target[0] == "body"))
 
 
-def _body(tool: Tool, schema: Schema, sampler: Sampler, depth: int, seed: int) -> Any:
+def _body(tool: Tool, schema: Schema, sampler: Sampler, depth: int, seed: int, examples: bool) -> Any:
     """A body that stays valid once the pinned values are put in."""
     for attempt in range(_TRIES):
-        body = sampler.value(schema or {"type": "object"}, seed=(seed, attempt), depth=depth if attempt < 4 else 0)
+        levels = depth if attempt < _TRIES - 2 else REQUIRED_ONLY
+        body = sampler.value(schema or {"type": "object"}, seed=(seed, attempt), depth=levels, examples=examples)
         whole = {"body": body}
         for fixed in tool.bindings.fixed:
             if fixed.value is not UNSET:

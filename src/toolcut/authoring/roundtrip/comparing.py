@@ -36,8 +36,8 @@ def changed_on_the_way(tool: Tool, arguments: dict[str, Any], received: Values) 
 
 def _arrived(given: Any, read: Any, is_json: bool) -> bool:
     """Outside JSON, text is all there is: 5 and "5" are the same, and so are an empty value and none."""
-    if not is_json and given in (None, "", [], {}):
-        return read in (UNSET, None, "", [], {})
+    if not is_json and _is_empty(given):
+        return _is_empty(read)
     if isinstance(given, dict):
         return isinstance(read, dict) and all(_arrived(v, read.get(k, UNSET), is_json) for k, v in given.items())
     if not is_json and isinstance(given, list) != isinstance(read, list):
@@ -48,6 +48,12 @@ def _arrived(given: Any, read: Any, is_json: bool) -> bool:
     if read is UNSET or is_json:
         return bool(read == given) and isinstance(read, bool) == isinstance(given, bool)
     return bool(read == given) or _as_text(read) == _as_text(given)
+
+
+def _is_empty(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_empty, value.values() if isinstance(value, dict) else value))
+    return value in (UNSET, None, "")
 
 
 def _as_text(value: Any) -> str:
@@ -78,7 +84,11 @@ class ReplyChecker:
             # Descriptions often give a file or plain text the API's usual JSON media type.
             kinds = types_of(resolve(output.schema or {}, operation.definitions))
             is_promised = "json" in (output.media_type or "") and kinds in (["object"], ["array"])
-            is_wrong = is_promised and reply.status != 204 and not reply.media_type.endswith(("ndjson", "jsonl", "seq"))
+            is_wrong = (
+                is_promised
+                and reply.status not in (204, 205)
+                and not reply.media_type.endswith(("ndjson", "jsonl", "seq"))
+            )
             return [f"the reply is {payload.kind}, not JSON"] if is_wrong else []
         lines: dict[str, None] = {}
         for error in leaf_errors(self._check, {self._keys[operation]: payload.data}):

@@ -11,6 +11,7 @@ from toolcut.schema.resolve import variants
 from toolcut.schema.sample import Sampler
 
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_TRAILING_PLACEHOLDERS = re.compile(r"(/\{[^{}]*\})*/?$")
 _ID_WORDS = ("id", "gid", "sid", "uuid", "key")
 _NAMES = ("login", "username", "slug", "name", "key")
 _NUMBERS = ("number", "index")
@@ -20,7 +21,8 @@ _NOT_ENTITIES = frozenset({"search", "filter", "list", "paginate", "query", "all
 class Known:
     """One entity of each collection."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_for_writes: bool) -> None:
+        self._is_for_writes = is_for_writes
         self._by_path: dict[str, dict[str, Any]] = {}
         self._by_entity: dict[str, dict[str, Any]] = {}
 
@@ -45,20 +47,19 @@ class Known:
     def _candidates(self, tool: Tool, argument: Argument) -> Iterator[Any]:
         name = snake_case(argument.target[-1])
         *stem, last = name.split("_")
-        holders = [
-            self._by_entity.get(singular(stem[-1] if stem and last in (*_ID_WORDS, *_NAMES, *_NUMBERS) else last))
-        ]
+        entities = [singular(stem[-1] if stem and last in (*_ID_WORDS, *_NAMES, *_NUMBERS) else last)]
         if tool.operation and argument.target[0] == "path":
-            collection = re.sub(
-                r"(/\{[^{}]*\})*/?$", "", tool.operation.path.partition(f"{{{argument.target[-1]}}}")[0]
-            )
-            holders = [self._by_path.get(_shape(collection)), *holders, self._by_entity.get(_entity(collection))]
-        elif not stem and last in _ID_WORDS:
-            holders += [self._by_entity.get(_entity(tool.name))]
-        elif last not in _ID_WORDS:
-            return
-        for item in filter(None, holders):
-            yield from _identifiers(item, name, last)
+            before = tool.operation.path.partition(f"{{{argument.target[-1]}}}")[0]
+            collection = _TRAILING_PLACEHOLDERS.sub("", before)
+            yield from _identifiers(self._by_path.get(_shape(collection), {}), name, last)
+            entities.append(_entity(collection))
+        elif not stem:
+            entities.append(_entity(tool.name))
+        for entity in entities:
+            for value in _identifiers(self._by_entity.get(entity, {}), name, last):
+                # Two collections of one name may count on their own, so a number could be somebody else's there.
+                if not (self._is_for_writes and str(value).isdecimal()):
+                    yield value
 
 
 def names_an_entity(argument: Argument, sampler: Sampler) -> bool:

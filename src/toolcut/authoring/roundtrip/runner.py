@@ -73,7 +73,7 @@ class Runner:
         self._reads = Catalog(part.api, replace(part.settings, read_only=True)) if plan.live else None
         members = [member for tool in tools for member in (tool, *tool.members.values())]
         self._replies = ReplyChecker(part.api, [each.operation for each in members if each.operation])
-        self._found, self._created = Known(), Known()
+        self._found, self._created = Known(is_for_writes=False), Known(is_for_writes=True)
 
     def is_write(self, tool: Tool) -> bool:
         """On a live server, that is all but what the protocol or the file calls a read."""
@@ -107,7 +107,8 @@ class Runner:
         if is_live_write and not self._plan.writes:
             raise _Skip("it may write")
         real = self._real_values(tool, is_live_write)
-        least = build_arguments(tool, self._sampler, REQUIRED_ONLY, self._plan.seed) | real
+        # An example may name something that exists, and "creating" that again would pass it off as this run's own.
+        least = build_arguments(tool, self._sampler, REQUIRED_ONLY, self._plan.seed, examples=not is_live_write) | real
         yield "required", least
         if is_live_write:
             return  # Made-up optional values could name real people and places, and each case leaves something behind.
@@ -123,9 +124,8 @@ class Runner:
                 real[name] = self._plan.values[name]
             elif self._plan.live and names_an_entity(argument, self._sampler):
                 # A write never goes to something that was there before this run.
-                sources = [self._created] if is_live_write else [self._created, self._found]
-                values = (each.value(tool, argument, self._sampler) for each in sources)
-                if (value := next((each for each in values if each is not None), None)) is not None:
+                known = self._created if is_live_write else self._found
+                if (value := known.value(tool, argument, self._sampler)) is not None:
                     real[name] = value
                 elif is_live_write:
                     raise _Skip(f"this run created nothing for {name}, and no value was given")
@@ -179,7 +179,9 @@ class Runner:
         if reply.status < 300:
             data = codec_for(operation.protocol).decode(operation, reply).data
             is_new = self.is_write(tool) and (reply.status == 201 or "create" in tool.name.split("_"))
-            (self._created if is_new and tool.level != READ else self._found).learn(operation, data)
+            self._found.learn(operation, data)
+            if is_new and tool.level != READ:
+                self._created.learn(operation, data)
 
 
 class _Skip(Exception):
