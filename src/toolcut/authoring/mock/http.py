@@ -84,6 +84,9 @@ class HttpResponder:
         pairs = {"query": pairs_of(request.query), "cookie": pairs_of(request.headers.get("cookie", ""), ";")}
         taken = {each.name for each in signature.parameters if each.location in pairs} | self._credential_names
         taken |= {scheme.field for scheme in signature.credentials} | {name for name, _ in _fixed_query(operation)}
+        # Some descriptions write a path value into the query: `/icons?size={size}`.
+        templated = {name: value.strip("{}") for name, value in pairs_of(operation.path.partition("?")[2])}
+        path = {templated[name]: value for name, value in pairs["query"] if name in templated} | path
         values: Values = {}
         for parameter in signature.parameters:
             name, location = parameter.name, parameter.location

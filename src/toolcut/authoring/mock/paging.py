@@ -130,7 +130,8 @@ class Pager:
 
         stated = (given.get(name, self._sampler.resolved(inputs[name]).get("default")) for name in named(_SIZES))
         size = next((int(each) for each in stated if str(each).isdecimal() and int(each)), _USUAL_SIZE)
-        counted = named(_PAGES | _OFFSETS)
+        # A `start` that is text is a time or a name, and not a position.
+        counted = [name for name in named(_PAGES | _OFFSETS) if not (is_text(name) and "start" in _letters(name))]
         tokens = named(_TOKENS) + [name for name in counted if is_text(name)]
         movers = [*tokens, *counted, *named(_AFTER_IDS)]
         name = next((each for each in movers if each in given), next(iter(movers), None))

@@ -134,7 +134,7 @@ class _Draw:
         if kind == "null" or (depth < 0 and kind == "object" and "null" in kinds and not attempt):
             return None
         if kind == "object":
-            return self._object(schema, depth, level, attempt)
+            return self._object(schema, name, depth, level, attempt)
         if kind == "array":
             return self._array(schema, name, depth, level)
         for example in schema.get("examples", ())[:3] if self._examples and not attempt else ():
@@ -168,7 +168,7 @@ class _Draw:
 
         return min(options, key=cost)
 
-    def _object(self, schema: Schema, depth: int, level: int, attempt: int) -> dict[str, Any]:
+    def _object(self, schema: Schema, holder: str, depth: int, level: int, attempt: int) -> dict[str, Any]:
         properties, unwanted = schema.get("properties", {}), "readOnly" if self._is_request else "writeOnly"
         required = schema.get("required", ())
         usable = [
@@ -188,7 +188,8 @@ class _Draw:
         is_map = not properties and depth > 0 and bool(extra or "patternProperties" in schema) and not attempt
         for key, child in self._further_keys(schema, max(least, min(is_map, most)) - len(children)):
             children.setdefault(key, child)
-        return {name: self.value(child, name, depth - 1, level + 1) for name, child in children.items()}
+        told = {"name": f"{holder}_name"}  # A customer's name and a file's are not alike.
+        return {name: self.value(child, told.get(name, name), depth - 1, level + 1) for name, child in children.items()}
 
     def _further_keys(self, schema: Schema, count: int) -> Iterator[tuple[str, Schema]]:
         pattern, child = next(iter(schema.get("patternProperties", {}).items()), (None, None))

@@ -111,7 +111,9 @@ _BY_NAME = _table(
         "username login handle owner user author assignee": _handle,
         "firstname givenname": _any_of(*_GIVEN),
         "lastname familyname surname": _any_of(*_FAMILY),
-        "fullname displayname": lambda random: f"{random.choice(_GIVEN)} {random.choice(_FAMILY)}",
+        "fullname displayname customername authorname contactname personname": lambda random: (
+            f"{random.choice(_GIVEN)} {random.choice(_FAMILY)}"
+        ),
         "title subject summary label": _title,
         "description body text message note comment content reason detail": _sentence,
         "q query search keyword term": _any_of(*_NOUNS),
