@@ -13,8 +13,9 @@ from toolcut.cli.model_options import model_options
 from toolcut.cli.options import context_option, json_option, source_options
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.cli.progress import progress_bar
+from toolcut.cli.writing import write_file
 from toolcut.model.errors import ToolcutError
-from toolcut.model.jsontext import encode
+from toolcut.model.jsontext import dumps
 from toolcut.toolset import load
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -71,9 +72,9 @@ def command(
     else:
         _print(evaluation)
     if save:
-        _write(save, msgspec.json.format(encode(evaluation.to_dict())) + b"\n")
+        write_file(save, msgspec.json.format(dumps(evaluation.to_dict())) + "\n")
     if junit:
-        _write(junit, junit_xml(evaluation))
+        write_file(junit, junit_xml(evaluation))
     sys.exit(0 if evaluation.ok else FAILED)
 
 
@@ -83,18 +84,11 @@ def _draft(source: str, path: Path, settings: dict[str, Any], as_json: bool) -> 
     with load(source, offline=True, **settings) as toolset:
         if not (count := len(toolset.tools)):
             raise ToolcutError("no tool is selected, so there is nothing to draft")
-        _write(path, draft_tasks(toolset).encode())
+        write_file(path, draft_tasks(toolset))
     if as_json:
         print_json({"file": str(path), "tools": count})
     else:
         say(f"Wrote {path}: a happy path, an edge case and a failure for each of {count} tools.")
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise ToolcutError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def _print(evaluation: Evaluation) -> None:

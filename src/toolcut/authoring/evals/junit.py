@@ -6,7 +6,7 @@ from toolcut.authoring.evals.scores import Evaluation
 from toolcut.model.printable import printable
 
 
-def junit_xml(evaluation: Evaluation) -> bytes:
+def junit_xml(evaluation: Evaluation) -> str:
     """One test case for each task. It fails if any of its runs did."""
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name=_text(f"toolcut eval ({evaluation.model or 'search alone'})"))
@@ -22,7 +22,7 @@ def junit_xml(evaluation: Evaluation) -> bytes:
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
     indent(root)
-    return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
 def _text(text: str) -> str:
