@@ -1,7 +1,6 @@
 """Serving a list a page at a time, in whichever style the operation's parameters suggest."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
@@ -133,7 +132,7 @@ class Pager:
         # A `start` that is text is a time or a name, and not a position.
         counted = [name for name in named(_PAGES | _OFFSETS) if not (is_text(name) and "start" in _letters(name))]
         tokens = named(_TOKENS) + [name for name in counted if is_text(name)]
-        movers = [*tokens, *counted, *named(_AFTER_IDS)]
+        movers = [*tokens, *counted, *(name for name in named(_AFTER_IDS) if _id_of(item(0)))]
         name = next((each for each in movers if each in given), next(iter(movers), None))
         if name is None:
             return _Window(0, size, min(size, total), 1, None, None)
@@ -212,9 +211,8 @@ def _letters(name: str) -> str:
 
 
 def _id_of(item: Any) -> str:
-    with suppress(StopIteration, TypeError):
-        return str(next(item[key] for key in _IDS if key in item))
-    return str(item)
+    """Empty for an item that has none."""
+    return str(next((item[key] for key in _IDS if key in item), "")) if isinstance(item, dict) else ""
 
 
 def _with_pair(request: Incoming, name: str, value: object) -> str:

@@ -179,6 +179,8 @@ class _Draw:
         names = [name for name in required if name in usable or name not in properties]
         optional = [name for name in usable if name not in required]
         least, most = schema.get("minProperties", 0), schema.get("maxProperties", _LONGEST)
+        if self._is_request and level and optional and depth > -3:
+            least = max(least, min(1, most))  # Like an empty list, an empty object cannot be written in a form.
         wanted = [name for name in optional if not attempt or self._random.random() < 0.5] if depth > 0 else []
         names += (wanted if len(names) + len(wanted) >= least else optional[: least - len(names)])[: most - len(names)]
         for name in names:
