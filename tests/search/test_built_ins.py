@@ -44,7 +44,7 @@ async def test_an_answer_stays_small_however_large_the_tools(load):
     toolset = load(openapi(paths), limits={"result_bytes": 4000})
     answer = await toolset.call("search_tools", {"query": "widget"})
     assert len(answer.data["items"]) > 3
-    assert len(answer.text) < 2000
+    assert len(answer.text) < 2200
     described = await toolset.call("describe_tool", {"name": "create_widget1"})
     assert described.status == "ok"
     assert len(described.text) <= 4000

@@ -40,6 +40,19 @@ def test_everyday_words_find_the_operation(tickets, query, expected):
     assert found(tickets, query)[0] == expected
 
 
+def test_who_asks_for_people_and_stopping_for_the_opposite(load):
+    paths = {
+        "/followed": {"get": operation("a", summary="List followed pages")},
+        "/followers": {"get": operation("b", summary="List followers")},
+        "/follow": {
+            "put": operation("c", summary="Follow a page"),
+            "delete": operation("d", summary="Unfollow a page"),
+        },
+    }
+    toolset = load(openapi(paths))
+    assert (found(toolset, "who followed it")[0], found(toolset, "stop following a page")[0]) == ("b", "d")
+
+
 def test_each_part_of_a_request_gets_its_tool(tickets):
     first_three = found(tickets, "Create a ticket, then comment on it and list the milestones")[:3]
     assert set(first_three) == {"ticketCreate", "commentCreate", "milestoneList"}

@@ -20,6 +20,7 @@ from toolcut.schema.resolve import properties_of, resolve
 _IN_TITLE, _IN_NAME, _IN_LEAD, _IN_LABEL, _IN_PROSE, _IN_PASSING = 0.8, 0.6, 0.35, 0.3, 0.12, 0.08
 _LONGEST_LEAD, _LONGEST_TEXT, _LONGEST_INPUT_TEXT = 200, 1000, 160
 _MOST_FIELDS, _MOST_VALUES = 60, 30
+_PEOPLE = re.compile(r"\w{2,}(?:er|or|ee|ant)s|people")
 _NOT_LITERAL = re.compile(r"\{[^{}]*\}|\b(?:v\d\w*|api|rest|json)\b")
 
 
@@ -55,10 +56,18 @@ class Entry:
         return _stems(self._path_terms)
 
     @cached_property
+    def lists_people(self) -> bool:
+        """Going by the endings that English gives to people: `followers`, `contributors`, `assignees`."""
+        return any(map(_PEOPLE.fullmatch, self._object_words[-1:]))
+
+    @cached_property
+    def _object_words(self) -> list[str]:
+        return list(takewhile(lambda word: word not in PREPOSITIONS, words_of(self._title)))
+
+    @cached_property
     def subjects(self) -> tuple[str, ...]:
         """The stems of what it acts on: `comment` for a tool that lists an issue's comments."""
-        before_preposition = takewhile(lambda word: word not in PREPOSITIONS, words_of(self._title))
-        return (*_stems(before_preposition)[-1:], *self.path[-1:])
+        return (*_stems(self._object_words)[-1:], *self.path[-1:])
 
 
 def headline(tool: Tool) -> str:
@@ -82,7 +91,8 @@ def _kind(tool: Tool, verbs: list[str], route: str) -> Kind:
     said = [kind for verb in verbs if verb not in ("post", "put") and (kind := generic_kind(verb))]
     ending = (route or tool.name).rstrip("/").removesuffix(".json")
     names_many = singular(ending[-8:]) != ending[-8:]
-    if tool.level == READ or (tool.operation and tool.operation.read_only):
+    # A GET that purges is no read, but one whose level was merely raised in the settings still is.
+    if tool.level == READ or (tool.operation and tool.operation.read_only and not {"get", "list"}.isdisjoint(said)):
         return "list" if "list" in said or names_many else "get"
     if method == "DELETE":
         return "delete"

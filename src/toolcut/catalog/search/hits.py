@@ -12,7 +12,7 @@ from toolcut.schema.files import FILE_TITLE
 from toolcut.schema.prose import fit
 from toolcut.schema.resolve import properties_of, types_of, variants
 
-_BUDGET = 1900
+_BUDGET = 2050
 """In bytes, which keeps an answer under 600 tokens."""
 _ROOM_FOR_ARGUMENTS = (300, 200, 140, 90, 90)
 """In characters, by rank. Required arguments are always named; later hits show only those."""

@@ -18,7 +18,7 @@ from toolcut.model.tool import Tool
 _SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6
 # What a kind of tool counts for, beside 1 for the kind asked for.
 _NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE = 0.8, 0.6, 0.35, 0.85
-_UNCOVERED, _SUBJECT_BONUS, _ORDER_BONUS, _DEPTH_COST = 0.4, 0.2, 0.15, 0.02
+_UNCOVERED, _SUBJECT_BONUS, _ORDER_BONUS, _PEOPLE_BONUS, _DEPTH_COST = 0.4, 0.2, 0.15, 0.5, 0.02
 _CANDIDATES = 120
 _MOST_READ_IN_FULL = 5000
 """In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
@@ -59,10 +59,12 @@ class Index:
         fits = {kind: _fit(clause.kinds, kind) for kind in ("get", "list", "create", "update", "delete", "act")}
         totals = {number: total * fits[self._entries[number].kind] for number, total in totals.items()}
         pairs = set(pairwise(map(stem, clause.weights)))
-        scored = [
-            (totals[number] * self._closeness(self._entries[number], said, focus, pairs), self._entries[number])
-            for number in heapq.nlargest(max(most, _CANDIDATES), totals, key=totals.__getitem__)
-        ]
+        scored = []
+        for number in heapq.nlargest(max(most, _CANDIDATES), totals, key=totals.__getitem__):
+            entry = self._entries[number]
+            answers_who = clause.verb == "who" and entry.lists_people
+            closeness = self._closeness(entry, said, focus, pairs) * (1 + _PEOPLE_BONUS * answers_who)
+            scored.append((totals[number] * closeness, entry))
         return sorted(scored, key=lambda hit: (-hit[0], hit[1].tool.name))[:most]
 
     def _meanings(self, term: str) -> dict[str, float]:

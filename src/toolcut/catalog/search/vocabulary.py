@@ -62,7 +62,7 @@ GENERIC_VERBS: dict[Kind, frozenset[str]] = {
     "list": _words("list search find browse enumerate query filter gather"),
     "create": _words("create add make new insert post generate register provision append write"),
     "update": _words("update edit change modify set patch put alter adjust amend replace configure fix correct revise"),
-    "delete": _words("delete remove destroy erase drop purge wipe discard clear"),
+    "delete": _words("delete remove destroy erase drop purge wipe discard clear disband dissolve scrap nuke eliminate"),
 }
 """Verbs that say little beyond the kind of operation."""
 
@@ -70,7 +70,7 @@ SPECIFIC_VERBS: dict[Kind, frozenset[str]] = {
     "get": _words("download compare preview count review monitor track verify analyze calculate recommend export"),
     "create": _words(
         """open file send submit upload invite book schedule start launch attach leave record log raise issue draft
-        compose comment reply react place order save store grant share provide give ask cut"""
+        compose comment reply react place order save store grant share provide give ask cut ship propose"""
     ),
     "update": _words(
         """close reopen rename mark move reschedule postpone complete finish resolve assign reassign archive publish
@@ -124,7 +124,9 @@ SYNONYMS = _groups(
     reject decline deny, close resolve complete finish done, restore recover undelete, verify validate confirm
     watch subscribe follow, block ban, mute silence snooze, assign assignee, download export, upload import
     sync synchronize, recommend suggest, forecast predict, share permission collaboration, archive zip
-    ask request, give grant, branch ref reference, avatar icon logo, log journal, lock freeze, due deadline"""
+    ask request, give grant, branch ref reference, avatar icon logo, log journal, lock freeze, due deadline
+    copy clone fork, revoke remove, happen event timeline history, ship publish release, ci check, lately recent
+    mute ignore unsubscribe, hide private, unpaid outstanding overdue, cheap expensive price, feedback review rating"""
 )
 """Each word of a group can stand for the others."""
 
