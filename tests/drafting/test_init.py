@@ -57,6 +57,12 @@ def test_a_lower_level_is_only_proposed(run):
     assert loaded_tools()["create_ticket"].level == 3
 
 
+def test_no_lower_level_is_proposed_for_a_get_that_acts(run):
+    Path("cache.json").write_text(json.dumps(openapi({"/cache": {"get": operation("purgeCache")}})))
+    assert list(drafted(run, source="cache.json")["tools"]) == ["purge_cache"]
+    assert "level: " not in FILE.read_text()
+
+
 def test_tags_and_read_only_narrow_the_draft(run):
     assert set(drafted(run, "--tag", "projects")["tools"]) == {"list_projects", "delete_project"}
     assert drafted(run, "--read-only", "--for", "triage tickets")["read_only"] is True
@@ -135,13 +141,23 @@ def test_text_from_the_description_stays_text(run, text):
     assert "\x1b" not in FILE.read_text()
 
 
+def test_actions_that_share_a_path_are_named_apart(run):
+    key = parameter("id", "path")
+    paths = {
+        "/files/{id}": {"get": operation("get_files_id", key, summary="Get file information")},
+        "/files/{id}#add_shared_link": {"put": operation("put_files_id#link", key, summary="Add shared link to file")},
+    }
+    Path("files.json").write_text(json.dumps(openapi(paths)))
+    assert list(drafted(run, source="files.json")["tools"]) == ["get_file", "add_file_link"]
+
+
 def test_json_rpc_reads_are_proposed_in_comments(run):
     methods = [
-        {"name": "chain_getBlock", "summary": "Returns a block.", "params": []},
+        {"name": "chain_latestBlock", "summary": "Returns a block.", "params": []},
         {"name": "chain_signBlock", "summary": "Returns a signed block.", "params": []},
     ]
     Path("rpc.json").write_text(json.dumps({"openrpc": "1.2.6", "info": {"title": "Chain"}, "methods": methods}))
-    assert list(drafted(run, source="rpc.json")["tools"]) == ["get_block", "sign_block"]
+    assert list(drafted(run, source="rpc.json")["tools"]) == ["get_latest_block", "sign_block"]
     reading, signing = FILE.read_text().split("  sign_block:")
     assert ("# level: 1" in reading, "level: 1" in signing) == (True, False)
 

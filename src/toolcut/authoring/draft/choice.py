@@ -15,7 +15,7 @@ from toolcut.model.tool import IRREVERSIBLE, Tool
 
 _EVERYDAY_PARTS = frozenset(map(stem, terms_of("comment label member item line file asset attachment status log job")))
 _BASIC_KINDS = ("list", "get", "create", "update")
-_CANDIDATES, _MOST_LOOKUPS = 25, 3
+_CANDIDATES, _CLOSE_MATCHES, _MOST_LOOKUPS = 25, 5, 3
 
 Resource = str | frozenset[str]
 """A kind of thing: the path of its collection, or where paths do not nest, the nouns of its operations."""
@@ -47,7 +47,10 @@ class Chooser:
 
     def _plan(self, task: Task) -> tuple[list[Outline], list[Outline]]:
         """The operations that a task needs, and those that would come in useful."""
-        asked = self._matches(f"{task.verb} a {task.thing}")[: task.is_specific]
+        alike = {other for root in map(stem, terms_of(task.thing)) for other in (root, *synonyms(root))}
+        # A rare verb alone can win a search, as "send" does for an operation that sends something else.
+        best = self._matches(f"{task.verb} a {task.thing}")[:_CLOSE_MATCHES]
+        asked = sorted(best, key=lambda each: alike.isdisjoint(each.entry.title + each.entry.path))[: task.is_specific]
         resource = self._resource_named(task.thing)
         if resource is None:
             return asked, []

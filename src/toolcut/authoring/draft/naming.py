@@ -9,6 +9,8 @@ from toolcut.catalog.names import AIMED_LENGTH, LONGEST_NAME
 from toolcut.model.tool import BUILT_IN_NAMES
 from toolcut.model.words import singular, split_words
 
+_NOISE = frozenset({"a", "an", "the", "get", "post", "put", "id"})
+
 
 def name_tools(outlines: Sequence[Outline], taken: Collection[str] = (), kin: Sequence[Outline] = ()) -> list[str]:
     """A name for each. `kin` are the tools that the file already has."""
@@ -33,7 +35,7 @@ def name_tools(outlines: Sequence[Outline], taken: Collection[str] = (), kin: Se
 def _candidates(outline: Outline, things: Mapping[str, list[str]]) -> Iterator[str]:
     generated = outline.tool.name.removeprefix(outline.tool.api)
     own = split_words(outline.operation.id or "")
-    if 1 < len(own) == len(set(map(singular, own))) <= 3 and own[0] == outline.verb:
+    if 1 < len(own) == len(set(map(singular, own))) <= 3 and own[0] == outline.verb and _NOISE.isdisjoint(own[1:]):
         yield "_".join(own)
     owner = list(map(singular, things.get(outline.parent) or split_words(outline.parent.rpartition("/")[2])))
     short = "_".join([outline.verb, *outline.thing])

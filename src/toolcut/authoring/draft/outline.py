@@ -19,7 +19,7 @@ _NOISE = re.compile(r"v\d\w*|rest|json|\d+")
 _PADDING = FILLERS | {"new", "single", "object", "details", "information", "info", "list", "full", "available"}
 _ENDS_OBJECT = PREPOSITIONS | {"that", "which", "and", "or", "so", "if", "when", "using", "given", "you", "matching"}
 _KEY_WORDS = ("number", "key", "name", "slug", "index", "code", "sha", "username")
-_KEPT_VERBS = frozenset({"search", "find", "add", "remove", "set", "check"})
+_KEPT_VERBS = frozenset({"search", "find", "add", "remove", "set", "check", "clear", "purge", "replace"})
 _MOST_OBJECT_WORDS, _LONGEST_TASK = 3, 80
 
 
@@ -32,8 +32,10 @@ class Outline:
         self.kind = self.entry.kind
         self.reads = self.kind in ("get", "list")
         self.has_path = self.operation.protocol == "http"
-        self.route = _PLACEHOLDER.sub("{}", self.operation.path).removesuffix(".json").rstrip("/") * self.has_path
-        """Its path without the names of its placeholders."""
+        path = _PLACEHOLDER.sub("{}", self.operation.path).removesuffix(".json").rstrip("/")
+        fragment = re.split(r"[=.]", self.operation.route.partition("#")[2])[-1]
+        self.route = f"{path}/{fragment}".rstrip("/") if self.has_path else ""
+        """Its path without the names of its placeholders. A fragment, which marks another action, is a segment."""
         self.collection = self.route.removesuffix("/{}")
 
     @cached_property
@@ -42,6 +44,7 @@ class Outline:
         told, own = self._summary[:1], self._own_words
         named = [word for word in own if word in PLAIN_VERBS]
         named += [word for word in own[:1] if word in NOUN_VERBS and not self.reads]
+        named += [word for word in split_words(self.operation.id or "")[:1] if word in PLAIN_VERBS]
         # The summary of a read may lead with a noun that is also a verb: `Issue priorities`.
         told = [word for word in told if not self.reads or word in PLAIN_VERBS or "get" in specific_kinds(word)]
         said = next(iter([*told, *named] if self.has_path else [*named, *told]), "")
@@ -55,10 +58,10 @@ class Outline:
             said = next((word for word in self._own_words if word == self.verb or word in PLAIN_VERBS), None)
             return [word for word in self._own_words if word != said] or ["item"]
         own = next(filter(None, map(self._nouns_in, reversed(self.route.split("/")))), [""])[-_MOST_OBJECT_WORDS:]
-        after_verb = dropwhile(_PADDING.__contains__, self._summary[1:])
+        after_verb = dropwhile(lambda word: word in _PADDING or word in PLAIN_VERBS, self._summary[1:])
         phrase = takewhile(lambda word: word not in _ENDS_OBJECT, after_verb)
         outer = tuple(singular(word) for word in split_words(self.collection.rpartition("/{}/")[0]) if len(word) > 2)
-        told = [word for word in phrase if word not in _PADDING and not word.endswith("ed")]
+        told = [word for word in phrase if word not in _PADDING and not word.endswith("ed") and not word.isdigit()]
         told = list(dropwhile(lambda word: word.startswith(outer), told))
         agrees = singular(own[-1]) in map(singular, told) or not own[-1]
         words = told if agrees and 0 < len(told) <= _MOST_OBJECT_WORDS else own if own[-1] else ["item"]

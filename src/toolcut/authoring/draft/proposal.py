@@ -50,7 +50,8 @@ def level_notes(outline: Outline) -> list[str]:
     if tool.level == READ:
         return []
     notes = [f"Level {tool.level}: {tool.level_reason}."]
-    if outline.reads and outline.operation.method not in _KNOWN_WRITES:
+    # A GET above level 1 was raised because of its wording, so nothing speaks for lowering it.
+    if outline.reads and not outline.operation.read_only and outline.operation.method not in _KNOWN_WRITES:
         notes += ["Its wording says that it only reads. If so, let it run at once:", f"level: {READ}"]
     elif tool.level == CHANGE and outline.kind == "create":
         notes += ["If what it creates is harmless, let it run at once:", f"level: {HARMLESS}"]
