@@ -1,6 +1,6 @@
 """The tokens that a model reads for one scripted job on a real Gitea: definitions plus results.
 
-python -m benchmarks.gitea_job [--peer PYTHON] [--no-peer]
+python -m benchmarks.gitea_job [--no-peer]
 """
 
 import argparse
@@ -16,8 +16,9 @@ from unittest.mock import patch
 
 import toolcut
 from benchmarks.inputs import TOOLS, count_tokens
-from benchmarks.mcp_calls import PEER, SERVERS
+from benchmarks.mcp_calls import SERVERS
 from benchmarks.mcp_clients import LEGACY, connected
+from benchmarks.peers import interpreter
 from tests.servers.gitea import running_gitea
 from toolcut.model.words import snake_case
 
@@ -164,7 +165,9 @@ class Peer(Agent):
         except RuntimeError as error:
             self.obstacles.append(f"{operation}: {error}")
             self.read(str(error))
-            return None
+            # It refuses a path with a slash. So that the job can go on, the file moves to the top folder.
+            _, slash, name = arguments.get("filepath", "").rpartition("/")
+            return await self.do(operation, **{**arguments, "filepath": name}) if slash else None
         text = "".join(part["text"] for part in answer["content"])
         self.read(text)
         return json.loads(text) if text.startswith(("{", "[")) else text
@@ -228,9 +231,8 @@ async def measure(gitea, folder, peer):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--peer", default=PEER, help="An interpreter that has FastMCP.")
-    parser.add_argument("--no-peer", dest="peer", action="store_const", const=None)
-    peer = parser.parse_args().peer
+    parser.add_argument("--no-peer", action="store_true", help="Leave FastMCP out.")
+    peer = None if parser.parse_args().no_peer else interpreter("FastMCP")
     with tempfile.TemporaryDirectory() as folder, running_gitea() as gitea:
         variables = {
             "GITEA_URL": gitea.url,
