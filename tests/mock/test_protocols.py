@@ -1,6 +1,8 @@
 import pytest
 
 from tests.mock.client import fetch
+from tests.support.outside import ROOT
+from toolcut import ToolcutError
 from toolcut.authoring.example import SETTINGS
 from toolcut.authoring.mock import mock_server, mocked
 from toolcut.authoring.roundtrip import round_trip
@@ -71,6 +73,13 @@ def test_json_rpc_calls_are_validated_and_answered():
         assert fetch(mock.url, body=b"{").data["error"]["code"] == -32700
     assert good == {"jsonrpc": "2.0", "id": 1, "result": {"number": "0x1f"}}
     assert (wrong["error"]["code"], unknown["error"]["code"]) == (-32602, -32601)
+
+
+def test_grpc_is_mocked_behind_its_tools_only():
+    protos = ROOT / "tests/protocols/protos"
+    assert round_trip(protos).ok
+    with pytest.raises(ToolcutError, match="no gRPC server"), mock_server(protos):
+        pass
 
 
 def test_several_apis_each_get_their_own_mock(sdl):

@@ -35,6 +35,8 @@ def mocked(source: Any, **settings: Any) -> Iterator[Toolset]:
 def mock_server(source: Any, **settings: Any) -> Iterator[Mock]:
     """Serve a mock of every operation in `source` on loopback. It takes `port`, `seed`, `items` and `faults`."""
     with with_mocks(source, **settings) as (_, mocks):
+        if (api := mocks[0].part.api).protocol == "grpc":
+            raise ToolcutError(f"{api.title}: the mock is no gRPC server; `serve --mock`, `test` and `eval` do work")
         yield mocks[0]
 
 
@@ -79,8 +81,6 @@ def with_mocks(
             for each, mock in zip(sources, mocks, strict=True)
         ]
         toolset = stack.enter_context(load(recipes, approve=approve))
-        for mock in mocks:
-            mock.check()
         for fault in parsed:
             fault.check(each.api for each in toolset.parts)
         yield toolset, mocks

@@ -52,10 +52,8 @@ class JsonRpcResponder:
             return _error(name, call.get("id"), _INTERNAL, f"The description of this method is unusable: {error}.")
         if violations:
             return _error(name, call.get("id"), _INVALID_PARAMS, *violations)
-        answer = Exchange(name, 200, self._replies.value(operation, params), {"body": params})
-        paged = self._replies.pager.paged(operation, answer, {}, request)
-        result = paged.data if paged else self._replies.echoing(operation, answer.data, answer.values)
-        return replace(answer, data={**envelope, "result": result})
+        result = self._replies.result(operation, params, request)
+        return Exchange(name, 200, {**envelope, "result": result}, {"body": params})
 
     def _params(self, operation: Operation, given: list[Any] | dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
         """The parameters by name and without credentials, and how they break the description."""

@@ -26,7 +26,7 @@ class Replies:
     def __init__(self, definitions: Definitions, data: Data) -> None:
         self._sampler = Sampler(definitions, "reply")
         self._data = data
-        self.pager = Pager(self._sampler, data)
+        self._pager = Pager(self._sampler, data)
 
     def reply(self, operation: Operation, values: Values, request: Incoming) -> Exchange:
         output = operation.output
@@ -38,11 +38,17 @@ class Replies:
             return answer
         if not is_json(media_type):
             return replace(answer, data=self._content(operation, media_type))
-        data = self.value(operation, values.get("path"))
-        paged = self.pager.paged(operation, replace(answer, data=data), values.get("query", {}), request)
-        return paged or replace(answer, data=self.echoing(operation, data, values))
+        data = self._value(operation, values.get("path"))
+        paged = self._pager.paged(operation, replace(answer, data=data), values.get("query", {}), request)
+        return paged or replace(answer, data=self._echoing(operation, data, values))
 
-    def value(self, operation: Operation, identity: object = None) -> Any:
+    def result(self, operation: Operation, inputs: dict[str, Any], request: Incoming) -> Any:
+        """The value of a call in a protocol that puts all its inputs in one object."""
+        answer = Exchange(operation.route, 200, self._value(operation, inputs), {"body": inputs})
+        paged = self._pager.paged(operation, answer, {}, request)
+        return paged.data if paged else self._echoing(operation, answer.data, answer.values)
+
+    def _value(self, operation: Operation, identity: object = None) -> Any:
         """The example, unless it breaks its own schema. The same `identity` gives the same data."""
         schema, example = operation.output.schema, operation.output.example
         if schema is None:
@@ -53,7 +59,7 @@ class Replies:
         seed = self._data.seed, identity or operation.route
         return self._sampler.value(schema or {"type": "object"}, seed=seed, depth=_DEPTH)
 
-    def echoing(self, operation: Operation, data: Any, values: Values) -> Any:
+    def _echoing(self, operation: Operation, data: Any, values: Values) -> Any:
         """`data` with the id that was asked for and the fields that were written, where its schema allows them."""
         if not isinstance(data, dict) or operation.output.schema is None:
             return data
@@ -83,7 +89,7 @@ class Replies:
         if isinstance(operation.output.example, str):
             return operation.output.example.encode()
         if "json" in media_type or "event-stream" in media_type:
-            data = self.value(operation)
+            data = self._value(operation)
             layout = b"data: %s\n\n" if "event-stream" in media_type else b"%s\n"
             return b"".join(layout % jsontext.encode(each) for each in (data if isinstance(data, list) else [data]))
         text = self._sampler.value({"type": "string"}, "text", seed=(self._data.seed, operation.route))

@@ -20,7 +20,12 @@ from toolcut.toolset.loading import Part
 
 FAULT_HEADER, SCENARIO_HEADER, ROUTE_HEADER = "X-Mock-Fault", "X-Mock-Scenario", "X-Mock-Route"
 CONTROL_PATH = "/__mock__/faults"
-_RESPONDERS = {"http": "HttpResponder", "graphql": "GraphqlResponder", "jsonrpc": "JsonRpcResponder"}
+_RESPONDERS = {
+    "http": "HttpResponder",
+    "graphql": "GraphqlResponder",
+    "jsonrpc": "JsonRpcResponder",
+    "grpc": "GrpcResponder",
+}
 _LARGEST_REQUEST = 120_000_000
 
 
@@ -72,11 +77,6 @@ class Mock:
         app.router.add_route("*", CONTROL_PATH, self._control)
         app.router.add_route("*", r"/{path:[\s\S]*}", self._handle)
         return app
-
-    def check(self) -> None:
-        """Raises ToolcutError when the API's protocol has no mock."""
-        if (api := self.part.api).protocol not in _RESPONDERS:
-            raise ToolcutError(f"{api.title}: the mock serves OpenAPI, GraphQL and JSON-RPC, not {api.protocol}")
 
     def _responder(self) -> tuple[Responder, dict[str, str]]:
         """The responder, and the operations' ids by route."""
