@@ -26,6 +26,20 @@ def test_no_credential_server_or_store_of_the_real_api_is_used(api, monkeypatch,
     assert api.seen == [] and not home.exists()
 
 
+def test_no_oauth_endpoint_is_asked(api, monkeypatch):
+    flows = {"clientCredentials": {"tokenUrl": f"{api.url}/token", "scopes": {}}}
+    paths = {"/me": {"get": operation("getMe")}}
+    description = openapi(paths, schemes={"login": {"type": "oauth2", "flows": flows}}, security=[{"login": []}])
+    monkeypatch.setenv("CLIENT_SECRET", "real-secret")
+    auth = {"login": {"client_id": "real-client", "client_secret_env": "CLIENT_SECRET"}}
+    with mocked(description, auth=auth, faults=["401,times=1"]) as tools:
+        assert [tools.call_sync("get_me").status for _ in range(2)] == ["error", "ok"]
+    assert api.seen == []
+    with toolcut.load(description, auth=auth, base_url=api.url) as unmocked:
+        unmocked.call_sync("get_me")
+    assert api.seen[0].path == "/token"
+
+
 def test_a_link_to_the_real_api_is_not_followed(api):
     async def follow(tools):
         from toolcut.model.message import Request
