@@ -21,7 +21,6 @@ from benchmarks.peers import interpreter, node_server
 from tests.support.outside import free_port
 from tests.support.specs import openapi, operation, parameter
 
-PEER = TOOLS / "peers" / "bin" / "python"
 SERVERS = Path(__file__).with_name("mcp_servers.py")
 DESCRIPTION = openapi(
     {

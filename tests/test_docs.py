@@ -7,7 +7,9 @@ import sys
 import pytest
 
 import toolcut
+from tests.support.cli_reference import reference
 from tests.support.outside import ROOT
+from toolcut.model.settings import ArgumentSettings, Limits, Settings, ToolSettings
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
@@ -44,3 +46,21 @@ def test_the_public_names():
         "load",
     ]
     assert all(getattr(toolcut, name).__name__ == name for name in toolcut.__all__)
+
+
+def test_the_quickstarts_commands_run(tmp_path):
+    commands = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/quickstart.md").read_text()))
+    prelude = f'python() {{ "{sys.executable}" "$@"; }}\ntoolcut() {{ python -m toolcut "$@"; }}\n'
+    run = subprocess.run(["sh", "-ec", prelude + commands], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "refundOrder" in (tmp_path / "toolcut.yaml").read_text()
+
+
+def test_the_command_line_reference_is_current():
+    assert (ROOT / "docs/cli.md").read_text() == reference(), "see tests/support/cli_reference.py"
+
+
+@pytest.mark.parametrize("section", [Settings, ToolSettings, ArgumentSettings, Limits])
+def test_the_settings_reference_names_every_key(section):
+    page = (ROOT / "docs/settings.md").read_text()
+    assert [key for key in section.__struct_encode_fields__ if f"`{key}`" not in page] == []

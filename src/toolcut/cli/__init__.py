@@ -1,5 +1,6 @@
 """The `toolcut` command. Each subcommand is a module with a `command`, imported only when it runs."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -77,3 +78,5 @@ def main() -> None:
 
     SOURCE is a toolcut.yaml, or the path or URL of an API description.
     """
+    # A description is millions of objects that stay for good; at the default pace, collecting doubles a command's time.
+    gc.set_threshold(50_000)

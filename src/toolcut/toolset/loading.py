@@ -17,6 +17,7 @@ from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.words import split_words
 from toolcut.runtime.executor import Executor
 from toolcut.sources import read_api
+from toolcut.sources.documents import collector_paused
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
 from toolcut.wire.credentials import Credentials, CredentialSource
@@ -61,6 +62,7 @@ class _Unplugged:
         pass
 
 
+@collector_paused()
 def load_part(recipe: Recipe, store: Store | None = None) -> tuple[Part, Store]:
     """The part, and the store that it uses: `store`, or else the one that its settings name."""
     settings, origin = read_settings(recipe.source, recipe.overrides, offline=recipe.offline)

@@ -1,0 +1,47 @@
+"""docs/cli.md, made from the commands themselves: `python -m tests.support.cli_reference > docs/cli.md`."""
+
+import click
+
+from toolcut.cli import main
+from toolcut.cli.options import source_options
+
+HEAD = """\
+# Command line reference
+
+SOURCE is a toolcut.yaml, or the path or URL of an API description.
+
+| Exit code | Means |
+|---|---|
+| 0 | Success |
+| 1 | A call or a check failed |
+| 2 | Bad usage, or input that cannot be read |
+| 3 | A call was left staged |
+
+## Shared options
+
+Every command that loads a SOURCE takes these. `--json` prints JSON wherever a command prints results.
+"""
+
+
+def reference():
+    shared = click.command()(source_options(lambda: None)).params
+    shared_flags = {option.opts[0] for option in shared} | {"--json"}
+    sections = [HEAD, _table(shared, click.Context(main))]
+    for name in main.list_commands(None):
+        command = main.get_command(None, name)
+        context = click.Context(command, info_name=name)
+        usage = " ".join(["toolcut", name, *(piece for piece in command.collect_usage_pieces(context)[1:])])
+        own = [each for each in command.params if isinstance(each, click.Option) and each.opts[0] not in shared_flags]
+        about = "\n\n".join(" ".join(paragraph.split()) for paragraph in command.help.split("\n\n"))
+        sections += [f"## `{usage}`\n", f"{about}\n", *([_table(own, context)] if own else [])]
+    return "\n".join(sections)
+
+
+def _table(options, context):
+    records = (option.get_help_record(context) for option in options)
+    rows = [f"`{flags}` \0 {' '.join(text.split())}".replace("|", "\\|").replace("\0", "|") for flags, text in records]
+    return "| Option | Does |\n|---|---|\n" + "".join(f"| {row} |\n" for row in rows)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
