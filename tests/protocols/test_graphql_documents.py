@@ -101,6 +101,13 @@ def test_the_query_tool_is_off_by_default(load, tracker):
     assert load(tracker.sdl).find("graphql_query") is None
 
 
+def test_the_query_tool_must_name_its_roots_where_the_file_withholds_something(load, tracker):
+    withheld = {"exclude": {"operations": ["query issue"]}}
+    with pytest.raises(toolcut.ToolcutError, match="query_roots"):
+        load(tracker.sdl, graphql={"query_tool": True}, **withheld)
+    assert load(tracker.sdl, graphql={"query_tool": True, "query_roots": ["issues"]}, **withheld).find("graphql_query")
+
+
 def test_the_query_tool_runs_a_valid_query(ask):
     assert ask("query($id: ID!) { issue(id: $id) { title } }", id="i3").data == {"issue": {"title": "Crash 3"}}
     assert "login" in ask('{ __type(name: "User") { fields { name } } }').text

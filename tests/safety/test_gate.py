@@ -107,6 +107,12 @@ def test_a_staged_call_is_bound_to_caller_credential_base_url_and_tool(api, othe
     assert api.seen == other_api.seen == []
 
 
+def test_a_summary_says_what_the_call_does_and_not_what_a_model_is_advised(load):
+    chosen = {"operation": "deleteNote", "description": "Drop it", "use_when": "Only when asked."}
+    staged = load(SPEC, tools={"drop": chosen}).call_sync("drop", {"id": "7"})
+    assert staged.confirmation["summary"] == 'drop(id="7"): Drop it.'
+
+
 def test_a_staged_put_names_what_it_may_erase(load):
     staged = load(SPEC).call_sync("replace_note", {"id": "7", "text": "a"})
     assert staged.confirmation["details"]["left_out_and_may_be_erased"] == ["colour"]

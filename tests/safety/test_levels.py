@@ -49,12 +49,12 @@ OTHERS = [
     ("graphql", "mutation", "mutation getOrCreateUser", "Gets a user.", 3),
     ("graphql", "mutation", "mutation productDelete", "", 5),
     ("graphql", "mutation", "mutation refundCreate", "", 4),
-    ("grpc", "unary", "shop.v1.Orders.GetOrder", "GetOrder returns one order.", 1),
+    ("grpc", "unary", "shop.v1.Orders.GetOrder", "GetOrder returns one order.", 3),
     ("grpc", "unary", "shop.v1.Shelves.DeleteShelf", "", 5),
     ("grpc", "unary", "shop.v1.Shelves.CreateShelf", "", 3),
     ("jsonrpc", "call", "aria2.purgeDownloadResult", "", 5),
     ("jsonrpc", "call", "eth_getTransactionCount", "", 3),
-    ("jsonrpc", "call", "eth_getBalance", "Returns the balance of an account.", 1),
+    ("jsonrpc", "call", "eth_getBalance", "Returns the balance of an account.", 3),
     ("jsonrpc", "call", "eth_sendTransaction", "", 4),
 ]
 

@@ -26,7 +26,7 @@ NOT_ONLY_READ = _words(
 )
 """A query in one of these languages may write, and fetching one of these things may issue it."""
 
-ERASES = _words("delete destroy purge erase wipe expunge truncate terminate obliterate anonymize del")
+ERASES = _words("delete destroy purge erase wipe expunge truncate terminate obliterate anonymize del garbage")
 """Destructive wherever they stand."""
 
 DESTROYS = ERASES | _words(

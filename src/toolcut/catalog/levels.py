@@ -49,7 +49,9 @@ def _is_action(operation: Operation, verb: str, rest: list[str]) -> bool:
 
 
 def _of_write(operation: Operation) -> tuple[int, str]:
-    if operation.method not in _ALWAYS_WRITES and _path_says_read(operation) and _summary_says_read(operation):
+    # An RPC method's name is its whole path, and its summary often only repeats that, so the two are not two witnesses.
+    may_read = operation.protocol == "http" and operation.method not in _ALWAYS_WRITES
+    if may_read and _path_says_read(operation) and _summary_says_read(operation):
         return READ, "both its path and its summary say that it only reads"
     return _harm(operation)
 

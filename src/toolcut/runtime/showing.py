@@ -10,7 +10,7 @@ from toolcut.model.staged import Staged, timestamp
 from toolcut.model.tool import Argument
 from toolcut.runtime.call import Call
 from toolcut.schema.files import FILE_TITLE
-from toolcut.schema.prose import brief
+from toolcut.schema.prose import brief, sentences
 from toolcut.schema.resolve import resolve
 from toolcut.wire.urls import for_display
 
@@ -93,7 +93,9 @@ def _summary(call: Call, arguments: dict[str, Any]) -> str:
     shown = [f"{name}={text}" for name, text in texts.items() if len(text) <= _LONGEST_VALUE_IN_SUMMARY]
     shown = shown[:_SUMMARIZED_ARGUMENTS]
     listed = ", ".join(shown + ["…"] * (len(shown) < len(arguments)))
-    return printable(f"{call.tool.name}({listed}): {brief(call.tool.description, 0, 100)}")
+    # Only what the tool does: the rest of its description is advice for a model.
+    about = next(each for each in sentences(call.tool.description) if each != "Deprecated.")
+    return printable(f"{call.tool.name}({listed}): {brief(about, 0, 100)}")
 
 
 def _effects(call: Call) -> dict[str, Any]:

@@ -169,12 +169,16 @@ class Keys:
         return Authorizer(operation, self._headers, presented, tokens)
 
     def remediation(self, operation: Operation) -> str | None:
-        """What to set, when the operation went out without a credential that it may need."""
+        """Which variable to set or to check, after the API refused a request."""
         wanted = [scheme.name for scheme in operation.signature.credentials if not self._has(scheme)]
         if not self._chosen(operation):
             wanted += next(filter(None, self._alternatives(operation)), ())
         if not wanted:
-            return None
+            sent = [each.name for each in self._chosen(operation) if each.name not in self._grants]
+            if self._credentials.source or not sent:
+                return None
+            variables = " and ".join(map(self._credentials.variable, sent))
+            return f"The API refused the credential in {variables} for this. Tell the user, and do not retry."
         if self._credentials.source:
             return f"No credential was sent. Tell the user that the host has none of theirs for {wanted[0]}."
         return f"No credential was sent. Ask the user to {' and '.join(map(self._way_to_give, wanted))}. Do not retry."

@@ -51,6 +51,7 @@ def read_graphql(
         else:
             operations.append(named_operation(node, own_document, reader))
     if chosen.query_tool:
+        _check_query_roots(settings)
         operations.append(free_query(reader))
     return Api(
         title=f"GraphQL API at {name}" if server else f"{Path(name).stem} (GraphQL)",
@@ -89,3 +90,12 @@ def _check_settings(schema: GraphQLSchema, settings: Settings) -> None:
         known = (f"{name}.{field}" for name, kind in schema.type_map.items() for field in fields_of(kind))
         if not any(fnmatchcase(each, pattern) for each in known):
             raise SettingError(("graphql", "skip_fields", index), f"'{pattern}' matches no Type.field")
+
+
+def _check_query_roots(settings: Settings) -> None:
+    """The free query would otherwise be a way around what the rest of the file withholds."""
+    entries = (settings.arguments, *(tool.arguments for tool in (settings.tools or {}).values()))
+    is_bound = any(argument.context for entry in entries for argument in entry.values())
+    if (settings.exclude or settings.left_out or is_bound) and not settings.graphql.query_roots:
+        message = "it is not bound by `exclude`, `left_out` or `context`; name what it may read under `query_roots`"
+        raise SettingError(("graphql", "query_tool"), message)
