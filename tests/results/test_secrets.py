@@ -13,11 +13,17 @@ SECRETS = {
     "auth": [{"private_key": "SECRET-3", "refresh_token": "SECRET-4"}],
     "key": "-----BEGIN RSA PRIVATE KEY-----\nSECRET-5",
     "env": [{"name": "DB_PASSWORD", "value": "SECRET-7"}],
+    "secret_token": {"value": "SECRET-8"},
+    "tokens": ["sk_live_SECRET" + "9" * 20],
     "card": {"number": "4242 4242 4242 4242", "cvc": 987},
 }
 PLAIN = {
     "has_password": True,
     "secret_name": "db",
+    "next_token": "n" * 30,
+    "token_count": 12,
+    "password_changed_at": "2030-01-01",
+    "pwd": "/srv",
     "page_token": "abc",
     "number": "4242424242424242",
     "token": "t" * 30,

@@ -1,7 +1,16 @@
-"""Telling a credential from an operand by its name."""
+"""Telling a credential or another secret from plain data, by its name or its look."""
 
 import re
 from functools import lru_cache
+
+from toolcut.model.words import snake_case
+
+LIVE_CREDENTIAL = re.compile(
+    r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
+    r"|github_pat_\w{30,}"
+    r"|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|Bearer (?=[\w.~+/-]*\d)[\w.~+/-]{24,})"
+)
+"""The forms in which well-known issuers hand out credentials."""
 
 _PLAIN = re.compile(
     r"(x|ocp|[a-z]+)?(api(key|token|secret)|(access|auth|bearer|oauth|private|session|security)token|subscriptionkey)"
@@ -13,10 +22,15 @@ _SAYS_CREDENTIAL = re.compile(
     r"|your (\w+ )?(key|token))\b",
     re.IGNORECASE,
 )
-_SECRET_VALUE = re.compile(
-    r"[a-z]*(pass(word|wd|phrase|code)|secret(access)?(key|value)?|privatekey|refreshtoken|cardnumber)(confirm\w*|\d)?"
-    r"|pwd|cv[cv]2?|ssn"
+_SECRET = re.compile(
+    r"[a-z\d]*(pass(word|wd|phrase|code)(hash|digest|plain)?|secret(key|value|string|accesskey)?|privatekey(data|pem)?"
+    r"|apikey|(access|refresh|auth|api|bearer|session|private|bot|secret)token|cv[cv]|cardsecuritycode)(confirm\w*|\d)?"
+    r"|idtoken|pwd"
 )
+_ABOUT_A_SECRET = re.compile(
+    r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable|next|forgot)_.*"
+)
+_PERSONAL = re.compile(r"[a-z]*cardnumber(confirm\w*|\d)?|ssn")
 _SECRET_HEADER = re.compile(r"token|key|secret|passw|auth|credential|signature|session")
 _NAMES_A_THING = re.compile(r"(project|tenant|space|partition|org)key")
 _SHORTEST_RANDOM_VALUE = 12
@@ -45,11 +59,16 @@ def is_credential(name: str, description: str) -> bool:
     )
 
 
+def names_secret(name: str) -> bool:
+    """Whether a field of this name plainly holds a secret. `has_password` and `next_token` do not."""
+    return bool(_SECRET.fullmatch(letters(name))) and not _ABOUT_A_SECRET.fullmatch(snake_case(name))
+
+
 @lru_cache(maxsize=8192)
 def is_secret_argument(name: str) -> bool:
     """Whether a value that a model passes under this name is kept out of prompts and logs."""
     bare = letters(name)
-    return bool(_PLAIN.fullmatch(bare) or _SECRET_VALUE.fullmatch(bare))
+    return bool(_PLAIN.fullmatch(bare) or _PERSONAL.fullmatch(bare)) or names_secret(name)
 
 
 def is_secret_header(name: str, value: str) -> bool:

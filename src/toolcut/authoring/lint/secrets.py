@@ -6,13 +6,9 @@ from collections.abc import Collection, Iterator
 from toolcut.authoring.lint.safety import READING_VERBS
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
-from toolcut.model.credential_names import is_credential
+from toolcut.model.credential_names import LIVE_CREDENTIAL, is_credential, names_secret
 from toolcut.model.jsontext import dumps
 
-_SECRET_NAME = re.compile(
-    r"(\w+_)?(password|passwd|passphrase|secret|(secret|private|api|secret_access)_key|(api|auth|access|refresh"
-    r"|bearer)_token)"
-)
 _NAMES_ONE = re.compile(r"(?i)^\W*(the )?([\w']+ )?(id|identifier|name|sid|arn)\b")
 _CALLER_NAME = re.compile(
     r"(x_)?(sudo|act_as|as_user|run_as|impersonate(d?_user)?|on_behalf_of(_user)?|tenant"
@@ -28,11 +24,6 @@ _SAYS_OPERAND = re.compile(
     r"|recipient|returned by|from (find|search|list)_|(user|customer) to \w)"
 )
 _SAYS_NOT_CALLER = re.compile(r"(?i)phone number|defaults? (to|is)|filter")
-_LIVE_CREDENTIAL = re.compile(
-    r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
-    r"|github_pat_\w{30,}"
-    r"|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|Bearer (?=[\w.~+/-]*\d)[\w.~+/-]{24,})"
-)
 _PLACEHOLDER = re.compile(r"(?i)example|your|xxxx|0000|\.\.\.")
 _DEEPEST_SECRET = 2
 
@@ -50,7 +41,7 @@ def check_secrets(subject: Subject, findable: Collection[str]) -> Iterator[Findi
         if _is_identity(each, subject, findable):
             fix = subject.advice(f"set arguments.{each.name}.context.", "Take it from the session, not from the model.")
             yield subject.found("identity-argument", f"'{each.name}' lets the model choose whom it acts for.", fix)
-    found = _LIVE_CREDENTIAL.findall(dumps([subject.text, subject.shown_schema]))
+    found = LIVE_CREDENTIAL.findall(dumps([subject.text, subject.shown_schema]))
     if any(not _PLACEHOLDER.search(each) for each in found):
         fix = "Remove it from the text, and revoke it if it is real."
         yield subject.found("secret-in-text", "Its definition holds what looks like a credential.", fix)
@@ -59,7 +50,7 @@ def check_secrets(subject: Subject, findable: Collection[str]) -> Iterator[Findi
 def _secrets(each: Input, depth: int) -> Iterator[Input]:
     name = "_".join(each.words)
     if each.types <= {"string"} and not each.has("enum"):
-        is_named = _SECRET_NAME.fullmatch(name) or is_credential(name, each.description)
+        is_named = names_secret(name) or is_credential(name, each.description)
         is_marked = any(form.get("format") == "password" for form in each.forms) and "token" not in each.words
         if (is_named or is_marked) and not _NAMES_ONE.match(each.description):
             yield each

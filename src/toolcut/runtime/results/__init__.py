@@ -136,7 +136,7 @@ def _check_same_list(call: Call, cursor: Cursor) -> None:
 
 def _advised(call: Call, result: Result, error: dict[str, Any]) -> Result:
     """An error without secrets in its details, and with the calls that could get past it."""
-    Masker().mask(error.get("details"))
+    Masker(refused=repr(call.values)).mask(error.get("details"))
     # Only a failure of the API's own says something about its entities.
     is_from_api = "http_status" in error.get("details", ()) or error["code"] != "CONFLICT"
     if "suggestions" in error or not call.values or not is_from_api:

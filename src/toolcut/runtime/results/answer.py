@@ -30,7 +30,7 @@ class Answer:
         self._budget = call.executor.settings.limits.result_bytes - reserved - _REPEAT_STATUS_BYTES * self._is_write
         self._acknowledges = self._is_write and not is_outcome
         is_issued = self._is_write and any(map(issues_credentials, call.tool.operations))
-        self._masker = Masker(call.tool.bindings.reading.fields, is_issued=is_issued)
+        self._masker = Masker(call.tool.bindings.reading.fields, is_issued=is_issued, collects=self._is_write)
         self._view = View(call, self._masker)
         self._metadata: dict[str, Any] = {}
 

@@ -1,35 +1,34 @@
 """Masking the fields of a reply that are plainly secrets."""
 
 import re
-from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
+from toolcut.model.credential_names import LIVE_CREDENTIAL, names_secret
 from toolcut.model.keys import Path
 from toolcut.model.marks import MASK
 from toolcut.model.reading import Fields
 from toolcut.model.words import snake_case
 
-_SECRET = re.compile(
-    r"(.+_)?(pass(word|wd|phrase)(_hash|_digest|_plain)?|secret(_key|_value|_string|_access_key)?|private_?key(_data|_pem)?"
-    r"|api_?key|(access|refresh|auth|api|bearer|session|private|oauth|bot)_?token|cvv2?|cvc2?|card_security_code)"
-    r"|id_token|pwd"
-)
-_ABOUT_A_SECRET = re.compile(r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable)_.*")
 _CARD = re.compile(r"(.+_)?(card_?(number|no|num)|cc_?number|pan|primary_account_number)|number")
 _CARD_DIGITS = re.compile(r"[2-6](?:[ -]?\d){12,18}")
-_ISSUED = re.compile(r"(.+_)?(token|key|pem|key_material)|value|plain_?text|raw|sha1")
+_ISSUED = re.compile(r"(.+_)?(tokens?|keys?|pem|key_material)|authorization|value|plain_?text|raw|sha1")
 _NOT_ISSUED = re.compile(r".*(public|page|next|idempotency).*")
-_OPAQUE = re.compile(r"[\w.+/=~|-]{16,}")
+_OPAQUE = re.compile(r"[\w.+/=~|-]+")
 _ISSUES_CREDENTIALS = re.compile(r"token|credential|(api|access|secret).?key", re.IGNORECASE)
-_FEWEST_CARD_DIGITS = 13
+_COMPLAINT = re.compile(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
+_SMALLEST_CARD_NUMBER = 10**12
+_SHORTEST_CREDENTIAL = 16
 _KEY_BLOCK = "PRIVATE KEY-----"
-_SUSPECT = re.compile(r"pass|pwd|secret|token|private|api.?key|cv[vc]|card|cc.?n|pan$", re.IGNORECASE)
-_MOST_FIELDS, _MOST_REMEMBERED = 1000, 50_000
+_SUSPECT = re.compile(r"pass|pwd|secret|token|private|api.?key|cv[vc]|card|cc.?n|pan$|^(key|value|number)$")
+_MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
 
-_harmless_keys: set[str] = set()
-"""Most objects have only keys that were seen before, and one set operation then clears them."""
+Paths = Callable[[], dict[int, Path]]
+"""Gives the path of each object by its identity. It costs a second walk, so only a few rules ask."""
 
 
 def issues_credentials(route: str) -> bool:
@@ -38,73 +37,106 @@ def issues_credentials(route: str) -> bool:
 
 
 class Masker:
-    """Masks in place. `found` holds what was masked, by dotted path. A field that `fields` names is left alone."""
+    """Masks in place. A field that `fields` names is left alone.
 
-    def __init__(self, fields: Fields | None = None, *, is_issued: bool = False) -> None:
+    With `collects`, `found` holds what was masked, by dotted path. `refused` is the text of a request that failed:
+    in its error, `password` may hold what is wrong with the password.
+    """
+
+    def __init__(
+        self, fields: Fields | None = None, *, is_issued: bool = False, collects: bool = False, refused: str = ""
+    ) -> None:
         self._named = {tuple(map(snake_case, path)) for path in fields.paths} if fields else set()
+        self._named_keys = {path[-1] for path in self._named}
         self._words = fields.words if fields else frozenset()
         self._is_issued = is_issued
+        self._collects = collects
+        self._refused = refused
         self.found: list[tuple[str, Any]] = []
 
     def mask(self, data: Any) -> None:
-        # All the values at one path go together, which on a long list is several times faster than one by one.
-        pending: list[tuple[Path, list[Any]]] = [((), [data])]
-        while pending:
-            path, values = pending.pop()
-            inner: defaultdict[str, list[Any]] = defaultdict(list)
-            for value in values:
-                if type(value) is dict and len(value) > _MOST_FIELDS:
-                    # Judging each key of a large map by every rule would take seconds.
-                    self._mask_own(value, path, list(filter(_SUSPECT.search, value)))
-                    inner["*"] += value.values()
-                elif type(value) is dict:
-                    if not _harmless_keys.issuperset(value):
-                        self._mask_own(value, path, [key for key in value if key not in _harmless_keys])
-                    for key, child in value.items():
-                        if type(child) in _CONTAINERS:
-                            inner[key].append(child)
-                elif type(value) is list:
-                    values += value
-            pending += [((*path, key), children) for key, children in inner.items()]
+        # A whole level goes together, so that each key is judged once and most of the work stays in C.
+        paths, level = cache(partial(_paths, data)), [data]
+        while level:
+            holders = [each for each in level if type(each) is dict]
+            if suspects := _suspects(set().union(*holders)):
+                for holder in holders:
+                    for key in holder.keys() & suspects:
+                        self._judge(holder, key, _role(key), paths)
+            lists = [each for each in level if type(each) is list]
+            children = chain.from_iterable(chain(map(dict.values, holders), lists))
+            level = [child for child in children if type(child) in _CONTAINERS and child]
+        self.found.sort(key=itemgetter(0))
 
-    def _mask_own(self, holder: dict[str, Any], path: Path, keys: list[str]) -> None:
-        for key in keys:
-            value = holder[key]
-            if not _role(key):
-                if len(_harmless_keys) < _MOST_REMEMBERED:
-                    _harmless_keys.add(key)
-            elif self._hides(holder, path, key):
-                self.found.append((".".join((*path, key)), value))
-                holder[key] = MASK
-
-    def _hides(self, holder: dict[str, Any], path: Path, key: str) -> bool:
+    def _judge(self, holder: dict[str, Any], key: str, role: str, paths: Paths) -> None:
         value = holder[key]
-        if type(value) not in (str, int) or not value or value == MASK:
-            return False
-        role, text = _role(key), str(value)
-        if role == "card" and len(text) < _FEWEST_CARD_DIGITS:
-            return False
-        name = snake_case(key)
-        if name in self._words or (*map(snake_case, path), name) in self._named:
-            return False
-        # A plain `value` is what its holder, or the name beside it, says.
-        labels = (*path[-1:], holder.get("name"), holder.get("key")) if name == "value" else ()
-        if role == "secret" or any(type(label) is str and _role(label[:100]) == "secret" for label in labels):
-            return type(value) is str or name.endswith(("password", "cvv", "cvc"))
+        if type(value) is dict:
+            # A plain `value` is what its holder says.
+            for inner in value.keys() & {"value", "Value"} if role == "secret" else ():
+                self._judge(value, inner, role, paths)
+        elif value and value != MASK and self._hides(holder, key, role, paths):
+            name = snake_case(key)
+            is_named = name in self._named_keys and (*map(snake_case, paths()[id(holder)]), name) in self._named
+            if not is_named and name not in self._words:
+                holder[key] = MASK
+                if self._collects:
+                    self.found.append((".".join((*paths()[id(holder)], key)), value))
+
+    def _hides(self, holder: dict[str, Any], key: str, role: str, paths: Paths) -> bool:
+        value, name = holder[key], snake_case(key)
         if role == "card":
-            is_of_card = name != "number" or any("card" in outer.lower() for outer in path)
-            return is_of_card and _is_card_number(text)
-        return _KEY_BLOCK in text or bool(
-            self._is_issued and _OPAQUE.fullmatch(text) and not _NOT_ISSUED.fullmatch(name)
+            if type(value) not in (str, int) or (type(value) is int and value < _SMALLEST_CARD_NUMBER):
+                return False
+            return _is_card_number(str(value)) and (name != "number" or "card" in str(paths()[id(holder)]).lower())
+        if type(value) is list and type(value[0]) is str:
+            value = value[0]
+        if type(value) is not str:
+            return role == "secret" and type(value) is int and name.endswith(("password", "passcode", "cvv", "cvc"))
+        if _KEY_BLOCK in value:
+            return True
+        if role == "secret" or (name == "value" and _is_labelled_secret(holder)):
+            is_complaint = self._refused and _COMPLAINT.fullmatch(value[:200]) and value not in self._refused
+            return not is_complaint and not (name == "pwd" and value.startswith("/"))
+        if len(value) < _SHORTEST_CREDENTIAL:
+            return False
+        is_credential = (self._is_issued and _OPAQUE.fullmatch(value)) or (
+            LIVE_CREDENTIAL.match(value) and not value.startswith("AKIA")  # That one only names a key.
         )
+        return bool(is_credential) and not _NOT_ISSUED.fullmatch(name)
+
+
+def _suspects(keys: set[str]) -> set[str]:
+    if len(keys) > _MOST_KEYS_JUDGED:  # Judging each key of a large map by every rule would take seconds.
+        keys = {key for key in keys if _SUSPECT.search(key.lower())}
+    return set(filter(_role, keys))
 
 
 @lru_cache(maxsize=8192)
 def _role(key: str) -> str:
     name = snake_case(key)
-    if _SECRET.fullmatch(name):
-        return "" if _ABOUT_A_SECRET.fullmatch(name) else "secret"
-    return "card" if _CARD.fullmatch(name) else "issued" if _ISSUED.fullmatch(name) else ""
+    return (
+        "secret" if names_secret(key) else "card" if _CARD.fullmatch(name) else "issued" * bool(_ISSUED.fullmatch(name))
+    )
+
+
+def _is_labelled_secret(holder: dict[str, Any]) -> bool:
+    """Whether this is a pair such as `{name: DB_PASSWORD, value: …}`."""
+    for key in ("name", "key", "Name", "Key"):
+        if type(label := holder.get(key)) is str and _SUSPECT.search(label.lower()) and names_secret(label[:100]):
+            return True
+    return False
+
+
+def _paths(data: Any) -> dict[int, Path]:
+    paths: dict[int, Path] = {}
+    pending: list[tuple[Path, Any]] = [((), data)]
+    for path, value in pending:
+        if type(value) is dict:
+            paths[id(value)] = path
+            pending += [((*path, key), child) for key, child in value.items() if type(child) in _CONTAINERS]
+        elif type(value) is list:
+            pending += [(path, child) for child in value if type(child) in _CONTAINERS]
+    return paths
 
 
 def _is_card_number(text: str) -> bool:
