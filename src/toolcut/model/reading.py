@@ -40,8 +40,11 @@ class Paging(Struct, frozen=True):
     offset: Target | None = None
     token: Target | None = None
     last_id: Target | None = None
+    spare: Target | None = None
+    """An input such as `after`, which may filter. It takes a token only when a reply gives one."""
     first: int | None = None
     """The first page number or offset, where the description says."""
+    usual_size: int | None = None
     smallest_size: int = 1
     largest_size: int | None = None
     start: dict[Target, Any] = {}

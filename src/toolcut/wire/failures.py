@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from itertools import islice
 from typing import Any
 
 from toolcut.model import jsontext
-from toolcut.model.message import Reply
+from toolcut.model.message import Payload, Reply
 from toolcut.model.result import CallError, Code
 from toolcut.wire.content import read_content
 
@@ -31,22 +32,26 @@ _CODES: dict[int, Code] = {
     504: "TIMEOUT",
 }
 _MESSAGE_KEYS = ("detail", "message", "error_description", "errorMessage", "error_message", "Message", "msg", "title")
-_NESTING_KEYS = ("error", "errors", "Error", "errorMessages")
+_CODE_KEYS = ("code", "Code", "__type", "errorCode")
+_NESTING_KEYS = ("error", "errors", "Error", "errorMessages", "fault", "faultstring")
 _NOISE_KEYS = frozenset({"documentation_url", "doc_url", "url", "request_log_url", "stack", "trace", "stackTrace"})
 _NOT_SHOWN = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _THROTTLING = re.compile(r"rate.?limit|too many requests|throttl", re.IGNORECASE)
+_THROTTLED = re.compile(r"(throttl(ed|ing)|(rate|request)_?limit_?exceeded|too_?many_?requests)(exception)?$", re.I)
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 _LONGEST_MESSAGE, _LARGEST_DETAILS = 500, 2000
+_MOST_ENTRIES = 30
 _EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12
 
 
 def failure(reply: Reply) -> CallError:
     status = reply.status
-    message, details = _explanation(reply)
+    message, details = _explanation(read_content(reply))
     details = {"http_status": status, **details}
     message = message or f"The API answered HTTP {status}."
     wait = retry_after(reply.headers)
-    if status == 429 or (status == 403 and (wait is not None or _THROTTLING.search(message))):
+    is_throttled = status in (400, 403) and any(_THROTTLED.search(str(details.get(key))) for key in _CODE_KEYS)
+    if status == 429 or is_throttled or (status == 403 and (wait is not None or _THROTTLING.search(message))):
         return CallError("RATE_LIMITED", message, details=details, retryable=True, retry_after=wait)
     if status >= 500:
         passing = status not in (501, 505)
@@ -58,6 +63,20 @@ def failure(reply: Reply) -> CallError:
         details["location"] = reply.headers.get("location", "").partition("?")[0]
         return CallError("UPSTREAM_ERROR", message, remediation, details=details, maybe_processed=status in (302, 303))
     return CallError(_CODES.get(status, "INVALID_ARGUMENT"), message, details=details)
+
+
+def hidden_failure(payload: Payload) -> CallError | None:
+    """A failure that came with a status of success: the reply holds an error, and no data of any size."""
+    data = payload.data
+    if not isinstance(data, dict) or "id" in data or not (data.get("error") or data.get("errors")):
+        return None
+    rest = [value for key, value in data.items() if key not in ("error", "errors")]
+    if any(rest) and (data.get("ok", data.get("success")) is not False or any(type(v) is list and v for v in rest)):
+        return None
+    if type(data.get("errors")) is list and data.get("ok", data.get("success")) is not False:
+        return None  # A list of errors may be just what was asked for.
+    message, details = _explanation(payload)
+    return CallError("UPSTREAM_ERROR", message or "The API reports a failure.", "Read the details.", details=details)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -78,9 +97,11 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return None
 
 
-def _explanation(reply: Reply) -> tuple[str, dict[str, Any]]:
-    payload = read_content(reply)
-    data = payload.data
+def _explanation(payload: Payload) -> tuple[str, dict[str, Any]]:
+    data, reply = payload.data, payload.reply
+    if isinstance(data, str) and data.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            data = jsontext.decode(data)
     if isinstance(data, str):
         return _visible_text(data), {}
     if isinstance(data, list):
@@ -95,13 +116,23 @@ def _explanation(reply: Reply) -> tuple[str, dict[str, Any]]:
     for key, value in data.items():
         if key in _NOISE_KEYS or value in (message, reply.status, str(reply.status), "about:blank", None, "", [], {}):
             continue
-        shown = value[:10] if isinstance(value, list) else value
+        shown = _leading(value, room - len(key))
         size = len(key) + len(jsontext.encode(shown))
-        if size <= room:
+        if size <= room and shown not in ([], {}):
             details[key], room = shown, room - size
-        if size > _LARGEST_DETAILS or key not in details or shown != value:
+        if key not in details or shown != value:
             details["more_in_reply"] = True
     return _shortened(message), details
+
+
+def _leading(value: Any, room: int) -> Any:
+    """As many of a collection's first entries as fit, since these are the field errors."""
+    if not isinstance(value, list | dict):
+        return value
+    entries = list(islice(value.items() if isinstance(value, dict) else value, _MOST_ENTRIES))
+    while entries and len(jsontext.encode(entries)) > room:
+        entries.pop()
+    return type(value)(entries)
 
 
 def _message_in(data: Any, depth: int = 0) -> str:
@@ -109,6 +140,8 @@ def _message_in(data: Any, depth: int = 0) -> str:
         return data
     if isinstance(data, list) and data and depth < 4:
         return _message_in(data[0], depth + 1)
+    if isinstance(data, dict) and data.keys() == {"lang", "value"}:
+        return _message_in(data["value"], depth + 1)
     if isinstance(data, dict) and depth < 4:
         candidates = (_message_in(data[key], depth + 1) for key in (*_MESSAGE_KEYS, *_NESTING_KEYS) if key in data)
         return next(filter(None, candidates), "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from toolcut.catalog.reading.vendors import stated_by_vendor
 from toolcut.model.errors import KeyPath, SettingError, did_you_mean
@@ -90,7 +90,11 @@ def plan_paging(
             paths = {"items": items} if items else {}
             if items and roles.keys() - {"size"} == {"token"} and not _shows_a_way_on(operation, shape, items):
                 del roles["token"]
-    return _paging(operation, roles, paths, stated), [each.target[:2] for each in _replaced(roles, inputs)]
+    paging = _paging(operation, roles, paths, stated)
+    if not paging.advances:
+        spares = (each.target for each in inputs if each.name == "after" and _may_page(each) and not each.required)
+        paging = replace(paging, spare=next(spares, None))
+    return paging, [each.target[:2] for each in _replaced(roles, inputs)]
 
 
 def _inputs(operation: Operation) -> Iterator[_Input]:
@@ -196,6 +200,7 @@ def _paging(
     known: dict[str, Any] = {**{role: each.target for role, each in roles.items()}, **paths}
     return Paging(
         first=first,
+        usual_size=bounds["default"] if type(bounds.get("default")) is int else None,
         smallest_size=max(int(bounds.get("minimum", 1)), 1),
         largest_size=largest,
         start=start,

@@ -9,12 +9,13 @@ from toolcut.model.words import snake_case
 PLAIN, BOOKKEEPING, LINK, PAGE, DOWNLOAD, PICTURE, LINKS = range(7)
 
 _BOOKKEEPING = re.compile(
-    r"(odata_)?e_?tag|(.+_)?node_id|gravatar_id|odata_(context|id|edit_link)|managed_fields|rid|self_link|expandable|expand"
+    r"(odata_)?e_?tag|(.+_)?node_id|gravatar_id|odata_(context|id|edit_link)|managed_fields|self_link|expandable|expand"
 )
 _LINK = re.compile(r"(.+_)?(ur[li]s?|href|link|self|permalink)(_.+)?")
 _PAGE = re.compile(r"(.+_)?(html|web|permalink|web_view|browse|public|share|short|hosted|checkout|join|invite)(_.+)?")
 _DOWNLOAD = re.compile(r"(.+_)?(download|(pre)?signed|pdf|receipt|raw|web_content|media|redirect)(_.+)?")
 _PICTURE = re.compile(r"(.+_)?(avatar|gravatar|icon|thumbnail|thumb|badge|profile_image)s?(_.+)?|image_\d+")
+_OWN_PART = re.compile(r"attributes|fields|properties|data|object|result|record|spec|details|(.*[_a-z])?[aA]ddress")
 _OWN_ID = ("id", "uuid", "guid", "gid", "sid", "uid", "oid", "sha", "arn", "key", "slug")
 _MORE_IDS = frozenset({"number", "iid", "identifier", "code", "sku", "ref"})
 _HANDLES = ("login", "username", "user_name", "handle", "screen_name")
@@ -30,7 +31,10 @@ class Outline(NamedTuple):
     """The keys of one shape of object, sorted by what they are for."""
 
     has_id: bool
+    is_part: bool
+    """Whether it is its holder's own content, such as `attributes`, and no reference to another entity."""
     ids: tuple[str, ...]
+    foreign_ids: tuple[str, ...]
     labels: tuple[tuple[str, ...], ...]
     """Groups of keys. The first one of each group that has a value names the entity."""
     essentials: tuple[str, ...]
@@ -83,12 +87,15 @@ def outline(keys: tuple[str, ...], holder: str = "") -> Outline:
     own = having((*_OWN_ID, f"{snake_case(holder).removesuffix('s')}_id", "account_id"))
     groups = [group for group in (having(_HANDLES), having(_NAMES)) if group]
     groups += [(key,) for key in having(_FULL_NAMES)]
+    plain = sum(role_of(key) == PLAIN for key in keys)
     return Outline(
         has_id=bool(own),
+        is_part=bool(_OWN_PART.fullmatch(holder)) or (holder == "source" and plain == len(keys)),
+        foreign_ids=tuple(key for name, key in by_name.items() if name.endswith("_id") and role_of(key) == PLAIN),
         ids=(*own, *(key for name, key in by_name.items() if name in _MORE_IDS)),
         labels=tuple(groups) or tuple(filter(None, [having(_LAST_RESORTS)])),
         essentials=tuple(key for name, key in by_name.items() if name in _QUANTITIES or role_of(key) == DOWNLOAD),
         states=tuple(key for name, key in by_name.items() if name in _STATES),
         page=next((key for key in keys if role_of(key) == PAGE), None),
-        plain=sum(role_of(key) == PLAIN for key in keys),
+        plain=plain,
     )

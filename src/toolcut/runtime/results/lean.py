@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from toolcut.model.marks import MASK, cut_mark, cut_text
@@ -13,6 +13,7 @@ from toolcut.runtime.results.keys import BOOKKEEPING, DOWNLOAD, LINK, LINKS, PAG
 
 _API_URL = re.compile(r"https?://(api[.-]|[^/]*[.-]api\.|[^/]*/((api|rest|apis|_apis)/|v\d[\w.]*/))|/(api/|rest/|v\d)")
 _GIVES_CONTENT = re.compile(r"/download\b|[?&][\w-]*(signature|sig|expires|token)=", re.IGNORECASE)
+_OPAQUE = re.compile(r"(?=.*[A-Z])[\w+/=-]{8,}")
 _LONG_TEXT, _SHORTENED_TEXT = 260, 200
 _SMALL_IN_LIST, _SMALL_ALONE, _TOO_LARGE_TO_KEEP = 4, 5, 12
 _BARE_REFERENCE = 2
@@ -23,6 +24,8 @@ _DEEPEST = 12
 _MOST_NAMED, _FAMILY = 8, 4
 _HEAVY_BYTES, _LIGHT_BYTES = 400, 120
 _LONGEST_ECHO = 80
+_MOST_ROOTS = 20
+_MOST_VISITS = 20_000
 _DROP: Any = object()
 
 
@@ -40,20 +43,25 @@ class Trimmer:
         self._in_list = in_list
         self._chosen = chosen
         self._page: Any = None
+        self._visits_left = _MOST_VISITS
+        """For one entity. What lies beyond is left to the budget, since trimming it all could take seconds."""
         self._last_reduced: dict[str, tuple[Any, dict[str, Any]]] = {}
         """By key, since the items of a list often hold the same entity."""
 
-    def trim(self, entity: Any) -> Any:
+    def trim(self, entity: Any, skipped: Collection[str] = ()) -> Any:
+        """The `skipped` keys are left to another call."""
+        self._visits_left = _MOST_VISITS
         if type(entity) is list:  # A row of a table, whose cells count by their place.
             return [self.trim(cell) if type(cell) is str else cell for cell in entity]
         if type(entity) is not dict:
             return self._value("", entity, "items", False, 0)
         if len(entity) > _MOST_OUTLINED_KEYS:
-            return entity
+            return {key: value for key, value in entity.items() if key not in skipped}
         shape = outline(tuple(entity))
         self._page = entity[shape.page] if shape.page else None
         # An object with no identity of its own only wraps what it holds, which must not be reduced to a label.
-        return self._object(entity, "", bool(shape.has_id or shape.labels), 0, shape)
+        pairs = [pair for pair in entity.items() if pair[0] not in skipped] if skipped else entity.items()
+        return self._object(entity, "", bool(shape.has_id or shape.labels), 0, shape, pairs)
 
     def trim_beside(self, others: dict[str, Any]) -> dict[str, Any]:
         """What stands beside a list, and so is not what the reply is about."""
@@ -90,11 +98,17 @@ class Trimmer:
         return kept
 
     def _object(
-        self, holder: dict[str, Any], field: str, reduces: bool, depth: int, shape: Any = None
+        self,
+        holder: dict[str, Any],
+        field: str,
+        reduces: bool,
+        depth: int,
+        shape: Any = None,
+        pairs: Iterable[tuple[str, Any]] | None = None,
     ) -> dict[str, Any]:
         kept = {}
         in_list, chosen = self._in_list, self._chosen
-        for key, value in holder.items():
+        for key, value in holder.items() if pairs is None else pairs:
             kind = type(value)
             if kind is str:
                 if not value:
@@ -106,9 +120,7 @@ class Trimmer:
                 elif in_list and len(value) > _LONG_TEXT:
                     value = self._value(key, value, field or key, reduces, depth)
             elif kind is dict or kind is list:
-                if (last := self._last_reduced.get(key)) and last[0] == value and reduces:
-                    value, self.omitted[field or key] = dict(last[1]), None
-                elif value:
+                if value:
                     value = self._value(key, value, field or key, reduces, depth + 1)
                 if value is _DROP or (in_list and not value):
                     continue
@@ -119,6 +131,9 @@ class Trimmer:
 
     def _value(self, key: str, value: Any, field: str, reduces: bool, depth: int) -> Any:
         kind = type(value)
+        if reduces and (last := self._last_reduced.get(key)) and last[0] == value:
+            self.omitted[field] = None
+            return dict(last[1])
         if kind is str:
             if not self._in_list or len(value) <= _LONG_TEXT or value.startswith(("http://", "https://")):
                 return value
@@ -130,14 +145,17 @@ class Trimmer:
         if role == BOOKKEEPING or (role == PICTURE and reduces and self._in_list):
             self.omitted[field] = None
             return _DROP
+        if kind is list and (role != LINKS or len(value) > _MOST_ANYWHERE):
+            return self._list(key, value, field, reduces, depth)
+        self._visits_left -= len(value)
+        if self._visits_left < 0 or len(value) > _MOST_ANYWHERE:
+            return value
         if role == LINKS:
             return self._links(value, field)
-        if kind is list:
-            return self._list(key, value, field, reduces, depth)
         if self._chosen or len(value) > _MOST_OUTLINED_KEYS:
             return self._object(value, field, False, depth)
         shape = outline(tuple(value), key)
-        if reduces and shape.has_id and (reduced := self._reduced(value, shape)):
+        if reduces and shape.has_id and not shape.is_part and (reduced := self._reduced(value, shape)):
             self.omitted[field] = None
             self._last_reduced[key] = value, reduced
             return reduced
@@ -164,6 +182,10 @@ class Trimmer:
             few = _FIRST_FEW if self._in_list else _FIRST_FEW * 2
             items, rest = items[:few], [cut_mark(len(items) - few, "items")]
             self.omitted[field] = None
+        self._visits_left -= len(items)
+        if self._visits_left < 0:
+            return items + rest
+        key = f"{key}[]"
         kept = [self._value(key, item, field, reduces, depth + 1) for item in items]
         kept = [{} if item is _DROP else item for item in kept]
         if self._in_list and not self._chosen and len(kept) >= _FIRST_FEW and size(kept) > _HEAVY_BYTES * 2:
@@ -180,6 +202,9 @@ class Trimmer:
             if not (self._in_list and is_reference) or shape.page:
                 return None
         kept = {key: entity[key] for key in shape.ids if entity[key] is not None}
+        for key in shape.foreign_ids:
+            if entity[key] and self._takes(snake_case(key)):
+                kept[key] = entity[key]
         for group in shape.labels:
             for key in group:
                 if (label := entity[key]) and type(label) is str:
@@ -209,12 +234,14 @@ class Trimmer:
             return False
         if role == PAGE:
             return bool(link == self._page)
-        return role == PICTURE or link[0] == "/" or self._is_of_api(link)
+        return role == PICTURE or link.startswith(("/", *self._roots)) or bool(_API_URL.match(link))
 
     def _is_clutter(self, role: int, key: str, value: str, holder: dict[str, Any], shape: keys.Outline | None) -> bool:
         """`shape` is given for the entity that the reply is about."""
         if role == BOOKKEEPING:
             name = snake_case(key)
+            if name.endswith("node_id") and not _OPAQUE.fullmatch(value):
+                return False  # A machine of a cluster, or a place in a tree.
             return not (self._takes(name) or (name.endswith("tag") and self._takes("if_match")))
         if role in (PAGE, DOWNLOAD):
             return "{" in value
@@ -224,13 +251,24 @@ class Trimmer:
         page = holder[shape.page] if shape and shape.page else None
         if page and type(page) is str and value.startswith(page):
             return self._in_list
-        if is_url and (self._is_of_api(value) or "{" in value):
+        if is_url and ("{" in value or self._is_of_api(value, holder)):
             is_identity = shape is not None and not shape.ids and not shape.page
             return not is_identity and not _GIVES_CONTENT.search(value)
         return self._in_list and _is_beside_page(value, holder)
 
-    def _is_of_api(self, url: str) -> bool:
-        return url.startswith(self._roots) or bool(_API_URL.match(url))
+    def _is_of_api(self, url: str, holder: dict[str, Any]) -> bool:
+        """A webhook's target also looks like an API, so a host counts only once it is seen to serve an entity."""
+        if url.startswith(self._roots):
+            return True
+        if not _API_URL.match(url):
+            return False
+        if url[0] == "/":
+            return True
+        origin = "/".join(url.split("/", 3)[:3]) + "/"
+        if len(holder) <= _MOST_OUTLINED_KEYS and _is_served_at(origin, holder):
+            self._roots += (origin,) * (len(self._roots) < _MOST_ROOTS)
+            return True
+        return False
 
 
 def briefly(names: Collection[str]) -> list[str]:
@@ -243,6 +281,16 @@ def briefly(names: Collection[str]) -> list[str]:
         dict.fromkeys(
             f"*_{end}" if "_" in name and (end := name.rpartition("_")[2]) in families else name for name in names
         )
+    )
+
+
+def _is_served_at(origin: str, holder: dict[str, Any]) -> bool:
+    """Whether a link to `origin` says that it is the holder's own, or has its id or label in the path."""
+    links = {key: value for key, value in holder.items() if type(value) is str and value.startswith(origin)}
+    segments = {part for link in links.values() for part in re.split(r"[/.?()']", link[len(origin) :]) if part}
+    return not {"self", "href"}.isdisjoint(links) or any(
+        type(value) in (str, int) and str(value) in segments and keys.tells_outcome(key)
+        for key, value in holder.items()
     )
 
 

@@ -16,6 +16,7 @@ from toolcut.runtime.results.shelf import Onward, Step
 from toolcut.runtime.results.signals import Signals
 
 _MAY_TAKE_AN_ID = ("after", "marker")
+_MOST_COMPARED = 10
 
 
 def asking(step: Step, target: Target, value: Any) -> Step:
@@ -32,7 +33,9 @@ def asked(step: Step, target: Target | None) -> int | None:
 
 def fingerprint(items: list[Any]) -> str:
     """Tells one page from another by the ids at its ends, since other fields may change between two requests."""
-    return digest([item.get("id", item) if isinstance(item, dict) else item for item in items[:1] + items[-1:]])[:16]
+    ids = [item.get("id") if isinstance(item, dict) else None for item in items[:1] + items[-1:]]
+    tells = None not in ids and (len(items) == 1 or ids[:1] != ids[1:])
+    return digest(ids if tells else items[:_MOST_COMPARED] + items[-1:])[:16]
 
 
 class Course:
@@ -73,8 +76,11 @@ class Course:
         return Onward(None) if not paging.advances and total is None and (signals.hints or may_be_capped) else end
 
     def _ahead(self) -> Step:
-        step = self._step
-        return Step(step.values, None, self._seen, max(step.full, len(self._items)), fingerprint(self._items))
+        step, items = self._step, self._items
+        mark = fingerprint(items)
+        # Items without ids may well come again.
+        opening = step.opening if step.seen else mark * any(type(each) is dict and "id" in each for each in items[:1])
+        return Step(step.values, None, self._seen, max(step.full, len(items)), mark, opening)
 
     def _told(self, own_address: Callable[[], str]) -> Step | None:
         """The next request, where the reply spells it out."""

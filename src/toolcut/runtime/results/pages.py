@@ -11,12 +11,13 @@ from toolcut.model.lists import find_items, holds_lists
 from toolcut.model.message import Payload, Request
 from toolcut.model.reading import Paging
 from toolcut.model.result import CallError
-from toolcut.model.tool import OPTIONS
+from toolcut.model.tool import OPTIONS, READ
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.onward import Course, asked, asking, fingerprint
 from toolcut.runtime.results.shelf import Onward, Step
-from toolcut.runtime.results.signals import read_signals
+from toolcut.runtime.results.signals import Signals, gives_next, read_signals
 from toolcut.runtime.sender import Sender
+from toolcut.wire.failures import hidden_failure
 from toolcut.wire.protocols import BadValue
 
 _UNPAGED = Paging()
@@ -60,7 +61,13 @@ class Pager:
 
     async def send(self, step: Step) -> Payload:
         payload = await self._sender.send(self._call, self._operation, self._request(step))
-        return self._as_described(payload) if payload.kind == "text" else payload
+        payload = self._as_described(payload) if payload.kind == "text" else payload
+        # Such a failure would pass for the end of a list, and `fields` would hide it.
+        if (self._is_paged or self._call.tool.bindings.reading.fields) and (error := hidden_failure(payload)):
+            if self._call.tool.level == READ:
+                raise self._call.keys.redactor.error(error)
+            return replace(payload, warnings=(*payload.warnings, f"The API reports a failure: {error.message}"))
+        return payload
 
     def _as_described(self, payload: Payload) -> Payload:
         """JSON that a server labels as text is still JSON, where the description or `fields` expects data."""
@@ -78,7 +85,7 @@ class Pager:
         following = page and page.onward.step
         if page and following and following.is_guess and looks_ahead and self._looks_short(step, page):
             try:
-                if not (await self.fetch(following, looks_ahead=False)).items:
+                if self._must_be_last(step, page) or not (await self.fetch(following, looks_ahead=False)).items:
                     return page._replace(onward=replace(page.onward, has_more=False, step=None))
             except CallError:
                 pass  # The page in hand is good, and the cursor will try again.
@@ -99,7 +106,7 @@ class Pager:
                 return Page([])
             if not isinstance(payload.data, dict):
                 raise CallError("UPSTREAM_ERROR", "The API's next page is not a list.", retryable=True)
-        elif located[1] and fingerprint(located[1]) == step.previous:
+        elif located[1] and fingerprint(located[1]) in (step.previous, step.opening):
             if step.may_be_first and self._paging.page:
                 second = replace(asking(step, self._paging.page, 2), may_be_first=False)
                 return await self.fetch(second, looks_ahead=looks_ahead)
@@ -132,6 +139,8 @@ class Pager:
             # The API's own paging inputs are hidden, so something here has to be the list.
             lengths = {key: len(value) for key, value in data.items() if isinstance(value, list) and value}
             found = (max(lengths, key=lengths.__getitem__),) if lengths else None
+            if found is None and gives_next(data):
+                return ("items",), []  # An empty list was left out, and the token must not be lost with it.
         return None if found is None else (found, value_at(data, found))
 
     def _page(self, step: Step, payload: Payload) -> Page | None:
@@ -143,9 +152,11 @@ class Pager:
         if path[-1:] == ("nodes",):
             others = without(others, (*path[:-1], "edges"))
         paging = self._paging
-        position = paging.token or paging.offset or paging.page
-        sent = value_at(step.values, position) if position else None
-        signals = read_signals(others, path, payload.reply.headers, paging, len(items), sent)
+        if paging.spare:
+            paging = replace(paging, token=paging.spare)
+            if not step.seen and self._signals(paging, step, payload, path, others, items).following is None:
+                paging = self._paging
+        signals = self._signals(paging, step, payload, path, others, items)
         address = (lambda: self._request(step).url) if self._is_paged else None
         course = Course(paging, step, items, signals)
         onward = Onward(True) if payload.reply.cut_short else course.onward(address, is_bare=not path)
@@ -158,12 +169,25 @@ class Pager:
                 others = without(others, used)
         return Page(_nodes(items) if path[-1:] == ("edges",) else items, path, others, onward, warnings)
 
+    @staticmethod
+    def _signals(paging: Paging, step: Step, payload: Payload, path: Path, others: Any, items: list[Any]) -> Signals:
+        position = paging.token or paging.offset or paging.page
+        sent = value_at(step.values, position) if position else None
+        return read_signals(others, path, payload.reply.headers, paging, len(items), sent)
+
     def _looks_short(self, step: Step, page: Page) -> bool:
         """A page that looks full is taken to have a successor, without the cost of asking."""
-        count, usual = len(page.items), step.full or asked(step, self._paging.size)
-        if usual:
-            return count < usual or page.onward.total is not None
+        count, size = len(page.items), asked(step, self._paging.size)
+        if count == size:
+            return page.onward.total is not None
+        if size or step.full:
+            return count != step.full
         return count % _ROUND_PAGE > 0 or count == _ROUND_PAGE
+
+    def _must_be_last(self, step: Step, page: Page) -> bool:
+        """Whether no cap on the size could explain a short page, because the server is known to give more."""
+        known = step.full or min(self._paging.usual_size or 0, _ROUND_PAGE)
+        return len(page.items) < min(known, asked(step, self._paging.size) or known)
 
 
 def _nodes(edges: list[Any]) -> list[Any]:

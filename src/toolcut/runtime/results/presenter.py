@@ -153,13 +153,18 @@ class Presenter:
             cut = cut if isinstance(cut, dict) else {}
             beside, lost = cut, [*lost, *changed_keys(beside, cut)]
         # Trimming a whole long list would be wasted on items that cannot fit, so the count is felt out from a few.
-        trimmer, trimmed, named_by = self._trimmer(in_list=True), list[Any](), [0]
+        trimmer, trimmed = self._trimmer(in_list=True), list[Any]()
+        # What is the same in every item is trimmed once, and what only repeats another key not at all.
+        steady = common_fields(window) if trims and _may_hoist(window) else {}
+        twins = singular_twins(window) if trims and _may_hoist(window) and not self._is_chosen else []
+        shared = trimmer.trim(window[0], window[0].keys() - steady | {*twins}) if steady else {}
+        skipped, named_by = {*steady, *twins}, [len(trimmer.omitted)]
         most, count = len(window), min(len(window), _FIRST_WINDOW)
         while True:
             for item in window[len(trimmed) : count]:
-                trimmed.append(trimmer.trim(item) if trims else item)
+                trimmed.append(trimmer.trim(item, skipped) if trims else item)
                 named_by.append(len(trimmer.omitted))
-            shown, common, twins = self._without_repeats(trimmed[:count], drops=trims and not self._is_chosen)
+            shown, common = self._hoisted(trimmed[:count], shared)
             names = list(dict.fromkeys([*list(trimmer.omitted)[: named_by[count]], *twins, *lost]))
             result = build(shown, common, beside, names)
             room = self._budget - size_of(result)
@@ -172,15 +177,13 @@ class Presenter:
             else:
                 return self._squeezed(shown[0], names, lambda item, names: build([item], {}, beside, names))
 
-    def _without_repeats(self, items: list[Any], *, drops: bool) -> tuple[list[Any], dict[str, Any], list[str]]:
-        """The items, the fields that they all shared, and the keys that only repeated another."""
-        if len(items) < _LEAST_TO_HOIST or self._is_whole or not all(type(item) is dict for item in items):
-            return items, {}, []
-        common = common_fields(items)
-        twins = [key for key in singular_twins(items) if key not in common] if drops else []
-        if gone := {*common, *twins}:
-            items = [{key: value for key, value in item.items() if key not in gone} for item in items]
-        return items, common, twins
+    def _hoisted(self, items: list[Any], shared: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The items, and the fields that they all have alike. The `shared` ones were taken out of them already."""
+        if self._is_whole or not _may_hoist(items) or not any(items):
+            return [item | shared for item in items] if shared else items, {}
+        if common := common_fields(items):
+            items = [{key: value for key, value in item.items() if key not in common} for item in items]
+        return items, shared | common
 
     def _squeezed(self, value: Any, names: list[str], build: Callable[[Any, list[str]], Result]) -> Result:
         """The result of `value`, with its largest parts cut if that is what it takes."""
@@ -240,6 +243,10 @@ class Presenter:
     def _sent_names(self) -> set[str]:
         body = self._call.values.get("body")
         return {*self._call.arguments, *map(snake_case, body if isinstance(body, dict) else ())}
+
+
+def _may_hoist(items: list[Any]) -> bool:
+    return len(items) >= _LEAST_TO_HOIST and set(map(type, items)) == {dict}
 
 
 def _paging_keys(onward: Onward, cursor: str, is_cut: bool) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Saying only once what the items of a list repeat."""
 
+from itertools import repeat
 from typing import Any
 
 from toolcut.model.jsontext import encode
@@ -13,24 +14,29 @@ def common_fields(items: list[dict[str, Any]]) -> dict[str, Any]:
     common = {}
     for key, value in items[0].items():
         if items[-1].get(key, _ABSENT) == value and not is_own_id(key):
-            column = [item.get(key, _ABSENT) for item in items]
-            # Python holds 1, 1.0 and True equal, and JSON does not.
-            if column.count(value) == len(items) and encode(column) == encode([value] * len(items)):
+            column = list(map(dict.get, items, repeat(key), repeat(_ABSENT)))
+            if column.count(value) == len(items) and _is_one_text(column):
                 common[key] = value
     return common if len(common) < len(items[0]) else {}
 
 
+def _is_one_text(equal: list[Any]) -> bool:
+    """Python holds 1, 1.0 and True equal, and JSON does not."""
+    return isinstance(equal[0], str | None) or encode(equal)[1:-1] == b",".join([encode(equal[0])] * len(equal))
+
+
 def singular_twins(items: list[dict[str, Any]]) -> list[str]:
     """Keys such as `reviewer`, whose value is in every item the first of its `reviewers`."""
-    keys = set[str]().union(*items)
-    return sorted(
+    first = items[0]
+    return [
         key
-        for key in keys
-        if f"{key}s" in keys
+        for key in first
+        if f"{key}s" in first
         and not is_own_id(key)
-        and all(_first(item.get(f"{key}s")) == item.get(key, _ABSENT) for item in items)
-    )
+        and any(item.get(key) for item in items)
+        and all(_first(item.get(f"{key}s")) == item.get(key) for item in items)
+    ]
 
 
 def _first(values: Any) -> Any:
-    return values[0] if values and type(values) is list else _ABSENT
+    return values[0] if values and type(values) is list else None

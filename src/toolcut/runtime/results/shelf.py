@@ -42,6 +42,8 @@ class Step(Struct, frozen=True):
     """The most items that an earlier page held."""
     previous: str = ""
     """A fingerprint of the page before, to notice a server that gives it again."""
+    opening: str = ""
+    """That of the first page, for a server that starts over past the end."""
     is_guess: bool = False
     """Whether nothing but counting says that this page exists."""
     may_be_first: bool = False

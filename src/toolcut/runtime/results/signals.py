@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from toolcut.model.keys import Path, locate
@@ -37,7 +38,8 @@ _HOLDERS = re.compile(
     r"(.+_)?(meta(data)?|info|pages?|paging|pagination|pageable|links?|cursors?|next|prev|previous|first|last|self)(_.+)?"
 )
 _BACKWARD = re.compile(r"prev|before|first|sync|start_cursor|request")
-_DEEPEST, _MOST_KEYS = 3, 30
+_EVERYDAY = frozenset({"size", "limit", "start", "offset", "first", "last", "before", "previous", "number", "current"})
+_DEEPEST, _MOST_KEYS, _LARGEST_PAGE = 3, 30, 1000
 
 
 @dataclass
@@ -82,12 +84,26 @@ def read_signals(
         elif kind == "count" and not _counts_all(name, value, count, paging, others):
             continue
         elif kind and not stated.get("total" if kind == "count" else kind):
-            _note(signals, kind, path, value, count)
+            if len(path) != 1 or _may_echo(kind, name, value, sent):
+                _note(signals, kind, path, value, count)
         elif not kind and value and path and _HINT.search(name) and not _BACKWARD.search(name):
             signals.hints.append((path, value))
     _read_link_header(signals, headers.get("link", ""))
     _guess_token(signals, weak, paging, sent)
     return signals
+
+
+def gives_next(data: dict[str, Any]) -> bool:
+    return any(value and _kind(snake_case(key)) == "next" for key, value in islice(data.items(), _MOST_KEYS))
+
+
+def _may_echo(kind: str, name: str, value: Any, sent: Any) -> bool:
+    """`size`, `start` or `last` beside a list may be plain data, which must not vanish as a paging field."""
+    if name not in _EVERYDAY or not value or isinstance(value, bool):
+        return True
+    if not _is_whole(value):
+        return isinstance(value, str) and value.startswith(("http", "/", "?"))
+    return int(value) <= (_LARGEST_PAGE if kind in ("echo", "last") else 1 + int(sent if _is_whole(sent) else 0))
 
 
 def _note(signals: Signals, kind: str, path: Path, value: Any, count: int) -> None:
@@ -196,7 +212,7 @@ def _kind(name: str) -> str | None:
 
 def _counts_all(name: str, value: Any, count: int, paging: Paging, others: Any) -> bool:
     """`total` may be a sum of money, and `count` the size of this page."""
-    if not _is_whole(value):
+    if not _is_whole(value) or (name == "total" and any(snake_case(key).startswith("currency") for key in others)):
         return False
     has_next = isinstance(others, dict) and "next" in others
     if name == "total":

@@ -19,7 +19,7 @@ _WORDS_ONLY = re.compile(r"_?[a-z]+(?:[A-Z][a-z]+|[A-Z]{2,4}s?|[A-Z]$|_[a-z]+)*\
 _NAME_LIKE = re.compile(r"_?[A-Za-z][A-Za-z\d_-]*")
 _ENTITY_SIGN = re.compile(r"(.+_)?(id|name|arn|type|status|title|key|code)")
 _ON_THE_LIST = re.compile(r"\s*(\w+(?:\.\w+)*)?\[(?:\]|\*\]|\?)")
-_MOST_ENTITY_KEYS = 300
+_MOST_ENTITY_KEYS, _MOST_FIELD_NAMES = 300, 5000
 _MISSING: Any = object()
 
 
@@ -104,15 +104,18 @@ class View:
 
     def _respelled(self, entities: list[Any], path: Path) -> list[Any]:
         terms = tuple(self._terms.items())
-        known: dict[tuple[str, ...], tuple[str, ...] | None] = {}
+        every_key = set[str]().union(*[each for each in entities if type(each) is dict and each])
+        # So many different keys are data, and no fields.
+        if len(every_key) > _MOST_FIELD_NAMES or all(_name(key, terms) == key for key in every_key):
+            return entities
+        known: dict[tuple[str, ...], tuple[str, ...]] = {}
         respelled = []
         for entity in entities:
             if type(entity) is dict and len(entity) <= _MOST_ENTITY_KEYS:
                 keys = tuple(entity)
                 if keys not in known:
-                    known[keys] = _names(keys, terms, self._field_test(entity, path)) if _differ(keys, terms) else None
-                if names := known[keys]:
-                    entity = dict(zip(names, entity.values(), strict=True))
+                    known[keys] = _names(keys, terms, self._field_test(entity, path))
+                entity = dict(zip(known[keys], entity.values(), strict=True))
             respelled.append(entity)
         return respelled
 
@@ -134,20 +137,21 @@ class View:
         return lambda key: key in declared or pattern.fullmatch(key)
 
 
-@lru_cache(maxsize=1024)
-def _differ(keys: tuple[str, ...], terms: tuple[tuple[str, str], ...]) -> bool:
-    return _names(keys, terms, bool) != keys
+@lru_cache(maxsize=8192)
+def _name(key: str, terms: tuple[tuple[str, str], ...]) -> str:
+    by_term = dict(terms)
+    is_plain = key.isascii() and not key.startswith(("@", "$", "__"))
+    return by_term.get(snake_case(key)) or by_term.get(key) or (is_plain and snake_case(key)) or key
 
 
 def _names(
     keys: tuple[str, ...], terms: tuple[tuple[str, str], ...], is_field: Callable[[str], object]
 ) -> tuple[str, ...]:
     """Each field's name as an argument would have it. A key keeps its spelling when that name is taken."""
-    by_term, taken, names = dict(terms), set(keys), []
+    taken, names = set(keys), []
     for key in keys:
-        is_plain = key.isascii() and not key.startswith(("@", "$", "__"))
-        name = by_term.get(snake_case(key)) or by_term.get(key) or (snake_case(key) if is_plain else key)
-        names.append(name if name and name not in taken and is_field(key) else key)
+        name = _name(key, terms)
+        names.append(name if name not in taken and is_field(key) else key)
         taken.add(names[-1])
     return tuple(names)
 

@@ -1,0 +1,100 @@
+"""Ways of paging that well-known APIs use, and the requests that following them costs."""
+
+import pytest
+
+from tests.support.specs import openapi, operation, parameter
+
+FIRST, SECOND = [{"id": 1}, {"id": 2}], [{"id": 3}]
+PAGE, SIZE = parameter("page", schema={"type": "integer", "default": 1}), parameter("per_page", schema="integer")
+CURSOR, AFTER = parameter("cursor"), parameter("after")
+
+
+@pytest.fixture
+def listing(load):
+    return lambda *inputs: load(openapi({"/things": {"get": operation("listThings", *inputs)}}))
+
+
+def all_items(tools):
+    data = tools.call_sync("list_things").data
+    items = data["items"]
+    while data["has_more"]:
+        data = tools.call_sync("list_things", {"cursor": data["next_cursor"]}).data
+        items += data["items"]
+        assert len(items) < 100
+    return items
+
+
+def numbered(start, end):
+    return [{"id": number} for number in range(start, end)]
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        ({"results": FIRST, "paging": {"next": {"after": "x"}}}, {"results": SECOND}),
+        ({"data": FIRST, "last_id": "x", "has_more": True}, {"data": SECOND, "last_id": "y", "has_more": False}),
+        ({"data": {"children": FIRST, "after": "x"}}, {"data": {"children": SECOND, "after": None}}),
+    ],
+)
+def test_an_undescribed_after_takes_the_token_that_a_reply_gives(api, listing, first, second):
+    api.answer(first, second)
+    assert all_items(listing(AFTER, SIZE)) == FIRST + SECOND
+    assert [seen.query for seen in api.seen] == [[], [("after", "x")]]
+
+
+def test_an_after_that_filters_is_never_given_an_id(api, listing):
+    api.answer({"items": FIRST, "has_more": True})
+    data = listing(AFTER, SIZE).call_sync("list_things", {"after": "2030-01-01"}).data
+    assert data == {"items": FIRST, "has_more": True} and len(api.seen) == 1
+
+
+def test_a_token_survives_a_first_page_that_leaves_its_list_out(api, listing):
+    api.answer({"nextPageToken": "x"}, {"messages": FIRST})
+    assert all_items(listing(parameter("pageToken"))) == FIRST
+
+
+@pytest.mark.parametrize("failure", [{"ok": False, "error": "ratelimited"}, {"error": {"message": "ratelimited"}}])
+def test_a_failure_with_status_200_is_not_the_end_of_the_list(api, listing, failure):
+    api.answer({"channels": FIRST, "next_cursor": "x"}, failure, {"channels": SECOND})
+    tools = listing(CURSOR)
+    onward = {"cursor": tools.call_sync("list_things").data["next_cursor"]}
+    assert tools.call_sync("list_things", onward).error["message"] == "ratelimited"
+    assert tools.call_sync("list_things", onward).data["items"] == SECOND
+
+
+def test_fields_hides_no_failure(api, things):
+    api.answer({"ok": False, "error": "locked"})
+    tools = things({"get_thing": {"fields": ["id"]}, "create_thing": {"fields": ["id"]}})
+    assert tools.call_sync("get_thing", {"id": 1}).error["message"] == "locked"
+    assert "locked" in tools.call_sync("create_thing").metadata["warnings"][0]
+
+
+def test_a_server_that_starts_over_ends_the_list(api, listing):
+    api.answer(numbered(0, 10), numbered(10, 20), numbered(0, 10), numbered(10, 20))
+    assert all_items(listing(PAGE)) == numbered(0, 20)
+
+
+def test_pages_of_rows_that_share_one_id_are_told_apart(api, listing):
+    rows = [{"id": "sensor", "at": number} for number in range(23)]
+    api.answer(rows[:10], rows[10:20], rows[20:])
+    assert all_items(listing(PAGE)) == rows
+
+
+def test_a_page_shorter_than_an_earlier_one_needs_no_look_ahead(api, listing):
+    api.answer(numbered(0, 10), numbered(10, 13))
+    assert all_items(listing(PAGE, SIZE)) == numbered(0, 13) and len(api.seen) == 2
+
+
+def test_a_few_items_under_a_documented_size_need_no_look_ahead(api, listing):
+    api.answer(FIRST)
+    size = parameter("per_page", schema={"type": "integer", "default": 30})
+    assert all_items(listing(PAGE, size)) == FIRST and len(api.seen) == 1
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [{"size": 123_456, "start": 1_700_000_000, "first": "Ada", "number": 77}, {"total": 4200, "currency": "EUR"}],
+)
+def test_data_with_the_name_of_a_paging_field_stays(api, listing, beside):
+    api.answer({"files": FIRST, "has_more": False, **beside})
+    assert listing(PAGE, SIZE).call_sync("list_things").data == {"items": FIRST, "has_more": False, **beside}
