@@ -119,3 +119,10 @@ def test_a_refusal_names_its_cause_and_changes_nothing(run, arguments, cause):
     result = run("add", *arguments)
     assert (result.exit_code, FILE.read_text()) == (2, text)
     assert cause in result.stderr
+
+
+def test_a_guessed_name_is_answered_with_the_closest_routes(run):
+    run("init", "api.json", "--for", "list milestones")
+    refusal = run("add", "removeProject")
+    assert refusal.exit_code == 2
+    assert "closest in meaning: 'DELETE /projects/" in refusal.stderr

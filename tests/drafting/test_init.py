@@ -230,3 +230,42 @@ def test_published_descriptions_give_about_ten_tools(run, find, source, goal, ex
     drafted(run, "--for", goal, source=str(find(source)))
     assert expected <= set(names := loaded_tools())
     assert 7 <= len(names) <= 13
+
+
+@pytest.mark.parametrize(
+    ("title", "word"), [("TeaHub's official spec", "TEAHUB_"), ("The Café API", "CAFE_"), ("茶", "")]
+)
+def test_variables_are_named_for_the_title_s_first_whole_word(run, title, word):
+    Path("titled.json").write_text(json.dumps({**tracker(), "info": {"title": title, "version": "1"}}))
+    drafted(run, source="titled.json")
+    assert f"${{TOOLCUT_{word}BASE_URL" in FILE.read_text()
+
+
+def test_init_says_what_is_left_to_set(run, api, monkeypatch):
+    Path("bare.json").write_text(json.dumps(tracker(servers=[])))
+    assert "names no server: set base_url" in run("init", "bare.json").stderr
+    api.answer(tracker(0))
+    told = run("init", f"{api.url}/spec", "--force", "--source-header", "Authorization: Bearer s3cret").stderr
+    assert "Set TOOLCUT_SAMPLE_SOURCE_AUTHORIZATION before the file is loaded." in told
+    monkeypatch.setenv("TOOLCUT_SAMPLE_SOURCE_AUTHORIZATION", "other")
+    assert loaded_tools()
+    assert api.seen[-1].headers["Authorization"] == "Bearer other"
+
+
+def test_terse_and_titled_summaries_make_plain_names_and_sentences(run):
+    one = parameter("number", "path")
+    paths = {
+        "/orders": {"post": operation("a", summary="Create Order")},
+        "/orders/{number}": {"get": operation("b", one, summary="Get a work order")},
+        "/orders/{number}/parts": {"get": operation("c", one, summary="List work orders parts")},
+        "/orders/{number}/expedite": {"post": operation("d", one, summary="Expedite an order")},
+        "/reports/monthly": {"get": operation("e", summary="Monthly Report")},
+    }
+    Path("terse.json").write_text(json.dumps(openapi(paths)))
+    assert {name: each["use_when"] for name, each in drafted(run, source="terse.json")["tools"].items()} == {
+        "create_order": "Someone asks to create an order.",
+        "get_work_order": "You know the number of one work order and need its details.",
+        "list_work_order_parts": "Someone asks for the parts of one work order.",
+        "expedite_work_order": "Someone asks to expedite an order.",
+        "get_monthly_report": "You need to get the monthly report.",
+    }

@@ -11,7 +11,7 @@ from toolcut.authoring.llm import Model
 from toolcut.cli import FAILED
 from toolcut.cli.list import print_tools
 from toolcut.cli.model_options import model_options
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import USUAL_FILE, json_option, source_options
 from toolcut.cli.output import say
 from toolcut.model.errors import ToolcutError
 from toolcut.toolset import load
@@ -20,7 +20,7 @@ from toolcut.toolset import load
 @click.command("init")
 @click.argument("source")
 @click.option("--for", "goal", metavar="GOAL", help='What the agent is for, such as "triage issues".')
-@click.option("-o", "--output", default="toolcut.yaml", show_default=True, metavar="FILE", help="Use - to print it.")
+@click.option("-o", "--output", default=USUAL_FILE, show_default=True, metavar="FILE", help="Use - to print it.")
 @click.option("--count", type=click.IntRange(1, 27), default=10, show_default=True, help="Tools, besides lookups.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @source_options
@@ -49,9 +49,10 @@ def command(
         else:
             _write(path, drafted.text, force)
             print_tools(drafted.tools, as_json)
-            say(f"Wrote {output}. Review it, then run: toolcut lint {shlex.quote(output)}", err=True)
-    if drafted.variables:
-        say(f"Credentials are read from: {', '.join(drafted.variables)}", err=True)
+    for need in drafted.needs:
+        say(need, err=True)
+    if not is_printed:
+        say(f"Wrote {output}. Review it, then run: toolcut lint {shlex.quote(output)}", err=True)
     if drafted.model_fault:
         say(f"This is the draft without the model's help, because {drafted.model_fault}", err=True)
         raise SystemExit(FAILED)

@@ -2,11 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
+USUAL_FILE = "toolcut.yaml"
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _given_or_usual(_: click.Context, __: click.Parameter, given: str | None) -> str:
+    if given is None and not Path(USUAL_FILE).is_file():
+        raise click.UsageError(f"give SOURCE, since there is no {USUAL_FILE} in this folder")
+    return USUAL_FILE if given is None else given
+
+
+source_argument = click.argument("source", required=False, callback=_given_or_usual)
 
 
 def pairs(separator: str, shape: str) -> Callable[[click.Context, click.Parameter, Sequence[str]], dict[str, str]]:

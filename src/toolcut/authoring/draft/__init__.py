@@ -26,8 +26,8 @@ _OFFERED_TO_A_MODEL = 40
 class Draft(Struct, frozen=True):
     text: str
     tools: list[Tool]
-    variables: list[str]
-    """The environment variables that hold its credentials."""
+    needs: list[str]
+    """A sentence for each thing that the user must still set."""
     model_fault: str | None = None
     """Why the draft is not the model's, when one was asked."""
 
@@ -63,7 +63,7 @@ def draft(
         *["qualify_ids: true  # `id` alone would mean different things"] * _has_ambiguous_ids(tools),
         *_tools_section(blocks),
     ]
-    return Draft("\n".join(lines) + "\n", tools, connection.variables, fault)
+    return Draft("\n".join(lines) + "\n", tools, connection.needs, fault)
 
 
 def _has_ambiguous_ids(tools: Sequence[Tool]) -> bool:

@@ -20,7 +20,7 @@ _HARMLESS_QUERY = re.compile(r"format|[a-z]*version|v|ref|group|raw|type|lang")
 
 
 class Connection:
-    """`variables` collects what the user must set, for the command to repeat."""
+    """`lines` also collects `needs`: what the user must set, for the command to repeat."""
 
     def __init__(self, part: Part, operations: Sequence[Operation], folder: Path) -> None:
         self._part = part
@@ -28,8 +28,8 @@ class Connection:
         self._operations = operations
         self._folder = folder
         # Never a name such as GITHUB_TOKEN: a description could claim any title, and so collect that secret.
-        self._prefix = "_".join(["TOOLCUT", *split_words(part.api.title)[:1]]).upper()
-        self.variables: list[str] = []
+        self._prefix = "_".join(["TOOLCUT", *_first_word(part.api.title)]).upper()
+        self.needs: list[str] = []
 
     def lines(self) -> list[str]:
         return [*self._source(), *self._base_url(), *self._headers(), *self._auth()]
@@ -45,18 +45,23 @@ class Connection:
             path = source if is_far else relative if relative[0] == "." else f"./{relative}"
             yield f"source: {value_text(path)}"
         headers = {
-            name: value if _is_harmless(name) else self._variable(f"SOURCE_{name}")
+            name: value if _is_harmless(name) else self._source_header(name, value)
             for name, value in self._settings.source_headers.items()
         }
         if headers:
             yield f"source_headers: {value_text(headers)}"
+
+    def _source_header(self, name: str, value: str) -> Template:
+        """The variable holds the bare secret, as those of `auth` do."""
+        return Template(_authorization_word(value) + self._variable(f"SOURCE_{name}"))
 
     def _base_url(self) -> Iterator[str]:
         variable = f"{self._prefix}_BASE_URL"
         servers = {self._settings.base_url or each.server for each in self._operations}
         url = next(iter(servers))
         if url is None or len(servers) > 1:
-            is_needed = None in servers
+            if is_needed := None in servers:
+                self.needs.append("The description names no server: set base_url in the file before any call.")
             yield (
                 "# The description names no server, so set this:" if is_needed else "# To replace its several servers:"
             )
@@ -77,8 +82,8 @@ class Connection:
         }
         for name, value in self._settings.headers.items():
             if not _is_harmless(name):
-                word = _AUTHORIZATION_WORD.match(value)
-                declared = {"type": "header", "name": name, **({"prefix": word[0]} if word else {})}
+                word = _authorization_word(value)
+                declared = {"type": "header", "name": name, **({"prefix": word} if word else {})}
                 entries = {f"{snake_case(name)}_header": (declared, f"the {name} header"), **entries}
         if not entries:
             yield "# The description declares no credential. If the API takes one:"
@@ -88,7 +93,7 @@ class Connection:
         yield "auth:"
         for name, (declared, told) in entries.items():
             variable = self._part.executor.credentials.variable(name)
-            self.variables.append(variable)
+            self.needs.append(f"A credential is read from {variable}.")
             yield f"  {key_text(name)}: {value_text(declared)}  {comment(f'{variable}: {told}')}"
 
     def _schemes(self) -> list[Scheme]:
@@ -106,8 +111,20 @@ class Connection:
 
     def _variable(self, purpose: str) -> Template:
         name = f"{self._prefix}_{snake_case(purpose).upper()}"
-        self.variables.append(name)
+        if (need := f"Set {name} before the file is loaded.") not in self.needs:
+            self.needs.append(need)
         return Template(f"${{{name}}}")
+
+
+def _first_word(title: str) -> list[str]:
+    """Whole, so that a name in camel case is not cut short."""
+    words = ("".join(split_words(word)) for word in re.findall(r"[^\W_]+", title))
+    return [word for word in words if word not in ("", "a", "an", "the")][:1]
+
+
+def _authorization_word(value: str) -> str:
+    word = _AUTHORIZATION_WORD.match(value)
+    return word[0] if word else ""
 
 
 def _is_harmless(header: str) -> bool:

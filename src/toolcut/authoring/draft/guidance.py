@@ -10,9 +10,13 @@ _COUNTERPARTS = {"list": "get", "get": "list", "create": "update", "update": "cr
 _MOST_CHANGES = 6
 
 
-def use_when(outline: Outline) -> str:
+def use_when(outline: Outline, siblings: Mapping[str, Outline]) -> str:
     thing = " ".join(outline.thing)
     if outline.kind == "list" and singular(thing) != thing:
+        owner = next((each.thing for each in siblings.values() if each.route == f"{outline.parent}/{{}}"), None)
+        if owner and not any(each.kind == "get" and same_thing(each, outline) for each in siblings.values()):
+            parts = [word for word in outline.thing[:-1] if word not in owner] + outline.thing[-1:]
+            return f"Someone asks for the {' '.join(parts)} of one {' '.join(owner)}."
         return f"Someone asks which {thing} there are, or describes one without saying which."
     if outline.kind == "get" and outline.route.endswith("{}"):
         return f"You know the {outline.key_word} of one {singular(thing)} and need its details."

@@ -18,8 +18,9 @@ _ASIDE = re.compile(r"\([^()]*\)|['’]\w+|(?<=\b[Rr]e)-")
 _NOISE = re.compile(r"v\d\w*|rest|json|\d+")
 _PADDING = FILLERS | {"new", "single", "object", "details", "information", "info", "list", "full", "available"}
 _ENDS_OBJECT = PREPOSITIONS | {"that", "which", "and", "or", "so", "if", "when", "using", "given", "you", "matching"}
-_KEY_WORDS = ("number", "key", "name", "slug", "index", "code", "sha", "username")
+_KEY_WORDS = ("number", "key", "name", "slug", "index", "code", "sha", "username", "path")
 _KEPT_VERBS = frozenset({"search", "find", "add", "remove", "set", "check", "clear", "purge", "replace"})
+_ARTICLES = frozenset({"a", "an", "the"})
 _MOST_OBJECT_WORDS, _LONGEST_TASK = 3, 80
 
 
@@ -58,11 +59,16 @@ class Outline:
             said = next((word for word in self._own_words if word == self.verb or word in PLAIN_VERBS), None)
             return [word for word in self._own_words if word != said] or ["item"]
         own = next(filter(None, map(self._nouns_in, reversed(self.route.split("/")))), [""])[-_MOST_OBJECT_WORDS:]
-        after_verb = dropwhile(lambda word: word in _PADDING or word in PLAIN_VERBS, self._summary[1:])
+        # With no verb, a summary still completes a word that cannot stand alone: `monthly` is the monthly report.
+        is_modifier = own[-1].endswith("ly") and not self._summary
+        wording = split_words(headline(self.tool)) if is_modifier else self._summary[1:]
+        after_verb = dropwhile(lambda word: word in _PADDING or word in PLAIN_VERBS, wording)
         phrase = takewhile(lambda word: word not in _ENDS_OBJECT, after_verb)
         outer = tuple(singular(word) for word in split_words(self.collection.rpartition("/{}/")[0]) if len(word) > 2)
         told = [word for word in phrase if word not in _PADDING and not word.endswith("ed") and not word.isdigit()]
         told = list(dropwhile(lambda word: word.startswith(outer), told))
+        # A plural in the middle names the owner: `merge requests notes`.
+        told = told[max((at + 1 for at, word in enumerate(told[:-1]) if outer and _is_plural(word)), default=0) :]
         agrees = singular(own[-1]) in map(singular, told) or not own[-1]
         words = told if agrees and 0 < len(told) <= _MOST_OBJECT_WORDS else own if own[-1] else ["item"]
         is_one = self.kind != "list" and (words is own or self.route.endswith("{}"))
@@ -78,8 +84,13 @@ class Outline:
     def task(self) -> str:
         """What it does, as an infinitive."""
         rest = headline(self.tool).partition(" ")[2].rstrip(".").removeprefix("a list of ")
-        is_usable = self._summary and rest and len(rest) <= _LONGEST_TASK
-        return f"{self.verb} {rest if is_usable else ' '.join(self.thing)}"
+        if not (self._summary and 0 < len(rest) <= _LONGEST_TASK):
+            rest = " ".join(self.thing)
+        if rest.istitle():
+            rest = rest.lower()  # A title's capitals do not belong in a sentence.
+        if rest.split() == self.thing and not _is_plural(self.thing[-1]):
+            rest = f"{'the' if self.reads else 'an' if rest[0] in 'aeio' else 'a'} {rest}"
+        return f"{self.verb} {rest}"
 
     @property
     def parent(self) -> str:
@@ -97,6 +108,8 @@ class Outline:
         """The words of its summary, with the verb in its plain form. Empty unless a verb leads."""
         words = split_words(_ASIDE.sub("", headline(self.tool)))
         verb = next(filter(is_verb, (*words[:1], *map(singular, words[:1]))), None)
+        if not verb and not self.reads and _ARTICLES.intersection(words[1:2]) and words[0] not in _PADDING:
+            verb = singular(words[0])  # Whatever stands before an article is a verb.
         return [verb, *words[1:]] if verb else []
 
     @cached_property
@@ -111,6 +124,10 @@ class Outline:
             if word not in _PADDING and word not in PLAIN_VERBS and not _NOISE.fullmatch(word)
             if word != "post" and (word != self.verb or self.reads)
         ]
+
+
+def _is_plural(word: str) -> bool:
+    return singular(word) != word
 
 
 def is_verb(word: str) -> bool:

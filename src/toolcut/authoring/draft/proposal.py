@@ -22,7 +22,7 @@ def propose(name: str, siblings: Mapping[str, Outline], catalog: Catalog, *, by_
     outline = siblings[name]
     keys: dict[str, Any] = {
         "operation": _reference(outline.operation, catalog, by_route),
-        "use_when": use_when(outline),
+        "use_when": use_when(outline, siblings),
     }
     if other := not_for(outline, siblings):
         keys["not_for"] = other
