@@ -1,6 +1,7 @@
 """The browsing and calling commands, and the demo."""
 
 import json
+import shlex
 import subprocess
 import sys
 
@@ -108,3 +109,27 @@ def test_text_from_a_description_or_an_api_cannot_drive_the_terminal(api, tmp_pa
     outputs.append(run("call", path, "get_a", "--base-url", api.url).stdout)
     assert not set("\x1b\x07\x9b\u202e") & set("".join(outputs))
     assert json.loads(outputs[2])["data"] == {"note": hostile}
+
+
+@pytest.mark.parametrize("name", ["list", "export", "lint", "test", "report"])
+def test_the_file_in_this_folder_is_the_default_source(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    refusal = run(name)
+    assert refusal.exit_code == 2 and "no toolcut.yaml in this folder" in refusal.stderr
+    run("init", DESCRIPTION)
+    assert run(name).exit_code == 0
+
+
+def test_only_list_mentions_what_was_left_out_by_default(tmp_path):
+    file = tmp_path / "api.json"
+    paths = {"/a": {"get": operation("getTea")}, "/b": {"get": operation("getOld", deprecated=True)}}
+    file.write_text(json.dumps(openapi(paths)))
+    assert "deprecated" in run("list", file).stderr
+    assert run("search", file, "tea").stderr == run("export", file).stderr == ""
+
+
+def test_a_staged_call_says_how_to_send_it(shop):
+    staged = run("call", SETTINGS, "update_order", '{"order_id": 7, "gift_wrap": true}', "--base-url", shop.url)
+    command = shlex.split(staged.stderr.splitlines()[-1].partition("toolcut ")[2])
+    sent = run(*(SETTINGS if word == "SOURCE" else word for word in command), "--base-url", shop.url)
+    assert json.loads(sent.stdout)["data"]["gift_wrap"] is True

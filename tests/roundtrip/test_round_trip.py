@@ -126,3 +126,17 @@ def test_the_command(shop, api):
     api.answer(reply(400, {"message": "No."}))
     failed = CliRunner().invoke(main, ["test", str(SETTINGS), "--base-url", api.url])
     assert failed.exit_code == 1 and "refused: HTTP 400: No." in failed.stdout
+
+
+def test_a_live_run_with_no_server_is_refused_once():
+    with pytest.raises(ToolcutError, match="set base_url"):
+        round_trip({**TEAS, "servers": []}, live=True)
+
+
+def test_a_failure_that_needs_optional_arguments_says_so(api, tmp_path):
+    file = tmp_path / "api.json"
+    file.write_text(json.dumps(openapi({"/teas": {"get": operation("listTeas", parameter("where"))}})))
+    for answers, is_said in (([[], reply(400)], True), ([reply(400)], False)):
+        api.answer(*answers)
+        printed = CliRunner().invoke(main, ["test", str(file), "--base-url", api.url]).stdout
+        assert "FAILED" in printed and ("only with made-up optional arguments" in printed) == is_said

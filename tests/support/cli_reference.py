@@ -8,7 +8,8 @@ from toolcut.cli.options import source_options
 HEAD = """\
 # Command line reference
 
-SOURCE is a toolcut.yaml, or the path or URL of an API description.
+SOURCE is a toolcut.yaml, or the path or URL of an API description. Left out of `list`, `export`, `login`, `lint`,
+`mock`, `test` or `report`, it is `./toolcut.yaml`.
 
 | Exit code | Means |
 |---|---|

@@ -6,7 +6,7 @@ import click
 
 from toolcut.authoring.draft.addition import add_tool
 from toolcut.cli.list import print_tools
-from toolcut.cli.options import json_option
+from toolcut.cli.options import USUAL_FILE, json_option
 from toolcut.cli.output import say
 from toolcut.model.errors import ToolcutError
 from toolcut.toolset import load
@@ -23,7 +23,7 @@ def command(given: tuple[str, ...], name: str | None, as_json: bool) -> None:
     """
     if len(given) > 2:
         raise click.UsageError("give one operation, and quote a route")
-    path, operation = ("toolcut.yaml", *given)[-2:]
+    path, operation = (USUAL_FILE, *given)[-2:]
     if not Path(path).is_file():
         raise ToolcutError(f"there is no file '{path}'; `toolcut init` drafts one. A route needs quotes")
     with load(path, offline=True) as toolset:

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from toolcut.catalog.formats import FORMATS
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_problems
 from toolcut.toolset import load
 
 
 @click.command("export")
-@click.argument("source")
+@source_argument
 @click.option("--format", "format", type=click.Choice(FORMATS), default="mcp", show_default=True)
 @click.option("--strict", is_flag=True, help="Use the provider's strict mode for each tool that it can express.")
 @click.option("--defer", is_flag=True, help="List every tool for the provider's own tool search.")

@@ -13,7 +13,7 @@ from toolcut.authoring.lint.rules import RULES, SEVERITIES
 from toolcut.authoring.lint.sarif import sarif
 from toolcut.authoring.lint.verdict import counted
 from toolcut.cli import FAILED
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.cli.writing import STANDARD_OUTPUT, write_file
 from toolcut.model import jsontext
@@ -23,7 +23,7 @@ _SHOWN_OF_A_RULE, _SHOWN_TOOLS = 3, 10
 
 
 @click.command("lint")
-@click.argument("source")
+@source_argument
 @click.option("--min-score", type=click.IntRange(0, 100), help="The score that every tool and the whole must reach.")
 @click.option("--disable", multiple=True, metavar="RULE=REASON", help="Switch a rule off.")
 @click.option(

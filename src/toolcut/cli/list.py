@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from toolcut.authoring.tokens import estimate_tokens
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_problems, print_table, say
 from toolcut.model.tool import Tool
 from toolcut.toolset import load
 
 
 @click.command("list")
-@click.argument("source")
+@source_argument
 @source_options
 @json_option
 def command(source: str, settings: dict[str, Any], as_json: bool) -> None:
@@ -25,7 +25,7 @@ def command(source: str, settings: dict[str, Any], as_json: bool) -> None:
             listed = toolset.definitions()
             say()
             say(f"{len(tools)} selected. A model is shown {len(listed)}: about {estimate_tokens(listed):,} tokens.")
-        print_problems(problems)
+        print_problems(problems, with_info=True)
 
 
 def print_tools(tools: Sequence[Tool], as_json: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from toolcut.cli import FAILED
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.model.errors import ToolcutError
 from toolcut.model.result import CallError
@@ -21,7 +21,7 @@ from toolcut.wire.oauth.provider import Client
 
 
 @click.command("login")
-@click.argument("source")
+@source_argument
 @click.option("--scheme", help="Which OAuth2 security scheme, if the API has several.")
 @click.option("--client-id", help="The application's id at the provider, if the settings give none.")
 @click.option("--device", is_flag=True, help="Sign in with a code, from a browser on any machine.")

@@ -9,13 +9,13 @@ import click
 
 from toolcut.authoring.mock import mock_server
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_problems, say
 from toolcut.model.jsontext import dumps
 
 
 @click.command("mock")
-@click.argument("source")
+@source_argument
 @click.option("--port", type=click.IntRange(0, 65535), default=4010, show_default=True, help="0 takes a free one.")
 @click.option("--seed", type=int, default=0, help="Another seed gives other data.")
 @click.option("--items", type=click.IntRange(0, 100_000), default=Data().items, help="The length of a paged list.")

@@ -32,7 +32,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
 
 
-def print_problems(problems: Sequence[Problem]) -> None:
+def print_problems(problems: Sequence[Problem], *, with_info: bool = False) -> None:
+    problems = [problem for problem in problems if with_info or problem.severity != "info"]
     for problem in problems[:_MOST_PROBLEMS]:
         say(f"{problem.severity}: {problem}", err=True)
     if len(problems) > _MOST_PROBLEMS:

@@ -8,7 +8,7 @@ import click
 from toolcut.authoring.lint.verdict import counted
 from toolcut.authoring.report import report
 from toolcut.cli import FAILED
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.writing import STANDARD_OUTPUT, write_file
 
@@ -16,7 +16,7 @@ _DEFAULT_FILE = "toolcut-report.html"
 
 
 @click.command("report")
-@click.argument("source")
+@source_argument
 @click.option("-o", "--output", metavar="FILE", help=f"Where to write the page. Default: {_DEFAULT_FILE}.")
 @click.option("--tasks", metavar="FILE", help="An eval file, to show which tools its tasks cover.")
 @click.option("--check", is_flag=True, help="Exit 1 if lint fails. The page is written either way.")

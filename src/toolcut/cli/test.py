@@ -8,7 +8,7 @@ import click
 
 from toolcut.authoring.roundtrip import RoundTrip, round_trip
 from toolcut.cli import FAILED
-from toolcut.cli.options import context_option, json_option, pairs, source_options
+from toolcut.cli.options import context_option, json_option, pairs, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.progress import progress_bar
 from toolcut.model.jsontext import dumps
@@ -17,7 +17,7 @@ _LONGEST_ARGUMENTS, _MOST_REASONS = 300, 5
 
 
 @click.command("test")
-@click.argument("source")
+@source_argument
 @click.option("--live", is_flag=True, help="Use the real server and not the mock. --base-url implies it.")
 @click.option("--writes", is_flag=True, help="Send writes to the real server too, approving each. For a sandbox.")
 @click.option("--tool", "only", multiple=True, metavar="GLOB", help="Test only these tools.")
@@ -50,6 +50,8 @@ def _print(found: RoundTrip) -> None:
             say(f"FAILED {outcome.tool} ({', '.join(outcome.operations)})")
             for each in outcome.disagreements:
                 say(f"  {each.kind}: {each.message}")
+            if all(each.case == "everything" for each in outcome.disagreements):
+                say("  This is only with made-up optional arguments. --value NAME=VALUE gives a real one.")
             arguments = dumps(outcome.disagreements[0].arguments)
             say(f"  arguments: {arguments[:_LONGEST_ARGUMENTS]}{'…' * (len(arguments) > _LONGEST_ARGUMENTS)}")
     reasons = Counter((each.verdict, each.reason[:120]) for each in found.tools if each.reason)

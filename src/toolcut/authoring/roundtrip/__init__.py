@@ -60,6 +60,9 @@ async def _run(
     outcomes: dict[Tool, ToolOutcome] = {}
     for part in toolset.parts:
         own = [tool for tool in tools if toolset.part_of(tool) is part]
+        has_server = part.settings.base_url or any(each.server for each in part.api.operations)
+        if plan.live and not has_server:
+            raise ToolcutError("the description names no server to test against; set base_url (--base-url)")
         runner = Runner(toolset, part, own, plan)
         for tool in sorted(own, key=_turn):
             outcomes[tool] = await runner.test(tool)
