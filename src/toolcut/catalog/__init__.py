@@ -1,11 +1,11 @@
 """Operations and settings as Tools."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from toolcut.catalog.arguments import bind_operation
 from toolcut.catalog.builder import Builder
-from toolcut.catalog.curation import find_argument
+from toolcut.catalog.curation import take
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.names import name_operations
 from toolcut.catalog.selection import Operations, glob, is_retired
@@ -62,8 +62,8 @@ class Catalog:
         if tool.name not in self._broken and tool.operation:
             try:
                 _ = tool.operation.signature
-            except BrokenOperation as error:
-                self._give_up(tool, str(error))
+            except Exception as error:
+                self._give_up(tool, error)
         return tool.name not in self._broken
 
     def defined(self, tools: list[Tool]) -> list[Tool]:
@@ -71,11 +71,12 @@ class Catalog:
         for tool in filter(self.is_usable, tools):
             try:
                 _ = tool.definition
-            except (ToolcutError, RecursionError) as error:
-                self._give_up(tool, str(error))
+            except Exception as error:
+                self._give_up(tool, error)
         return [tool for tool in tools if tool.name not in self._broken]
 
-    def _give_up(self, tool: Tool, cause: str) -> None:
+    def _give_up(self, tool: Tool, error: Exception) -> None:
+        cause = str(error) if isinstance(error, ToolcutError) else repr(error)
         self._broken.add(tool.name)
         place = tool.operation.place if tool.operation else tool.name
         self.problems.append(
@@ -108,11 +109,13 @@ class Catalog:
 
     def _barred_routes(self) -> set[str]:
         barred = self.operations.excluded(self.settings.exclude) if self.settings.exclude else set()
-        for pattern in self.settings.left_out:
-            barred.update(self.operations.matching(pattern, ("left_out", pattern)))
+        barred.update(self._left_out(pattern for pattern in self.settings.left_out if "*" not in pattern))
         if self.settings.tags:
             barred.update(set(self.api.operations) - self.operations.tagged(self.settings.tags, ("tags",)))
         return {operation.route for operation in barred}
+
+    def _left_out(self, patterns: Iterable[str]) -> set[Operation]:
+        return {each for pattern in patterns for each in self.operations.matching(pattern, ("left_out", pattern))}
 
     def _configured_tools(self) -> list[Tool]:
         entries = self.settings.tools or {}
@@ -129,6 +132,8 @@ class Catalog:
 
     def _included_tools(self, configured: list[Tool]) -> Iterator[Tool]:
         include = self.settings.include
+        # A glob there means "everything else", so it bars no tool that is named under `tools`.
+        left_out = self._left_out(self.settings.left_out)
         if include is None and self.settings.tools is not None:
             return
         wanted = self.operations.included(include) if include else set(self.api.operations)
@@ -138,7 +143,7 @@ class Catalog:
         names = name_operations(self.api.operations, self.prefix)
         retired: list[Operation] = []
         for operation in self.api.operations:
-            if operation not in wanted or operation.route in covered:
+            if operation not in wanted or operation in left_out or operation.route in covered:
                 continue
             if is_retired(operation) and operation not in named:
                 retired.append(operation)
@@ -161,7 +166,7 @@ class Catalog:
             path = ("tools", tool.name.removeprefix(self.prefix))
             try:
                 _ = tool.bindings, [member.bindings for member in tool.members.values()]
-            except BrokenOperation as error:
+            except (BrokenOperation, RecursionError) as error:
                 raise SettingError(path, f"its operation is broken in the description: {error}") from None
             self._check_guidance(tool, path, [each.name for each in configured])
         for term, name in self.settings.terms.items():
@@ -186,10 +191,10 @@ class Catalog:
         known: set[str] = set()
         for operation in self.api.operations:
             try:
-                arguments = bind_operation(operation, Reading(), self.settings).arguments
-            except BrokenOperation:
+                arguments = dict(bind_operation(operation, Reading(), self.settings).arguments)
+            except (BrokenOperation, RecursionError):
                 continue
-            if find_argument(source, arguments) or find_argument(source.partition(".")[0], arguments):
+            if take(source, arguments, operation.definitions):
                 return
             known.update(arguments)
         raise SettingError(

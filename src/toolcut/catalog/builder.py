@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from toolcut.catalog import variants
 from toolcut.catalog.arguments import bind_operation
-from toolcut.catalog.curation import curate, find_argument
+from toolcut.catalog.curation import curate, take
 from toolcut.catalog.descriptions import Describer
 from toolcut.catalog.groups import ACTION, group_tool
 from toolcut.catalog.input_schema import define
@@ -18,6 +18,7 @@ from toolcut.catalog.levels import infer_level
 from toolcut.catalog.reading import complete_reading, narrowed, plan_reading
 from toolcut.model.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
+from toolcut.model.reading import Reading
 from toolcut.model.settings import ArgumentSettings, ToolSettings
 from toolcut.model.tool import Bindings, Definition, Tool
 from toolcut.model.words import snake_case
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
     from toolcut.catalog import Catalog
 
 _PLAIN = ToolSettings()
+_GUIDANCE = frozenset({"description", "use_when", "not_for", "examples", "domain"})
+_EVERY_KEY = frozenset(ToolSettings.__struct_fields__)
+_KEYS_BY_KIND = {
+    "operation": _EVERY_KEY - {"result"},
+    "steps": _EVERY_KEY - {"variant", "split", "paging", "auto_page", "job", "only_listed_arguments"},
+    "actions": _GUIDANCE | {"actions"},
+}
 
 
 class Builder:
@@ -68,8 +76,7 @@ class Builder:
     def configured(self, key: str, chosen: ToolSettings) -> list[Tool]:
         """The tools that one entry of `tools` makes: one, or with `split` one for each variant."""
         name, path = self._catalog.prefix + key, ("tools", key)
-        if sum(map(bool, (chosen.operation, chosen.steps, chosen.actions))) != 1:
-            raise SettingError(path, "give exactly one of operation, steps and actions")
+        _check_keys(chosen, path)
         if chosen.steps:
             return [self._composite(name, chosen, path)]
         if chosen.actions:
@@ -79,7 +86,7 @@ class Builder:
             return [self.operation_tool(name, operation, chosen, path)]
         by_label = variants.split(operation, path)
         if chosen.split:
-            return [self._variant(f"{name}_{label}", operation, each, chosen, path) for label, each in by_label.items()]
+            return self._split(name, operation, by_label, chosen, path)
         label = snake_case(str(chosen.variant))
         if label not in by_label:
             raise SettingError((*path, "variant"), f"unknown variant '{chosen.variant}'. It has: {', '.join(by_label)}")
@@ -102,21 +109,35 @@ class Builder:
         bindings = curate(bindings, chosen.arguments, shared, (*path, "arguments"), chosen.only_listed_arguments)
         return complete_reading(bindings, chosen, self._catalog, path)
 
+    def _split(
+        self, name: str, whole: Operation, by_label: dict[str, Operation], chosen: ToolSettings, path: KeyPath
+    ) -> list[Tool]:
+        """One entry speaks for every variant, and each takes the settings that concern it."""
+
+        def concerning(variant: Operation) -> set[str]:
+            own = bind_operation(variant, Reading(), self._settings)
+            return {k for k, v in chosen.arguments.items() if take(v.source or k, dict(own.arguments), own.definitions)}
+
+        keys = {label: concerning(variant) for label, variant in by_label.items()}
+        misspelt = chosen.arguments.keys() - set().union(*keys.values())
+        tools = []
+        for label, variant in by_label.items():
+            kept = {key: entry for key, entry in chosen.arguments.items() if key in keys[label] | misspelt}
+            tools.append(self._variant(f"{name}_{label}", whole, variant, replace(chosen, arguments=kept), path))
+        return tools
+
     def _variant(self, name: str, whole: Operation, variant: Operation, chosen: ToolSettings, path: KeyPath) -> Tool:
         body = variant.signature.body
         tags = variants.tags_of(body.schema, variant) if body else {}
         pinned = {tag: ArgumentSettings(value=value) for tag, value in tags.items()}
         told = ", ".join(f"{tag} {value}" for tag, value in tags.items())
         variant = dataclasses.replace(variant, summary=f"{variant.summary or name}{f' ({told})' * bool(told)}")
-        own = self.operation_tool(name, variant).bindings.arguments
-        # With `split`, one entry speaks for every variant, and each takes the settings that concern it.
-        kept = {k: v for k, v in chosen.arguments.items() if not chosen.split or find_argument(v.source or k, own)}
-        level = chosen.level or self.stated_levels.get(whole)
-        return self.operation_tool(name, variant, replace(chosen, arguments={**pinned, **kept}, level=level), path)
+        chosen = replace(
+            chosen, arguments={**pinned, **chosen.arguments}, level=chosen.level or self.stated_levels.get(whole)
+        )
+        return self.operation_tool(name, variant, chosen, path)
 
     def _group(self, name: str, chosen: ToolSettings, path: KeyPath) -> Tool:
-        if chosen.level or chosen.arguments or chosen.fields:
-            raise SettingError(path, "set level, arguments and fields on a tool of its own, and name it as the action")
         members = {}
         siblings = self._settings.tools or {}
         for action, target in chosen.actions.items():
@@ -158,6 +179,23 @@ class Builder:
             bind=lambda: complete_reading(chain.bindings(), chosen, self._catalog, path),
             define=self.define,
         )
+
+
+def _check_keys(chosen: ToolSettings, path: KeyPath) -> None:
+    """A key that this kind of tool cannot honour must not be passed over in silence."""
+    kinds = [kind for kind in _KEYS_BY_KIND if getattr(chosen, kind)]
+    if len(kinds) != 1:
+        raise SettingError(path, "give exactly one of operation, steps and actions")
+    for key in sorted(_EVERY_KEY - _KEYS_BY_KIND[kinds[0]]):
+        if getattr(chosen, key) != getattr(_PLAIN, key):
+            hint = "; set it on a tool of its own, and name that as the action" if chosen.actions else ""
+            raise SettingError((*path, key), f"does not apply to a tool with `{kinds[0]}`{hint}")
+    if chosen.split and chosen.variant is not None:
+        raise SettingError((*path, "split"), "give either split or variant")
+    for name, entry in chosen.arguments.items() if chosen.steps else ():
+        if entry.source or entry.slashes:
+            message = "`from` and `slashes` do not apply to a tool with `steps`; a step's `arguments` place the value"
+            raise SettingError((*path, "arguments", name), message)
 
 
 def _with_slashes(operation: Operation, arguments: dict[str, ArgumentSettings]) -> Operation:

@@ -1,21 +1,22 @@
 """Applying the `arguments` settings: rename, describe, narrow, default, pin, hide, and lift out of a nested body."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from toolcut.catalog.lifting import has_inputs, lift
 from toolcut.model.errors import KeyPath, SettingError, did_you_mean
-from toolcut.model.operation import Definitions, Schema
+from toolcut.model.operation import Definitions, Schema, Target
 from toolcut.model.settings import ArgumentSettings
 from toolcut.model.tool import OPTIONS, Argument, Bindings, Fixed
 from toolcut.model.words import snake_case
 from toolcut.schema.portable import PORTABLE_KEY
 from toolcut.schema.repair import repair
-from toolcut.schema.resolve import allows_null, as_one_object, is_marked, properties_of, types_of, variants
+from toolcut.schema.resolve import allows, allows_null, properties_of, types_of, variants
 from toolcut.schema.simplify import description_of
-from toolcut.schema.validate import compiles, leaf_errors, validator
+from toolcut.schema.validate import compiles, is_valid_schema, leaf_errors, validator
 
 _KEYWORDS = {
     **{key: key for key in ("type", "items", "enum", "format", "pattern", "minimum", "maximum")},
@@ -25,8 +26,19 @@ _KEYWORDS = {
     "max_items": "maxItems",
 }
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
-# What stays in an object for a property that was lifted out of it: not shown, not required, and not accepted.
-_LIFTED = {"readOnly": True, "not": {}}
+_KIND_NEEDED = {
+    **dict.fromkeys(("minimum", "maximum"), "number"),
+    **dict.fromkeys(("pattern", "format", "minLength", "maxLength"), "string"),
+    **dict.fromkeys(("items", "minItems", "maxItems"), "array"),
+}
+
+
+class _Entry(NamedTuple):
+    name: str
+    source: str
+    target: Target
+    chosen: ArgumentSettings
+    place: KeyPath
 
 
 def curate(
@@ -40,52 +52,98 @@ def curate(
     if not own and not shared and not only_listed:
         return bindings
     definitions = bindings.definitions
+    entries = _entries(bindings, own, shared, path)
     untouched = dict(bindings.arguments)
+    # Inner fields first: once its object is renamed or described, a field could no longer be pinned.
+    taken = {
+        entry.name: take(entry.source, untouched, definitions)
+        for entry in sorted(entries, key=lambda entry: -len(entry.target))
+    }
     curated: dict[str, Argument] = {}
+    unseen: list[Argument] = []
     fixed = list(bindings.fixed)
-    for name, chosen in (*own.items(), *shared.items()):
-        is_own = own.get(name) is chosen
-        place = (*path, name) if is_own else ("arguments", name)
-        source = chosen.source or name
-        argument = _take(source, untouched, definitions)
-        if argument is None and not is_own:
-            # The tool's own entry renamed or described it, which must not undo a value that the host supplies.
-            is_bound = chosen.context is not None or chosen.value is not UNSET
-            original = find_argument(source, bindings.arguments) if is_bound else None
-            twin = next((each for each in curated.values() if original and each.target == original.target), None)
-            argument = curated.pop(twin.name) if twin else None
-        if argument is None:
-            if is_own:
-                raise SettingError(place, _unknown(source, bindings))
-            continue
+    for name, source, _, chosen, place in entries:
+        if (argument := taken[name]) is None:
+            raise SettingError(place, f"the argument '{source}' is used twice")
         argument = _changed(argument, name, chosen, definitions, place)
-        if chosen.context is not None or chosen.value is not UNSET:
-            fixed.append(
-                Fixed(
-                    argument.target,
-                    argument.schema,
-                    _fitting(chosen.value, argument, definitions, place),
-                    chosen.context,
-                )
-            )
+        if _is_bound(chosen):
+            value = _fitting(chosen.value, argument, definitions, place)
+            fixed.append(Fixed(argument.target, argument.schema, value, chosen.context))
         elif not chosen.hidden:
             curated[name] = argument
         elif argument.required:
             raise SettingError(place, "a required argument cannot be hidden; give it a `value` or a `context`")
-        elif argument.default is not UNSET:
-            fixed.append(Fixed(argument.target, argument.schema, argument.default))
+        else:
+            unseen.append(argument)
+    if only_listed:
+        unseen += [untouched.pop(n) for n, a in list(untouched.items()) if not a.required and a.target[0] != OPTIONS]
     if clash := next((name for name in curated if name in untouched), None):
         raise SettingError((*path, clash), f"the tool has another argument named '{clash}'; rename or hide that one")
-    offered = {each.target for each in (*curated.values(), *untouched.values())}
-    if any(each.target[0] == "body" and each.target not in offered for each in bindings.arguments.values()):
-        # The whole body would be a way around a field that is pinned or hidden.
-        untouched = {name: each for name, each in untouched.items() if each.spread or each.target != ("body",)}
-    if only_listed:
-        untouched = {
-            n: a for n, a in untouched.items() if a.required or a.default is not UNSET or a.target[0] == OPTIONS
-        }
+    fixed += [Fixed(each.target, each.schema, each.default) for each in unseen if each.default is not UNSET]
     arguments = {**{n: a for n, a in untouched.items() if a.required}, **curated, **untouched}
-    return replace(bindings, arguments=arguments, fixed=tuple(fixed))
+    fields = {each.target for each in bindings.arguments.values() if each.target[0] == "body" and each.target[1:]}
+    if any(entry.target[:2] in fields and _restricts(entry.chosen) for entry in entries):
+        # The whole body would be a way around a field that is pinned, hidden or narrowed.
+        arguments = {name: each for name, each in arguments.items() if each.spread or each.target != ("body",)}
+    return replace(bindings, arguments=arguments, fixed=tuple(sorted(fixed, key=lambda each: len(each.target))))
+
+
+def _entries(
+    bindings: Bindings, own: Mapping[str, ArgumentSettings], shared: Mapping[str, ArgumentSettings], path: KeyPath
+) -> list[_Entry]:
+    """The settings that concern this tool, one for each input."""
+
+    def located(name: str, chosen: ArgumentSettings, place: KeyPath) -> _Entry | None:
+        argument = take(chosen.source or name, dict(bindings.arguments), bindings.definitions)
+        return _Entry(name, chosen.source or name, argument.target, chosen, place) if argument else None
+
+    entries = []
+    for name, chosen in own.items():
+        if (entry := located(name, chosen, (*path, name))) is None:
+            raise SettingError((*path, name), _unknown(chosen.source or name, bindings))
+        entries.append(entry)
+    for name, chosen in shared.items():
+        if (entry := located(name, chosen, ("arguments", name))) is None:
+            continue
+        for each in (entry, *_namesakes(entry, bindings)):
+            twin = next((index for index, other in enumerate(entries) if other.target == each.target), None)
+            if twin is not None:
+                entries[twin] = _combined(entries[twin], each)
+            elif any(other.name == each.name for other in entries):
+                raise SettingError((*path, each.name), "an entry under the file's `arguments` has this name too")
+            else:
+                entries.append(each)
+    return entries
+
+
+def _namesakes(entry: _Entry, bindings: Bindings) -> list[_Entry]:
+    """An operation may take its tenant in the path and again in the body. The host's word holds for both."""
+    return [
+        entry._replace(name=each.name, source=each.name, target=each.target)
+        for each in bindings.arguments.values()
+        if entry.chosen.context is not None and "." not in entry.source and each.target != entry.target
+        if each.target[0] != OPTIONS and snake_case(each.target[-1]) == snake_case(entry.target[-1])
+    ]
+
+
+def _combined(own: _Entry, shared: _Entry) -> _Entry:
+    """Renaming or describing an argument in one tool must not undo what the file says for all of them."""
+    if _is_bound(own.chosen):
+        return own
+    if _is_bound(shared.chosen):
+        return shared._replace(name=own.name)
+    unset = [key for key in (*_KEYWORDS, "description", "required") if getattr(own.chosen, key) is None]
+    if own.chosen.default is UNSET and not own.chosen.hidden:
+        unset.append("default")
+    return own._replace(chosen=replace(own.chosen, **{key: getattr(shared.chosen, key) for key in unset}))
+
+
+def _is_bound(chosen: ArgumentSettings) -> bool:
+    return chosen.context is not None or chosen.value is not UNSET
+
+
+def _restricts(chosen: ArgumentSettings) -> bool:
+    return _is_bound(chosen) or chosen.hidden or any(getattr(chosen, key) is not None for key in _KEYWORDS)
 
 
 def find_argument(name: str, arguments: Mapping[str, Argument]) -> Argument | None:
@@ -94,58 +152,39 @@ def find_argument(name: str, arguments: Mapping[str, Argument]) -> Argument | No
     return arguments.get(name) or next(by_wire_name, None)
 
 
-def declared_schema(chosen: ArgumentSettings, place: KeyPath) -> Schema:
-    if chosen.type not in (None, *_TYPES):
-        raise SettingError((*place, "type"), f"must be one of: {', '.join(_TYPES)}")
-    if chosen.pattern is not None and not compiles(chosen.pattern):
-        raise SettingError((*place, "pattern"), "not a valid regular expression")
-    return {keyword: getattr(chosen, key) for key, keyword in _KEYWORDS.items() if getattr(chosen, key) is not None}
-
-
-def _take(source: str, arguments: dict[str, Argument], definitions: Definitions) -> Argument | None:
+def take(source: str, arguments: dict[str, Argument], definitions: Definitions) -> Argument | None:
     """Remove the argument that `source` names from `arguments`, or lift it out of the one that holds it."""
     if argument := find_argument(source, arguments):
         return arguments.pop(argument.name)
     outer_name, *keys = source.split(".")
     outer = find_argument(outer_name, arguments) if keys else None
-    lifted = _lift(outer.schema, keys, definitions) if outer else None
+    lifted = lift(outer.schema, keys, definitions) if outer else None
     if outer is None or lifted is None:
         return None
     rest, schema, is_required = lifted
-    if _has_inputs(rest, definitions):
+    if has_inputs(rest, definitions):
         arguments[outer.name] = replace(
             outer, schema=rest, narrowed=True, required=outer.required and bool(rest["required"])
         )
     else:
         del arguments[outer.name]
     target = (*outer.target, *keys)
-    needed = is_required and (outer.required or outer.narrowed)
+    needed = is_required and outer.required
     return Argument(
         keys[-1], target, schema, description_of(schema, definitions), needed, allows_null(schema, definitions)
     )
 
 
-def _lift(schema: Schema, keys: list[str], definitions: Definitions) -> tuple[Schema, Schema, bool] | None:
-    """The object without the property at `keys`, that property's schema, and whether it was required all the way."""
-    objects = [form for form in variants(schema, definitions) if "object" in types_of(form)]
-    holder = as_one_object(objects, definitions) if objects else {}
-    key, properties, required = keys[0], holder.get("properties", {}), holder.get("required", [])
-    child = properties.get(key, holder.get("additionalProperties") or None)
-    if child is None or child is _LIFTED:
-        return None
-    lifted = (_LIFTED, child, True) if len(keys) == 1 else _lift(child, keys[1:], definitions)
-    if lifted is None:
-        return None
-    rest, inner, is_required = lifted
-    still_required = [name for name in required if name != key or rest.get("required")]
-    rest = rest if _has_inputs(rest, definitions) else _LIFTED
-    remaining = {**holder, "properties": {**properties, key: rest}, "required": still_required}
-    return remaining, inner, is_required and key in required
-
-
-def _has_inputs(schema: Schema, definitions: Definitions) -> bool:
-    children = properties_of(schema, definitions).values()
-    return bool(schema.get("additionalProperties")) or any(not is_marked(c, "readOnly", definitions) for c in children)
+def declared_schema(chosen: ArgumentSettings, place: KeyPath) -> Schema:
+    if chosen.type not in (None, *_TYPES):
+        raise SettingError((*place, "type"), f"must be one of: {', '.join(_TYPES)}")
+    if chosen.pattern is not None and not compiles(chosen.pattern):
+        raise SettingError((*place, "pattern"), "not a valid regular expression")
+    if chosen.items is not None and not is_valid_schema(chosen.items):
+        raise SettingError((*place, "items"), "must be a JSON Schema with no $ref, such as {type: string}")
+    if chosen.enum == []:
+        raise SettingError((*place, "enum"), "must list at least one value")
+    return {keyword: getattr(chosen, key) for key, keyword in _KEYWORDS.items() if getattr(chosen, key) is not None}
 
 
 def _changed(
@@ -157,15 +196,35 @@ def _changed(
             place, f"an argument's name is letters, digits and underscores; write NAME: {{from: {name}}}"
         )
     if narrower := declared_schema(chosen, place):
-        if "enum" in narrower:
-            narrower["enum"] = [_fitting(value, argument, definitions, (*place, "enum")) for value in narrower["enum"]]
+        narrower = _applicable(narrower, argument, definitions, place)
         argument = replace(argument, schema={"allOf": [argument.schema, narrower]}, narrowed=True)
     if chosen.default is not UNSET:
         argument = replace(argument, required=False, default=_fitting(chosen.default, argument, definitions, place))
     required = argument.required if chosen.required is None else chosen.required
     if not required and argument.default is UNSET and argument.target[0] == "path":
         raise SettingError(place, "a path value cannot be optional without a `default`")
-    return replace(argument, name=name, description=chosen.description or argument.description, required=required)
+    description, narrowed = chosen.description or argument.description, argument.narrowed or bool(chosen.required)
+    return replace(argument, name=name, description=description, required=required, narrowed=narrowed)
+
+
+def _applicable(narrower: Schema, argument: Argument, definitions: Definitions, place: KeyPath) -> Schema:
+    """JSON Schema passes over a bound on a value of another type, so a bound also demands its type."""
+    forms = [form for form in variants(argument.schema, definitions) if types_of(form) != ["null"]]
+    own = {key: value for key, value in narrower.items() if key == "type" or _KIND_NEEDED.get(key) == "array"}
+    is_list = all(set(types_of(form)) - {"null"} == {"array"} for form in forms)
+    if is_list and own != narrower and not any(isinstance(value, list) for value in narrower.get("enum", ())):
+        item = replace(argument, schema={"anyOf": [form.get("items", {}) for form in forms]})
+        inner = {**own.get("items", {}), **{key: narrower[key] for key in narrower if key not in own}}
+        return {**own, "items": _applicable(inner, item, definitions, place)}
+    for key in narrower.keys() & _KIND_NEEDED.keys():
+        kind = _KIND_NEEDED[key]
+        fits = any(allows(types_of(form), "integer" if kind == "number" else kind) for form in forms)
+        if not fits:
+            raise SettingError(place, f"{snake_case(key)} applies to a value of type {kind}, which this is not")
+        narrower = {"type": kind, **narrower}
+    if "enum" in narrower:
+        narrower["enum"] = [_fitting(value, argument, definitions, (*place, "enum")) for value in narrower["enum"]]
+    return narrower
 
 
 def _fitting(value: Any, argument: Argument, definitions: Definitions, place: KeyPath) -> Any:
@@ -184,6 +243,4 @@ def _unknown(source: str, bindings: Bindings) -> str:
     known = list(bindings.arguments)
     outer = find_argument(source.partition(".")[0], bindings.arguments)
     known += [f"{outer.name}.{key}" for key in properties_of(outer.schema, bindings.definitions)] if outer else []
-    if source in known:
-        return f"the argument '{source}' is used twice"
     return f"unknown argument '{source}'.{did_you_mean(source, known) or ' The tool has: ' + ', '.join(known[:40])}"

@@ -8,7 +8,6 @@ import jmespath
 from jmespath import functions
 from jmespath.exceptions import JMESPathError
 from msgspec import UNSET
-from msgspec.structs import replace
 
 from toolcut.catalog.arguments import handler_bindings
 from toolcut.catalog.curation import curate, declared_schema
@@ -75,8 +74,7 @@ class Chain:
                 )
         self._check(set(arguments))
         bindings = handler_bindings(list(arguments.values()), self._steps[0][2].bindings.definitions)
-        own_settings = {name: replace(declared, source=None) for name, declared in self._chosen.arguments.items()}
-        return curate(bindings, own_settings, {}, (*self._path, "arguments"))
+        return curate(bindings, self._chosen.arguments, {}, (*self._path, "arguments"))
 
     async def run(self, call: Invocation) -> Result:
         known: dict[str, Any] = {"args": call.values["body"]}
