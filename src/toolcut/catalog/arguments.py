@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from toolcut.model.tool import OPTIONS, Argument, Bindings
 from toolcut.model.words import singular, snake_case
 from toolcut.schema.resolve import allows_null, as_one_object, is_marked, only_value, resolve, types_of, variants
 from toolcut.schema.simplify import description_of
+from toolcut.schema.validate import validator
 
 _PRECEDENCE = (OPTIONS, "path", "query", "querystring", "header", "cookie", "body")
 # A default here would make a request conditional, or make it someone else's.
@@ -60,6 +62,12 @@ def handler_bindings(arguments: list[Argument], definitions: Definitions | None 
     return Bindings({argument.name: argument for argument in arguments}, schema, definitions or {}, empty_body=True)
 
 
+def other_names(declared: list[str]) -> Schema:
+    """Keys that no server reads as one of `declared`. Some ignore case, and forms read `a[b]` as part of `a`."""
+    choices = "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", name) for name in declared)
+    return {"not": {"pattern": rf"(?i)^({choices})(\[|\]|$)"}}
+
+
 def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids: bool) -> Argument:
     name = snake_case(parameter.name)
     description = parameter.description or description_of(parameter.schema, operation.definitions)
@@ -76,7 +84,7 @@ def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids:
     if parameter.required and (only := only_value(parameter.schema, operation.definitions)):
         default = only[0]
     elif parameter.location == "header" and not _NEVER_DEFAULTED.search(name):
-        default = resolve(parameter.schema, operation.definitions).get("default", UNSET)
+        default = _usable_default(parameter.schema, operation.definitions)
     return Argument(
         name=name,
         target=(parameter.location, parameter.name),
@@ -85,6 +93,12 @@ def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids:
         required=parameter.required and default is UNSET,
         default=default,
     )
+
+
+def _usable_default(schema: Schema, definitions: Definitions) -> Any:
+    """A default that breaks its own schema would fail every call."""
+    default = resolve(schema, definitions).get("default")
+    return default if default not in (None, "") and validator(schema, definitions).is_valid(default) else UNSET
 
 
 def _objects(body: Body, definitions: Definitions) -> list[Schema]:
@@ -122,7 +136,7 @@ def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> 
             )
     if merged.get("additionalProperties", False) is not False:
         # Declared fields stay out, or this would be a way around pinning and hiding them.
-        undeclared = {"not": {"enum": list(properties)}}
+        undeclared = other_names(list(properties))
         schema = {"type": "object", "additionalProperties": merged["additionalProperties"], "propertyNames": undeclared}
         yield Argument(
             "extra_fields", ("body",), schema, "More body fields, by their own names.", narrowed=True, spread=True

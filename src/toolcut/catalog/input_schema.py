@@ -2,7 +2,7 @@
 
 from msgspec import UNSET
 
-from toolcut.model.jsontext import encode
+from toolcut.model.jsontext import dumps, encode
 from toolcut.model.operation import Schema
 from toolcut.model.tool import Argument, Bindings, Definition
 from toolcut.schema.files import FILE_TITLE, shown_file_schema
@@ -10,10 +10,10 @@ from toolcut.schema.prose import brief
 from toolcut.schema.simplify import described, simplify
 
 # In characters: how much nested structure one tool spells out before the rest is summarized.
-_REQUIRED_BUDGET, _OPTIONAL_BUDGET, _TOOL_BUDGET = 2500, 400, 1200
+_REQUIRED_BUDGET, _OPTIONAL_BUDGET, _TOOL_BUDGET = 2500, 600, 1700
 _SMALLEST_BUDGET = 120
-_TEXT_BUDGET = 4000
-_AIMED_TEXT, _LONGEST_TEXT = 140, 420
+_TEXT_BUDGET = 4600
+_AIMED_TEXT, _LONGEST_TEXT = 200, 480
 
 
 def define(description: str, bindings: Bindings, *, with_paths: bool = False, roomy: bool = False) -> Definition:
@@ -30,7 +30,10 @@ def define(description: str, bindings: Bindings, *, with_paths: bool = False, ro
             view = _without_null(view)
         if argument.default is not UNSET:
             view = {**view, "default": argument.default}
-        properties[argument.name] = described(view, brief(argument.description, aim, most) or _made_up(argument, view))
+        text = brief(argument.description, aim, most) or _made_up(argument, view)
+        if argument.schema.get("deprecated") and "deprecated" not in text.lower():
+            text = f"Deprecated. {text}"
+        properties[argument.name] = described(view, text)
         summarized |= was_cut
     return Definition(description, _object_schema(bindings, properties), summarized)
 
@@ -96,4 +99,7 @@ def _made_up(argument: Argument, view: Schema) -> str:
     """A description for an argument that the API does not describe."""
     words = argument.name.replace("_", " ").capitalize()
     kind = view.get("format") or (view["type"] if isinstance(view.get("type"), str) else None)
-    return f"{words} ({kind})." if kind and kind != "object" else f"{words}."
+    text = f"{words} ({kind})." if kind and kind != "object" else f"{words}."
+    example = next(iter(argument.schema.get("examples", ())), None)
+    is_telling = isinstance(example, str) and 0 < len(example) <= 60 and example != "string" and "enum" not in view
+    return f"{text} For example: {dumps(example)}." if is_telling else text

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index
+from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index, verb_span
 from toolcut.model.jsontext import digest
 from toolcut.model.operation import Operation
 from toolcut.model.tool import BUILT_IN_NAMES
@@ -19,6 +19,15 @@ _PREPOSITIONS = frozenset({"for", "of", "in", "on", "about"})
 _READING_VERBS = frozenset({"get", "list", "search", "find", "describe", "fetch"})
 _MOSTLY_NOUNS = frozenset({"run", "test", "query", "view", "post", "filter", "check", "count"})
 _FEWEST_WORDS = 5
+_ABBREVIATIONS = {
+    "repository": "repo",
+    "repositories": "repos",
+    "organization": "org",
+    "organizations": "orgs",
+    "configuration": "config",
+    "configurations": "configs",
+    "information": "info",
+}
 _FILLER = frozenset({"a", "an", "the", "controller", "using"})
 
 
@@ -42,25 +51,36 @@ def _candidates(operation: Operation) -> Iterator[list[str]]:
     words = split_words(operation.id or "")
     if isinstance(given := operation.extensions.get("x-toolcut-name"), str) and split_words(given):
         yield split_words(given)
+    if own := _without_route(operation):
+        yield _verb_first(own) if verb_index(own) is not None else [_from_route(operation)[0], *own]
     if words:
         # `repos/codeowners-errors` is a namespace and a noun. Without the separator, its first word may be a verb.
         if verb_index(words) is None and operation.method == "GET" and re.search("[./]", operation.id or ""):
             words = [*words, "get"]
         whole = _verb_first(words) if _has_a_verb(words, operation) else words
-        yield whole if verb_index(words) in (0, None) else _shortened(whole)
+        yield whole if verb_index(words) in (0, None) else _shortened(whole, _qualifiers(whole, words))
         yield whole
         yield words
         yield [*whole, operation.method.lower()]
         yield [*whole, *(word for word in split_words(operation.path) if word not in whole)]
     else:
         whole = _from_route(operation)
-        yield _shortened(whole)
+        yield _shortened(whole, range(1, len(whole)))
         yield whole
         yield [*whole, "by", *split_words(" ".join(_PLACEHOLDER.findall(operation.path)[-1:]))]
         yield [operation.method.lower(), *whole[1:]]
         yield split_words(operation.route)
     for length in range(6, 41):
         yield [*whole, digest(operation.route)[:length]]
+
+
+def _without_route(operation: Operation) -> list[str]:
+    """Some frameworks append the path and the method to a function's name: `read_item_items__id__get`."""
+    if operation.protocol != "http" or not (operation.id or "").endswith(f"_{operation.method.lower()}"):
+        return []
+    words, tail = split_words(operation.id or ""), [*split_words(operation.path), operation.method.lower()]
+    is_appended = words[-len(tail) :] == tail and re.sub(r"\W", "_", operation.path) in (operation.id or "")
+    return words[: -len(tail)] if is_appended else []
 
 
 def _has_a_verb(words: list[str], operation: Operation) -> bool:
@@ -75,13 +95,19 @@ def _has_a_verb(words: list[str], operation: Operation) -> bool:
 
 
 def _verb_first(words: list[str]) -> list[str]:
-    index = verb_index(words)
-    if not index:
+    if not verb_index(words):
         return words
-    return [
-        words[index],
-        *_without_repeats([word for word in words[:index] + words[index + 1 :] if word not in _FILLER]),
-    ]
+    start, end = verb_span(words)
+    rest = [word for word in words[:start] + words[end:] if word not in _FILLER]
+    return [*words[start:end], *_without_repeats(rest)]
+
+
+def _qualifiers(whole: list[str], words: list[str]) -> range:
+    """Where the words that stood before the verb are now."""
+    start, end = verb_span(words)
+    after = set(map(singular, words[end:]))
+    count = sum(singular(word) not in after for word in _without_repeats(words[:start]) if word not in _FILLER)
+    return range(end - start, min(end - start + count, len(whole)))
 
 
 def _without_repeats(words: list[str]) -> list[str]:
@@ -112,13 +138,21 @@ def _from_route(operation: Operation) -> list[str]:
     return [verb, *(_without_repeats(nouns) or ["root"])]
 
 
-def _shortened(words: list[str]) -> list[str]:
-    """Without prepositions, then without the outermost qualifiers, until the name is short enough."""
-    if len("_".join(words)) > AIMED_LENGTH:
-        words = [word for word in words if word not in _PREPOSITIONS]
-    while len(words) > _FEWEST_WORDS and len("_".join(words)) > AIMED_LENGTH:
-        words = [words[0], *words[2:]]
-    return words
+def _shortened(words: list[str], qualifiers: range) -> list[str]:
+    """Abbreviated, then without the outermost qualifiers, then without prepositions, until the name is short enough.
+
+    What follows the verb says what the operation acts on, so it stays even when the name is then longer.
+    """
+
+    def is_long() -> bool:
+        return len("_".join(words)) > AIMED_LENGTH
+
+    if is_long():
+        words = [_ABBREVIATIONS.get(word, word) for word in words]
+    for _ in qualifiers:
+        if is_long() and len(words) > _FEWEST_WORDS:
+            words = words[: qualifiers.start] + words[qualifiers.start + 1 :]
+    return [word for word in words if word not in _PREPOSITIONS] if is_long() else words
 
 
 def _fitted(words: list[str], room: int) -> str:

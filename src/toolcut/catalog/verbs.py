@@ -5,7 +5,7 @@ PLAIN_VERBS = frozenset(
     authenticate authorize calculate cancel cleanup clear close compare compute configure confirm convert create
     deactivate decline decrypt deduct delete deliver deprecate deregister describe destroy detach disable
     disassociate discard disconnect dismiss edit enable encrypt enumerate evaluate execute expire fetch finalize
-    find flush follow generate get initialize initiate insert inspect invalidate invoke kill launch leave list
+    find flush follow generate get initialize initiate insert inspect interrupt invalidate invoke kill launch leave list
     lookup modify move notify patch pause prune publish purge put reactivate read reboot rebuild recover
     redeliver regenerate register reindex reject reload remove rename render renew reopen replace rerequest
     rerun resend reset resolve restart restore resume retrieve retry revoke rollback rotate save search send set
@@ -37,3 +37,15 @@ def verb_index(words: list[str]) -> int | None:
             if word in verbs and words[index - 1 : index] not in (["as"], ["is"], ["to"]):
                 return index
     return None
+
+
+def verb_span(words: list[str]) -> tuple[int, int]:
+    """Where the verb starts and ends, with what belongs to it: `re run`, `create or update`."""
+    start = end = verb_index(words) or 0
+    if start and words[start - 1] in ("re", "un"):
+        start -= 1
+    while words[end + 1 : end + 2] in (["or"], ["and"]) and (PLAIN_VERBS | NOUN_VERBS).intersection(
+        words[end + 2 : end + 3]
+    ):
+        end += 2
+    return start, end + 1

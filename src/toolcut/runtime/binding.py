@@ -16,12 +16,13 @@ from toolcut.model.result import CallError
 from toolcut.model.tool import Argument, Bindings
 from toolcut.schema.repair import repair
 from toolcut.schema.simplify import simplify
-from toolcut.schema.validate import leaf_errors, validator
+from toolcut.schema.validate import Validator, leaf_errors, validator
 
+_ONE_OBJECT = 'Give one JSON object, such as {"name": "value"}.'
 _MOST_FAULTS = 8
 _LONGEST_FAULT = 300
 _SCHEMA_BUDGET = 3000
-_DEEPEST_VALUE = 100
+_DEEPEST_VALUE, _DEEPEST_EXPLAINED = 100, 18
 
 
 def as_arguments(given: Any) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def as_arguments(given: Any) -> dict[str, Any]:
         try:
             given = jsontext.decode(given) if given.strip() else None
         except (ValueError, RecursionError) as error:
-            raise CallError("INVALID_ARGUMENT", f"The arguments are not valid JSON: {error}") from None
+            raise CallError("INVALID_ARGUMENT", f"The arguments are not valid JSON: {error}", _ONE_OBJECT) from None
     if given is not None and not isinstance(given, Mapping):
         raise CallError("INVALID_ARGUMENT", "The arguments must be a JSON object.")
     return dict(given or {})
@@ -58,7 +59,7 @@ class Binder:
             arguments = self._repaired(arguments)
         if self._check_own and not self._check_own.is_valid(arguments):
             arguments = self._repaired(arguments)
-            if errors := list(leaf_errors(self._check_own, arguments)):
+            if errors := _faults(self._check_own, arguments):
                 raise self._refusal(
                     [(self._arguments[str(e.instance_path[0])], e.instance_path[1:], e) for e in errors]
                 )
@@ -66,7 +67,7 @@ class Binder:
         if not self._check.is_valid(values):
             arguments = self._repaired(arguments)
             values = self._placed(arguments, context)
-            if errors := list(leaf_errors(self._check, values)):
+            if errors := _faults(self._check, values):
                 raise self._refusal([(*self._blamed(error), error) for error in errors])
         return arguments, values
 
@@ -81,10 +82,7 @@ class Binder:
             if argument is None:
                 raise self._undeclared([printable(str(each)) for each in given if each not in self._arguments])
             if value is not None or argument.nullable:
-                try:
-                    arguments[name] = _plain(value, 0)
-                except ValueError as error:
-                    raise CallError("INVALID_ARGUMENT", f"{name} {error}.") from None
+                arguments[name] = _sendable(name, value)
         missing = [each for each in self._required if each.name not in arguments]
         # A body that the description does not demand may be left out as a whole.
         if (
@@ -109,9 +107,8 @@ class Binder:
         repaired = {}
         for name, value in arguments.items():
             argument = self._arguments[name]
-            repaired[name] = repair(
-                value, argument.schema, self._definitions, digits_as_text=argument.target[0] == "path"
-            )
+            value = repair(value, argument.schema, self._definitions, digits_as_text=argument.target[0] == "path")
+            repaired[name] = _sendable(name, value)
         return repaired
 
     def _placed(self, arguments: dict[str, Any], context: Mapping[str, Any]) -> Values:
@@ -181,6 +178,20 @@ class Binder:
         )
 
 
+def _faults(check: Validator, value: Any) -> list[Any]:
+    if check.is_valid(value):
+        return []
+    # Explaining a fault tries every variant at every level, which never ends in a deep value of a recursive union.
+    if _depth(value) > _DEEPEST_EXPLAINED:
+        raise CallError("INVALID_ARGUMENT", "A value does not fit its schema, and is nested too deeply to say where.")
+    return list(leaf_errors(check, value))
+
+
+def _depth(value: Any) -> int:
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + max(map(_depth, children), default=0)
+
+
 def _check_agreement(spread: dict[Target, tuple[str, Any]], target: Target, name: str, value: Any) -> None:
     """An amount of money fills a currency too, which another argument or the host may also fill."""
     other, earlier = spread.get(target, (name, value))
@@ -204,6 +215,8 @@ def _fault_line(argument: Argument | None, rest: list[Any], error: Any, note: st
         return f"{place} must be one of: {', '.join(map(jsontext.dumps, options))}.{hint}"
     if "dependentSchemas" in error.schema_path[:-1]:
         return f"{place} cannot be given with {error.schema_path[error.schema_path.index('dependentSchemas') + 1]}."
+    if kind == "propertyNames":
+        return f"{place} must not hold the key {jsontext.dumps(error.kind.error.instance)[:80]}."
     message = "is not allowed here" if kind == "not" else error.message
     if len(message) > _LONGEST_FAULT:
         message = f"{message[:60]}… {message[-_LONGEST_FAULT + 60 :]}"
@@ -214,6 +227,13 @@ def _holds_null(value: Any) -> bool:
     if isinstance(value, dict):
         return any(child is None or _holds_null(child) for child in value.values())
     return isinstance(value, list) and any(map(_holds_null, value))
+
+
+def _sendable(name: str, value: Any) -> Any:
+    try:
+        return _plain(value, 0)
+    except ValueError as error:
+        raise CallError("INVALID_ARGUMENT", f"{name} {error}.") from None
 
 
 def _plain(value: Any, depth: int) -> Any:

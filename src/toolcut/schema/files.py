@@ -1,5 +1,6 @@
 """The schema of an argument that carries a file."""
 
+from toolcut.model.files import FILE_ALIASES
 from toolcut.model.operation import Schema
 
 _KEYS = {
@@ -14,7 +15,8 @@ FILE_TITLE = "toolcut file"
 
 def file_schema() -> Schema:
     """What is accepted. Bare text counts as the content."""
-    properties = {key: {"type": "string"} for key in _KEYS}
+    properties: Schema = {key: {"type": "string"} for key in (*_KEYS, *FILE_ALIASES)}
+    properties["encoding"] = {"enum": ["base64", "utf-8", "text"]}
     return {"title": FILE_TITLE, "type": ["object", "string"], "properties": properties, "additionalProperties": False}
 
 

@@ -72,7 +72,7 @@ def fit(parts: Iterable[str], aim: int, most: int) -> str:
     parts = [part if part[-1] in ".!?:;," else f"{part}." for part in parts if part]
     if sum(map(len, parts)) + len(parts) <= aim:
         return " ".join(parts)
-    kept = {0: _clipped(parts[0], most)}
+    kept = {0: clipped(parts[0], most)}
     size = len(kept[0])
     reserved = sum(len(part) + 1 for part in parts[1:] if warns(part))
     unbroken = True
@@ -103,5 +103,5 @@ def _one_line(text: str) -> str:
     return line if line.isprintable() else "".join(filter(str.isprintable, line))
 
 
-def _clipped(text: str, most: int) -> str:
+def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"

@@ -19,8 +19,7 @@ def repair(value: Any, schema: Schema, definitions: Definitions, *, digits_as_te
     if not fitting:
         return str(value) if digits_as_text and type(value) is int else value
     if isinstance(value, list):
-        items = {"anyOf": [form.get("items", {}) for form in fitting]}
-        return [repair(item, items, definitions) for item in value]
+        return [repair(item, _item_schema(fitting, index), definitions) for index, item in enumerate(value)]
     if isinstance(value, dict):
         merged = as_one_object(fitting, definitions)
         children = {
@@ -34,6 +33,10 @@ def repair(value: Any, schema: Schema, definitions: Definitions, *, digits_as_te
     return value
 
 
+def _item_schema(arrays: list[Schema], index: int) -> Schema:
+    return {"anyOf": [(form.get("prefixItems", [])[index:] or [form.get("items", {})])[0] for form in arrays]}
+
+
 def _takes_text(form: Schema, text: str) -> bool:
     return allows(types_of(form), "string") and text in form.get("enum", [text])
 
@@ -41,7 +44,7 @@ def _takes_text(form: Schema, text: str) -> bool:
 def _parsed(text: str, forms: list[Schema]) -> Any:
     try:
         parsed = jsontext.decode(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return text
     if isinstance(parsed, float) and parsed.is_integer():
         parsed = int(parsed)

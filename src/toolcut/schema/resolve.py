@@ -14,6 +14,7 @@ _SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 _SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
 _LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"})
 _UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"})
+_DEEPEST_UNION, _MOST_VARIANTS = 5, 600
 _CONDITION = ("if", "then", "else")
 _UNMERGEABLE = ("anyOf", "oneOf", "not", "pattern", "multipleOf", "contains")
 _JSON_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", Decimal: "number", str: "string"}
@@ -36,20 +37,23 @@ def ref_key(schema: Schema) -> str:
     return str(schema["$ref"]).removeprefix(REF_PREFIX)
 
 
-def resolve(schema: Schema, definitions: Definitions, _entered: frozenset[str] = frozenset()) -> Schema:
+def resolve(schema: Schema, definitions: Definitions, _entered: set[str] | None = None) -> Schema:
     """`schema` with its own `$ref` followed and its `allOf` merged. Do not change what it returns.
 
     Only constraints that one schema cannot hold twice, such as two unions, stay under `allOf`.
     """
     if "$ref" not in schema and "allOf" not in schema:
         return schema
+    # Each definition is merged once, however many parents lead to it. That ends cycles, and keeps diamonds linear.
+    entered = set() if _entered is None else _entered
     merged: Schema = {}
-    if "$ref" in schema and (key := ref_key(schema)) not in _entered:
-        merged = resolve(definitions[key], definitions, _entered | {key})
+    if "$ref" in schema and (key := ref_key(schema)) not in entered:
+        entered.add(key)
+        merged = resolve(definitions[key], definitions, entered)
         if len(schema) == 1:
             return merged
     for member in schema.get("allOf", ()):
-        merged = merge(merged, resolve(member, definitions, _entered))
+        merged = merge(merged, resolve(member, definitions, entered))
     return merge(merged, {key: value for key, value in schema.items() if key not in ("$ref", "allOf")})
 
 
@@ -66,7 +70,8 @@ def merge(first: Schema, second: Schema) -> Schema:
         elif key == "required":
             merged[key] = list(dict.fromkeys([*old, *new]))
         elif key == "enum":
-            merged[key] = [value for value in old if value in new] or new
+            texts = {value for value in new if isinstance(value, str)}
+            merged[key] = [value for value in old if value in (texts if isinstance(value, str) else new)] or new
         elif key == "type":
             shared = [kind for kind in _as_list(new) if allows(_as_list(old), kind)]
             shared = shared or [kind for kind in _as_list(old) if allows(_as_list(new), kind)] or _as_list(new)
@@ -98,20 +103,30 @@ def conjuncts(schema: Schema) -> list[Schema]:
     return schema["allOf"] if len(schema) == 1 and "allOf" in schema else [schema]
 
 
-def variants(schema: Schema, definitions: Definitions, _depth: int = 0) -> list[Schema]:
+def variants(schema: Schema, definitions: Definitions) -> list[Schema]:
     """The resolved alternatives of a union, each with what they share merged in. Any other schema is its only one."""
-    resolved = resolve(schema, definitions)
-    key = "oneOf" if "oneOf" in resolved else "anyOf"
-    if key not in resolved:
-        return [resolved]
-    shared = {name: value for name, value in resolved.items() if name != key and name not in ANNOTATIONS}
-    if _depth > 3:  # A union that holds itself would never end.
-        return [{name: value for name, value in shared.items() if name != "anyOf"}]
-    return [
-        variant
-        for member in resolved[key]
-        for variant in variants(merge(shared, resolve(member, definitions)), definitions, _depth + 1)
-    ]
+    forms = [resolve(schema, definitions)]
+    for _ in range(_DEEPEST_UNION):
+        count = sum(len(alternatives(form)) for form in forms)
+        if not count:
+            return forms
+        if count > _MOST_VARIANTS and len(forms) > 1:
+            break
+        forms = [variant for form in forms for variant in _one_level(form, definitions)]
+    # Unions that hold themselves never end, and nested ones multiply. What is left keeps only what they share.
+    return [{key: form[key] for key in form if key not in ("anyOf", "oneOf")} for form in forms]
+
+
+def alternatives(schema: Schema) -> list[Schema]:
+    return schema.get("oneOf") or schema.get("anyOf") or []
+
+
+def _one_level(form: Schema, definitions: Definitions) -> list[Schema]:
+    key = "oneOf" if "oneOf" in form else "anyOf"
+    if key not in form:
+        return [form]
+    shared = {name: value for name, value in form.items() if name != key and name not in ANNOTATIONS}
+    return [merge(shared, resolve(member, definitions)) for member in form[key]]
 
 
 def types_of(schema: Schema) -> list[str]:
@@ -185,7 +200,10 @@ def properties_of(schema: Schema, definitions: Definitions) -> dict[str, Schema]
 
 
 def is_marked(schema: Schema, annotation: str, definitions: Definitions) -> bool:
-    return bool(resolve(schema, definitions).get(annotation))
+    resolved = resolve(schema, definitions)
+    members = [member for member in alternatives(resolved) if member.get("type") != "null"]
+    # Making a value nullable wraps it in a union, marks and all.
+    return bool(resolved.get(annotation) or (len(members) == 1 and resolve(members[0], definitions).get(annotation)))
 
 
 def _as_list(kinds: str | list[str]) -> list[str]:

@@ -4,9 +4,18 @@ from typing import Any
 
 from toolcut.model.jsontext import encode
 from toolcut.model.operation import Definitions, Schema
-from toolcut.schema.portable import PORTABLE_KEY
-from toolcut.schema.prose import brief
-from toolcut.schema.resolve import ANNOTATIONS, as_one_object, is_marked, ref_key, resolve, types_of, variants
+from toolcut.schema.portable import LONGEST_DESCRIPTION, PORTABLE_KEY
+from toolcut.schema.prose import brief, clipped
+from toolcut.schema.resolve import (
+    ANNOTATIONS,
+    alternatives,
+    as_one_object,
+    is_marked,
+    ref_key,
+    resolve,
+    types_of,
+    variants,
+)
 
 _KEPT = (
     *("format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
@@ -24,6 +33,9 @@ _DEPTHS = (5, 3, 2, 1)
 _NESTED_ENUM, _TOP_ENUM = 25, 80
 _MOST_VARIANTS = 4
 _SUMMARY_SIZE = 200
+_MOST_EXPLAINED, _MEANINGS = 8, "x-meanings"
+# Arrays cost no depth, so unions of them need a bound of their own.
+_LONGEST_TRAIL, _LAST_BUDGET = 12, 20_000
 
 
 class _OverBudget(Exception):
@@ -46,18 +58,21 @@ def simplify(schema: Schema, definitions: Definitions, budget: int, every_value:
             return view.of(schema, depth, (), top=True), view.summarized
         except _OverBudget:
             continue
-    view = _View(definitions, float("inf"), False, False)
-    return view.of(schema, 0, (), top=True), view.summarized
+    view = _View(definitions, _LAST_BUDGET, False, False)
+    try:
+        return view.of(schema, 0, (), top=True), view.summarized
+    except _OverBudget:
+        return {"description": "Has too many forms to list."}, True
 
 
 def described(schema: Schema, text: str) -> Schema:
     """`schema` with `text` before its own notes."""
     joined = " ".join(filter(None, (text, schema.get("description"))))
-    return {**schema, "description": joined} if joined else schema
+    return {**schema, "description": clipped(joined, LONGEST_DESCRIPTION)} if joined else schema
 
 
 class _View:
-    def __init__(self, definitions: Definitions, budget: float, with_descriptions: bool, every_value: bool) -> None:
+    def __init__(self, definitions: Definitions, budget: int, with_descriptions: bool, every_value: bool) -> None:
         self._definitions = definitions
         self._budget = budget
         self._with_descriptions = with_descriptions
@@ -67,16 +82,17 @@ class _View:
     def of(self, schema: Schema, depth: int, trail: tuple[str, ...], top: bool = False) -> Schema:
         """`depth` is how many more levels of objects are spelled out; `trail` holds the definitions entered."""
         if entered := _refs_of(schema):
-            if any(key in trail for key in entered) or len(trail) > 12:
+            if any(key in trail for key in entered) or len(trail) > _LONGEST_TRAIL:
                 return self._repeated(schema)
             trail = (*trail, *entered)
         forms = variants(schema, self._definitions)
         nullable = any("null" in types_of(form) for form in forms)
-        forms = [form for form in forms if types_of(form) != ["null"]]
+        forms = _with_enums_joined([form for form in forms if types_of(form) != ["null"]])
         objects = [form for form in forms if "object" in types_of(form) and form.get("properties")]
         if len(objects) > 1 and (depth == 0 or len(objects) > _MOST_VARIANTS or _same_keys(objects)):
             forms = [as_one_object(objects, self._definitions), *(f for f in forms if not any(f is o for o in objects))]
-        views = _joined([self._form(form, kind, depth, trail, top) for form in forms for kind in _kinds(form)])
+        every = (self._form(form, kind, depth, trail, top) for form in forms for kind in _kinds(form))
+        views = list({encode(view): view for view in every}.values())
         view = views[0] if len(views) == 1 else _union(views)
         if "default" in schema and schema["default"] is not None and "default" not in view:
             view = {**view, "default": schema["default"]}
@@ -87,6 +103,8 @@ class _View:
         view.update((key, form[key]) for key in _KEPT if key in form and _informs(key, form[key], kind))
         if "enum" in form:
             view = self._choices(view, form["enum"], _TOP_ENUM if top else _NESTED_ENUM)
+            if form.get(_MEANINGS) and (top or self._with_descriptions):
+                view["description"] = form[_MEANINGS]
         self._spend(len(encode(view)))
         if kind == "array":
             items = form.get("items") or {"anyOf": form.get("prefixItems") or [{}]}
@@ -156,7 +174,7 @@ class _View:
 def description_of(schema: Schema, definitions: Definitions) -> str:
     """A schema's own description, or else that of its first described variant."""
     resolved = resolve(schema, definitions)
-    members = (resolve(member, definitions) for member in resolved.get("anyOf") or resolved.get("oneOf") or ())
+    members = (resolve(member, definitions) for member in alternatives(resolved))
     return str(resolved.get("description") or next((m["description"] for m in members if m.get("description")), ""))
 
 
@@ -190,16 +208,23 @@ def _informs(key: str, value: Any, kind: str | None) -> bool:
     return kind in ("integer", "number") and abs(value) < _HUGE_BOUND
 
 
-def _joined(views: list[Schema]) -> list[Schema]:
-    """Without repeats, and with the enums of one type as one enum."""
-    joined: list[Schema] = []
-    for view in views:
-        twin = next((j for j in joined if "enum" in j and "enum" in view and j.get("type") == view.get("type")), None)
-        if twin is not None:
-            twin["enum"] = twin["enum"] + [value for value in view["enum"] if value not in twin["enum"]]
-        elif view not in joined:
-            joined.append(view)
-    return joined
+def _with_enums_joined(forms: list[Schema]) -> list[Schema]:
+    """The enums of one type as one enum. A union of constants is how authors say what each value means."""
+    groups: dict[object, list[Schema]] = {}
+    for index, form in enumerate(forms):
+        groups.setdefault(tuple(_kinds(form)) if "enum" in form else index, []).append(form)
+    return [group[0] if len(group) == 1 else _one_enum(group) for group in groups.values()]
+
+
+def _one_enum(forms: list[Schema]) -> Schema:
+    values = {encode(value): value for form in forms for value in form["enum"]}
+    meanings = [
+        f"{form['enum'][0]}: {brief(text, 0, 80)}"
+        for form in forms
+        if len(forms) <= _MOST_EXPLAINED and len(form["enum"]) == 1
+        if (text := form.get("description") or form.get("title")) and text != form["enum"][0]
+    ]
+    return {**forms[0], "enum": list(values.values()), _MEANINGS: " ".join(meanings)}
 
 
 def _union(views: list[Schema]) -> Schema:

@@ -9,10 +9,21 @@ from uuid import UUID
 import jsonschema_rs
 
 from toolcut.model.operation import Definitions, Schema
-from toolcut.schema.resolve import ANNOTATIONS, REF_PREFIX, conjuncts, is_marked, map_children, ref_key, resolve
+from toolcut.schema.resolve import (
+    ANNOTATIONS,
+    REF_PREFIX,
+    alternatives,
+    conjuncts,
+    is_marked,
+    map_children,
+    ref_key,
+    resolve,
+    variants,
+)
 
 Validator = jsonschema_rs.Validator
 Direction = Literal["request", "reply"]
+_MOST_BRANCHES = 10_000
 
 
 def _parses(parse: Callable[[str], object]) -> Callable[[str], bool]:
@@ -65,11 +76,24 @@ def _closest(error: jsonschema_rs.ValidationError) -> list[jsonschema_rs.Validat
 
 @lru_cache(maxsize=4096)
 def compiles(pattern: str) -> bool:
+    return is_valid_schema({"pattern": pattern})
+
+
+def is_valid_schema(schema: Schema) -> bool:
     try:
-        jsonschema_rs.Draft202012Validator({"pattern": pattern}, offline=True)
-    except ValueError:
+        jsonschema_rs.Draft202012Validator(schema, offline=True)
+    except (ValueError, jsonschema_rs.ReferencingError):
         return False
     return True
+
+
+def _with_one_enum(branches: list[Schema]) -> list[Schema]:
+    """A union of constants as one branch, so that a fault lists every value and not only the first."""
+    constants = [each for each in branches if "enum" in each and each.keys() <= {"enum", "type"}]
+    if len(constants) < 2:
+        return branches
+    others = [each for each in branches if "enum" not in each or not each.keys() <= {"enum", "type"}]
+    return [{"enum": [value for each in constants for value in each["enum"]]}, *others]
 
 
 class _Bundle:
@@ -84,6 +108,7 @@ class _Bundle:
         self._exempt = "readOnly" if direction == "request" else "writeOnly"
         self._keys: dict[object, str] = {}
         self._reached: list[Schema] = []
+        self._counted: dict[str, int] = {}
 
     def of(self, schema: Schema) -> Schema:
         root = self._convert(schema)
@@ -101,8 +126,23 @@ class _Bundle:
             self._reached.append(schema)
         return {"$ref": self._keys[identity]}
 
+    def _branches(self, schema: Schema) -> int:
+        """How many branches one value is tried against. Unions of unions multiply, and the validator tries them all."""
+        members = (*alternatives(schema), *schema.get("allOf", ()))
+        count = sum(map(self._branches, members))
+        if "$ref" in schema:
+            if (key := ref_key(schema)) not in self._counted:
+                self._counted[key] = 1
+                self._counted[key] = self._branches(self._definitions[key])
+            count += self._counted[key]
+        return count or 1
+
     def _convert_resolved(self, schema: Schema) -> Schema:
+        if alternatives(schema) and self._branches(schema) > _MOST_BRANCHES:
+            schema = {"anyOf": variants(schema, self._definitions)}
         converted = map_children({key: schema[key] for key in schema if key not in ANNOTATIONS}, self._convert)
+        if "anyOf" in converted:
+            converted["anyOf"] = _with_one_enum(converted["anyOf"])
         converted.pop("contentMediaType", None)
         converted.pop("contentEncoding", None)
         if converted.get("format") not in _FORMATS:

@@ -12,9 +12,12 @@ from msgspec import Struct
 
 from toolcut.model.errors import KeyPath, ToolcutError
 from toolcut.model.settings import Settings
-from toolcut.wire.urls import for_display, is_url
+from toolcut.wire.urls import escaped, for_display, is_url
 
 LARGEST_DOCUMENT = 256_000_000
+LOGIN_HINT = "If it needs a login, set source_headers (--source-header)"
+_HOST_IN_PATH = re.compile(r"/([\w.-]+:\d+|localhost|[\w.-]+\.(com|org|net|io|dev))(/|$)")
+_LINK_TO_DESCRIPTION = re.compile(r"""(?:\burl["']?:|spec-url=)\s*["']([\w./:-]{1,200})["']""")
 # `{key: value}` with no quotes is YAML.
 _JSON_START = re.compile(r'\{\s*["}/]|//|/\*')
 
@@ -24,6 +27,8 @@ class Document(Struct, frozen=True):
 
     location: str
     text: str
+    asked: str | None = None
+    """The location before any redirect."""
 
     @property
     def name(self) -> str:
@@ -39,6 +44,7 @@ def shown_location(location: str) -> str:
 
 
 def read_document(location: str, settings: Settings) -> Document:
+    asked = location
     if is_url(location):
         from toolcut.sources.fetch import fetch
 
@@ -46,7 +52,7 @@ def read_document(location: str, settings: Settings) -> Document:
     else:
         content = read_file(location)
     try:
-        return Document(location, content.decode(json.detect_encoding(content)))
+        return Document(location, content.decode(json.detect_encoding(content)), asked)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ToolcutError(f"{shown_location(location)}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
@@ -59,7 +65,8 @@ def read_file(location: str) -> bytes:
             raise ToolcutError(f"{shown_location(location)}: larger than the limit of {LARGEST_DOCUMENT:,} bytes")
         return path.read_bytes()
     except OSError as error:
-        raise ToolcutError(f"{shown_location(location)}: cannot be read: {error.strerror}") from None
+        hint = "; a URL begins with http:// or https://" if _HOST_IN_PATH.search(location) else ""
+        raise ToolcutError(f"{shown_location(location)}: cannot be read: {error.strerror}{hint}") from None
 
 
 def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
@@ -67,7 +74,7 @@ def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
     start = document.text[:200].lstrip()
     if start.startswith("<"):
         kind = "an HTML page" if "html" in document.text[:1000].lower() else "XML"
-        raise ToolcutError(f"{document.name}: this is {kind}, not an API description; use its raw JSON or YAML")
+        raise ToolcutError(f"{document.name}: this is {kind}, not an API description; {_way_on(document)}")
     with collector_paused():
         if lines is None and _JSON_START.match(start):
             return _parse_json(document)
@@ -77,6 +84,14 @@ def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
             return parse_yaml(document.text, lines)
         except YamlError as error:
             raise ToolcutError(f"{document.name}:{error.line}: not valid YAML: {error}") from None
+
+
+def _way_on(page: Document) -> str:
+    if link := _LINK_TO_DESCRIPTION.search(page.text):
+        return f"the page shows {link[1]}, so use that"
+    if page.asked and escaped(page.asked) != escaped(page.location):
+        return f"{shown_location(page.asked)} redirects here. {LOGIN_HINT}"
+    return "use its raw JSON or YAML, such as /openapi.json"
 
 
 def _parse_json(document: Document) -> Any:

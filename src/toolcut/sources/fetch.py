@@ -7,6 +7,7 @@ from toolcut.model.errors import ToolcutError
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
+from toolcut.sources.documents import LOGIN_HINT
 from toolcut.wire.http import with_headers
 from toolcut.wire.redirects import send_following
 from toolcut.wire.transport import HttpTransport
@@ -27,7 +28,8 @@ def fetch(url: str, settings: Settings, largest: int) -> tuple[str, bytes]:
     if is_source and not settings.base_url and settings.headers and reply.status in (401, 403):
         reply = exchange(Request("GET", escaped(url), _ACCEPT), {**settings.headers, **headers}, settings, largest)
     if reply.status >= 300:
-        hint = "; if it needs a login, set source_headers (--source-header)" if reply.status in (401, 403, 404) else ""
+        hint = ". Give the description's own URL, such as /openapi.json" * (reply.status == 404 and is_source)
+        hint += f". {LOGIN_HINT}" * (reply.status in (401, 403, 404))
         raise ToolcutError(f"{for_display(url)}: the server answered HTTP {reply.status}{hint}")
     return reply.url, reply.body
 

@@ -13,6 +13,11 @@ from toolcut.sources.references import References
 
 _DEEPEST_NESTING = 64
 _SUBSCHEMAS = ("not", "if", "then", "else", "contains", "propertyNames")
+_STRUCTURE = frozenset(
+    {"properties", "patternProperties", "additionalProperties", "unevaluatedProperties", "items", "prefixItems"}
+    | {"dependentSchemas", "dependentRequired", "allOf", "anyOf", "oneOf", *_SUBSCHEMAS}
+)
+_FILES = (".json", ".yaml", ".yml")
 _KEPT_BESIDE_OLD_REF = ANNOTATIONS | {"$ref", "nullable", "x-nullable", "example"}
 
 
@@ -66,9 +71,10 @@ class Schemas(Mapping[str, Schema]):
         schema = value_keywords(raw)
         if isinstance(reference, str):
             schema.update(self._reference(reference, base))
-        self._add_members(schema, raw, base, depth + 1)
-        self._add_combinations(schema, raw, base, depth + 1, definition)
-        return _nullable(schema) if raw.get("nullable") is True or raw.get("x-nullable") is True else schema
+        if not _STRUCTURE.isdisjoint(raw) or schema.get("type") == "array":
+            self._add_members(schema, raw, base, depth + 1)
+            self._add_combinations(schema, raw, base, depth + 1, definition)
+        return _nullable(schema) if _says_nullable(raw) else schema
 
     def _add_members(self, schema: Schema, raw: dict[str, Any], base: str, depth: int) -> None:
         for keyword in ("properties", "patternProperties", "dependentSchemas"):
@@ -135,13 +141,13 @@ class Schemas(Mapping[str, Schema]):
 
     def _tagged(self, variant: Schema, raw_variant: Any, union: dict[str, Any], base: str) -> Schema:
         """A variant that also demands the discriminator value which selects it."""
-        tag, mapping = _discriminator(union)
+        tag, by_value = _discriminator(union)
         if not tag or not _is_reference(raw_variant):
             return variant
         reference = raw_variant["$ref"]
         name = reference.rpartition("/")[2]
         variant = self._reference(reference, base, as_parent=True)
-        values = [value for value, target in mapping.items() if target in (reference, name)]
+        values = [value for value, target in by_value.items() if target in (reference, name)]
         if not values and "$ref" in variant:
             # The schema's name is the default value, unless the variant lists its own.
             declared = repr(self._references.look_up(reference, base)[0])
@@ -150,10 +156,14 @@ class Schemas(Mapping[str, Schema]):
 
     def _family(self, parent: dict[str, Any], base: str, key: str) -> Schema:
         """A parent schema with a discriminator, as the union of its subtypes and itself."""
-        tag, mapping = _discriminator(parent)
-        targets = {name: self._schema_reference(name) for name in self._children.get(id(parent), ())}
-        if mapping:
-            targets = {value: t if "/" in t or "#" in t else self._schema_reference(t) for value, t in mapping.items()}
+        tag, by_value = _discriminator(parent)
+        targets = {
+            value: t if "/" in t or "#" in t or t.endswith(_FILES) else self._schema_reference(t)
+            for value, t in by_value.items()
+        }
+        for name in self._descendants(parent):
+            if self._schema_reference(name) not in targets.values():
+                targets.setdefault(name, self._schema_reference(name))
         own = self._named(parent, base, key)
         subtypes = [
             _with_tag(self._reference(target, base, as_parent=True), tag, {"enum": [value]}, required=True)
@@ -166,15 +176,25 @@ class Schemas(Mapping[str, Schema]):
     def _schema_reference(self, name: str) -> str:
         return f"#/definitions/{name}" if "swagger" in self._references.root else f"#/components/schemas/{name}"
 
+    def _descendants(self, parent: Any) -> list[str]:
+        names = list(self._children.get(id(parent), ()))
+        for name in names:
+            names += [child for child in self._children.get(id(self._by_name[name]), ()) if child not in names]
+        return names
+
+    @cached_property
+    def _by_name(self) -> dict[str, Any]:
+        root = self._references.root
+        named = root.get("definitions") or _under(root.get("components"), "schemas")
+        return named if isinstance(named, dict) else {}
+
     @cached_property
     def _children(self) -> dict[int, list[str]]:
         """The names of the schemas that extend each schema through `allOf`."""
-        root = self._references.root
-        named = root.get("definitions") or (root.get("components") or {}).get("schemas") or {}
+        named = self._by_name
         children: dict[int, list[str]] = {}
         for name, schema in named.items():
-            members = schema.get("allOf") if isinstance(schema, dict) else None
-            for member in filter(_is_reference, members if isinstance(members, list) else ()):
+            for member in filter(_is_reference, _members(schema)):
                 children.setdefault(id(named.get(member["$ref"].rpartition("/")[2])), []).append(name)
         return children
 
@@ -192,10 +212,9 @@ def _discriminator(raw: dict[str, Any]) -> tuple[str, dict[str, str]]:
     declared = raw.get("discriminator")
     if not isinstance(declared, dict):
         return (declared if isinstance(declared, str) else ""), {}
-    mapping = declared.get("mapping") if isinstance(declared.get("mapping"), dict) else None
-    return str(declared.get("propertyName") or ""), {
-        str(k): v for k, v in (mapping or {}).items() if isinstance(v, str)
-    }
+    mapping = declared["mapping"] if isinstance(declared.get("mapping"), dict) else {}
+    by_value = {value: target for value, target in mapping.items() if isinstance(target, str)}
+    return str(declared.get("propertyName") or ""), by_value
 
 
 def _has_subtypes(raw: Any) -> bool:
@@ -212,6 +231,23 @@ def _exclude_each_other(variants: list[Schema]) -> bool:
         return False
     required = [set(variant.get("required", ())) for variant in variants]
     return not any(first <= second for first, second in permutations(required, 2))
+
+
+def _says_nullable(raw: dict[str, Any]) -> bool:
+    """Nothing counts beside a `$ref` in OpenAPI 3.0, so authors also write `allOf: [$ref, {nullable: true}]`."""
+    if raw.get("nullable") is True or raw.get("x-nullable") is True:
+        return True
+    members = _members(raw) if "allOf" in raw else ()
+    return any(each.get("nullable") is True and each.keys() <= _KEPT_BESIDE_OLD_REF - {"$ref"} for each in members)
+
+
+def _members(raw: Any) -> list[dict[str, Any]]:
+    members = _under(raw, "allOf")
+    return [member for member in members if isinstance(member, dict)] if isinstance(members, list) else []
+
+
+def _under(raw: Any, key: str) -> Any:
+    return raw.get(key) if isinstance(raw, dict) else None
 
 
 def _nullable(schema: Schema) -> Schema:

@@ -64,7 +64,8 @@ def read_settings(source: Any, overrides: Mapping[str, Any], *, offline: bool = 
         raw = _overridden(_anchored(raw, Path.cwd()), _anchored(given, Path.cwd()))
         return _finished(read_section(raw, Settings)), found
     except SettingError as error:
-        in_file = error.path[:1] in found.lines or not error.path or error.path[0] not in overrides
+        key = str(error.path[0]) if error.path else ""
+        in_file = key not in given or (key in _MERGED_SECTIONS and error.path[:2] in found.lines)
         raise (found if in_file else Origin()).located(error) from None
 
 
@@ -99,9 +100,10 @@ def _checked(parsed: Any) -> dict[str, Any]:
 
 def _expanded_keys(written: dict[str, Any], offline: bool) -> dict[str, Any]:
     expanded = {}
+    locating = (*Settings.PATH_KEYS, "source_headers")
     for key, value in written.items():
         try:
-            expanded[key] = _expanded(value, (key,), keep_unset=offline and key not in (*Settings.PATH_KEYS, *_PLACES))
+            expanded[key] = _expanded(value, (key,), keep_unset=offline and key not in (*locating, *_PLACES))
         except SettingError:
             if not offline or key not in _PLACES:
                 raise

@@ -6,7 +6,7 @@ from typing import Any
 
 from toolcut.model import jsontext
 from toolcut.model.operation import Body, Part
-from toolcut.wire.styles import form_pairs, text_of
+from toolcut.wire.styles import TRESPASS, form_pairs, text_of, trespass
 from toolcut.wire.uploads import read_upload
 
 _OCTETS = "application/octet-stream"
@@ -26,15 +26,24 @@ def encode_body(body: Body, value: Any, folder: str | None) -> tuple[bytes, str]
     """The bytes and their Content-Type."""
     if body.kind == "binary":
         upload = read_upload(value, "file", folder)
-        is_open = "*" in body.media_type
-        return upload.content, (upload.media_type or _OCTETS) if is_open else body.media_type
+        return upload.content, _media_type(body.media_type, upload.media_type)
     if body.kind == "json":
         return jsontext.encode(value), body.media_type
     if body.kind == "multipart":
+        if not isinstance(value, dict):
+            raise ValueError("must be an object")
         return _multipart(body, value, folder)
     if body.kind == "form" and isinstance(value, dict):
         return encode_form(body, value).encode(), body.media_type
     return text_of(value).encode(), body.media_type
+
+
+def _media_type(declared: str | None, own: str | None) -> str:
+    """A description names one kind of image, say, but a JPEG must not be sent as a PNG."""
+    if not declared or {"*", ","} & set(declared):
+        return own or _OCTETS
+    family = declared.partition("/")[0]
+    return own if own and family in ("image", "audio", "video") and own.startswith(family) else declared
 
 
 def encode_form(body: Body, value: dict[str, Any]) -> str:
@@ -42,7 +51,10 @@ def encode_form(body: Body, value: dict[str, Any]) -> str:
     for name, child in value.items():
         part = body.parts.get(name, Part())
         as_json = part.style is None and "json" in (part.media_type or "")
-        pairs += form_pairs(name, jsontext.dumps(child) if as_json else child, part.style, part.explode)
+        own = form_pairs(name, jsontext.dumps(child) if as_json else child, part.style, part.explode)
+        if isinstance(child, dict) and part.style == "form" and (other := trespass(own, name, [*value, *body.parts])):
+            raise BadPart(name, TRESPASS.format(other))
+        pairs += own
     return "&".join(pairs)
 
 
@@ -71,7 +83,7 @@ def _parts(body: Body, name: str, value: Any, folder: str | None) -> Iterator[by
                 upload = read_upload(item, name, folder)
             except ValueError as error:
                 raise BadPart(name, str(error)) from None
-            yield _part(name, upload.content, declared or upload.media_type or _OCTETS, upload.filename)
+            yield _part(name, upload.content, _media_type(declared, upload.media_type), upload.filename)
         else:
             nested_type = "application/json" if isinstance(item, dict | list) else None
             yield _part(name, text_of(item).encode(), declared or nested_type)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import unquote_plus
 
 from msgspec.structs import replace
 
@@ -39,7 +38,7 @@ def encode(operation: Operation, values: Values, server: str, settings: Settings
         elif parameter.location == "header":
             headers[parameter.name] = _written(styles.header_text, parameter, value)
         elif parameter.location == "cookie":
-            cookies += styles.cookie_pairs(parameter, value)
+            cookies += _own_pairs(operation, parameter, value)
         else:
             query.append(_whole_query(parameter, value))
     if cookies:
@@ -89,15 +88,13 @@ def _written(write: Callable[[Parameter, Any], T], parameter: Parameter, value: 
 
 
 def _own_pairs(operation: Operation, parameter: Parameter, value: Any) -> list[str]:
-    """An exploded object names its own pairs, and must not use that to set a pinned or fixed parameter."""
-    pairs = styles.query_pairs(parameter, value)
+    write = styles.cookie_pairs if parameter.location == "cookie" else styles.query_pairs
+    pairs = _written(write, parameter, value)
     if isinstance(value, dict):
-        taken = {other.name for other in operation.signature.parameters if other.location == "query"}
-        taken |= {pair.partition("=")[0] for pair in operation.path.partition("?")[2].split("&")}
-        for pair in pairs:
-            name = unquote_plus(pair.partition("=")[0])
-            if name != parameter.name and name in taken:
-                raise BadValue(("query", parameter.name), f"must not hold the key '{name}', which is another input")
+        others = [other.name for other in operation.signature.parameters if other.location == parameter.location]
+        others += map(styles.name_of, operation.path.partition("?")[2].split("&"))
+        if name := styles.trespass(pairs, parameter.name, others):
+            raise BadValue((parameter.location, parameter.name), styles.TRESPASS.format(name))
     return pairs
 
 
@@ -115,8 +112,13 @@ def _pieces(path: str) -> list[str]:
 
 
 def _url(server: str, path: str, segments: dict[str, str], query: list[str]) -> str:
-    filled = "".join(segments[piece] if index % 2 else piece for index, piece in enumerate(_pieces(path)))
-    route, _, fixed_query = filled.partition("?")
+    route_template, _, query_template = path.partition("?")
+    route = "".join(segments[piece] if index % 2 else piece for index, piece in enumerate(_pieces(route_template)))
+    pieces = enumerate(_pieces(query_template))
+    in_key = "".join(segments.get(piece, "{") if index % 2 else piece for index, piece in pieces)
+    # In `/find?q={q}` and `/find?q`, the query parameter `q` takes the place of that pair.
+    given = set(map(styles.name_of, query)) if in_key else ()
+    fixed = [pair for pair in in_key.split("&") if "{" not in pair and styles.name_of(pair) not in given]
     base, _, base_query = server.partition("?")
-    whole_query = "&".join(filter(None, (base_query, fixed_query, *query)))
+    whole_query = "&".join(filter(None, (base_query, *fixed, *query)))
     return f"{base.rstrip('/')}{route}?{whole_query}" if whole_query else base.rstrip("/") + route

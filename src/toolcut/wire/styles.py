@@ -1,10 +1,10 @@
 """OpenAPI's parameter styles: how a value is written in a path, a query, a header or a cookie."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote_plus
 
 from toolcut.model.jsontext import dumps
 from toolcut.model.operation import Parameter
@@ -14,6 +14,7 @@ _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": 
 _RESERVED_IN_VALUE = ":/?@!$'()*,;="
 _UNSAFE_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _COOKIE_SAFE = "!#$&'()*+-./:<=>?@[]^_`{|}~"
+TRESPASS = "must not hold the key '{}', which is another input"
 
 
 def text_of(value: Any) -> str:
@@ -62,6 +63,17 @@ def form_pairs(name: str, value: Any, style: str | None, explode: bool) -> list[
     return _pairs(name, value, style or ("deepObject" if isinstance(value, dict) else "form"), explode, escape)
 
 
+def name_of(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
+
+
+def trespass(pairs: list[str], own: str, declared: Iterable[str]) -> str | None:
+    """An exploded object names its own pairs, and must not use that to set an input that may be pinned."""
+    others = {name.casefold() for name in declared if name and name != own}
+    names = map(name_of, pairs)
+    return next((name for name in names if others & {name.casefold(), name.casefold().partition("[")[0]}), None)
+
+
 def header_text(parameter: Parameter, value: Any) -> str:
     if parameter.media_type:
         value = _in_media_type(parameter, value)
@@ -88,7 +100,8 @@ def _in_media_type(parameter: Parameter, value: Any) -> str:
 
 def _joined(value: Any, delimiter: str, explode: bool, write: Callable[[Any], str]) -> str:
     if isinstance(value, list):
-        return delimiter.join(map(write, value))
+        # Swagger 2 allows lists of lists, whose inner ones are comma-separated by default.
+        return delimiter.join(_joined(item, ",", False, write) if type(item) is list else write(item) for item in value)
     if isinstance(value, dict):
         between = "=" if explode else delimiter
         return delimiter.join(f"{write(key)}{between}{write(child)}" for key, child in value.items())

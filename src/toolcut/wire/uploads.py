@@ -2,15 +2,20 @@
 
 import base64
 import mimetypes
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from toolcut.model import jsontext
+from toolcut.model.files import CONTENT_KEYS, FILE_ALIASES
 from toolcut.wire.styles import checked_header
 
 LARGEST_UPLOAD = 100_000_000
-_CONTENT_KEYS = ("content", "content_base64", "path")
+_LOCAL_PATH = re.compile(r"(file://|[A-Za-z]:\\|(~|\.\.?)?/)[^\n*]{1,300}\.\w{1,5}")
+_DATA_URL = re.compile(r"data:([\w.+/-]*)(?:;[\w=-]+)*?;base64,")
 
 
 class Upload(Struct, frozen=True):
@@ -21,15 +26,15 @@ class Upload(Struct, frozen=True):
 
 def read_upload(value: dict[str, Any] | str, fallback_name: str, folder: str | None) -> Upload:
     """Raises ValueError with a reason that the model can act on."""
-    if isinstance(value, str):
-        value = {"content": value}
-    if sum(key in value for key in _CONTENT_KEYS) != 1:
-        raise ValueError(f"needs exactly one of {', '.join(_CONTENT_KEYS if folder else _CONTENT_KEYS[:2])}")
+    value = _plain_keys(_from_text(value) if isinstance(value, str) else value)
+    if sum(key in value for key in CONTENT_KEYS) != 1:
+        raise ValueError(f"needs exactly one of {', '.join(CONTENT_KEYS if folder else CONTENT_KEYS[:2])}")
     if "path" in value:
         content, fallback_name = _read_under(folder, value["path"]), Path(value["path"]).name
     elif "content_base64" in value:
         try:
-            content = base64.b64decode("".join(value["content_base64"].split()), validate=True)
+            digits = "".join(value["content_base64"].split()).rstrip("=")
+            content = base64.b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
         except ValueError:
             raise ValueError("has a content_base64 that is not base64") from None
     else:
@@ -37,6 +42,31 @@ def read_upload(value: dict[str, Any] | str, fallback_name: str, folder: str | N
     filename = value.get("filename") or fallback_name
     media_type = value.get("media_type") or mimetypes.guess_type(filename)[0]
     return Upload(filename, content, media_type and checked_header(media_type))
+
+
+def _from_text(text: str) -> dict[str, str]:
+    """Bare text is the content, unless it is the file argument as JSON text, a data URL or a mistaken path."""
+    with suppress(ValueError, RecursionError):
+        parsed = jsontext.decode(text)
+        known = {*CONTENT_KEYS, *FILE_ALIASES, *FILE_ALIASES.values(), "encoding"}
+        is_file = isinstance(parsed, dict) and parsed.keys() <= known and parsed.keys() & CONTENT_KEYS
+        if is_file and all(isinstance(each, str) for each in parsed.values()):
+            return dict(parsed)
+    if _LOCAL_PATH.fullmatch(text):
+        raise ValueError("looks like a path; give an object with the file's name and content")
+    return {"content_base64" if _DATA_URL.match(text) else "content": text}
+
+
+def _plain_keys(given: dict[str, str]) -> dict[str, str]:
+    value = {FILE_ALIASES.get(key, key): text for key, text in given.items()}
+    if any(map(value.get, CONTENT_KEYS)):
+        # A model that fills every key leaves the others empty.
+        value = {key: text for key, text in value.items() if text}
+    if value.get("encoding") == "base64" and "content" in value:
+        value.setdefault("content_base64", value.pop("content"))
+    if start := _DATA_URL.match(value.get("content_base64", "")):
+        value = {"media_type": start[1], **value, "content_base64": value["content_base64"][start.end() :]}
+    return value
 
 
 def _read_under(folder: str | None, relative: str) -> bytes:

@@ -4,25 +4,23 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
-from urllib.parse import urljoin
 
 from toolcut.model.errors import BrokenOperation, ToolcutError
 from toolcut.model.operation import Api, Operation, Output, Signature
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import shown_location
-from toolcut.sources.openapi import swagger
+from toolcut.sources.openapi import paths, swagger
 from toolcut.sources.openapi.inputs import read_signature
 from toolcut.sources.openapi.outputs import read_output, success_response
 from toolcut.sources.openapi.security import read_requirements, read_schemes
-from toolcut.sources.openapi.shapes import mapping, sequence, text
+from toolcut.sources.openapi.servers import server_url
+from toolcut.sources.openapi.shapes import mapping, reporter, sequence, text
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
-from toolcut.wire.urls import is_url
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _READS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY"})
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 def read_openapi(document: dict[str, Any], location: str, settings: Settings) -> Api:
@@ -40,10 +38,11 @@ class _Reader:
             raise ToolcutError(f"{self._name}: version {version} is not supported; toolcut reads 2.0 and 3.0 to 3.2")
         self._is_swagger = version.startswith("2")
         self._problems: list[Problem] = []
+        weakened = reporter(self._problems, self._name)
         self._references = References(document, location, settings)
         is_modern = not self._is_swagger and not version.startswith("3.0")
-        self._schemas = Schemas(self._references, self._weakened, siblings_count=is_modern)
-        self._schemes = read_schemes(document, self._references, self._weakened)
+        self._schemas = Schemas(self._references, weakened, siblings_count=is_modern)
+        self._schemes = read_schemes(document, self._references, weakened)
         self._security = read_requirements(document.get("security"))
         self._server = self._first_server(swagger.servers(document, location) if self._is_swagger else document)
 
@@ -67,12 +66,12 @@ class _Reader:
 
     def _operations(self) -> Iterator[Operation]:
         try:
-            paths, base = self._references.follow(self._document.get("paths") or {}, self._location)
+            items, base = self._references.follow(self._document.get("paths") or {}, self._location)
         except BrokenOperation as error:
             raise ToolcutError(f"{self._name}#/paths: {error}") from None
-        if not isinstance(paths, dict):
+        if not isinstance(items, dict):
             raise ToolcutError(f"{self._name}#/paths: must be a mapping of paths to operations")
-        for key, raw_item in {**paths, **mapping(self._document.get("x-ms-paths"))}.items():
+        for key, raw_item in {**items, **mapping(self._document.get("x-ms-paths"))}.items():
             place = f"{self._name}#/paths/{key.replace('~', '~0').replace('/', '~1')}"
             found = None if key.startswith("x-") else self._followed(raw_item, base, place)
             if found is None:
@@ -97,9 +96,7 @@ class _Reader:
         self, key: str, method: str, item: tuple[dict[str, Any], str], own: tuple[dict[str, Any], str], place: str
     ) -> Operation:
         raw = own[0]
-        # A fragment only keeps two operations on one path apart; `{+name}` is a URI template's spelling.
-        path = key.strip().partition("#")[0].replace("{+", "{")
-        path = path if path.startswith("/") else f"/{path}"
+        path = paths.template(key, () if paths.is_plain(key) else self._path_names(item, own))
         servers = next((holder for holder in (raw, item[0]) if holder.get("servers")), None)
         return Operation(
             route=f"{method} {key}",
@@ -126,8 +123,20 @@ class _Reader:
     ) -> Signature:
         if not re.fullmatch(r"[A-Z][A-Z_-]*", method):
             raise BrokenOperation(f"'{method}' is not an HTTP method")
+        parameters = self._parameters(item, own)
+        raw, base = own
+        listed, body = list(parameters.values()), self._references.follow(raw.get("requestBody"), base)
+        if self._is_swagger or any(location in ("body", "formData") for location, _ in parameters):
+            listed, body = swagger.inputs(
+                method, listed, sequence(raw.get("consumes") or self._document.get("consumes")), body
+            )
+        offered = list(mapping(self._response(raw, base)[1].get("content")))
+        return read_signature(path, listed, body, offered, self._references, self._schemas, self._schemes)
+
+    def _parameters(self, *holders: tuple[dict[str, Any], str]) -> dict[tuple[str, str], swagger.Located]:
+        """By location and name, so that an operation's own replace its path item's."""
         parameters = {}
-        for holder, base in (item, own):
+        for holder, base in holders:
             if not isinstance(holder.get("parameters") or [], list):
                 raise BrokenOperation("`parameters` is not a list")
             for entry in holder.get("parameters") or []:
@@ -137,16 +146,13 @@ class _Reader:
                 name = str(parameter["name"])
                 identity = parameter["in"], name.lower() if parameter["in"] == "header" else name
                 parameters[identity] = parameter, parameter_base
-        raw, base = own
-        listed, body = list(parameters.values()), self._references.follow(raw.get("requestBody"), base)
-        if self._is_swagger or any(location in ("body", "formData") for location, _ in parameters):
-            listed, body = swagger.inputs(
-                method, listed, sequence(raw.get("consumes") or self._document.get("consumes")), body
-            )
-        offered = list(mapping(self._response(raw, base)[1].get("content")))
-        return read_signature(
-            _PLACEHOLDER.findall(path), listed, body, offered, self._references, self._schemas, self._schemes
-        )
+        return parameters
+
+    def _path_names(self, *holders: tuple[dict[str, Any], str]) -> list[str]:
+        try:
+            return [name for location, name in self._parameters(*holders) if location == "path"]
+        except BrokenOperation:
+            return []  # Reading the signature reports it.
 
     def _output(self, raw: dict[str, Any], base: str) -> Output:
         return read_output(*self._response(raw, base), self._references, self._schemas)
@@ -158,17 +164,4 @@ class _Reader:
         return status, response, base
 
     def _first_server(self, holder: dict[str, Any]) -> str | None:
-        server = mapping(next(iter(sequence(holder.get("servers"))), None))
-        defaults = {name: mapping(each).get("default") for name, each in mapping(server.get("variables")).items()}
-        known = {name: str(value) for name, value in {**defaults, **self._variables}.items() if value is not None}
-        url = _PLACEHOLDER.sub(lambda match: known.get(match[1], match[0]), text(server.get("url")).strip())
-        if not is_url(url) and is_url(self._location):
-            url = urljoin(self._location, url or "/")
-        elif url.startswith("//"):
-            url = f"https:{url}"
-        return url if is_url(url) and "{" not in url else None
-
-    def _weakened(self, message: str) -> None:
-        problem = Problem("weakened", self._name, message)
-        if problem not in self._problems:
-            self._problems.append(problem)
+        return server_url(next(iter(sequence(holder.get("servers"))), None), self._location, self._variables)

@@ -24,6 +24,8 @@ def read_body(raw: Any, base: str, references: References, schemas: Schemas) -> 
         raise BrokenOperation("`requestBody` is not a mapping with `content`")
     candidates = []
     for media_type, entry in mapping(mapping(raw).get("content")).items():
+        if not (media_type.isascii() and media_type.isprintable()):
+            raise BrokenOperation(f"{media_type!r} is not a media type")
         media, media_base = references.follow(entry, base)
         schema = schemas.convert(mapping(media).get("schema"), media_base)
         candidates.append(
@@ -42,10 +44,14 @@ def _body(media_type: str, schema: Schema, encoding: dict[str, Any], raw: dict[s
     kind = _kind(media_type.lower(), resolve(schema, schemas))
     files: frozenset[str] = frozenset()
     description = text(raw.get("description"))
+    parts = {name: _part(mapping(entry)) for name, entry in encoding.items()}
     if kind == "json" and "*" in media_type:
         media_type = "application/json"
+    elif kind == "form":
+        # Every field is listed, so that an exploded object can be kept from setting a hidden one.
+        parts = {**dict.fromkeys(properties_of(schema, schemas), Part()), **parts} if parts else parts
     elif kind == "multipart":
-        schema, files = _with_files(schema, schemas)
+        schema, files = _with_files(schema, parts, schemas)
     elif kind == "binary":
         schema = file_schema()
     elif kind == "text":
@@ -54,7 +60,6 @@ def _body(media_type: str, schema: Schema, encoding: dict[str, Any], raw: dict[s
         note = f"The whole body as {media_type} text" + (f", with: {', '.join(keys)}." if keys else ".")
         description = f"{description}\n\n{note}"
         schema = schema if types_of(resolve(schema, schemas)) == ["string"] else {"type": "string"}
-    parts = {name: _part(mapping(entry)) for name, entry in encoding.items()}
     required = raw["required"] if isinstance(raw.get("required"), bool) else None
     return Body(schema, kind, media_type, required, description, parts, files)
 
@@ -84,18 +89,22 @@ def _is_file(schema: Schema) -> bool:
     return schema.get("format") in ("binary", "file") or schema.get("contentEncoding") == "binary" or is_raw_media
 
 
-def _with_files(schema: Schema, definitions: Definitions) -> tuple[Schema, frozenset[str]]:
+def _with_files(schema: Schema, parts: dict[str, Part], definitions: Definitions) -> tuple[Schema, frozenset[str]]:
     """A multipart schema whose binary properties take a file argument, and the names of those."""
     forms = [form for form in variants(schema, definitions) if types_of(form) in (["object"], [])]
     if not forms:
         return {"type": "object"}, frozenset()
     replaced = {}
     for name, child in as_one_object(forms, definitions).get("properties", {}).items():
-        about = {key: value for key, value in resolve(child, definitions).items() if key == "description"}
+        about = {key: value for key, value in resolve(child, definitions).items() if key in ("description", "readOnly")}
+        # OpenAPI 3.1 describes raw bytes by no type at all, and names their media type under `encoding`.
+        is_raw = _kind((parts.get(name, Part()).media_type or "text/plain").lower(), {}) == "binary"
         for form in variants(child, definitions):
-            if _is_file(form):
+            if _is_file(form) or (is_raw and not types_of(form)):
                 replaced[name] = {**file_schema(), **about}
-            elif any(map(_is_file, variants(form.get("items", {}), definitions))):
+            elif any(map(_is_file, variants(form.get("items", {}), definitions))) or (
+                is_raw and form.get("items") == {}
+            ):
                 replaced[name] = {"type": "array", "items": file_schema(), **about}
     if not replaced:
         return ({"type": "object"} if forms == [{}] else schema), frozenset()

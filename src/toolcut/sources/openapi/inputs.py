@@ -8,6 +8,7 @@ from toolcut.model.credential_names import is_credential, letters
 from toolcut.model.errors import BrokenOperation
 from toolcut.model.operation import Parameter, Scheme, Signature
 from toolcut.sources.openapi.bodies import is_json, read_body
+from toolcut.sources.openapi.paths import PLACEHOLDER, fixed_query
 from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.openapi.swagger import Located
 from toolcut.sources.references import References
@@ -24,7 +25,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 def read_signature(
-    placeholders: list[str],
+    path: str,
     declared: list[Located],
     body: Located,
     offered: list[str],
@@ -34,6 +35,7 @@ def read_signature(
 ) -> Signature:
     """`offered` are the media types of the successful reply."""
     by_place = {(scheme.location, scheme.field.lower()): scheme for scheme in schemes.values()}
+    placeholders, in_key = PLACEHOLDER.findall(path), fixed_query(path)
     parameters: list[Parameter] = []
     credentials: list[Scheme] = []
     idempotency_header = None
@@ -43,6 +45,11 @@ def read_signature(
             raise BrokenOperation(f"the parameter '{name}' is in '{location}', which is no location")
         if not name or (location == "path" and name not in placeholders):
             continue
+        if location == "query" and in_key.get(name):
+            # The path key gives the value, which picks the operation; or it has a placeholder that this fills.
+            if (placeholder := PLACEHOLDER.fullmatch(in_key[name])) is None:
+                continue
+            placeholders = [each for each in placeholders if each != placeholder[1]]
         if location == "header" and (letters(name) in _NOT_INPUTS or not _HEADER_NAME.fullmatch(name)):
             continue
         if location == "header" and _IDEMPOTENCY.fullmatch(letters(name)):

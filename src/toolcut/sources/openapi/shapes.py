@@ -1,6 +1,9 @@
-"""Reading a sloppy document: a value of the wrong type counts as absent."""
+"""Reading a sloppy document: a value of the wrong type counts as absent, and what is weakened is reported."""
 
+from collections.abc import Callable
 from typing import Any
+
+from toolcut.model.problem import Problem
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -13,3 +16,13 @@ def sequence(value: Any) -> list[Any]:
 
 def text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def reporter(problems: list[Problem], place: str) -> Callable[[str], None]:
+    """A function that adds to `problems` what had to be weakened, once for each message."""
+
+    def report(message: str) -> None:
+        if (problem := Problem("weakened", place, message)) not in problems:
+            problems.append(problem)
+
+    return report

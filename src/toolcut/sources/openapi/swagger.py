@@ -55,8 +55,9 @@ def security_scheme(raw: dict[str, Any]) -> dict[str, Any]:
 
 def _form(fields: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any]:
     has_file = any("file" in (raw.get("type"), mapping(raw.get("items")).get("type")) for raw in fields)
-    media_type = _MULTIPART if has_file or (_MULTIPART in consumes and _FORM not in consumes) else _FORM
-    required = [str(raw["name"]) for raw in fields if raw.get("required") is True]
+    offered = " ".join(consumes).lower()
+    media_type = _MULTIPART if has_file or (_MULTIPART in offered and _FORM not in offered) else _FORM
+    required = [str(raw["name"]) for raw in fields if raw.get("required") in (True, "true")]
     schema = {"type": "object", "properties": {str(raw["name"]): _schema(raw) for raw in fields}, "required": required}
     encoding = {str(raw["name"]): _style(raw) for raw in fields if raw.get("type") == "array"}
     return {"required": bool(required), "content": {media_type: {"schema": schema, "encoding": encoding}}}

@@ -1,0 +1,32 @@
+"""Path keys as people write them, as plain templates."""
+
+import re
+from collections.abc import Collection
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+# Routers and URI templates decorate a name: `{+name}`, `{name*}`, `{name+}`, `{name=a/*}`, `{name:\d{4}}`.
+_DECORATED = re.compile(r"\{[+*]*([\w.-]+)(?:[+*?]|\s*[:=](?:[^{}]|\{[^{}]*\})*)?\}")
+_QUERY_TEMPLATE = re.compile(r"\{[?&][^{}]*\}")
+_COLON_SEGMENT = re.compile(r"(?<=/):(\w+)")
+
+
+def template(key: str, declared: Collection[str]) -> str:
+    """`declared` names the path parameters. A fragment only keeps two operations on one path apart."""
+
+    def plain(match: re.Match[str]) -> str:
+        return match[0] if match[0][1:-1] in declared else f"{{{match[1]}}}"
+
+    path = _DECORATED.sub(plain, _QUERY_TEMPLATE.sub("", key.strip())).partition("#")[0]
+    path = _COLON_SEGMENT.sub(lambda match: f"{{{match[1]}}}" if match[1] in declared else match[0], path)
+    return path if path.startswith("/") else f"/{path}"
+
+
+def is_plain(key: str) -> bool:
+    """Whether `template` needs no parameter names, which spares reading them while loading."""
+    return not re.search(r"[:=+*?]", key)
+
+
+def fixed_query(path: str) -> dict[str, str]:
+    return {
+        name: value for name, _, value in (pair.partition("=") for pair in path.partition("?")[2].split("&")) if name
+    }

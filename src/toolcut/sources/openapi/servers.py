@@ -1,0 +1,23 @@
+"""A description's server entry as a base URL."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urljoin
+
+from toolcut.sources.openapi.shapes import mapping, text
+from toolcut.wire.urls import escaped, is_url
+
+_VARIABLE = re.compile(r"\$?\{([^{}]+)\}")
+
+
+def server_url(server: Any, location: str, variables: Mapping[str, str]) -> str | None:
+    """None when the entry is not HTTP or has an unfilled variable. `location` is the description's own."""
+    defaults = {name: mapping(each).get("default") for name, each in mapping(mapping(server).get("variables")).items()}
+    known = {name: str(value) for name, value in {**defaults, **variables}.items() if value is not None}
+    url = _VARIABLE.sub(lambda match: known.get(match[1], match[0]), text(mapping(server).get("url")).strip())
+    try:
+        url = urljoin(location if is_url(location) else "https:" * url.startswith("//"), url or "/")
+    except ValueError:
+        return None
+    return escaped(url) if is_url(url) and "{" not in url else None
