@@ -29,6 +29,7 @@ def names(load, *routes, **settings):
         ("GET /a", "actions/list-repository-access-to-runner-group", "list_actions_repo_access_to_runner_group"),
         ("PUT /a", "actions/set-fork-contributor-approval-policy", "set_fork_contributor_approval_policy"),
         ("GET /items/{item_id}", "read_item_items__item_id__get", "read_item"),
+        ("GET /a", "compute.instances.list", "list_compute_instances"),
         ("GET /health", "health_health_get", "get_health"),
         ("GET /api/v1/users", None, "list_users"),
         ("GET /users/{id}", None, "get_user"),

@@ -52,13 +52,14 @@ def _candidates(operation: Operation) -> Iterator[list[str]]:
     if isinstance(given := operation.extensions.get("x-toolcut-name"), str) and split_words(given):
         yield split_words(given)
     if own := _without_route(operation):
-        yield _verb_first(own) if verb_index(own) is not None else [_from_route(operation)[0], *own]
+        yield _verb_first(own, verb_index(own)) if verb_index(own) is not None else [_from_route(operation)[0], *own]
     if words:
         # `repos/codeowners-errors` is a namespace and a noun. Without the separator, its first word may be a verb.
         if verb_index(words) is None and operation.method == "GET" and re.search("[./]", operation.id or ""):
             words = [*words, "get"]
-        whole = _verb_first(words) if _has_a_verb(words, operation) else words
-        yield whole if verb_index(words) in (0, None) else _shortened(whole, _qualifiers(whole, words))
+        index = _verb_place(words, operation)
+        whole = _verb_first(words, index)
+        yield _shortened(whole, _qualifiers(whole, words, index)) if index else whole
         yield whole
         yield words
         yield [*whole, operation.method.lower()]
@@ -83,28 +84,33 @@ def _without_route(operation: Operation) -> list[str]:
     return words[: -len(tail)] if is_appended else []
 
 
-def _has_a_verb(words: list[str], operation: Operation) -> bool:
-    """GraphQL fields and RPC methods are often noun phrases: the query `projectUpdate`, or `eth_blockNumber`."""
+def _verb_place(words: list[str], operation: Operation) -> int | None:
     index = verb_index(words)
+    # In `compute.instances.list`, only the last part can hold the verb.
+    last_part = split_words(re.split("[./]", operation.id or "")[-1])
+    if last_part and last_part[0] in PLAIN_VERBS and words[-len(last_part) :] == last_part:
+        index = len(words) - len(last_part)
     if index is None or operation.protocol == "http":
-        return index is not None
+        return index
+    # GraphQL fields and RPC methods are often noun phrases: the query `projectUpdate`, or `eth_blockNumber`.
     if operation.read_only:
-        return words[index] in _READING_VERBS
+        return index if words[index] in _READING_VERBS else None
     is_last_of_mutation = operation.method == "mutation" and index == len(words) - 1
-    return words[index] in PLAIN_VERBS or (is_last_of_mutation and words[index] not in _MOSTLY_NOUNS)
+    is_verb = words[index] in PLAIN_VERBS or (is_last_of_mutation and words[index] not in _MOSTLY_NOUNS)
+    return index if is_verb else None
 
 
-def _verb_first(words: list[str]) -> list[str]:
-    if not verb_index(words):
+def _verb_first(words: list[str], index: int | None) -> list[str]:
+    if not index:
         return words
-    start, end = verb_span(words)
+    start, end = verb_span(words, index)
     rest = [word for word in words[:start] + words[end:] if word not in _FILLER]
     return [*words[start:end], *_without_repeats(rest)]
 
 
-def _qualifiers(whole: list[str], words: list[str]) -> range:
+def _qualifiers(whole: list[str], words: list[str], index: int) -> range:
     """Where the words that stood before the verb are now."""
-    start, end = verb_span(words)
+    start, end = verb_span(words, index)
     after = set(map(singular, words[end:]))
     count = sum(singular(word) not in after for word in _without_repeats(words[:start]) if word not in _FILLER)
     return range(end - start, min(end - start + count, len(whole)))
@@ -127,7 +133,7 @@ def _from_route(operation: Operation) -> list[str]:
         nouns += last
     # AWS tells operations on one path apart by a fragment: `/#Action=DescribeInstances`.
     if action := split_words(operation.route.partition("#")[2].rpartition("=")[2]):
-        return _verb_first(action)
+        return _verb_first(action, verb_index(action))
     if last and (last[0] in PLAIN_VERBS or (last[0] in NOUN_VERBS and operation.method == "POST")):
         return [last[0], *_without_repeats(nouns[: -len(last)] + last[1:])]
     verb = _METHOD_VERBS.get(operation.method, operation.method.lower())

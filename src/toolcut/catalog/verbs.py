@@ -11,7 +11,7 @@ PLAIN_VERBS = frozenset(
     rerun resend reset resolve restart restore resume retrieve retry revoke rollback rotate save search send set
     show shutdown simulate start stop submit subscribe suspend terminate toggle translate truncate unarchive
     unassign unblock undelete unfollow uninstall unlink unlock unmute unpin unpublish unregister unstar
-    unsubscribe update upsert validate verify wipe withdraw""".split()  # noqa: SIM905
+    unsubscribe unsuspend update upsert validate verify wipe withdraw""".split()  # noqa: SIM905
 )
 """Words that are verbs wherever they stand."""
 
@@ -39,10 +39,10 @@ def verb_index(words: list[str]) -> int | None:
     return None
 
 
-def verb_span(words: list[str]) -> tuple[int, int]:
-    """Where the verb starts and ends, with what belongs to it: `re run`, `create or update`."""
-    start = end = verb_index(words) or 0
-    if start and words[start - 1] in ("re", "un"):
+def verb_span(words: list[str], index: int) -> tuple[int, int]:
+    """Where the verb at `index` starts and ends, with what belongs to it: `re run`, `create or update`."""
+    start = end = index
+    if start and words[start - 1] in ("re", "un", "force"):
         start -= 1
     while words[end + 1 : end + 2] in (["or"], ["and"]) and (PLAIN_VERBS | NOUN_VERBS).intersection(
         words[end + 2 : end + 3]
