@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.api import reply
 from tests.support.specs import openapi, operation, parameter
 
 FIRST, SECOND = [{"id": 1}, {"id": 2}], [{"id": 3}]
@@ -98,3 +99,14 @@ def test_a_few_items_under_a_documented_size_need_no_look_ahead(api, listing):
 def test_data_with_the_name_of_a_paging_field_stays(api, listing, beside):
     api.answer({"files": FIRST, "has_more": False, **beside})
     assert listing(PAGE, SIZE).call_sync("list_things").data == {"items": FIRST, "has_more": False, **beside}
+
+
+@pytest.mark.parametrize("answer", [reply(body="null"), reply(204), {"items": [], "next_offset": -1}])
+def test_every_spelling_of_an_empty_list_is_one(api, listing, answer):
+    api.answer(answer)
+    assert listing(PAGE, SIZE).call_sync("list_things").data == {"items": [], "has_more": False}
+
+
+def test_a_task_that_is_not_done_promises_no_page(api, listing):
+    api.answer({"items": FIRST, "done": False})
+    assert listing().call_sync("list_things").data == {"items": FIRST, "has_more": False, "done": False}

@@ -75,3 +75,14 @@ def test_the_first_of_many_field_errors_are_kept(api, things):
 def test_the_message_and_the_kind_of_an_error_are_found(api, things, answer, code):
     error = error_of(api, things, answer)
     assert (error["code"], error["message"]) == (code, "No") and "SECRET" not in str(error)
+
+
+def test_a_write_keeps_the_link_and_the_token_that_the_next_step_needs(api, things):
+    needed = {
+        "id": 1,
+        "upload_url": "https://files.example/1?X-Signature=abc",
+        "upload_token": "u-1",
+        "links": [{"rel": "approve", "href": "https://pay.example/approve/1"}],
+    }
+    api.answer({**needed, "note": "n" * 600})
+    assert things().call_sync("create_thing").data == needed

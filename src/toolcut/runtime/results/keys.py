@@ -72,8 +72,10 @@ def is_own_id(key: str) -> bool:
 @lru_cache(maxsize=8192)
 def tells_outcome(key: str) -> bool:
     """Whether the acknowledgement of a write needs this key."""
-    is_label = snake_case(key) in (*_HANDLES, *_NAMES, "full_name")
-    return is_id(key) or is_label or snake_case(key) in _OUTCOMES | _QUANTITIES or role_of(key) in (PAGE, DOWNLOAD)
+    name = snake_case(key)
+    is_label = name in (*_HANDLES, *_NAMES, "full_name", "rel")
+    is_handle = is_id(key) or name.endswith("token")
+    return is_handle or is_label or name in _OUTCOMES | _QUANTITIES or role_of(key) in (PAGE, DOWNLOAD)
 
 
 @lru_cache(maxsize=2048)

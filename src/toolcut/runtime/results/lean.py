@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from toolcut.model.marks import MASK, cut_mark, cut_text
@@ -60,8 +60,7 @@ class Trimmer:
         shape = outline(tuple(entity))
         self._page = entity[shape.page] if shape.page else None
         # An object with no identity of its own only wraps what it holds, which must not be reduced to a label.
-        pairs = [pair for pair in entity.items() if pair[0] not in skipped] if skipped else entity.items()
-        return self._object(entity, "", bool(shape.has_id or shape.labels), 0, shape, pairs)
+        return self._object(entity, "", bool(shape.has_id or shape.labels), 0, shape, skipped)
 
     def trim_beside(self, others: dict[str, Any]) -> dict[str, Any]:
         """What stands beside a list, and so is not what the reply is about."""
@@ -87,8 +86,8 @@ class Trimmer:
             elif isinstance(value, list) and value and all(isinstance(item, dict) for item in value[:1]):
                 each = [self._outcome(item, (), field or key) if isinstance(item, dict) else item for item in value]
                 inner = each if any(each) else _DROP
-            elif role_of(key) == LINK and snake_case(key) in ("url", "uri", "href"):
-                inner = value
+            elif role_of(key) == LINK and value and type(value) is str:
+                inner = _DROP if _is_beside_page(value, holder) else value
             else:
                 inner = value if snake_case(key) in sent and len(str(value)) <= _LONGEST_ECHO else _DROP
             if inner is _DROP:
@@ -104,11 +103,13 @@ class Trimmer:
         reduces: bool,
         depth: int,
         shape: Any = None,
-        pairs: Iterable[tuple[str, Any]] | None = None,
+        skipped: Collection[str] = (),
     ) -> dict[str, Any]:
         kept = {}
         in_list, chosen = self._in_list, self._chosen
-        for key, value in holder.items() if pairs is None else pairs:
+        for key, value in holder.items():
+            if key in skipped:
+                continue
             kind = type(value)
             if kind is str:
                 if not value:

@@ -144,14 +144,17 @@ class Pager:
         return None if found is None else (found, value_at(data, found))
 
     def _page(self, step: Step, payload: Payload) -> Page | None:
-        located = self._located(payload.data) if payload.kind == "json" else None
+        paging = self._paging
+        is_list = self._is_paged and (paging.advances or paging.size or self._operation.output.schema)
+        # Some servers give `null`, or no body, for an empty list.
+        is_empty = is_list and payload.data is None and payload.reply.status in (200, 204)
+        located = ((), []) if is_empty else self._located(payload.data) if payload.kind == "json" else None
         if located is None:
             return None
         path, items = located
         others = without(payload.data, path) if path else {}
         if path[-1:] == ("nodes",):
             others = without(others, (*path[:-1], "edges"))
-        paging = self._paging
         if paging.spare:
             paging = replace(paging, token=paging.spare)
             if not step.seen and self._signals(paging, step, payload, path, others, items).following is None:

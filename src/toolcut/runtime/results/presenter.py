@@ -25,7 +25,7 @@ URI = "toolcut://results/"
 _LEAST_TO_HOIST = 5
 _LEAST_ITEM_BYTES = 2
 _FIRST_WINDOW, _FASTEST_GROWTH = 10, 16
-_TIGHT = 1000
+_TIGHT, _LONGEST_ID = 1000, 100
 _OUR_KEYS = frozenset({"items", "common", "has_more", "next_cursor", "total_count"})
 _NOT_STORED = "The store is not available, so there is no handle to the rest."
 
@@ -190,7 +190,7 @@ class Presenter:
         result = build(value, names)
         room = size(value) - (size_of(result) - self._budget)
         ids = (
-            {key: value[key] for key in value if is_own_id(key)}
+            {key: value[key] for key in value if is_own_id(key) and size(value[key]) <= _LONGEST_ID}
             if isinstance(value, dict) and self._budget < _TIGHT
             else {}
         )

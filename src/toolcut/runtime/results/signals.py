@@ -78,6 +78,8 @@ def read_signals(
     )
     for path, name, value in facts:
         kind = _kind(name)
+        if name == "done" and not any(_kind(each[1]) in ("next", "total") for each in facts):
+            continue  # Alone, it speaks of a task.
         is_own = name == own_name and (paging.token or not _is_whole(value)) and kind != "next"
         if is_own or (kind == "token" and (paging.token or paging.last_id or not paging.advances)):
             weak.append((path, value))
@@ -112,7 +114,7 @@ def _note(signals: Signals, kind: str, path: Path, value: Any, count: int) -> No
     if kind == "next":
         if isinstance(value, str) and value.startswith(("http://", "https://", "?", "/")) and _names_url(path, value):
             signals.url = signals.url or value
-        elif value in (None, "", 0, {}):
+        elif value in (None, "", 0, -1, "-1", {}):
             signals.ended = True
         elif signals.following is None:
             signals.following, signals.following_name = value, "_".join(map(snake_case, path[-2:]))
