@@ -123,6 +123,7 @@ def main():
         print(f"{folder.name:24} {len(tasks):7} {recall(toolset, tasks):7.1%} {recall(PlainBm25(toolset), tasks):7.1%}")
     report_phrases("tuning")
     report_phrases("held_out")
+    report_phrases("styles")
 
 
 if __name__ == "__main__":

@@ -34,6 +34,16 @@ def tickets():
         ("list milestnoes", "milestoneList"),
         ("burn down chart", "burndownGet"),
         ("delete_project", "projectDelete"),
+        ("rm project", "projectDelete"),
+        ("delte a tiket", "ticketDelete"),
+        ("lsit projects", "projectList"),
+        ("hey there, could you please file a ticket, thanks", "ticketCreate"),
+        ("that project is old so please remove it", "projectDelete"),
+        ("this ticket should be deleted", "ticketDelete"),
+        ("the ticket title is wrong", "ticketEdit"),
+        ("this project is no longer needed", "projectDelete"),
+        ("we need a ticket for the crash", "ticketCreate"),
+        ("I need a list of projects", "projectList"),
     ],
 )
 def test_everyday_words_find_the_operation(tickets, query, expected):

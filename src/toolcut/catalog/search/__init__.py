@@ -25,7 +25,7 @@ class Search:
 
     def find(self, query: str, limit: int, *, with_lookups: bool = True) -> list[Tool]:
         """The best tools first. The lookups that the best ones need come before weak matches."""
-        request = read_request(query)
+        request = read_request(query, self._index.knows)
         scores = self._matches(request, limit)
         if named := self._by_name.get(query.strip()):
             scores[named] = 2.0

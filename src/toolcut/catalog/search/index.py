@@ -13,12 +13,14 @@ from toolcut.catalog.search.request import Clause
 from toolcut.catalog.search.terms import stem, synonyms
 from toolcut.catalog.search.vocabulary import Kind
 from toolcut.model.tool import Tool
+from toolcut.model.words import singular
 
 # What a match counts for, beside 1 for the same word.
 _SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6
 # What a kind of tool counts for, beside 1 for the kind asked for.
 _NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE = 0.8, 0.6, 0.35, 0.85
 _UNCOVERED, _SUBJECT_BONUS, _ORDER_BONUS, _PEOPLE_BONUS, _DEPTH_COST = 0.4, 0.2, 0.15, 0.5, 0.02
+_ONE_SLIP, _NEAR_SPELLING = 0.88, 0.8
 _CANDIDATES = 120
 _MOST_READ_IN_FULL = 5000
 """In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
@@ -42,6 +44,9 @@ class Index:
             root: math.log(1 + len(entries) / (1 + sum(sum(self._postings[term].values()) for term in forms)))
             for root, forms in self._forms.items()
         }
+
+    def knows(self, word: str) -> bool:
+        return stem(singular(word)) in self._forms
 
     def rank(self, clause: Clause, most: int) -> list[tuple[float, Entry]]:
         """The entries that share a word with the clause, best first."""
@@ -84,6 +89,12 @@ class Index:
 
     def _guesses(self, term: str) -> list[str]:
         """For a word that the API never uses: the two words that it joins, or the word that it misspells."""
+        if len(term) < 4:
+            return []
+        alike = [each for each in self._postings if each[0] == term[0] and abs(len(each) - len(term)) < 2]
+        # One slip is likelier than a join: many long words can be cut into two short ones.
+        if slips := get_close_matches(term, alike, 1, _ONE_SLIP):
+            return [stem(slips[0])]
         for cut in range(3, len(term) - 2):
             if term[:cut] in self._postings and term[cut:] in self._postings:
                 return [stem(term[:cut]), stem(term[cut:])]
@@ -91,8 +102,8 @@ class Index:
             return [stem(term[2:])]
         if len(term) < 5:
             return []
-        alike = [each for each in self._postings if each[0] == term[0] and abs(len(each) - len(term)) < 2]
-        return [stem(each) for each in get_close_matches(term, alike, 1, 0.8)]
+        shuffled = [each for each in alike if sorted(stem(each)) == sorted(stem(term))]
+        return [stem(each) for each in shuffled[:1] or get_close_matches(term, alike, 1, _NEAR_SPELLING)]
 
     def _scores(self, term: str, meanings: dict[str, float]) -> dict[int, float]:
         """Each entry's best match for one term. A rare synonym is worth no more than the word itself."""

@@ -1,9 +1,11 @@
 """A request in everyday words, as the things that it asks for."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
+from toolcut.catalog.search.phrasing import as_commands
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
 from toolcut.catalog.search.vocabulary import ALSO_NOUNS, IMPLIED, ME, PREPOSITIONS, QUESTIONS, Kind
 from toolcut.model.words import singular
@@ -17,11 +19,8 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)(
 _PROPER_NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )[A-Z][a-z]+\b")
 _ADDRESS = re.compile(r"https?://\S+|[\w.+-]+@[\w.-]+")
 _IDENTIFIER = re.compile(r"(?i)\b(?:g|uu)?id\b|#\d|\d{3}|<\w+>")
+_BACK_REFERENCES = frozenset({"it", "them", "her", "him", "this", "that"})
 _BOUNDARY = re.compile(r"([.;?!]\s+|,\s*(?:and\s+)?|\s+(?:and|then|but)\s+)")
-_OPENING = re.compile(
-    r"(?:(?:please|also|then|finally|first|next|now|and|just|help me|let s|let me|(?:can|could|would|will) you"
-    r"|how (?:(?:do|can|would|should) (?:i|me|we|you)|to|me)|(?:i|we) (?:want|need|would like|d like)(?: to)?) )*"
-)
 
 
 class Clause(Struct, frozen=True):
@@ -43,18 +42,21 @@ class Request(Struct, frozen=True):
     """Whether it names something by a title or a proper name, which a lookup must turn into an id."""
 
 
-def read_request(query: str) -> Request:
+def read_request(query: str, is_known: Callable[[str], bool]) -> Request:
+    """`is_known` tells whether the API uses a word."""
     query = _ADDRESS.sub(" ", " ".join(query[:LONGEST_QUERY].split()))
     names = " ".join([*_QUOTED.findall(query), *_PROPER_NAME.findall(query)])
     values = set(words_of(names)) - set(words_of(_PROPER_NAME.sub(" ", _QUOTED.sub(" ", query))))
     parts: list[list[str]] = []
-    for text in _BOUNDARY.split(_QUOTED.sub(lambda quote: _BOUNDARY.sub(" ", quote[0]), query))[::2]:
-        words = _OPENING.sub("", " ".join(words_of(text)), count=1).split()
-        if words and (not parts or (len(parts) < _MOST_CLAUSES and _opens_clause(words) and words[0] not in values)):
+    texts = _BOUNDARY.split(_QUOTED.sub(lambda quote: _BOUNDARY.sub(" ", quote[0]), query))[::2]
+    for words in (words for text in texts for words in as_commands(words_of(text), is_known)):
+        if not parts or (len(parts) < _MOST_CLAUSES and _opens_clause(words) and words[0] not in values):
             parts.append(words)
-        elif words:
+        else:
             parts[-1] += words
-    clauses = [_clause(words, values, parts) for words in parts]
+    # "That job is stuck, cancel it" asks for one thing. The remark only says what "it" is.
+    has_remark = len(parts) > 1 and not _kinds(parts[0]) and not _BACK_REFERENCES.isdisjoint(parts[1])
+    clauses = [_clause(words, values, parts) for words in parts[has_remark:]]
     return Request([each for each in clauses if each.weights], bool(_IDENTIFIER.search(query)), bool(values))
 
 

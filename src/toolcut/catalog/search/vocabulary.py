@@ -31,6 +31,13 @@ PHRASES = {
     r"(?:turn|switch) off": "disable",
     r"(?:stop|quit) (\w{3,}?)(?:(?<=r)r|(?<=n)n)?ing(?<!running)": r"un\1",
     r"undo (?:an?|the|my) (\w+)": r"un\1",
+    r"rm|del": "delete",
+    r"ls": "list",
+    r"mk": "create",
+    r"put (?:out|together)": "create",
+    r"hand (?:over|off)": "transfer",
+    r"hand ((?:\w+ ){1,3})(?:over|off)": r"transfer \1",
+    r"(?:run|try|do)(?:ning|ing)? ((?:\w+ ){0,3})again": r"rerun \1",
     r"kick off": "trigger",
     r"how many|number of": "list count",
     r"right now|at the moment": "current",
@@ -53,7 +60,7 @@ FILLERS = PREPOSITIONS | _words(
     is it its just let like ll m may might much must need no not off one or other out over own particular please s
     several shall she should so some something specific specified such t than that the their them then there these they
     this those too up us using ve very via want was we were what when where whether which while who whom whose why will
-    would you your called named titled"""
+    would you your called named titled anymore really thanks"""
 )
 QUESTIONS = _words("what who whom whose which when where why how is are was were do does did has have am any")
 
@@ -76,7 +83,9 @@ SPECIFIC_VERBS: dict[Kind, frozenset[str]] = {
         """close reopen rename mark move reschedule postpone complete finish resolve assign reassign archive publish
         hide promote demote increase decrease raise lower extend resize switch toggle turn reorder upgrade downgrade"""
     ),
-    "delete": _words("cancel revoke kick leave dismiss terminate withdraw detach disconnect trash forget empty end"),
+    "delete": _words(
+        "cancel revoke kick leave dismiss terminate withdraw detach disconnect trash forget empty end kill"
+    ),
     "act": _words(
         """accept acknowledge activate apply approve authorize ban bill block cancel capture charge clone confirm
         connect convert copy deactivate decline deploy disable duplicate email enable execute finalize flag follow fork
@@ -99,7 +108,7 @@ SYNONYMS = _groups(
     """repository repo, organization organisation org company, configuration config setting preference option
     information info detail metadata, statistic stat metric analytics insight, application app, environment env
     administrator admin, database db, directory folder dir, document doc file, authentication auth login
-    user person people member account, member membership collaborator teammate participant
+    user person people member account, member membership collaborator teammate coworker colleague participant
     attendee participant guest invitee registrant, customer client buyer, employee staff worker, vendor supplier
     profile account bio, team group, organization workspace tenant, contact recipient subscriber, author creator owner
     issue bug ticket problem, task todo, comment reply note remark, label tag, reaction react emoji
@@ -118,7 +127,7 @@ SYNONYMS = _groups(
     vulnerability security advisory, limit quota, usage consumption, status state health, traffic visitor view
     address location place, phone telephone mobile, link url, column field, row record entry, category type kind
     latest newest recent last, current now, next skip, previous back, private visibility public, search find
-    start begin launch trigger run, trigger dispatch run execute invoke, stop cancel abort halt end terminate
+    start begin launch trigger run, trigger dispatch run execute invoke, stop cancel abort halt end terminate kill
     restart reboot, rerun retry restart, resume continue play unpause, pause suspend, enable activate
     disable deactivate suspend, copy duplicate clone, move transfer, send post, approve accept, approve review
     reject decline deny, close resolve complete finish done, restore recover undelete, verify validate confirm
