@@ -188,7 +188,9 @@ class Catalog:
 
     def _check_shared_argument(self, name: str, source: str) -> None:
         """A misspelt `arguments` entry would leave in the model's hands what the host meant to supply."""
-        known: set[str] = set()
+        known = {"cursor", "limit", "include_details"}
+        if source in known:
+            return
         for operation in self.api.operations:
             try:
                 arguments = dict(bind_operation(operation, Reading(), self.settings).arguments)

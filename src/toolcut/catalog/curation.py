@@ -101,6 +101,8 @@ def _entries(
     for name, chosen in own.items():
         if (entry := located(name, chosen, (*path, name))) is None:
             raise SettingError((*path, name), _unknown(chosen.source or name, bindings))
+        if chosen.slashes and entry.target[0] != "path":
+            raise SettingError((*path, name, "slashes"), "applies to a path value only")
         entries.append(entry)
     for name, chosen in shared.items():
         if (entry := located(name, chosen, ("arguments", name))) is None:
@@ -180,7 +182,7 @@ def declared_schema(chosen: ArgumentSettings, place: KeyPath) -> Schema:
         raise SettingError((*place, "type"), f"must be one of: {', '.join(_TYPES)}")
     if chosen.pattern is not None and not compiles(chosen.pattern):
         raise SettingError((*place, "pattern"), "not a valid regular expression")
-    if chosen.items is not None and not is_valid_schema(chosen.items):
+    if chosen.items is not None and ("$ref" in repr(chosen.items) or not is_valid_schema(chosen.items)):
         raise SettingError((*place, "items"), "must be a JSON Schema with no $ref, such as {type: string}")
     if chosen.enum == []:
         raise SettingError((*place, "enum"), "must list at least one value")

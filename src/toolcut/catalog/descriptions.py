@@ -18,7 +18,7 @@ LEVEL_NOTES = {
     4: "Level 4: needs a person's approval.",
     5: "Level 5: irreversible, needs a person's approval.",
 }
-_AIMED_LENGTH, _LONGEST_PROSE = 260, 560
+_AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
 _VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")

@@ -10,8 +10,8 @@ from toolcut.schema.prose import brief
 from toolcut.schema.simplify import described, simplify
 
 # In characters: how much nested structure one tool spells out before the rest is summarized.
-_REQUIRED_BUDGET, _OPTIONAL_BUDGET, _TOOL_BUDGET = 2500, 600, 1700
-_SMALLEST_BUDGET = 120
+_REQUIRED_BUDGET, _OPTIONAL_BUDGET, _TOOL_BUDGET = 2500, 750, 2200
+_SMALLEST_BUDGET = 200
 _TEXT_BUDGET = 4600
 _AIMED_TEXT, _LONGEST_TEXT = 200, 480
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 
+from toolcut.catalog.names import name_operations
 from toolcut.model.errors import KeyPath, SettingError, did_you_mean
 from toolcut.model.operation import Operation
 from toolcut.model.settings import Filter
@@ -30,7 +31,7 @@ class Operations:
         method, _, rest = " ".join(name.split()).partition(" ")
         found = self._by_name.get(f"{method} {rest}".strip()) or self._by_name.get(f"{method.upper()} {rest}", [])
         if not found:
-            raise SettingError(path, f"unknown operation '{name}'.{did_you_mean(name, self._by_name)}")
+            raise SettingError(path, f"unknown operation '{name}'.{self._hint(name)}")
         if len(found) > 1:
             routes = ", ".join(operation.route for operation in found)
             raise SettingError(path, f"'{name}' is the id of several operations; name one by its route: {routes}")
@@ -40,7 +41,7 @@ class Operations:
         matches = glob(pattern)
         found = [each for each in self.all if matches(each.route) or (each.id and matches(each.id))]
         if not found:
-            raise SettingError(path, f"'{pattern}' matches no operation.{did_you_mean(pattern, self._by_name)}")
+            raise SettingError(path, f"'{pattern}' matches no operation.{self._hint(pattern)}")
         return found
 
     def by_globs(self, chosen: Filter, key: str) -> set[Operation]:
@@ -61,6 +62,12 @@ class Operations:
     def excluded(self, chosen: Filter) -> set[Operation]:
         """Those that meet any key given."""
         return set().union(*self._groups(chosen, "exclude"))
+
+    def _hint(self, name: str) -> str:
+        """People write the tool's name, which `toolcut list` showed them, where its operation belongs."""
+        names = name_operations(self.all)
+        meant = next((each.id or each.route for each in self.all if names[each.route] == name), None)
+        return f" That is a tool's name; its operation is '{meant}'." if meant else did_you_mean(name, self._by_name)
 
     def _groups(self, chosen: Filter, key: str) -> list[set[Operation]]:
         groups = [self.by_globs(chosen, key)] if chosen.operations else []

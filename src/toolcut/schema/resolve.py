@@ -106,6 +106,8 @@ def conjuncts(schema: Schema) -> list[Schema]:
 def variants(schema: Schema, definitions: Definitions) -> list[Schema]:
     """The resolved alternatives of a union, each with what they share merged in. Any other schema is its only one."""
     forms = [resolve(schema, definitions)]
+    if "anyOf" not in forms[0] and "oneOf" not in forms[0]:
+        return forms
     for _ in range(_DEEPEST_UNION):
         count = sum(len(alternatives(form)) for form in forms)
         if not count:
@@ -201,6 +203,8 @@ def properties_of(schema: Schema, definitions: Definitions) -> dict[str, Schema]
 
 def is_marked(schema: Schema, annotation: str, definitions: Definitions) -> bool:
     resolved = resolve(schema, definitions)
+    if "anyOf" not in resolved and "oneOf" not in resolved:
+        return bool(resolved.get(annotation))
     members = [member for member in alternatives(resolved) if member.get("type") != "null"]
     # Making a value nullable wraps it in a union, marks and all.
     return bool(resolved.get(annotation) or (len(members) == 1 and resolve(members[0], definitions).get(annotation)))

@@ -91,8 +91,7 @@ class _View:
         objects = [form for form in forms if "object" in types_of(form) and form.get("properties")]
         if len(objects) > 1 and (depth == 0 or len(objects) > _MOST_VARIANTS or _same_keys(objects)):
             forms = [as_one_object(objects, self._definitions), *(f for f in forms if not any(f is o for o in objects))]
-        every = (self._form(form, kind, depth, trail, top) for form in forms for kind in _kinds(form))
-        views = list({encode(view): view for view in every}.values())
+        views = [self._form(form, kind, depth, trail, top) for form in forms for kind in _kinds(form)]
         view = views[0] if len(views) == 1 else _union(views)
         if "default" in schema and schema["default"] is not None and "default" not in view:
             view = {**view, "default": schema["default"]}
@@ -210,6 +209,8 @@ def _informs(key: str, value: Any, kind: str | None) -> bool:
 
 def _with_enums_joined(forms: list[Schema]) -> list[Schema]:
     """The enums of one type as one enum. A union of constants is how authors say what each value means."""
+    if len(forms) == 1:
+        return forms
     groups: dict[object, list[Schema]] = {}
     for index, form in enumerate(forms):
         groups.setdefault(tuple(_kinds(form)) if "enum" in form else index, []).append(form)
@@ -228,7 +229,8 @@ def _one_enum(forms: list[Schema]) -> Schema:
 
 
 def _union(views: list[Schema]) -> Schema:
-    return {} if not views or {} in views else {"anyOf": views}
+    views = list({encode(view): view for view in views}.values())
+    return {} if not views or {} in views else views[0] if len(views) == 1 else {"anyOf": views}
 
 
 def _or_null(view: Schema) -> Schema:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
 
 from toolcut.model.credential_names import is_credential
 from toolcut.model.details import JsonRpcDetail
@@ -13,13 +12,12 @@ from toolcut.model.operation import Api, Body, Operation, Output, Scheme, Signat
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import shown_location
-from toolcut.sources.openapi.shapes import mapping, sequence, text
+from toolcut.sources.openapi.servers import server_url
+from toolcut.sources.openapi.shapes import mapping, reporter, sequence, text
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
-from toolcut.wire.urls import is_url
 
 _NAMESPACE = re.compile(r"^[^./]+(?=[./])|^[a-z\d]+(?=_)")
-_VARIABLE = re.compile(r"\$?\{([^{}]+)\}")
 
 
 class _Param(NamedTuple):
@@ -53,6 +51,7 @@ class _Reader:
         self._name = shown_location(location) if location else "description"
         self._problems: list[Problem] = []
         self._references = References(document, location, settings)
+        self._weakened = reporter(self._problems, self._name)
         self._schemas = Schemas(self._references, self._weakened, siblings_count=False)
         self._secret_names = [auth.name or name for name, auth in settings.auth.items() if auth.type == "parameter"]
 
@@ -174,14 +173,9 @@ class _Reader:
 
     def _server(self, holder: dict[str, Any]) -> str | None:
         """The first HTTP server. Many documents list a WebSocket one before it."""
-        return next(filter(None, map(self._http_url, map(mapping, sequence(holder.get("servers"))))), None)
-
-    def _http_url(self, server: dict[str, Any]) -> str | None:
-        defaults = {name: mapping(each).get("default") for name, each in mapping(server.get("variables")).items()}
-        known = {**defaults, **self._settings.server_variables}
-        url = _VARIABLE.sub(lambda match: str(known.get(match[1]) or match[0]), text(server.get("url")))
-        url = urljoin(self._location, url) if url and is_url(self._location) else url
-        return url if is_url(url) and "{" not in url else None
+        listed = (each for each in sequence(holder.get("servers")) if mapping(each).get("url"))
+        urls = (server_url(each, self._location, self._settings.server_variables) for each in listed)
+        return next(filter(None, urls), None)
 
     def _followed(self, node: Any, base: str) -> Any:
         """For parts that a tool can do without."""
@@ -189,7 +183,3 @@ class _Reader:
             return self._references.follow(node, base)[0]
         except BrokenOperation:
             return None
-
-    def _weakened(self, message: str) -> None:
-        if (problem := Problem("weakened", self._name, message)) not in self._problems:
-            self._problems.append(problem)

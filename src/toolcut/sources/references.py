@@ -28,6 +28,8 @@ class References:
 
     def follow(self, node: Any, base: str) -> tuple[Any, str]:
         """What `node` refers to, or `node` itself, with the location of the document that holds it."""
+        if type(node) is dict and "$ref" not in node:
+            return node, base
         for _ in range(_LONGEST_CHAIN):
             if not isinstance(node, dict) or not isinstance(node.get("$ref"), str):
                 return node, base

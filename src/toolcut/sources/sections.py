@@ -12,6 +12,8 @@ from toolcut.model.errors import KeyPath, SettingError, did_you_mean
 
 S = TypeVar("S", bound=msgspec.Struct)
 
+# Taking a blank one of these as absent would let a model do what the key was written to prevent.
+_NEVER_BLANK = frozenset({"context", "hidden", "enum", "read_only"})
 _type_info = cache(types.type_info)
 
 
@@ -34,6 +36,9 @@ def _converted(value: Any, expected: types.Type, path: KeyPath) -> Any:
     kinds = set(map(type, options))
     if value is None and types.StructType in kinds and types.NoneType not in kinds:
         return _converted({}, expected, path)
+    if value is not None and kinds - {types.NoneType} == {types.StructType} and not isinstance(value, msgspec.Struct):
+        keys = [each.encode_name for option in options for each in getattr(option, "fields", ())]
+        raise SettingError(path, f"expected a mapping, with keys among: {', '.join(keys)}")
     if isinstance(value, str) and types.ListType in kinds and types.StrType not in kinds:
         return _converted([value], expected, path)
     if kinds <= {types.StrType, types.NoneType} and type(value) is int:
@@ -52,6 +57,8 @@ def _section(raw: Mapping[str, Any], section: types.StructType, path: KeyPath) -
             hint = did_you_mean(str(key), known) or f" The keys here are: {', '.join(known)}."
             raise SettingError((*path, key), f"unknown key '{key}'.{hint}")
         if value is None and not isinstance(known[key].type, types.AnyType):
+            if key in _NEVER_BLANK:
+                raise SettingError((*path, key), "needs a value")
             # `tools:` or `include:` with nothing under it must select nothing, not everything.
             if path or key not in ("tools", "include"):
                 continue
@@ -84,7 +91,13 @@ def _plainly(error: msgspec.ValidationError, expected: types.Type) -> str:
     choices = [value for each in getattr(expected, "types", [expected]) for value in getattr(each, "values", ())]
     if choices:
         return f"must be one of: {', '.join(map(str, choices))}"
-    words = {"`object": "`a mapping", "`array": "`a list", "`str": "`text", "`int": "`a whole number"}
+    words = {
+        " | object": " or a mapping",
+        "`object": "`a mapping",
+        "`array": "`a list",
+        "`str": "`text",
+        "`int": "`a whole number",
+    }
     message = str(error).partition(" - at ")[0].replace(" | null", "").replace("`float", "`a number")
     for name, plain in {**words, "`bool": "`true or false"}.items():
         message = message.replace(name, plain)

@@ -13,6 +13,7 @@ from toolcut.model.errors import KeyPath, SettingError, ToolcutError
 from toolcut.model.settings import FORMAT_VERSION, Settings
 from toolcut.sources.documents import Document, parse, read_document
 from toolcut.sources.sections import read_section
+from toolcut.wire.styles import HEADER_NAME
 from toolcut.wire.urls import escaped, is_url, origin
 
 _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
@@ -158,6 +159,9 @@ def _overridden(raw: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
 def _finished(settings: Settings) -> Settings:
     if not isinstance(settings.source, str | dict):
         raise SettingError(("source",), "needed: the path or URL of the API's description")
+    for key, headers in (("headers", settings.headers), ("source_headers", settings.source_headers)):
+        if (odd := next((name for name in headers if not HEADER_NAME.fullmatch(name)), None)) is not None:
+            raise SettingError((key, odd), "not a valid header name")
     if settings.base_url is None:
         return settings
     url = settings.base_url.strip()

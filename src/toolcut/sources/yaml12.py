@@ -28,6 +28,8 @@ _HINTS = {
     "\u00a0": "a no-break space stands here or on the line above; use a plain space",
     "\t": "YAML is indented with spaces, not tabs",
     "${": "inside { } or [ ], put a ${VARIABLE} in quotes",
+    "/{": "inside { } or [ ], put a route in quotes",
+    "*": "put a glob that starts with * in quotes",
 }
 _NO_KEY = object()
 

@@ -14,6 +14,7 @@ _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": 
 _RESERVED_IN_VALUE = ":/?@!$'()*,;="
 _UNSAFE_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _COOKIE_SAFE = "!#$&'()*+-./:<=>?@[]^_`{|}~"
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 TRESPASS = "must not hold the key '{}', which is another input"
 
 

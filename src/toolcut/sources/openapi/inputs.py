@@ -13,6 +13,7 @@ from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.openapi.swagger import Located
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
+from toolcut.wire.styles import HEADER_NAME
 
 _DEFAULT_STYLES = {"path": "simple", "header": "simple", "query": "form", "cookie": "form", "querystring": "form"}
 # The transport sets these; as arguments they could break the request or move it to another host or method.
@@ -21,7 +22,6 @@ _NOT_INPUTS = frozenset(
     | {"xhttpmethodoverride", "xhttpmethod", "xmethodoverride"}
 )
 _IDEMPOTENCY = re.compile(r"[a-z]*idempoten(cy|ce|t)(key|token|id)|repeatabilityrequestid|paypalrequestid")
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 def read_signature(
@@ -50,7 +50,7 @@ def read_signature(
             if (placeholder := PLACEHOLDER.fullmatch(in_key[name])) is None:
                 continue
             placeholders = [each for each in placeholders if each != placeholder[1]]
-        if location == "header" and (letters(name) in _NOT_INPUTS or not _HEADER_NAME.fullmatch(name)):
+        if location == "header" and (letters(name) in _NOT_INPUTS or not HEADER_NAME.fullmatch(name)):
             continue
         if location == "header" and _IDEMPOTENCY.fullmatch(letters(name)):
             idempotency_header = name
