@@ -244,9 +244,10 @@ def test_variables_are_named_for_the_title_s_first_whole_word(run, title, word):
 def test_init_says_what_is_left_to_set(run, api, monkeypatch):
     Path("bare.json").write_text(json.dumps(tracker(servers=[])))
     assert "names no server: set base_url" in run("init", "bare.json").stderr
-    api.answer(tracker(0))
+    api.answer({**tracker(0), "components": {**tracker(0)["components"], "securitySchemes": {}}, "security": []})
     told = run("init", f"{api.url}/spec", "--force", "--source-header", "Authorization: Bearer s3cret").stderr
     assert "Set TOOLCUT_SAMPLE_SOURCE_AUTHORIZATION before the file is loaded." in told
+    assert "Calls will carry no credential" in told
     monkeypatch.setenv("TOOLCUT_SAMPLE_SOURCE_AUTHORIZATION", "other")
     assert loaded_tools()
     assert api.seen[-1].headers["Authorization"] == "Bearer other"
@@ -269,3 +270,8 @@ def test_terse_and_titled_summaries_make_plain_names_and_sentences(run):
         "expedite_work_order": "Someone asks to expedite an order.",
         "get_monthly_report": "You need to get the monthly report.",
     }
+
+
+def test_a_thing_that_the_api_has_no_word_for_is_pointed_out(run):
+    told = run("init", "api.json", "--for", "triage bugs and water plants").stderr
+    assert "named for 'water plant'" in told and "'bug'" not in told

@@ -27,7 +27,7 @@ class Draft(Struct, frozen=True):
     text: str
     tools: list[Tool]
     needs: list[str]
-    """A sentence for each thing that the user must still set."""
+    """A sentence for each thing that the user must still set or check."""
     model_fault: str | None = None
     """Why the draft is not the model's, when one was asked."""
 
@@ -40,7 +40,8 @@ def draft(
     if part.origin.file:
         raise ToolcutError(f"{part.origin.name} is a toolcut.yaml already; give a description, or use `toolcut add`")
     catalog, search = part.catalog, search_index(toolset)
-    chosen = catalog.defined(Chooser(search).choose(goal, count))
+    chooser = Chooser(search)
+    chosen = catalog.defined(chooser.choose(goal, count))
     if not chosen:
         raise ToolcutError("no operation is usable; `toolcut lint` says why")
     outlines = list(map(Outline, chosen))
@@ -63,7 +64,11 @@ def draft(
         *["qualify_ids: true  # `id` alone would mean different things"] * _has_ambiguous_ids(tools),
         *_tools_section(blocks),
     ]
-    return Draft("\n".join(lines) + "\n", tools, connection.needs, fault)
+    doubts = [
+        f"No operation is named for '{thing}', so check that the draft covers it."
+        for thing in chooser.strange_things(goal or "")
+    ]
+    return Draft("\n".join(lines) + "\n", tools, [*doubts, *connection.needs], fault)
 
 
 def _has_ambiguous_ids(tools: Sequence[Tool]) -> bool:

@@ -18,7 +18,7 @@ from toolcut.catalog import Catalog
 from toolcut.catalog.curation import find_argument
 from toolcut.catalog.names import name_operations
 from toolcut.catalog.search import Search
-from toolcut.model.errors import BrokenOperation, SettingError, ToolcutError
+from toolcut.model.errors import BrokenOperation, SettingError, ToolcutError, did_you_mean
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
 from toolcut.model.words import snake_case, split_words
@@ -75,16 +75,18 @@ def _operation(wanted: str, generated: Mapping[str, str], catalog: Catalog) -> O
     except SettingError as error:
         route = next((route for route, name in generated.items() if name == wanted.removeprefix(catalog.prefix)), None)
         if route is None:
-            raise ToolcutError(f"{error}{_closest(wanted, generated, catalog)}") from None
+            is_shared = any(each.id == wanted for each in catalog.api.operations)
+            raise ToolcutError(str(error) if is_shared else _unknown(wanted, generated, catalog)) from None
     return catalog.operations.named(route, ())
 
 
-def _closest(wanted: str, generated: Mapping[str, str], catalog: Catalog) -> str:
-    """By meaning and over the whole API, since `toolcut search` on the file finds only what it already selects."""
+def _unknown(wanted: str, generated: Mapping[str, str], catalog: Catalog) -> str:
+    """Suggests from the whole API, since `toolcut search` on the file finds only what it already selects."""
     tools = [catalog.builder.operation_tool(generated[each.route], each) for each in catalog.api.operations]
     hits = Search(tools, lambda _: True).find(wanted, _MOST_SUGGESTIONS, with_lookups=False)
     routes = ", ".join(f"'{route}'" for tool in hits for route in tool.operations)
-    return routes and f" The closest in meaning: {routes}."
+    spelling = did_you_mean(wanted, [each.id or each.route for each in catalog.api.operations])
+    return f"unknown operation '{wanted}'.{spelling}" + (routes and f" The closest in meaning: {routes}.")
 
 
 def _name(outline: Outline, siblings: Mapping[str, Outline], taken: set[str]) -> str:

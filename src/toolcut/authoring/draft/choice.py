@@ -45,9 +45,15 @@ class Chooser:
         chosen = sorted(best, key=[each.tool for first, rest in plans for each in (*first, *rest)].index)
         return [*chosen, *self._missing_lookups(chosen)]
 
+    def strange_things(self, goal: str) -> list[str]:
+        """The things in a goal that no path or method is named for, so that their tools are a guess."""
+        nouns = {noun for outline in self._outlines.values() for noun in outline.nouns}
+        things = dict.fromkeys(task.thing for task in read_goal(goal))
+        return [thing for thing in things if nouns.isdisjoint(_alike(thing))]
+
     def _plan(self, task: Task) -> tuple[list[Outline], list[Outline]]:
         """The operations that a task needs, and those that would come in useful."""
-        alike = {other for root in map(stem, terms_of(task.thing)) for other in (root, *synonyms(root))}
+        alike = _alike(task.thing)
         # A rare verb alone can win a search, as "send" does for an operation that sends something else.
         best = self._matches(f"{task.verb} a {task.thing}")[:_CLOSE_MATCHES]
         asked = sorted(best, key=lambda each: alike.isdisjoint(each.entry.title + each.entry.path))[: task.is_specific]
@@ -129,6 +135,10 @@ class Chooser:
         needs = [finders for tool in chosen for finders in self._search.finders(tool)]
         wanted = Counter(finders[0] for finders in needs if finders and not set(finders) & set(chosen))
         return [tool for tool, _ in wanted.most_common(_MOST_LOOKUPS)]
+
+
+def _alike(thing: str) -> set[str]:
+    return {other for root in map(stem, terms_of(thing)) for other in (root, *synonyms(root))}
 
 
 def _in_turn(plans: Sequence[list[Outline]]) -> list[Outline]:

@@ -86,6 +86,8 @@ class Connection:
                 declared = {"type": "header", "name": name, **({"prefix": word} if word else {})}
                 entries = {f"{snake_case(name)}_header": (declared, f"the {name} header"), **entries}
         if not entries:
+            if not all(map(_is_harmless, self._settings.source_headers)):
+                self.needs.append("Calls will carry no credential. If they need one too, give it with --header.")
             yield "# The description declares no credential. If the API takes one:"
             yield f"# auth: {{token: {{type: bearer, env: {self._prefix}_TOKEN}}}}"
             return
