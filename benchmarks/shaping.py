@@ -30,6 +30,13 @@ LIFTED = {"result_bytes": 50_000_000}
 OTHERS = ["digitalocean.com.json", "slack.com.json", "zoom.us.json", "atlassian.com/jira.json"]
 OTHERS += ["squareup.com.json", "bitbucket.org.json", "notion.com.json", "docker.com/engine.json", "asana.com.json"]
 PUBLISHED = {"twilio.com": DATA / "specs/twilio/spec/yaml/twilio_api_v2010.yaml"}
+LARGE_SHAPES = {
+    "text": lambda: {"id": 1, "text": "x" * 10_000_000},
+    "tiny items": lambda: [{"userId": n, "on": 1} for n in range(410_000)],
+    "a nested map": lambda: {"id": 1, "map": {f"k{n}": {"a": n} for n in range(450_000)}},
+    "a nested list": lambda: {"id": 1, "parts": [{"id": n, "v": [1, 2]} for n in range(420_000)]},
+    "short decimals": lambda: [1.5] * 2_500_000,
+}
 
 
 class Canned:
@@ -175,6 +182,11 @@ async def speed():
         start = time.perf_counter()
         last = await tools.call("read_result", {"result_id": result.omitted["result_id"], "select": "items[-1].id"})
         print(f"Its last id, {last.data}: {time.perf_counter() - start:.2f} s")
+        for shape, make in LARGE_SHAPES.items():
+            transport.body = jsontext.encode(make())
+            start = time.process_time()
+            await tools.call("read")
+            print(f"{len(transport.body) / 1e6:.0f} MB of {shape}: {time.process_time() - start:.2f} s CPU")
 
 
 def peak_kilobytes():

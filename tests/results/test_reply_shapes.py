@@ -86,3 +86,13 @@ def test_a_write_keeps_the_link_and_the_token_that_the_next_step_needs(api, thin
     }
     api.answer({**needed, "note": "n" * 600})
     assert things().call_sync("create_thing").data == needed
+
+
+def test_a_write_keeps_the_short_values_around_the_new_entity(api, things):
+    api.answer({"channel": "C1", "ts": "17.2", "created": False, "post": {"id": 1, "note": "n" * 600}})
+    assert things().call_sync("create_thing").data == {
+        "channel": "C1",
+        "ts": "17.2",
+        "created": False,
+        "post": {"id": 1},
+    }

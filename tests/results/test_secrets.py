@@ -41,6 +41,11 @@ def test_secrets_are_masked_before_anything_is_stored(api, things, stored_bytes)
     assert result.metadata is None
 
 
+def test_a_secret_among_thousands_of_keys_is_masked(api, things, stored_bytes):
+    api.answer({"id": 1, "settings": {**{f"option{n}": n for n in range(3000)}, "smtpPassword": "SECRET"}})
+    assert things().call_sync("get_thing", {"id": 1}).omitted and b"SECRET" not in stored_bytes()
+
+
 def test_a_secret_in_an_error_is_masked(api, things):
     api.answer(reply(422, {"message": "No.", "errors": [{"field": "x", "password": "SECRET"}]}))
     assert "SECRET" not in things().call_sync("list_things").text

@@ -56,7 +56,7 @@ class Trimmer:
         if type(entity) is not dict:
             return self._value("", entity, "items", False, 0)
         if len(entity) > _MOST_OUTLINED_KEYS:
-            return {key: value for key, value in entity.items() if key not in skipped}
+            return {key: value for key, value in entity.items() if key not in skipped} if skipped else entity
         shape = outline(tuple(entity))
         self._page = entity[shape.page] if shape.page else None
         # An object with no identity of its own only wraps what it holds, which must not be reduced to a label.
@@ -78,6 +78,8 @@ class Trimmer:
 
     def _outcome(self, holder: dict[str, Any], sent: Collection[str], field: str) -> dict[str, Any]:
         kept = {}
+        # What stands around the new entity says how the write went, and echoes nothing.
+        is_wrapper = not field and not any(map(keys.is_id, holder))
         for key, value in holder.items():
             if keys.tells_outcome(key) or value == MASK:
                 inner = value if value not in (None, "") else _DROP
@@ -89,7 +91,7 @@ class Trimmer:
             elif role_of(key) == LINK and value and type(value) is str:
                 inner = _DROP if _is_beside_page(value, holder) else value
             else:
-                inner = value if snake_case(key) in sent and len(str(value)) <= _LONGEST_ECHO else _DROP
+                inner = value if (is_wrapper or snake_case(key) in sent) and len(str(value)) <= _LONGEST_ECHO else _DROP
             if inner is _DROP:
                 self.omitted[field or key] = None
             else:

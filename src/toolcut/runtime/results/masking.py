@@ -23,7 +23,9 @@ _COMPLAINT = re.compile(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.
 _SMALLEST_CARD_NUMBER = 10**12
 _SHORTEST_CREDENTIAL = 16
 _KEY_BLOCK = "PRIVATE KEY-----"
-_SUSPECT = re.compile(r"pass|pwd|secret|token|private|api.?key|cv[vc]|card|cc.?n|pan$|^(key|value|number)$")
+_SIGNS = ("pass", "pwd", "secret", "token", "private", "apikey", "api_key", "api-key", "cvv", "cvc", "card", "cc_n")
+_SUSPECT = re.compile("|".join(_SIGNS))
+_PLAIN_SUSPECTS = frozenset({"key", "value", "number", "pan", "authorization"})
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
 
@@ -107,7 +109,9 @@ class Masker:
 
 def _suspects(keys: set[str]) -> set[str]:
     if len(keys) > _MOST_KEYS_JUDGED:  # Judging each key of a large map by every rule would take seconds.
-        keys = {key for key in keys if _SUSPECT.search(key.lower())}
+        text = " ".join(keys).lower()
+        signed = [key for key in keys if _SUSPECT.search(key.lower())] if any(s in text for s in _SIGNS) else []
+        keys = {*signed, *_PLAIN_SUSPECTS}
     return set(filter(_role, keys))
 
 
