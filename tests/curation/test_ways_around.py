@@ -76,6 +76,8 @@ def test_the_host_s_value_fills_every_input_of_that_name(api, call):
     ("schema", "entry", "refused", "taken"),
     [
         ({"type": ["integer", "string"]}, {"maximum": 10}, "999", "7"),
+        ({"type": ["integer", "null"]}, {"maximum": 10}, 11, None),
+        ({"type": ["integer", "null"]}, {"maximum": 10}, 1.5, 10),
         ({}, {"pattern": "^a"}, ["b"], "a"),
         ({"type": "array", "items": {"type": "string"}}, {"enum": ["a"]}, ["b"], ["a"]),
         ({"type": "array", "items": {"type": "integer"}}, {"maximum": 3, "max_items": 2}, [4], [3]),

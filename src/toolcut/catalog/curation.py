@@ -223,7 +223,7 @@ def _applicable(narrower: Schema, argument: Argument, definitions: Definitions, 
         fits = any(allows(types_of(form), "integer" if kind == "number" else kind) for form in forms)
         if not fits:
             raise SettingError(place, f"{snake_case(key)} applies to a value of type {kind}, which this is not")
-        narrower = {"type": kind, **narrower}
+        narrower = {"type": [kind, "null"] if argument.nullable else kind, **narrower}
     if "enum" in narrower:
         narrower["enum"] = [_fitting(value, argument, definitions, (*place, "enum")) for value in narrower["enum"]]
     return narrower

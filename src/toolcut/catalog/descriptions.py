@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from toolcut.model.jsontext import dumps
 from toolcut.model.operation import Operation
@@ -50,7 +50,7 @@ class Describer:
         if operation is None:
             return _sentence(tool.name.replace("_", " ").capitalize())
         summary, told = sentences(operation.summary), sentences(operation.description)
-        told = (*told[:1], *(each for each in told[1:] if warns(each) or _pattern(each) not in self._boilerplate))
+        told = (*told[:1], *(each for each in told[1:] if _pattern(each) not in self._boilerplate or warns(each)))
         if told and summary and _pattern(told[0]) in self._boilerplate and not warns(told[0]) and told[0][-1] != ":":
             told = told[1:]
         if told and len(summary) == 1 and _words(summary[0]) <= _words(told[0]):
@@ -70,6 +70,7 @@ class Describer:
         return {pattern for pattern, count in counts.items() if count >= _REPEATS_OF_BOILERPLATE}
 
 
+@lru_cache(maxsize=16384)
 def _pattern(sentence: str) -> str:
     """A sentence without its numbers and identifiers, so that the variants of one template count together."""
     return _VARIABLE_PART.sub("", sentence) or sentence

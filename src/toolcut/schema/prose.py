@@ -31,7 +31,10 @@ _REWRITES = [
         ("`", r"`+", ""),
     )
 ]
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)\s+(?=[A-Z\"'(])|\n\s*\n")
+# Starting at the space, and looking back from there, lets the search skip every other character.
+_SENTENCE_END = re.compile(
+    r"\s(?:(?<=[.!?]\s)(?<!e\.g\.\s)(?<!i\.e\.\s)(?<!etc\.\s)(?<!\bvs\.\s)\s*(?=[A-Z\"'(])|(?<=\n)\s*\n)"
+)
 _POINTS_ELSEWHERE = re.compile(
     r"^\(?(for (more|further|additional|full) (info|detail)|(to )?(learn|read|find out) more|more (info|details)"
     r"|(please )?(see|refer to|visit|check out) .*(https?://|documentation|docs\b|guide|for (more|details|info))"
@@ -39,12 +42,13 @@ _POINTS_ELSEWHERE = re.compile(
     re.IGNORECASE,
 )
 _TRAILING_LINK = re.compile(r"[,;]? ?\(?\b(?:see|more info:?|see also:?) <?https?://\S*[^\s.]", re.IGNORECASE)
-_WARNS = re.compile(
-    r"(?i)\b(warning|caution|irreversibl|permanent|cannot be (undone|re)|can't be undone|deprecated|overwrit|erase)"
+_WARNS = (
+    *("warning", "caution", "irreversibl", "permanent", "deprecated", "overwrit", "erase"),
+    *("cannot be undone", "can't be undone", "cannot be re"),
 )
 _LEANS_BACK = re.compile(r"(This|That|These|Those|It|Otherwise|However|But|In th\w+ case)\b")
 _CONSTRAINS = re.compile(
-    r"(?i)\b(default|format|must|required|only|cannot|max|min|at (most|least)|one of|either|values?|e\.g|example"
+    r"\b(default|format|must|required|only|cannot|max|min|at (most|least)|one of|either|values?|e\.g|example"
     r"|(milli)?seconds|minutes|hours|days|bytes|cents|unit|percent|iso|rfc|utc|unix|epoch|comma|base64|null|unset)"
 )
 
@@ -63,8 +67,9 @@ def sentences(text: str) -> tuple[str, ...]:
     return tuple(_TRAILING_LINK.sub("", sentence) if "://" in sentence else sentence for sentence in kept)
 
 
+@lru_cache(maxsize=16384)
 def warns(sentence: str) -> bool:
-    return _WARNS.search(sentence) is not None
+    return any(map(sentence.lower().__contains__, _WARNS))
 
 
 def fit(parts: Iterable[str], aim: int, most: int) -> str:
@@ -85,7 +90,7 @@ def fit(parts: Iterable[str], aim: int, most: int) -> str:
             # A short line after a kept one is usually the next entry of a list of values.
             follows = index - 1 in kept
             stands_alone = follows or not _LEANS_BACK.match(part)
-            matters = (stands_alone and _CONSTRAINS.search(part)) or (follows and kept[index - 1].endswith(":"))
+            matters = (stands_alone and _CONSTRAINS.search(part.lower())) or (follows and kept[index - 1].endswith(":"))
             wanted = bool(grown + reserved <= most and ((unbroken and grown <= aim) or matters))
         unbroken &= wanted
         if wanted:

@@ -73,8 +73,8 @@ def merge(first: Schema, second: Schema) -> Schema:
             texts = {value for value in new if isinstance(value, str)}
             merged[key] = [value for value in old if value in (texts if isinstance(value, str) else new)] or new
         elif key == "type":
-            shared = [kind for kind in _as_list(new) if allows(_as_list(old), kind)]
-            shared = shared or [kind for kind in _as_list(old) if allows(_as_list(new), kind)] or _as_list(new)
+            every = dict.fromkeys([*_as_list(new), *_as_list(old)])
+            shared = [k for k in every if allows(_as_list(old), k) and allows(_as_list(new), k)] or _as_list(new)
             merged[key] = shared[0] if len(shared) == 1 else shared
         elif key in _LOWER_BOUNDS:
             merged[key] = max(old, new)

@@ -70,7 +70,7 @@ def name_of(pair: str) -> str:
 
 def trespass(pairs: list[str], own: str, declared: Iterable[str]) -> str | None:
     """An exploded object names its own pairs, and must not use that to set an input that may be pinned."""
-    others = {name.casefold() for name in declared if name and name != own}
+    others = {name.casefold() for name in declared if name and name not in (own, own.partition("[")[0])}
     names = map(name_of, pairs)
     return next((name for name in names if others & {name.casefold(), name.casefold().partition("[")[0]}), None)
 
