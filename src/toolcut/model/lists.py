@@ -17,7 +17,9 @@ _ABOUT_A_LIST = re.compile(
     r"(.*_)?(count|total|pages?|paging|pagination|cursors?|next|prev|previous|offset|limit|more|token|size|meta|metadata"
     r"|links?|url|uri|href|etag|kind|object|ok|success|status|code|message|version|incomplete|context|request)(_.*)?"
 )
-_COUNTS_OR_CONTINUES = re.compile(r"total_count|has_more|page_info|pagination|paging|next(_.+)?")
+_COUNTS_OR_CONTINUES = re.compile(
+    r"total_count|has_more|page_info|pagination|paging|next(_(page|records|results))?(_(ur[li]|link|href|token|cursor|marker|key|offset))?"
+)
 _MOST_OTHER_KEYS = 3
 _MOST_KEYS = 40
 _DEEPEST = 2

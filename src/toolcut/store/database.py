@@ -52,7 +52,7 @@ class Database:
             with self._connect(durable) as connection, connection.begin():
                 return work(connection)
         except _FAILURES as error:
-            raise _unusable(error) from None
+            raise _unusable(error, "" if self._url else "; TOOLCUT_HOME must name a writable folder") from None
         except ModuleNotFoundError as error:
             raise StoreError(f"the store needs {error.name}: install toolcut[postgres]") from None
 
@@ -79,10 +79,10 @@ class Database:
             return self._engines[durable]
 
 
-def _unusable(error: Exception) -> StoreError:
+def _unusable(error: Exception, hint: str = "") -> StoreError:
     # Only the driver's own line: SQLAlchemy's message quotes the statement and its values.
     cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
-    return StoreError(f"the store cannot be used: {cause}")
+    return StoreError(f"the store cannot be used: {cause}{hint}")
 
 
 def _create_engine(address: str, durable: bool) -> Engine:
