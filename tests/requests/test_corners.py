@@ -112,6 +112,35 @@ def test_json_text_is_repaired_in_tuples_and_gives_plain_digits(send):
     assert seen.body == b'{"pair":["1",2],"size":{"w":3}}'
 
 
+@pytest.mark.parametrize(
+    ("body", "media_type", "arguments", "sent"),
+    [
+        ({"type": "object"}, "application/json", {}, b"{}"),
+        ({"type": "object"}, "application/json", {"body": {"a": 1}}, b'{"a":1}'),
+        ({"type": "integer"}, "text/plain", {"body": 5}, b"5"),
+        (obj(a={"description": "Any."}, b={"type": ["string", "null"]}), FORM, {"a": None, "b": None}, b"b="),
+        (
+            {
+                **obj(id={"readOnly": True}, a="integer"),
+                "anyOf": [{"required": ["id", "a"]}, {"required": ["id", "b"]}],
+            },
+            "application/json",
+            {"a": 1},
+            b'{"a":1}',
+        ),
+    ],
+)
+def test_bodies_that_say_little(send, body, media_type, arguments, sent):
+    assert send(operation("addA", body=body, media_type=media_type), arguments).body == sent
+
+
+def test_swagger_bytes_with_no_media_type_and_a_capitalised_location(api, load):
+    described = operation("addA", parameter("data", "body", FILE), parameter("q", "Query"))
+    tools = load({"swagger": "2.0", "paths": {"/a": {"post": described}}}, levels={"*": 1})
+    tools.call_sync("add_a", {"q": "x", "body": {"content": "hi"}})
+    assert (api.seen[0].raw_url, api.seen[0].body) == ("/a?q=x", b"hi")
+
+
 def chain(link, length=40):
     return {**{f"S{i}": link(ref(f"S{i + 1}")) for i in range(length)}, f"S{length}": obj(a="string")}
 

@@ -13,7 +13,16 @@ from toolcut.model.reading import Reading
 from toolcut.model.settings import Settings
 from toolcut.model.tool import OPTIONS, Argument, Bindings
 from toolcut.model.words import singular, snake_case
-from toolcut.schema.resolve import allows_null, as_one_object, is_marked, only_value, resolve, types_of, variants
+from toolcut.schema.resolve import (
+    ANNOTATIONS,
+    allows_null,
+    as_one_object,
+    is_marked,
+    only_value,
+    resolve,
+    types_of,
+    variants,
+)
 from toolcut.schema.simplify import description_of
 from toolcut.schema.validate import validator
 
@@ -38,7 +47,7 @@ def bind_operation(operation: Operation, reading: Reading, settings: Settings) -
     body, note, is_object = signature.body, "", False
     if body:
         objects = _objects(body, definitions)
-        is_object = bool(objects)
+        is_object = bool(objects) or _is_bare_object(body, definitions)
         found += _body_arguments(body, objects, operation)
         note = _variants_note(objects, definitions)
     found += [
@@ -114,11 +123,19 @@ def _objects(body: Body, definitions: Definitions) -> list[Schema]:
     ]
 
 
+def _is_bare_object(body: Body, definitions: Definitions) -> bool:
+    """Whether the body is an object of which nothing more is said, so that `{}` will do."""
+    schema = resolve(body.schema, definitions)
+    return schema.get("type") == "object" and schema.keys() - ANNOTATIONS <= {"type", "properties"}
+
+
 def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> Iterator[Argument]:
     definitions = operation.definitions
     about = body.description or description_of(body.schema, definitions)
     if not objects:
-        yield Argument("body", ("body",), body.schema, about, bool(body.required))
+        yield Argument(
+            "body", ("body",), body.schema, about, bool(body.required) and not _is_bare_object(body, definitions)
+        )
         return
     others = [form for form in variants(body.schema, definitions) if form not in objects and types_of(form) != ["null"]]
     merged = as_one_object(objects, definitions)
@@ -130,7 +147,9 @@ def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> 
     for name, schema in properties.items():
         if not is_marked(schema, "readOnly", definitions):
             required = bool(is_needed) and name in merged.get("required", ())
-            nullable = allows_null(schema, definitions) and (body.kind == "json" or bool(schema))
+            # A form writes null as an empty value, which clears a field, so there it must be asked for.
+            is_stated = body.kind == "json" or any("null" in types_of(each) for each in variants(schema, definitions))
+            nullable = is_stated and allows_null(schema, definitions)
             yield Argument(
                 snake_case(name), ("body", name), schema, description_of(schema, definitions), required, nullable
             )

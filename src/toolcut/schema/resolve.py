@@ -63,6 +63,8 @@ def merge(first: Schema, second: Schema) -> Schema:
     leftovers = [*first.get("allOf", ()), *second.get("allOf", ())]
     for key in first.keys() & second.keys():
         old, new = first[key], second[key]
+        if old == new:
+            continue
         if key == "properties":
             merged[key] = {**old, **{name: both(old[name], new[name]) if name in old else new[name] for name in new}}
         elif key == "items":
@@ -95,6 +97,8 @@ def merge(first: Schema, second: Schema) -> Schema:
 
 def both(first: Schema, second: Schema) -> Schema:
     """A schema that demands both, to be merged when it is resolved."""
+    if first is second:
+        return first
     members = {id(member): member for member in (*conjuncts(first), *conjuncts(second))}
     return {"allOf": list(members.values())}
 

@@ -37,6 +37,9 @@ _MOST_EXPLAINED, _MEANINGS = 8, "x-meanings"
 # Arrays cost no depth, so unions of them need a bound of their own.
 _LONGEST_TRAIL, _LAST_BUDGET = 12, 20_000
 
+_KnownForms = dict[object, tuple[Schema, list[Schema]]]
+"""The variants that earlier attempts worked out. Holding each schema keeps its id from being reused."""
+
 
 class _OverBudget(Exception):
     pass
@@ -52,13 +55,14 @@ def simplify(schema: Schema, definitions: Definitions, budget: int, every_value:
         kind = schema["type"]
         return {"type": kind, **{k: v for k, v in schema.items() if k in _KEPT and _informs(k, v, kind)}}, False
     attempts = [(_DEPTHS[0], True), (2, True), *((depth, False) for depth in _DEPTHS)]
+    known: _KnownForms = {}
     for depth, with_descriptions in attempts:
-        view = _View(definitions, budget, with_descriptions, every_value)
+        view = _View(definitions, known, budget, with_descriptions, every_value)
         try:
             return view.of(schema, depth, (), top=True), view.summarized
         except _OverBudget:
             continue
-    view = _View(definitions, _LAST_BUDGET, False, False)
+    view = _View(definitions, known, _LAST_BUDGET, False, False)
     try:
         return view.of(schema, 0, (), top=True), view.summarized
     except _OverBudget:
@@ -72,7 +76,10 @@ def described(schema: Schema, text: str) -> Schema:
 
 
 class _View:
-    def __init__(self, definitions: Definitions, budget: int, with_descriptions: bool, every_value: bool) -> None:
+    def __init__(
+        self, definitions: Definitions, known: _KnownForms, budget: int, with_descriptions: bool, every_value: bool
+    ) -> None:
+        self._known = known
         self._definitions = definitions
         self._budget = budget
         self._with_descriptions = with_descriptions
@@ -85,7 +92,7 @@ class _View:
             if any(key in trail for key in entered) or len(trail) > _LONGEST_TRAIL:
                 return self._repeated(schema)
             trail = (*trail, *entered)
-        forms = variants(schema, self._definitions)
+        forms = self._forms(schema)
         nullable = any("null" in types_of(form) for form in forms)
         forms = _with_enums_joined([form for form in forms if types_of(form) != ["null"]])
         objects = [form for form in forms if "object" in types_of(form) and form.get("properties")]
@@ -96,6 +103,12 @@ class _View:
         if "default" in schema and schema["default"] is not None and "default" not in view:
             view = {**view, "default": schema["default"]}
         return _or_null(view) if nullable else view
+
+    def _forms(self, schema: Schema) -> list[Schema]:
+        key = schema["$ref"] if schema.keys() == {"$ref"} else id(schema)
+        if key not in self._known:
+            self._known[key] = schema, variants(schema, self._definitions)
+        return self._known[key][1]
 
     def _form(self, form: Schema, kind: str | None, depth: int, trail: tuple[str, ...], top: bool) -> Schema:
         view: Schema = {"type": kind} if kind else {}
@@ -159,7 +172,7 @@ class _View:
         return {"description": text}
 
     def _repeated(self, schema: Schema) -> Schema:
-        kinds = [kind for form in variants(schema, self._definitions) for kind in _kinds(form)]
+        kinds = [kind for form in self._forms(schema) for kind in _kinds(form)]
         self._spend(60)
         note = "Same shape as the enclosing value of this kind, to any depth."
         return {"type": "object", "description": note} if set(kinds) == {"object"} else {"description": note}

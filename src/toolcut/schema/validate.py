@@ -152,11 +152,13 @@ class _Bundle:
         if not all(map(compiles, converted.get("patternProperties", ()))):
             del converted["patternProperties"]
             converted.pop("additionalProperties", None)
-        if "required" in schema:
-            properties = schema.get("properties", {})
-            converted["required"] = [
-                name
-                for name in schema["required"]
-                if not is_marked(properties.get(name, {}), self._exempt, self._definitions)
-            ]
+        # A union's branches often only list which of the shared properties they require.
+        for holder in (converted, *alternatives(converted)):
+            if "required" in holder:
+                properties = schema.get("properties", {})
+                holder["required"] = [
+                    name
+                    for name in holder["required"]
+                    if not is_marked(properties.get(name, {}), self._exempt, self._definitions)
+                ]
         return converted

@@ -143,6 +143,8 @@ class _Reader:
                 parameter, parameter_base = self._references.follow(entry, base)
                 if not isinstance(parameter, dict) or not text(parameter.get("in")) or "name" not in parameter:
                     raise BrokenOperation("a parameter has no `name` or no `in`")
+                if not parameter["in"].islower():
+                    parameter = {**parameter, "in": parameter["in"].lower().replace("formdata", "formData")}
                 name = str(parameter["name"])
                 identity = parameter["in"], name.lower() if parameter["in"] == "header" else name
                 parameters[identity] = parameter, parameter_base

@@ -59,7 +59,8 @@ def _body(media_type: str, schema: Schema, encoding: dict[str, Any], raw: dict[s
         keys = list(properties_of(schema, schemas))[:30]
         note = f"The whole body as {media_type} text" + (f", with: {', '.join(keys)}." if keys else ".")
         description = f"{description}\n\n{note}"
-        schema = schema if types_of(resolve(schema, schemas)) == ["string"] else {"type": "string"}
+        is_scalar = types_of(resolve(schema, schemas)) in (["string"], ["integer"], ["number"], ["boolean"])
+        schema = schema if is_scalar else {"type": "string"}
     required = raw["required"] if isinstance(raw.get("required"), bool) else None
     return Body(schema, kind, media_type, required, description, parts, files)
 

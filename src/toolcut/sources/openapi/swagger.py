@@ -31,7 +31,9 @@ def inputs(method: str, parameters: list[Located], consumes: list[Any], body: Lo
         body = _form([raw for raw, _ in fields], media_types), fields[0][1]
     for raw, base in parameters:
         if raw["in"] == "body":
-            offered = [each for each in media_types if each != _MULTIPART] or ["application/json"]
+            # `*/*` lets the schema decide between JSON and bytes.
+            unstated = "*/*" if mapping(raw.get("schema")).get("format") == "binary" else "application/json"
+            offered = [each for each in media_types if each != _MULTIPART] or [unstated]
             # Swagger generators seldom state `required`, and their servers then refuse a request with no body.
             implied = {"required": True} if method in ("POST", "PUT", "PATCH") else {}
             body = {**implied, **raw, "content": {each: {"schema": raw.get("schema")} for each in offered}}, base
