@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 
 from benchmarks.inputs import DIRECTORY, GITHUB, GRAPH_BETA, STRIPE, TOOLS, UNUSED_URL
 from toolcut.authoring.example import SETTINGS, teashop
@@ -15,6 +14,13 @@ from toolcut.authoring.example import SETTINGS, teashop
 _DEFINE_ALL = (
     "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing='all').definitions('anthropic')"
 )
+# A child's peak memory starts at its parent's, so a small process starts it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 _TOOLCUT = [sys.executable, "-m", "toolcut"]
 
 
@@ -24,14 +30,8 @@ def run(command, times=3):
     with tempfile.TemporaryDirectory() as home:
         cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(TOOLS / "bytecode"), "TOOLCUT_HOME": home}
         for _ in range(times):
-            began = time.perf_counter()
-            process = subprocess.Popen(
-                command, env=os.environ | cached, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
-            _, process.returncode, used = os.wait4(process.pid, 0)
-            if process.returncode:
-                raise RuntimeError(f"{command} failed")
-            runs.append((time.perf_counter() - began, used.ru_maxrss / 1024))
+            printed = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command], env=os.environ | cached)
+            runs.append(tuple(map(float, printed.split())))
     return min(runs)
 
 

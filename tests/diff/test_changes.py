@@ -199,3 +199,11 @@ def test_on_github_a_reordered_copy_is_silent_and_each_seeded_change_is_caught()
             seeded.add(name)
     assert len(seeded) > 50
     assert {each.tool for each in diff(before, new).breaking} == seeded
+
+
+def test_a_new_optional_field_of_an_open_body_does_not_break():
+    def described(**fields):
+        return openapi({"/a": {"post": operation("addA", body={**obj(**fields), "additionalProperties": True})}})
+
+    changes = diff(described(a="string"), described(b="string", a="string")).changes
+    assert [(change.where, change.breaking) for change in changes] == [("arguments.b", False)]

@@ -26,6 +26,9 @@ from toolcut.schema.resolve import (
 from toolcut.schema.simplify import description_of
 from toolcut.schema.validate import validator
 
+OWN_RULE = "toolcut"
+"""The `$comment` of a rule that toolcut adds to a schema, and that says nothing about the API."""
+
 _PRECEDENCE = (OPTIONS, "path", "query", "querystring", "header", "cookie", "body")
 # A default here would make a request conditional, or make it someone else's.
 _NEVER_DEFAULTED = re.compile(
@@ -74,7 +77,7 @@ def handler_bindings(arguments: list[Argument], definitions: Definitions | None 
 def other_names(declared: list[str]) -> Schema:
     """Keys that no server reads as one of `declared`. Some ignore case, and forms read `a[b]` as part of `a`."""
     choices = "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", name) for name in declared)
-    return {"not": {"pattern": rf"(?i)^({choices})(\[|\]|$)"}}
+    return {"$comment": OWN_RULE, "not": {"pattern": rf"(?i)^({choices})(\[|\]|$)"}}
 
 
 def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids: bool) -> Argument:

@@ -1,6 +1,6 @@
 """Taking one field out of a nested object's schema."""
 
-from toolcut.catalog.arguments import other_names
+from toolcut.catalog.arguments import OWN_RULE, other_names
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import as_one_object, is_marked, properties_of, types_of, variants
 
@@ -26,7 +26,10 @@ def lift(schema: Schema, keys: list[str], definitions: Definitions) -> tuple[Sch
     rest = rest if has_inputs(rest, definitions) else _LIFTED
     remaining = {**holder, "type": "object", "properties": {**properties, key: rest}, "required": still_required}
     remaining |= {"additionalProperties": values} if is_map else {}
-    remaining["propertyNames"] = {"anyOf": [{"enum": [*properties, key]}, other_names([*properties, key])]}
+    remaining["propertyNames"] = {
+        "$comment": OWN_RULE,
+        "anyOf": [{"enum": [*properties, key]}, other_names([*properties, key])],
+    }
     return remaining, inner, is_required and key in required
 
 

@@ -108,7 +108,7 @@ def _parse_json(document: Document) -> Any:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Parsing makes millions of objects and no garbage; collecting meanwhile doubles its time."""
+    """Reading a description makes millions of objects and no garbage; collecting meanwhile doubles its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -40,11 +40,11 @@ def value_keywords(raw: dict[str, Any]) -> Schema:
         elif key in _BOUNDS or key in _COUNTS or key == "multipleOf":
             _set_number(schema, key, value)
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
-        if raw.get(flag) is True and bound in schema:
+        if bound in schema and raw.get(flag) is True:
             schema[flag] = schema.pop(bound)
     if raw.get("type") == "file":
         schema["format"] = "binary"
-    if literal := _JAVASCRIPT_LITERAL.fullmatch(schema.get("pattern", "")):
+    if "pattern" in schema and (literal := _JAVASCRIPT_LITERAL.fullmatch(schema["pattern"])):
         schema["pattern"] = "(?i)" * ("i" in literal[2]) + literal[1]
     choices = [raw["const"]] if "const" in raw else raw.get("enum")
     if isinstance(choices, list) and choices:

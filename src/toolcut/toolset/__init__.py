@@ -18,6 +18,7 @@ from toolcut.model.tool import Tool
 from toolcut.runtime.binding import as_arguments
 from toolcut.runtime.call import Caller
 from toolcut.runtime.results.budget import within
+from toolcut.sources.documents import collector_paused
 from toolcut.store import Store
 from toolcut.toolset.bridge import Bridge
 from toolcut.toolset.builtins import MOST_LISTED, built_in_tools, listed_built_ins
@@ -93,6 +94,7 @@ class Toolset:
         ]
 
     @property
+    @collector_paused()
     def problems(self) -> list[Problem]:
         """What was skipped, cut or weakened. Reading it checks every selected tool's inputs."""
         for part in self.parts:
@@ -106,6 +108,7 @@ class Toolset:
         return [*found, *self._rendering_problems]
 
     @property
+    @collector_paused()
     def listed(self) -> list[Tool]:
         """What a model is shown: the tools, or search in place of too many, and the built-ins that they need."""
         selected = [tool for part in self.parts for tool in part.catalog.in_scope(self.scope)]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from toolcut.authoring.diff.snapshot import InputRecord, Snapshot, ToolRecord
 from toolcut.catalog import Catalog
-from toolcut.catalog.arguments import bind_operation
+from toolcut.catalog.arguments import OWN_RULE, bind_operation
 from toolcut.catalog.descriptions import LEVEL_NOTES
 from toolcut.model import jsontext
 from toolcut.model.operation import Definitions, Operation, Schema, Scheme
@@ -66,6 +66,8 @@ class _Copier:
 
     def copy(self, schema: Schema, definitions: Definitions) -> Schema:
         kept = {key: schema[key] for key in sorted(schema) if key not in _UNCOMPARED}
+        if kept.get("propertyNames", {}).get("$comment") == OWN_RULE:
+            del kept["propertyNames"]
         if "properties" in kept:
             kept["properties"] = dict(sorted(kept["properties"].items()))
         if (text := kept.pop("description", None)) and self.keeps_text:

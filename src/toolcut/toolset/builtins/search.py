@@ -14,6 +14,7 @@ from toolcut.model.tool import IRREVERSIBLE, READ, Tool
 from toolcut.runtime.binding import Binder
 from toolcut.runtime.call import Call
 from toolcut.schema.prose import brief
+from toolcut.sources.documents import collector_paused
 from toolcut.toolset.builtins.common import argument, built_in
 
 if TYPE_CHECKING:
@@ -77,7 +78,8 @@ def search_index(toolset: Toolset) -> Search:
     by_scope = _indexes.setdefault(toolset.parts[0], {})
     if toolset.scope not in by_scope or by_scope[toolset.scope].tools != tools:
         catalogs = {part.catalog.prefix: part.catalog for part in toolset.parts}
-        by_scope[toolset.scope] = Search(tools, lambda tool: catalogs[tool.api].is_usable(tool))
+        with collector_paused():
+            by_scope[toolset.scope] = Search(tools, lambda tool: catalogs[tool.api].is_usable(tool))
     return by_scope[toolset.scope]
 
 
