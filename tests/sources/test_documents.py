@@ -59,7 +59,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
         ("just some words", "not an API description"),
         ('{"openapi": "3.1.0",\n "paths": {,}}', r"api.yaml:2:\d+: not valid JSON"),
         ("openapi: 3.1.0\npaths:\n\t/a: {}", "api.yaml:3: .*spaces, not tabs"),
-        ('{"openapi": "3.1.0",\n}', "a comma ends the list"),
+        ('{"openapi": "3.1.0",\n}', "comma"),
         ('{\n// mine\n"openapi": "3.1.0"}', "JSON has no comments"),
         ("```yaml\nopenapi: 3.1.0\n```", "Markdown fence"),
         ("openapi:\u00a03.1.0\ninfo: {}", "no-break space"),

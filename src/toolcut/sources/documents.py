@@ -99,7 +99,7 @@ def _parse_json(document: Document) -> Any:
         return json.loads(document.text, strict=False)
     except json.JSONDecodeError as error:
         found, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
-        hints = {"/": "JSON has no comments", **dict.fromkeys("}]" if before == "," else "", "a comma ends the list")}
+        hints = {"/": "JSON has no comments", **dict.fromkeys("}]" if before == "," else "", "a trailing comma")}
         cause = hints.get(found, error.msg)
         raise ToolcutError(f"{document.name}:{error.lineno}:{error.colno}: not valid JSON: {cause}") from None
     except (RecursionError, ValueError):

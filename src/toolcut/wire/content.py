@@ -15,14 +15,15 @@ _UNFINISHED = "The stream had not ended. These are its first entries."
 _NEVER_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
 
 
-def read_content(reply: Reply) -> Payload:
+def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
+    """`promises_json` is the description's word, for the many servers that label their JSON as text."""
     media_type = reply.media_type
     if media_type in STREAMS and reply.status < 300:
         entries = read_stream(reply.body.decode("utf-8-sig", "replace"), media_type, cut_short=reply.cut_short)
         return Payload("json", entries, reply, (_UNFINISHED,) * reply.cut_short)
     if not reply.body:
         return Payload("empty", None, reply)
-    if "json" in media_type or not media_type:
+    if "json" in media_type or not media_type or promises_json:
         try:
             return Payload("json", _json(reply), reply)
         except (ValueError, RecursionError):

@@ -64,7 +64,14 @@ def attach(operation: Operation, request: Request, scheme: Scheme, credential: s
 def decode(operation: Operation, reply: Reply) -> Payload:
     if reply.status >= 300 and reply.status != 304:
         raise failure(reply)
-    return read_content(reply)
+    is_mislabelled = reply.media_type.startswith("text/") and reply.body[:20].lstrip()[:1] in (b"{", b"[")
+    return read_content(reply, promises_json=is_mislabelled and _promises_json(operation))
+
+
+def _promises_json(operation: Operation) -> bool:
+    """Not where a string is declared: that may be a file which merely holds JSON, and must stay as it is."""
+    schema = operation.output.schema
+    return "json" in (operation.output.media_type or "") and schema is not None and schema.get("type") != "string"
 
 
 def transport(settings: Settings) -> Transport:

@@ -135,6 +135,8 @@ def _detected(inputs: list[_Input]) -> dict[str, _Input]:
             if role in roles or not pattern.fullmatch(each.name) or not _fits(each, role, roles):
                 continue
             is_paired = {"first", "after"} <= names or {"from", "size"} <= names or {"start", "rows"} <= names
+            if each.name == "from" and "to" in {other.name for other in inputs}:
+                continue  # One end of a range cannot be taken away from the other.
             has_partner = bool(roles) and role != "token" and not _SAYS_TIME.search(each.description)
             if (is_paired or has_partner or _SAYS_PAGING.search(each.description)) and not (
                 each.required and role != "size"
