@@ -3,12 +3,11 @@
 import re
 from functools import lru_cache
 
-from Stemmer import Stemmer
+import snowballstemmer
 
 from toolcut.catalog.search.vocabulary import FILLERS, GENERIC_VERBS, PHRASES, SPECIFIC_VERBS, SYNONYMS, Kind
 from toolcut.model.words import singular, split_words
 
-_STEMMER = Stemmer("english")
 # The stemmer would merge these with `set`, `authorize`, `list`, `active` and the like.
 _UNSTEMMED = frozenset({"setting", "author", "listing", "activity", "general", "terminal", "customer", "account"})
 _PHRASES = [(re.compile(pattern), replacement) for pattern, replacement in PHRASES.items()]
@@ -38,7 +37,8 @@ def is_meaningful(word: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def stem(term: str) -> str:
-    return term if term in _UNSTEMMED else str(_STEMMER.stemWord(term))
+    # A stemmer has state, so threads must not share one.
+    return term if term in _UNSTEMMED else str(snowballstemmer.stemmer("english").stemWord(term))
 
 
 def synonyms(root: str) -> list[str]:
