@@ -14,6 +14,7 @@ from toolcut.model.files import CONTENT_KEYS, FILE_ALIASES
 from toolcut.wire.styles import checked_header
 
 LARGEST_UPLOAD = 100_000_000
+_URL_SAFE = str.maketrans("-_", "+/")
 _LOCAL_PATH = re.compile(r"(file://|[A-Za-z]:\\|(~|\.\.?)?/)[^\n*]{1,300}\.\w{1,5}")
 _DATA_URL = re.compile(r"data:([\w.+/-]*)(?:;[\w=-]+)*?;base64,")
 
@@ -34,7 +35,7 @@ def read_upload(value: dict[str, Any] | str, fallback_name: str, folder: str | N
     elif "content_base64" in value:
         try:
             digits = "".join(value["content_base64"].split()).rstrip("=")
-            content = base64.b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
+            content = base64.b64decode(digits.translate(_URL_SAFE) + "=" * (-len(digits) % 4), validate=True)
         except ValueError:
             raise ValueError("has a content_base64 that is not base64") from None
     else:
