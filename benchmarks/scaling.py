@@ -5,6 +5,7 @@ python -m benchmarks.scaling
 
 import asyncio
 import gc
+import itertools
 import json
 import tempfile
 import time
@@ -30,9 +31,11 @@ def operations(count, folder):
         }
         for n in range(count)
     }
-    Path(folder, "api.json").write_text(json.dumps(openapi(paths)))
+    text, runs = json.dumps(openapi(paths)), itertools.count()
 
     def work():
+        # New words each time, or the smaller size would be timed from caches that the larger one overflows.
+        Path(folder, "api.json").write_text(text.replace("hing", f"hing{count}x{next(runs)}x"))
         with toolcut.load(Path(folder, "api.json"), base_url=UNUSED_URL, listing="all") as tools:
             return tools.definitions(), tools.search("change a thing")
 

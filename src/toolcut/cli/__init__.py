@@ -1,5 +1,6 @@
 """The `toolcut` command. Each subcommand is a module with a `command`, imported only when it runs."""
 
+import atexit
 import gc
 from importlib import import_module
 from typing import Any
@@ -80,3 +81,4 @@ def main() -> None:
     """
     # A description is millions of objects that stay for good; at the default pace, collecting doubles a command's time.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -1,15 +1,13 @@
 """Getting a document's text from a file or a URL, and parsing it."""
 
-import gc
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from toolcut.model.collector import collector_paused
 from toolcut.model.errors import KeyPath, ToolcutError
 from toolcut.model.settings import Settings
 from toolcut.wire.urls import escaped, for_display, is_url
@@ -104,15 +102,3 @@ def _parse_json(document: Document) -> Any:
         raise ToolcutError(f"{document.name}:{error.lineno}:{error.colno}: not valid JSON: {cause}") from None
     except (RecursionError, ValueError):
         raise ToolcutError(f"{document.name}: nested too deeply, or holds a number too long to read") from None
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Reading a description makes millions of objects and no garbage; collecting meanwhile doubles its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar, overload
 
 from toolcut.catalog.clearing import mapped_back
 from toolcut.catalog.formats import render
+from toolcut.model.collector import collector_paused
 from toolcut.model.errors import SettingError, ToolcutError, did_you_mean, nearest
 from toolcut.model.printable import printable
 from toolcut.model.problem import Problem
@@ -18,7 +19,6 @@ from toolcut.model.tool import Tool
 from toolcut.runtime.binding import as_arguments
 from toolcut.runtime.call import Caller
 from toolcut.runtime.results.budget import within
-from toolcut.sources.documents import collector_paused
 from toolcut.store import Store
 from toolcut.toolset.bridge import Bridge
 from toolcut.toolset.builtins import MOST_LISTED, built_in_tools, listed_built_ins

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from toolcut.catalog import Catalog
 from toolcut.model import jsontext
+from toolcut.model.collector import collector_paused
 from toolcut.model.errors import SettingError
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Api, Operation
@@ -17,7 +18,6 @@ from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.words import split_words
 from toolcut.runtime.executor import Executor
 from toolcut.sources import read_api
-from toolcut.sources.documents import collector_paused
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
 from toolcut.wire.credentials import Credentials, CredentialSource

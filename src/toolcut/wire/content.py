@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from toolcut.model import jsontext
+from toolcut.model.collector import collector_paused
 from toolcut.model.message import Payload, Reply
 from toolcut.wire.streams import STREAMS, read_stream
 
@@ -32,6 +33,7 @@ def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
     return Payload("binary", reply.body, reply) if text is None else Payload("text", text, reply)
 
 
+@collector_paused()
 def _json(reply: Reply) -> Any:
     """Also JSON with NaN, half an emoji or another charset, which as text would escape masking and `fields`."""
     try:

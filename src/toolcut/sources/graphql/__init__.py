@@ -7,11 +7,12 @@ from typing import Any
 
 from graphql import GraphQLSchema, is_scalar_type
 
+from toolcut.model.collector import collector_paused
 from toolcut.model.errors import SettingError, did_you_mean
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
-from toolcut.sources.documents import Document, collector_paused, read_document, shown_location
+from toolcut.sources.documents import Document, read_document, shown_location
 from toolcut.sources.graphql.free_query import free_query
 from toolcut.sources.graphql.generated import generated_operations
 from toolcut.sources.graphql.inputs import Inputs

@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 
 from toolcut.catalog.arguments import handler_bindings
 from toolcut.catalog.input_schema import full_input_schema
+from toolcut.model.collector import collector_paused
 from toolcut.model.jsontext import encode
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import IRREVERSIBLE, READ, Tool
 from toolcut.runtime.binding import Binder
 from toolcut.runtime.call import Call
 from toolcut.schema.prose import brief
-from toolcut.sources.documents import collector_paused
 from toolcut.toolset.builtins.common import argument, built_in
 
 if TYPE_CHECKING:

@@ -1,0 +1,25 @@
+"""Keeping the garbage collector away from work that makes many objects and no garbage."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_MANY_OBJECTS = 20_000
+# Some Python versions freeze a few hundred objects themselves. More means that the host has.
+_FROZEN_BY_PYTHON = 1000
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For reading a description or a large reply, whose time collecting would double. Do not await inside it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and gc.get_freeze_count() < _FROZEN_BY_PYTHON:
+                # This moves them to the oldest generation at once. Otherwise each younger one walks them all.
+                gc.freeze()
+                gc.unfreeze()
+            gc.enable()
