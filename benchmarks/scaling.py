@@ -68,17 +68,19 @@ def ledger(count, folder):
 
 def cost(prepare, size):
     with tempfile.TemporaryDirectory() as folder:
-        work, seconds = prepare(size, folder), []
-        for _ in range(3):
-            gc.collect()
-            began = time.process_time()
+        work = prepare(size, folder)
+        work()
+        gc.collect()
+        # The sum of several runs, since the store does some of its work only every few megabytes.
+        began = time.process_time()
+        for _ in range(5):
             work()
-            seconds.append(time.process_time() - began)
+        seconds = time.process_time() - began
         tracemalloc.start()
         work()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    return min(seconds), peak
+    return seconds, peak
 
 
 def measure():
