@@ -51,6 +51,7 @@ async def run_job(agent, owner, name):
     for number in range(1, ISSUES + 1):
         title = "Crash when saving" if number == 77 else f"Task {number}: tidy module {number}"
         await agent.do("issueCreateIssue", **repo, title=title, body=f"Details of issue {number}.")
+    await agent.settle(f"/repos/{owner}/{name}/issues?q=Crash", bool)
     found = await agent.list_all("issueListIssues", **repo, q="Crash")
     everything = await agent.list_all("issueListIssues", **repo)
     issue = {**repo, "index": found[0]["number"]}
@@ -67,7 +68,7 @@ async def run_job(agent, owner, name):
     await agent.do("repoCreateFile", **file, content=_text(NOTES.encode()), message="Add notes", new_branch="notes")
     notes = await agent.do("repoGetRawFile", **file, ref="notes")
     pull = await agent.do("repoCreatePullRequest", **repo, title="Add notes", head="notes", base="main")
-    await agent.settle(repo, pull)
+    await agent.settle(f"/repos/{owner}/{name}/pulls/{pull['number']}", lambda reply: reply["mergeable"])
     await agent.do("repoMergePullRequest", **repo, index=pull["number"], Do="merge")
     return {"found": found, "everything": everything, "notes": notes}
 
@@ -93,10 +94,10 @@ class Agent:
         self.results += count_tokens(text)
         self.calls += 1
 
-    async def settle(self, repo, pull):
-        """Gitea works out in the background whether a pull request can be merged. Waiting costs no tokens."""
-        for _ in range(100):
-            if fetch(self.gitea, f"/repos/{repo['owner']}/{repo['repo']}/pulls/{pull['number']}")["mergeable"]:
+    async def settle(self, path, is_ready):
+        """Gitea indexes issues and checks pull requests in the background. Waiting costs no tokens."""
+        for _ in range(300):
+            if is_ready(fetch(self.gitea, path)):
                 return
             await asyncio.sleep(0.1)
 
