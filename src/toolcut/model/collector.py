@@ -12,13 +12,14 @@ _FROZEN_BY_PYTHON = 1000
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For reading a description or a large reply, whose time collecting would double. Do not await inside it."""
-    was_enabled = gc.isenabled()
+    was_enabled, before = gc.isenabled(), gc.get_count()[0]
     gc.disable()
     try:
         yield
     finally:
         if was_enabled:
-            if gc.get_count()[0] > _MANY_OBJECTS and gc.get_freeze_count() < _FROZEN_BY_PYTHON:
+            # In this order, because counting frozen objects walks them.
+            if gc.get_count()[0] - before > _MANY_OBJECTS and gc.get_freeze_count() < _FROZEN_BY_PYTHON:
                 # This moves them to the oldest generation at once. Otherwise each younger one walks them all.
                 gc.freeze()
                 gc.unfreeze()
