@@ -8,8 +8,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.specs import obj, openapi, operation, parameter
+from toolcut.model.marks import holds_mark
 
 TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from("/\\.%?#&=+;, \r\n[]"), max_size=12)
+TEXT = TEXT.filter(lambda text: not holds_mark(text))  # Those are refused by design.
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers(-(10**30), 10**30) | st.floats(-1e9, 1e9) | TEXT,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
