@@ -2,7 +2,6 @@
 
 import logging
 import traceback
-from collections.abc import Awaitable, Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -36,29 +35,23 @@ class Executor:
         self.responder = Responder(settings, self.sender, store)
         self.gate = Gate(store)
         self.identity = (settings.name or api.title, settings.prefix, settings.base_url)
-        entries = (settings.arguments, *(tool.arguments for tool in (settings.tools or {}).values()))
-        self.identity_keys = {"user"} | {a.context for entry in entries for a in entry.values() if a.context}
+        self.identity_keys = {"user"} | settings.bound_context_keys
         """The context keys that say who is calling: `user`, and any that fills an input."""
         self._binders: WeakKeyDictionary[Tool, Binder] = WeakKeyDictionary()
 
     async def call(self, tool: Tool, arguments: Any, caller: Caller) -> Result:
         """Never raises for bad arguments or a failing API."""
-
-        async def run(call: Call) -> Result:
-            self.prepare(call, as_arguments(arguments))
-            return await (self.perform(call) if tool.level == READ or tool.is_built_in else self.gate.submit(call))
-
-        answer = self.answer(tool, caller, run)
+        answer = self._answer(tool, arguments, caller)
         return await (traced(tool.name, tool.level, answer) if is_tracing() else answer)
 
-    async def answer(self, tool: Tool, caller: Caller, run: Callable[[Call], Awaitable[Result]]) -> Result:
-        """Give `run` a call with this caller's credentials, and turn whatever it raises into a Result."""
+    async def _answer(self, tool: Tool, arguments: Any, caller: Caller) -> Result:
         try:
             call = await self.begin(tool, caller)
         except CallError as error:
             return within(error.to_result(), self.settings.limits.result_bytes)
         try:
-            result = await run(call)
+            self.prepare(call, as_arguments(arguments))
+            result = await (self.perform(call) if tool.level == READ or tool.is_built_in else self.gate.submit(call))
         except CallError as error:
             result = error.to_result()
         except Exception as error:

@@ -1,7 +1,9 @@
 """Fetching a description while loading, through the same transport as calls."""
 
 import asyncio
+from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from toolcut.model.errors import ToolcutError
 from toolcut.model.message import Reply, Request
@@ -12,6 +14,8 @@ from toolcut.wire.http import with_headers
 from toolcut.wire.redirects import send_following
 from toolcut.wire.transport import HttpTransport
 from toolcut.wire.urls import escaped, for_display, same_origin
+
+T = TypeVar("T")
 
 _SECONDS = 60
 _ACCEPT = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
@@ -47,11 +51,15 @@ def exchange(request: Request, private_headers: dict[str, str], settings: Settin
         finally:
             await transport.close()
 
-    # A thread of its own, because `load` may be called while an event loop is running.
+    try:
+        return wait_for(send())
+    except TimeoutError:
+        raise ToolcutError(f"{for_display(request.url)}: no whole reply within {_SECONDS} seconds") from None
+    except (CallError, ValueError) as error:
+        raise ToolcutError(f"{for_display(request.url)}: {error}") from None
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """On a thread of its own, because `load` may be called while an event loop is running."""
     with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(asyncio.run, send()).result()
-        except TimeoutError:
-            raise ToolcutError(f"{for_display(request.url)}: no whole reply within {_SECONDS} seconds") from None
-        except (CallError, ValueError) as error:
-            raise ToolcutError(f"{for_display(request.url)}: {error}") from None
+        return thread.submit(asyncio.run, work).result()

@@ -1,8 +1,6 @@
 """Asking a running GraphQL or JSON-RPC endpoint to describe itself. Both questions only read."""
 
-import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,7 +12,7 @@ from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.server import ServerSettings
 from toolcut.sources.documents import LARGEST_DOCUMENT
-from toolcut.sources.fetch import exchange
+from toolcut.sources.fetch import exchange, wait_for
 from toolcut.sources.recognition import introspection_in, is_named_like_endpoint
 from toolcut.wire import graphql, jsonrpc
 from toolcut.wire.credentials import Credentials
@@ -54,12 +52,10 @@ def signer(settings: Settings) -> Callable[[Request], Request]:
     async def prepare() -> Callable[[Request], Request]:
         return await (await credentials.for_caller({})).authorizer(operation)
 
-    # A thread of its own, because `load` may be called while an event loop is running.
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(asyncio.run, prepare()).result()
-        except CallError as error:
-            raise ToolcutError(f"{for_display(settings.source)}: {error}") from None
+    try:
+        return wait_for(prepare())
+    except CallError as error:
+        raise ToolcutError(f"{for_display(settings.source)}: {error}") from None
 
 
 def _introspect(url: str, settings: Settings) -> dict[str, Any] | None:

@@ -116,9 +116,7 @@ class Toolset:
         is_searched = listing == "search" or (listing == "auto" and len(selected) > MOST_LISTED)
         if not is_searched:
             selected = [tool for part in self.parts for tool in part.catalog.defined(part.catalog.in_scope(self.scope))]
-        built_ins = [
-            self._built_ins[name] for name in listed_built_ins(selected, is_searched) if name in self._built_ins
-        ]
+        built_ins = [self._built_ins[name] for name in listed_built_ins(selected, is_searched)]
         return built_ins if is_searched else selected + built_ins
 
     def definitions(

@@ -76,3 +76,9 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     store: str | None = None
     server: ServerSettings = ServerSettings()
     lint: LintSettings = LintSettings()
+
+    @property
+    def bound_context_keys(self) -> set[str]:
+        """The keys of the host's context that fill some input."""
+        entries = (self.arguments, *(tool.arguments for tool in (self.tools or {}).values()))
+        return {argument.context for entry in entries for argument in entry.values() if argument.context}

@@ -95,8 +95,6 @@ def _check_settings(schema: GraphQLSchema, settings: Settings) -> None:
 
 def _check_query_roots(settings: Settings) -> None:
     """The free query would otherwise be a way around what the rest of the file withholds."""
-    entries = (settings.arguments, *(tool.arguments for tool in (settings.tools or {}).values()))
-    is_bound = any(argument.context for entry in entries for argument in entry.values())
-    if (settings.exclude or settings.left_out or is_bound) and not settings.graphql.query_roots:
+    if (settings.exclude or settings.left_out or settings.bound_context_keys) and not settings.graphql.query_roots:
         message = "it is not bound by `exclude`, `left_out` or `context`; name what it may read under `query_roots`"
         raise SettingError(("graphql", "query_tool"), message)
