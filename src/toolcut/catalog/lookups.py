@@ -7,11 +7,11 @@ from itertools import takewhile, zip_longest
 
 from toolcut.model.errors import BrokenOperation
 from toolcut.model.operation import Operation, Schema
+from toolcut.model.placeholders import BRACED, path_shape
 from toolcut.model.tool import READ, Tool
 from toolcut.model.words import singular, split_words
 from toolcut.schema.resolve import properties_of, resolve
 
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _SEARCHING = frozenset({"search", "find", "query", "lookup"})
 _FINDING = _SEARCHING | {"list", "all"}
 _ID_WORDS = frozenset({"id", "gid", "sid", "uid", "uuid", "uri", "urn", "arn"})
@@ -32,7 +32,7 @@ class Lookups:
         self._suppliers: dict[Tool, list[Tool]] = {}
         for tool in tools:
             if tool.level == READ and tool.operation:
-                self._by_path.setdefault(_shape(tool.operation.path), []).append(tool)
+                self._by_path.setdefault(path_shape(tool.operation.path), []).append(tool)
                 if (entity := _found_entity(tool.operation)) is not None:
                     self._by_entity.setdefault(entity, []).append(tool)
 
@@ -50,13 +50,13 @@ class Lookups:
 
     def readers(self, tool: Tool) -> list[Tool]:
         """Reads that show whether a write took effect: those of its own path, or else of the nearest one above."""
-        path = _shape(tool.operation.path) if tool.operation and tool.operation.protocol == "http" else ""
+        path = path_shape(tool.operation.path) if tool.operation and tool.operation.protocol == "http" else ""
         while path and path not in self._by_path:
             path = path.rpartition("/")[0]
         return self._by_path.get(path, []) if path else []
 
     def _finders_per_id(self, operation: Operation) -> Iterator[list[Tool]]:
-        for match in reversed(list(_PLACEHOLDER.finditer(operation.path))):
+        for match in reversed(list(BRACED.finditer(operation.path))):
             collection = operation.path[: match.start()].rstrip("/")
             entities = [*_entity(split_words(match[0])), *_entity(split_words(collection.rpartition("/")[2]))]
             yield self._finders(entities, collection, operation)
@@ -70,15 +70,15 @@ class Lookups:
 
     def _finders(self, entities: list[str], collection: str | None, needing: Operation) -> list[Tool]:
         """The collection that the id belongs to; else lists and searches of its kind, and a search of everything."""
-        own = self._by_path.get(_shape(collection), []) if collection else []
+        own = self._by_path.get(path_shape(collection), []) if collection else []
         if listed := [
             tool for tool in own if _needs_no_id(tool) and tool.operation and tool.operation.method != "HEAD"
         ]:
             return listed[:1]
-        known = set(_PLACEHOLDER.findall(collection or needing.path))
+        known = set(BRACED.findall(collection or needing.path))
 
         def distance(tool: Tool) -> tuple[int, int, int, str]:
-            needed = set(_PLACEHOLDER.findall(_path(tool)))
+            needed = set(BRACED.findall(_path(tool)))
             return len(needed - known), -len(needed), len(split_words(_path(tool))), tool.name
 
         of_kind = next((self._by_entity[entity] for entity in entities if entity in self._by_entity), [])
@@ -110,7 +110,7 @@ def _subject(operation: Operation) -> list[str]:
 
 @lru_cache(maxsize=16384)
 def _literal_words(segment: str) -> list[str]:
-    return [word for word in split_words(_PLACEHOLDER.sub(" ", segment)) if not _NOISE.fullmatch(word)]
+    return [word for word in split_words(BRACED.sub(" ", segment)) if not _NOISE.fullmatch(word)]
 
 
 def _entity(words: list[str]) -> list[str]:
@@ -151,7 +151,3 @@ def _is_top_level(tool: Tool) -> bool:
 
 def _path(tool: Tool) -> str:
     return tool.operation.path if tool.operation else ""
-
-
-def _shape(path: str) -> str:
-    return _PLACEHOLDER.sub("{}", path).removesuffix(".json").rstrip("/")

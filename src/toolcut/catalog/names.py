@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index, verb_span
 from toolcut.model.jsontext import digest
 from toolcut.model.operation import Operation
+from toolcut.model.placeholders import BRACED
 from toolcut.model.tool import BUILT_IN_NAMES
 from toolcut.model.words import singular, split_words
 
@@ -14,7 +15,6 @@ LONGEST_NAME, AIMED_LENGTH = 64, 40
 
 _METHOD_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "HEAD": "check", "QUERY": "search"}
 _PATH_NOISE = re.compile(r"api|rest|json|xml|v\d+\w*|\d+")
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _PREPOSITIONS = frozenset({"for", "of", "in", "on", "about"})
 _READING_VERBS = frozenset({"get", "list", "search", "find", "describe", "fetch"})
 _MOSTLY_NOUNS = frozenset({"run", "test", "query", "view", "post", "filter", "check", "count"})
@@ -68,7 +68,7 @@ def _candidates(operation: Operation) -> Iterator[list[str]]:
         whole = _from_route(operation)
         yield _shortened(whole, range(1, len(whole)))
         yield whole
-        yield [*whole, "by", *split_words(" ".join(_PLACEHOLDER.findall(operation.path)[-1:]))]
+        yield [*whole, "by", *split_words(" ".join(BRACED.findall(operation.path)[-1:]))]
         yield [operation.method.lower(), *whole[1:]]
         yield split_words(operation.route)
     for length in range(6, 41):
@@ -127,7 +127,7 @@ def _from_route(operation: Operation) -> list[str]:
     nouns: list[str] = []
     last: list[str] = []
     for segment in segments:
-        last = [word for word in split_words(_PLACEHOLDER.sub(" ", segment)) if not _PATH_NOISE.fullmatch(word)]
+        last = [word for word in split_words(BRACED.sub(" ", segment)) if not _PATH_NOISE.fullmatch(word)]
         if "{" in segment and nouns:
             nouns[-1] = singular(nouns[-1])
         nouns += last

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from toolcut.catalog.level_words import ACTIONS, READS, VERBS
 from toolcut.catalog.verbs import PLAIN_VERBS
 from toolcut.model.operation import Operation
+from toolcut.model.placeholders import BRACED
 from toolcut.model.words import singular, split_words
 
 _NAMESPACE = re.compile(r".*(?:[./:]|_(?=[A-Z]))(?=.)")
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n\s*\n")
 _CONJUNCTIONS = frozenset({"and", "or", "then"})
@@ -49,7 +49,7 @@ def path_end(operation: Operation) -> tuple[str, str]:
     path, _, fragment = operation.route.rpartition(" ")[2].partition("#")
     if "=" in fragment:  # AWS names the action there.
         return "", re.split(r"[=.]", fragment)[-1]
-    segment = _PLACEHOLDER.sub("", path.partition("?")[0]).rstrip("/.").rpartition("/")[2]
+    segment = BRACED.sub("", path.partition("?")[0]).rstrip("/.").rpartition("/")[2]
     *namespaces, name = segment.removesuffix(".json").replace(":", ".").split(".")
     return namespaces[-1] if namespaces else "", name
 

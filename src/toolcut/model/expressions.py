@@ -1,6 +1,5 @@
 """JMESPath on results. A key answers to any of its names, since models and authors mix the spellings."""
 
-import re
 from functools import lru_cache
 from typing import Any
 
@@ -9,9 +8,6 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from toolcut.model.keys import Terms, key_for
-
-PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-"""An expression inside a template."""
 
 _MOST_STEPS = 3_000_000
 _MOST_KEYS_SEARCHED = 300

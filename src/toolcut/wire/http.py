@@ -1,6 +1,5 @@
 """The codec for operations that OpenAPI describes."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Body, Operation, Parameter, Scheme, Values
+from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.model.settings import Settings
 from toolcut.wire import styles
 from toolcut.wire.bodies import BadPart, encode_body, encode_form
@@ -18,7 +18,6 @@ from toolcut.wire.protocols import BadValue, Transport
 from toolcut.wire.urls import escaped, with_query
 
 T = TypeVar("T")
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 def encode(operation: Operation, values: Values, server: str, settings: Settings) -> Request:
@@ -114,7 +113,7 @@ def _whole_query(parameter: Parameter, value: Any) -> str:
 @lru_cache(maxsize=4096)
 def _pieces(path: str) -> list[str]:
     """Literal text and placeholder names, in turn."""
-    pieces = _PLACEHOLDER.split(path)
+    pieces = PLACEHOLDER.split(path)
     return [piece if index % 2 else escaped(piece) for index, piece in enumerate(pieces)]
 
 

@@ -1,6 +1,5 @@
 """What changed between two snapshots, tool by tool."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -11,8 +10,7 @@ from msgspec import Struct
 from toolcut.authoring.diff.constraints import Difference
 from toolcut.authoring.diff.schemas import Comparison, added, requirement
 from toolcut.authoring.diff.snapshot import InputRecord, Snapshot, ToolRecord
-
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+from toolcut.model.placeholders import BRACED
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
@@ -121,7 +119,7 @@ def _own_changes(name: str, old: ToolRecord, new: ToolRecord) -> Iterator[Change
         kind = "level-raised" if new.level > old.level else "level-lowered"
         yield _replaced(kind, new.level > old.level, name, "", "level", str(old.level), str(new.level))
     routes = [", ".join(record.operations) for record in (old, new)]
-    if _PLACEHOLDER.sub("{}", routes[0]) != _PLACEHOLDER.sub("{}", routes[1]):
+    if BRACED.sub("{}", routes[0]) != BRACED.sub("{}", routes[1]):
         yield _replaced("operation-changed", True, name, "", "operation", *routes)
     servers = [record.base_url or record.server for record in (old, new)]
     if servers[0] != servers[1]:

@@ -9,10 +9,10 @@ from toolcut.catalog.search.terms import generic_kind, specific_kinds, stem
 from toolcut.catalog.search.vocabulary import FILLERS, PREPOSITIONS
 from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS
 from toolcut.model.operation import Operation
+from toolcut.model.placeholders import BRACED, path_shape
 from toolcut.model.tool import Tool
 from toolcut.model.words import singular, split_words
 
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _NAMESPACE = re.compile(r".*[ /]|^[a-z]+_(?=[a-z]+[A-Z])")
 _ASIDE = re.compile(r"\([^()]*\)|['’]\w+|(?<=\b[Rr]e)-")
 _NOISE = re.compile(r"v\d\w*|rest|json|\d+")
@@ -33,7 +33,7 @@ class Outline:
         self.kind = self.entry.kind
         self.reads = self.kind in ("get", "list")
         self.has_path = self.operation.protocol == "http"
-        path = _PLACEHOLDER.sub("{}", self.operation.path).removesuffix(".json").rstrip("/")
+        path = path_shape(self.operation.path)
         fragment = re.split(r"[=.]", self.operation.route.partition("#")[2])[-1]
         self.route = f"{path}/{fragment}".rstrip("/") if self.has_path else ""
         """Its path without the names of its placeholders. A fragment, which marks another action, is a segment."""
@@ -100,7 +100,7 @@ class Outline:
     @property
     def key_word(self) -> str:
         """What identifies its thing: `number`, `name`, or else `id`."""
-        words = split_words("".join(_PLACEHOLDER.findall(self.operation.path)[-1:]))
+        words = split_words("".join(BRACED.findall(self.operation.path)[-1:]))
         return next((word for word in words if word in _KEY_WORDS), "id")
 
     @cached_property

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from toolcut.model.operation import Operation
+from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.model.words import snake_case
 
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 Match = tuple[Operation, dict[str, str]]
 """An operation, and its path values as they were sent."""
 
@@ -28,7 +28,7 @@ class Routes:
         for operation in operations:
             node = self._root
             for segment in _template(operation).split("/")[1:]:
-                shape = _PLACEHOLDER.sub(lambda name: "{*}" if snake_case(name[1]) in spanning else "{}", segment)
+                shape = PLACEHOLDER.sub(lambda name: "{*}" if snake_case(name[1]) in spanning else "{}", segment)
                 branches, key = (node.templates, shape) if shape != segment else (node.literals, unquote(segment))
                 node = branches.get(key) or branches.setdefault(key, _Node())
             node.operations.append(operation)
@@ -41,7 +41,7 @@ class Routes:
             if path.startswith(f"{prefix}/"):
                 for node, values in _walk(self._root, path[len(prefix) :].split("/")[1:], []):
                     yield [
-                        (each, dict(zip(_PLACEHOLDER.findall(_template(each)), values, strict=True)))
+                        (each, dict(zip(PLACEHOLDER.findall(_template(each)), values, strict=True)))
                         for each in node.operations
                     ]
 

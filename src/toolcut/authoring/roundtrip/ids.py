@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcut.model.operation import Operation
+from toolcut.model.placeholders import BRACED, path_shape
 from toolcut.model.tool import Argument, Tool
 from toolcut.model.words import singular, snake_case, split_words
 from toolcut.schema.resolve import variants
 from toolcut.schema.sample import Sampler
 
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _TRAILING_PLACEHOLDERS = re.compile(r"(/\{[^{}]*\})*/?$")
 _ID_WORDS = ("id", "gid", "sid", "uuid", "key")
 _NAMES = ("login", "username", "slug", "name", "key")
@@ -31,7 +31,7 @@ class Known:
         item = _first_item(data)
         if item is None or operation.path.rstrip("/").endswith("}"):
             return
-        self._by_path.setdefault(_shape(operation.path), item)
+        self._by_path.setdefault(path_shape(operation.path), item)
         entity = _entity(operation.path if operation.protocol == "http" else operation.route)
         self._by_entity.setdefault(entity, item)
 
@@ -51,7 +51,7 @@ class Known:
         if tool.operation and argument.target[0] == "path":
             before = tool.operation.path.partition(f"{{{argument.target[-1]}}}")[0]
             collection = _TRAILING_PLACEHOLDERS.sub("", before)
-            yield from _identifiers(self._by_path.get(_shape(collection), {}), name, last)
+            yield from _identifiers(self._by_path.get(path_shape(collection), {}), name, last)
             entities.append(_entity(collection))
         elif not stem:
             entities.append(_entity(tool.name))
@@ -87,9 +87,5 @@ def _first_item(data: Any) -> dict[str, Any] | None:
 
 
 def _entity(path: str) -> str:
-    words = [word for word in split_words(_PLACEHOLDER.sub("", path)) if word not in _NOT_ENTITIES]
+    words = [word for word in split_words(BRACED.sub("", path)) if word not in _NOT_ENTITIES]
     return singular(words[-1]) if words else ""
-
-
-def _shape(path: str) -> str:
-    return _PLACEHOLDER.sub("{}", path).removesuffix(".json").rstrip("/")

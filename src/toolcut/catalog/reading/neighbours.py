@@ -14,6 +14,7 @@ from toolcut.model.errors import BrokenOperation, KeyPath, SettingError, did_you
 from toolcut.model.keys import value_at
 from toolcut.model.marks import holds_mark
 from toolcut.model.operation import Operation
+from toolcut.model.placeholders import BRACED
 from toolcut.model.settings import ToolSettings
 from toolcut.model.tool import Tool
 from toolcut.model.words import snake_case
@@ -22,7 +23,6 @@ from toolcut.schema.resolve import properties_of
 if TYPE_CHECKING:
     from toolcut.catalog import Catalog
 
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _IDENTIFIER = re.compile(r"\S{1,200}")
 _MOST_SUGGESTIONS, _MOST_LINKS = 2, 5
 _MOST_TOOLS_READ = 50
@@ -156,17 +156,17 @@ def check_next_steps(chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> N
         for expression in filter(None, (action.when, *action.params.values())):
             expression_keys(expression, place)
     for key in ("formatted", "formatted_spoken"):
-        for expression in _PLACEHOLDER.findall(getattr(chosen, key) or ""):
+        for expression in BRACED.findall(getattr(chosen, key) or ""):
             expression_keys(expression, (*path, key))
 
 
 def _shape(operation: Operation) -> str:
-    return _PLACEHOLDER.sub("{}", operation.path).rstrip("/")
+    return BRACED.sub("{}", operation.path).rstrip("/")
 
 
 def _matching_placeholders(other: Tool, tool: Tool) -> Iterator[tuple[str, str]]:
     """The path values of two tools that stand at the same place after the same text."""
-    theirs, ours = (_PLACEHOLDER.split(each.operation.path if each.operation else "") for each in (other, tool))
+    theirs, ours = (BRACED.split(each.operation.path if each.operation else "") for each in (other, tool))
     for index in range(1, min(len(theirs), len(ours)), 2):
         if theirs[index - 1] != ours[index - 1]:
             return

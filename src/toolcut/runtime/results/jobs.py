@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from toolcut.model.keys import value_at
 from toolcut.model.message import Payload, Request
+from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.model.settings.results import JobSettings
 from toolcut.model.tool import READ, Tool
 from toolcut.model.words import snake_case
@@ -31,7 +32,6 @@ _WORDS: dict[JobStatus, re.Pattern[str]] = {
     "cancelled": re.compile(r"cancell?ed|aborted|stopped|terminated"),
     "succeeded": re.compile(r"succe(ss|eded|ssful)|completed?|done|finished|ready|ok|active|available|provisioned"),
 }
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _DEFAULTS = JobSettings()
 
@@ -135,14 +135,12 @@ def _filled(template: str, data: Any, call: Call) -> str | None:
             (v for holder in (data, call.arguments) if (v := value_at(holder, tuple(name.split(".")))) is not None),
             None,
         )
-        for name in _PLACEHOLDER.findall(template)
+        for name in PLACEHOLDER.findall(template)
     }
     if any(type(value) not in (str, int) or str(value).strip(".") == "" for value in values.values()):
         return None
-    if whole := _PLACEHOLDER.fullmatch(template):
+    if whole := PLACEHOLDER.fullmatch(template):
         return str(values[whole[1]])
     assert call.tool.operation
     base = call.executor.settings.base_url or call.tool.operation.server or ""
-    return base.partition("?")[0].rstrip("/") + _PLACEHOLDER.sub(
-        lambda at: quote(str(values[at[1]]), safe=""), template
-    )
+    return base.partition("?")[0].rstrip("/") + PLACEHOLDER.sub(lambda at: quote(str(values[at[1]]), safe=""), template)

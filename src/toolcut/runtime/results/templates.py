@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from toolcut.model.expressions import PLACEHOLDER, evaluate
+from toolcut.model.expressions import evaluate
 from toolcut.model.jsontext import dumps
 from toolcut.model.keys import Terms
+from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.model.printable import printable
 
 _LONGEST_QUOTE = 200

@@ -7,8 +7,9 @@ from typing import Any
 from toolcut.model.credential_names import is_credential, letters
 from toolcut.model.errors import BrokenOperation
 from toolcut.model.operation import Parameter, Scheme, Signature
+from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.sources.openapi.bodies import is_json, read_body
-from toolcut.sources.openapi.paths import PLACEHOLDER, fixed_query
+from toolcut.sources.openapi.paths import fixed_query
 from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.openapi.swagger import Located
 from toolcut.sources.references import References

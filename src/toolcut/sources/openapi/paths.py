@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 
-PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 # Routers and URI templates decorate a name: `{+name}`, `{name*}`, `{name+}`, `{name=a/*}`, `{name:\d{4}}`.
 _DECORATED = re.compile(r"\{[+*]*([\w.-]+)(?:[+*?]|\s*[:=](?:[^{}]|\{[^{}]*\})*)?\}")
 _QUERY_TEMPLATE = re.compile(r"\{[?&][^{}]*\}")
