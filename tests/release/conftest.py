@@ -1,0 +1,41 @@
+import io
+import json
+import shutil
+import subprocess
+import tarfile
+import time
+
+import pytest
+
+from tests.release.library import FILES, KEY, Library
+from tests.support.outside import ROOT
+
+RELEASE = "896f7f5"
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A folder with the source and the manual of 0.1.0."""
+    archive = subprocess.run(["git", "archive", RELEASE, "src", "docs", "README.md"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this checkout's history lacks commit {RELEASE}")
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture
+def library(monkeypatch):
+    monkeypatch.setenv("LIBRARY_KEY", KEY)
+    return Library()
+
+
+@pytest.fixture
+def record(home, monkeypatch):
+    """The state folder as 0.1.0 left it, a minute later."""
+    shutil.copytree(FILES / "state", home)
+    written = json.loads((FILES / "record.json").read_text())
+    now, shift = time.time, written["written_at"] + 60 - time.time()
+    monkeypatch.setattr(time, "time", lambda: now() + shift)
+    return written
