@@ -20,7 +20,7 @@ from benchmarks.mcp_calls import SERVERS
 from benchmarks.mcp_clients import LEGACY, connected
 from benchmarks.peers import interpreter
 from tests.servers.gitea import running_gitea
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "gitea" / "toolcut.yaml"
 CONVERTER = TOOLS / "swagger2openapi" / "node_modules" / ".bin" / "swagger2openapi"

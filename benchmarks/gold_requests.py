@@ -34,7 +34,7 @@ class Recorder:
 
 def arguments_for(tool, gold):
     names = {argument.target: name for name, argument in tool.bindings.arguments.items()}
-    if paging := tool.bindings.reading.paging:
+    if paging := tool.bindings.reply_plan.paging:
         names[paging.size] = "limit"
     template = re.sub(r"\\\{\w+\\\}", "([^/]+)", re.escape(tool.operation.path))
     path = zip(

@@ -12,7 +12,7 @@ from statistics import mean
 
 import toolcut
 from benchmarks.inputs import DATA, DIRECTORY, GITHUB, STRIPE, UNUSED_URL
-from toolcut.model.words import split_words
+from toolcut.common.casing import split_words
 
 APIS = {
     "github": GITHUB,

@@ -17,11 +17,11 @@ from pathlib import Path
 import toolcut
 from benchmarks.inputs import DATA, DIRECTORY, GITHUB, UNUSED_URL, count_tokens
 from toolcut.authoring.roundtrip.arguments import build_arguments
-from toolcut.catalog.reading import plan_reading
-from toolcut.model import jsontext
-from toolcut.model.keys import value_at
+from toolcut.authoring.sample import Sampler
+from toolcut.catalog.replies.plan import plan_replies
+from toolcut.common import jsontext
+from toolcut.common.paths import value_at
 from toolcut.model.message import Reply
-from toolcut.schema.sample import Sampler
 
 REPLIES = Path(__file__).parents[1] / "tests" / "results" / "replies"
 GITEA_URL = "http://127.0.0.1:13000/api/v1"
@@ -162,7 +162,7 @@ def planning():
         catalog, selected = tools.parts[0].catalog, tools.tools
         start = time.process_time()
         for tool in selected:
-            plan_reading(tool.operation, tool.level, tool.settings, catalog, ())
+            plan_replies(tool.operation, tool.level, tool.settings, catalog, ())
         print(f"Planning the replies of {len(selected):,} GitHub tools: {time.process_time() - start:.2f} s CPU")
 
 
@@ -208,7 +208,7 @@ def refusal(url):
 def refusals():
     from aiohttp import web
 
-    from toolcut.authoring.background import serving
+    from toolcut.authoring.loopback import serving
 
     megabyte = b"0" * 1_000_000
     bomb = gzip.compress(megabyte * 100) * 10

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, settings
 import toolcut
 from tests.servers.gitea import running_gitea
 from tests.support.api import RecordingApi
-from toolcut.authoring.background import serving
 from toolcut.authoring.example import teashop
+from toolcut.authoring.loopback import serving
 
 os.environ.update(
     CREWAI_DISABLE_TELEMETRY="true",

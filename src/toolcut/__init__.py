@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from toolcut.model.version import VERSION
+from toolcut.common.version import VERSION
 
 if TYPE_CHECKING:
-    from toolcut.model.errors import ToolcutError
+    from toolcut.common.errors import ToolcutError
     from toolcut.model.problem import Problem
     from toolcut.model.result import CallError, Result
     from toolcut.model.staged import Staged
@@ -25,7 +25,7 @@ _HOMES = {
     "Result": "model.result",
     "Staged": "model.staged",
     "Tool": "model.tool",
-    "ToolcutError": "model.errors",
+    "ToolcutError": "common.errors",
     "Toolset": "toolset",
     "load": "toolset",
 }

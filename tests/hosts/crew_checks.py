@@ -17,8 +17,8 @@ from tests.hosts.wires import numbered
 from tests.support.api import RecordingApi
 from tests.support.specs import obj, openapi, operation, parameter
 from toolcut.adapters import crewai
-from toolcut.authoring.background import serving
 from toolcut.authoring.example import SETTINGS, teashop
+from toolcut.authoring.loopback import serving
 
 
 class StrictModel(BaseLLM):

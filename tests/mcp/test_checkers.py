@@ -10,8 +10,8 @@ from tests.mcp.support import http_process
 from tests.support.api import RecordingApi, reply
 from tests.support.outside import installed, npm_file
 from tests.support.specs import openapi, operation
-from toolcut.authoring.background import serving
 from toolcut.authoring.example import SETTINGS
+from toolcut.authoring.loopback import serving
 
 pytestmark = pytest.mark.real
 

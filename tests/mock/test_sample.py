@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolcut.schema.sample import Sampler, sample
+from toolcut.authoring.sample import Sampler, sample
 
 TEXT = {"type": "string"}
 SCHEMAS = [

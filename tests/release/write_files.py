@@ -23,7 +23,7 @@ from tests.release.library import (
     refused_connection,
     with_sign_in,
 )
-from toolcut.authoring.background import serving
+from toolcut.authoring.loopback import serving
 
 
 def write_store(url):

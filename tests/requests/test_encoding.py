@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.specs import obj, openapi, operation, parameter
-from toolcut.model.marks import holds_mark
+from toolcut.common.marks import holds_mark
 
 TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from("/\\.%?#&=+;, \r\n[]"), max_size=12)
 TEXT = TEXT.filter(lambda text: not holds_mark(text))  # Those are refused by design.

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.api import reply
 from tests.support.specs import obj, openapi, operation, parameter
-from toolcut.model.keys import value_at
+from toolcut.common.paths import value_at
 
 FILLER = {"about": "x" * 200, "more": "y" * 200, "most": "z" * 200}
 USER = {"id": 3, "login": "ada", "bio": "Counts.", "site_admin": False, "followers": 9, "language": "en"}

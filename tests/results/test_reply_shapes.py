@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import reply
 from tests.support.specs import openapi, operation, parameter
-from toolcut.model.marks import MASK
+from toolcut.common.marks import MASK
 
 BULK = {"etag": "e" * 600}
 CONTENT = {"id": 4, "name": "Ada", "paid": False, "views": 0, "city": "Oslo", "zip": "0150"}

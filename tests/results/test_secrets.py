@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from tests.support.api import reply
 from tests.support.specs import openapi, operation
 from toolcut.cli import main
-from toolcut.model.marks import MASK
+from toolcut.common.marks import MASK
 
 SECRETS = {
     "password": "SECRET-1",

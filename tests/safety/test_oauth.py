@@ -273,7 +273,7 @@ def test_a_refused_login_fails_with_the_cause(provider, login, browser):
 
 
 def test_the_device_flow_with_discovery(provider, other_api, login, load, monkeypatch):
-    monkeypatch.setattr("toolcut.wire.oauth.login._DEVICE_POLL_SECONDS", 0.01)
+    monkeypatch.setattr("toolcut.wire.auth.oauth.login._DEVICE_POLL_SECONDS", 0.01)
     other_api.answer(
         {"token_endpoint": f"{provider.url}/token", "device_authorization_endpoint": f"{provider.url}/device"},
         {"device_code": "device-1", "user_code": "WXYZ", "verification_uri": f"{provider.url}/enter"},

@@ -11,7 +11,7 @@ from crewai.tools import BaseTool
 from crewai.tools.tool_failure import ToolFailure
 from pydantic import BaseModel, Field
 
-from toolcut.catalog.clearing import as_filled
+from toolcut.catalog.clear_fields import as_filled
 from toolcut.catalog.formats import plain_copy, strict_schema
 from toolcut.model.result import Result
 from toolcut.model.staged import Staged

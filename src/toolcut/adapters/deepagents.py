@@ -4,7 +4,7 @@ from typing import Any
 
 from toolcut.adapters.framework import ContextSource
 from toolcut.adapters.langchain import interrupt_on, tools
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.toolset import Toolset
 
 _ITS_OWN_TOOLS = frozenset(

@@ -12,9 +12,9 @@ from langgraph.runtime import Runtime, get_runtime
 
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import as_base64, images_of
-from toolcut.catalog.clearing import with_clearing
+from toolcut.catalog.clear_fields import with_clearing
 from toolcut.catalog.formats import plain_copy, strict_schema
-from toolcut.model.jsontext import digest
+from toolcut.common.jsontext import digest
 from toolcut.model.result import Result
 from toolcut.model.staged import Staged
 from toolcut.model.tool import CHANGE

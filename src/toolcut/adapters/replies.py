@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from toolcut.adapters.images import as_base64, as_data_url, images_of
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.result import Result
 
 Message = dict[str, Any]

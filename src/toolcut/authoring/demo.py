@@ -12,7 +12,7 @@ from toolcut.adapters.mcp import ToolServer
 from toolcut.authoring.example import SETTINGS, Teashop, teashop
 from toolcut.authoring.lint import lint
 from toolcut.authoring.tokens import estimate_tokens
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.toolset import Toolset, load
 
 _LONGEST_LINE = 220

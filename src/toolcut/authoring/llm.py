@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
-from toolcut.model import jsontext
-from toolcut.model.errors import ToolcutError
+from toolcut.common import jsontext
+from toolcut.common.background_loop import BackgroundLoop
+from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import TlsSettings
-from toolcut.toolset.bridge import Bridge
-from toolcut.wire.redaction import Redactor
+from toolcut.wire.auth.redaction import Redactor
 from toolcut.wire.styles import checked_header
 from toolcut.wire.transport import HttpTransport
 from toolcut.wire.urls import for_display, is_url
@@ -59,7 +59,7 @@ def complete(model: Model, prompt: str, system: str = "") -> str:
         async with Llm(model) as llm:
             return (await llm.answer([{"role": "user", "content": prompt}], system=system)).text
 
-    bridge = Bridge()
+    bridge = BackgroundLoop()
     try:
         return bridge.run(ask())
     finally:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 
 _PIECE = re.compile(r" ?[A-Z]?[a-z]{1,11}|[_./-][a-z]{1,8}| ?[A-Z]{1,4}|\d{1,3}| ?[^\w\s]{1,4}|\S")
 

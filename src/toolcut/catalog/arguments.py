@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import digest
+from toolcut.common.casing import singular, snake_case
+from toolcut.common.jsontext import digest
 from toolcut.model.operation import Body, Definitions, Operation, Parameter, Schema
-from toolcut.model.reading import Reading
+from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
 from toolcut.model.tool import OPTIONS, Argument, Bindings
-from toolcut.model.words import singular, snake_case
 from toolcut.schema.resolve import (
     ANNOTATIONS,
     allows_null,
@@ -42,7 +42,7 @@ _LONGEST_KEY = 64
 _MOST_NOTED_VARIANTS = 6
 
 
-def bind_operation(operation: Operation, reading: Reading, settings: Settings) -> Bindings:
+def bind_operation(operation: Operation, reply_plan: ReplyPlan, settings: Settings) -> Bindings:
     signature, definitions = operation.signature, operation.definitions
     pinned = {name.lower() for name in settings.headers}
     parameters = [p for p in signature.parameters if p.location != "header" or p.name.lower() not in pinned]
@@ -55,14 +55,14 @@ def bind_operation(operation: Operation, reading: Reading, settings: Settings) -
         note = _variants_note(objects, definitions)
     found += [
         Argument(name, (OPTIONS, name), schema, schema.get("description", ""))
-        for name, schema in reading.options.items()
+        for name, schema in reply_plan.options.items()
     ]
     return Bindings(
-        arguments=_uniquely_named([each for each in found if each.target not in reading.hidden], settings.terms),
-        values_schema=_values_schema(parameters, body, reading),
+        arguments=_uniquely_named([each for each in found if each.target not in reply_plan.hidden], settings.terms),
+        values_schema=_values_schema(parameters, body, reply_plan),
         definitions=definitions,
         empty_body=bool(body and body.required and is_object),
-        reading=reading,
+        reply_plan=reply_plan,
         note=note,
     )
 
@@ -208,8 +208,8 @@ def _uniquely_named(arguments: list[Argument], terms: dict[str, str]) -> dict[st
     }
 
 
-def _values_schema(parameters: list[Parameter], body: Body | None, reading: Reading) -> Schema:
-    locations: dict[str, Schema] = {OPTIONS: {"properties": reading.options}}
+def _values_schema(parameters: list[Parameter], body: Body | None, reply_plan: ReplyPlan) -> Schema:
+    locations: dict[str, Schema] = {OPTIONS: {"properties": reply_plan.options}}
     for parameter in parameters:
         locations.setdefault(parameter.location, {"properties": {}})["properties"][parameter.name] = parameter.schema
     return {"properties": {**locations, **({"body": body.schema} if body else {})}}

@@ -15,16 +15,16 @@ from toolcut.catalog.descriptions import Describer
 from toolcut.catalog.groups import ACTION, group_tool
 from toolcut.catalog.input_schema import define
 from toolcut.catalog.levels import infer_level
-from toolcut.catalog.reading import complete_reading, narrowed, plan_reading
-from toolcut.model.errors import KeyPath, SettingError
+from toolcut.catalog.replies.plan import complete_reply_plan, narrowed, plan_replies
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
-from toolcut.model.reading import Reading
+from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ArgumentSettings, ToolSettings
 from toolcut.model.tool import Bindings, Definition, Tool
-from toolcut.model.words import snake_case
 
 if TYPE_CHECKING:
-    from toolcut.catalog import Catalog
+    from toolcut.catalog.catalog import Catalog
 
 _PLAIN = ToolSettings()
 _GUIDANCE = frozenset({"description", "use_when", "not_for", "examples", "domain"})
@@ -103,11 +103,11 @@ class Builder:
 
     def _bind(self, operation: Operation, level: int, chosen: ToolSettings, path: KeyPath) -> Bindings:
         bindings = bind_operation(
-            operation, plan_reading(operation, level, chosen, self._catalog, path), self._settings
+            operation, plan_replies(operation, level, chosen, self._catalog, path), self._settings
         )
         shared = self._settings.arguments
         bindings = curate(bindings, chosen.arguments, shared, (*path, "arguments"), chosen.only_listed_arguments)
-        return complete_reading(bindings, chosen, self._catalog, path)
+        return complete_reply_plan(bindings, chosen, self._catalog, path)
 
     def _split(
         self, name: str, whole: Operation, by_label: dict[str, Operation], chosen: ToolSettings, path: KeyPath
@@ -115,7 +115,7 @@ class Builder:
         """One entry speaks for every variant, and each takes the settings that concern it."""
 
         def concerning(variant: Operation) -> set[str]:
-            own = bind_operation(variant, Reading(), self._settings)
+            own = bind_operation(variant, ReplyPlan(), self._settings)
             return {k for k, v in chosen.arguments.items() if take(v.source or k, dict(own.arguments), own.definitions)}
 
         keys = {label: concerning(variant) for label, variant in by_label.items()}
@@ -176,7 +176,7 @@ class Builder:
             settings=chosen,
             members=members,
             handler=chain.run,
-            bind=lambda: complete_reading(chain.bindings(), chosen, self._catalog, path),
+            bind=lambda: complete_reply_plan(chain.bindings(), chosen, self._catalog, path),
             define=self.define,
         )
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from toolcut.catalog.lifting import has_inputs, lift
-from toolcut.model.errors import KeyPath, SettingError, did_you_mean
+from toolcut.catalog.flatten import has_inputs, lift
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.model.operation import Definitions, Schema, Target
 from toolcut.model.settings import ArgumentSettings
 from toolcut.model.tool import OPTIONS, Argument, Bindings, Fixed
-from toolcut.model.words import snake_case
 from toolcut.schema.portable import PORTABLE_KEY
 from toolcut.schema.repair import repair
 from toolcut.schema.resolve import allows, allows_null, properties_of, types_of, variants

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
 from toolcut.schema.portable import LONGEST_DESCRIPTION

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from toolcut.catalog.clearing import with_clearing
-from toolcut.model.errors import ToolcutError, did_you_mean
-from toolcut.model.jsontext import encode
+from toolcut.catalog.clear_fields import with_clearing
+from toolcut.common.errors import ToolcutError, did_you_mean
+from toolcut.common.jsontext import encode
 from toolcut.model.operation import Schema
 from toolcut.model.problem import Problem
 from toolcut.model.tool import HARMLESS, READ, Tool

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.catalog.arguments import handler_bindings
-from toolcut.model.errors import did_you_mean
+from toolcut.common.errors import did_you_mean
 from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
 from toolcut.model.tool import Argument, Bindings, Definition, Tool

@@ -2,7 +2,7 @@
 
 from msgspec import UNSET
 
-from toolcut.model.jsontext import dumps, encode
+from toolcut.common.jsontext import dumps, encode
 from toolcut.model.operation import Schema
 from toolcut.model.tool import Argument, Bindings, Definition
 from toolcut.schema.files import FILE_TITLE, shown_file_schema

@@ -5,11 +5,11 @@ import re
 from itertools import dropwhile
 from operator import itemgetter
 
-from toolcut.catalog import level_words as known
 from toolcut.catalog.phrases import Phrase, name_phrase, own_name, path_end, path_phrase, summary_phrase
+from toolcut.common.casing import split_words
+from toolcut.conventions import harm as known
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, SENSITIVE
-from toolcut.model.words import split_words
 
 _APPROVAL_FLAGS = ("x-agent-requires-approval", "x-openai-isConsequential")
 _ALWAYS_WRITES = frozenset({"PUT", "PATCH", "DELETE", "mutation"})

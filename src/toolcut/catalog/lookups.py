@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile, zip_longest
 
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.casing import singular, split_words
+from toolcut.common.errors import BrokenOperation
+from toolcut.common.placeholders import BRACED, path_shape
 from toolcut.model.operation import Operation, Schema
-from toolcut.model.placeholders import BRACED, path_shape
 from toolcut.model.tool import READ, Tool
-from toolcut.model.words import singular, split_words
 from toolcut.schema.resolve import properties_of, resolve
 
 _SEARCHING = frozenset({"search", "find", "query", "lookup"})

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index, verb_span
-from toolcut.model.jsontext import digest
+from toolcut.common.casing import singular, split_words
+from toolcut.common.jsontext import digest
+from toolcut.common.placeholders import BRACED
+from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index, verb_span
 from toolcut.model.operation import Operation
-from toolcut.model.placeholders import BRACED
 from toolcut.model.tool import BUILT_IN_NAMES
-from toolcut.model.words import singular, split_words
 
 LONGEST_NAME, AIMED_LENGTH = 64, 40
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from toolcut.catalog.level_words import ACTIONS, READS, VERBS
-from toolcut.catalog.verbs import PLAIN_VERBS
+from toolcut.common.casing import singular, split_words
+from toolcut.common.placeholders import BRACED
+from toolcut.conventions.harm import ACTIONS, READS, VERBS
+from toolcut.conventions.verbs import PLAIN_VERBS
 from toolcut.model.operation import Operation
-from toolcut.model.placeholders import BRACED
-from toolcut.model.words import singular, split_words
 
 _NAMESPACE = re.compile(r".*(?:[./:]|_(?=[A-Z]))(?=.)")
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")

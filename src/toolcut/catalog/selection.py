@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from toolcut.catalog.names import name_operations
-from toolcut.model.errors import KeyPath, SettingError, did_you_mean
+from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.model.operation import Operation
 from toolcut.model.settings import Filter
 

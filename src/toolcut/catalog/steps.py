@@ -11,8 +11,8 @@ from msgspec import UNSET
 
 from toolcut.catalog.arguments import handler_bindings
 from toolcut.catalog.curation import curate, declared_schema
-from toolcut.model.errors import KeyPath, SettingError, did_you_mean
-from toolcut.model.jsontext import dumps
+from toolcut.common.errors import KeyPath, SettingError, did_you_mean
+from toolcut.common.jsontext import dumps
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.tools import StepSettings

@@ -4,9 +4,9 @@ import dataclasses
 
 from msgspec.structs import replace
 
-from toolcut.model.errors import KeyPath, SettingError
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Schema
-from toolcut.model.words import snake_case
 from toolcut.schema.resolve import conjuncts, merge, only_value, ref_key, resolve, types_of
 
 

@@ -8,7 +8,7 @@ from toolcut.authoring.draft.addition import add_tool
 from toolcut.cli.list import print_tools
 from toolcut.cli.options import USUAL_FILE, json_option
 from toolcut.cli.output import say
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.toolset import load
 
 

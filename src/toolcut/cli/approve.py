@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.ledger import entry_in, open_ledger, person, source_and_key, split_source, store_option, wait
 from toolcut.cli.options import json_option
 from toolcut.cli.output import print_json, say
 from toolcut.cli.prompt import ask_person, has_terminal
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.store.entry import WAITING, Entry
 from toolcut.store.ledger import Ledger
 

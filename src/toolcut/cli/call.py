@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from toolcut.cli import FAILED, LEFT_STAGED
+from toolcut.cli.exit_codes import FAILED, LEFT_STAGED
 from toolcut.cli.options import context_option, json_option, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.prompt import ask_person, has_terminal
-from toolcut.model import jsontext
-from toolcut.model.errors import ToolcutError
+from toolcut.common import jsontext
+from toolcut.common.errors import ToolcutError
 from toolcut.model.result import Result
 from toolcut.toolset import Toolset, load
 from toolcut.toolset.builtins.results import read_stored

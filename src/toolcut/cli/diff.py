@@ -8,11 +8,11 @@ import click
 
 from toolcut.authoring.diff import Change, Diff, diff, snapshot
 from toolcut.authoring.lint.verdict import counted
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.writing import write_file
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 
 _SNAPSHOT_NAME = "toolcut.snapshot.json"
 _SHOWN_CHANGES, _NAMED_TOOLS, _SHOWN_TEXT = 40, 3, 300

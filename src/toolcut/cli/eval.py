@@ -8,14 +8,14 @@ import click
 import msgspec
 
 from toolcut.authoring.evals import Evaluation, Model, draft_tasks, evaluate, junit_xml
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.model_options import model_options
 from toolcut.cli.options import context_option, json_option, source_options
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.cli.progress import progress_bar
 from toolcut.cli.writing import write_file
-from toolcut.model.errors import ToolcutError
-from toolcut.model.jsontext import dumps
+from toolcut.common.errors import ToolcutError
+from toolcut.common.jsontext import dumps
 from toolcut.toolset import load
 
 _FILE = click.Path(dir_okay=False, path_type=Path)

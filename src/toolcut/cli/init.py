@@ -8,12 +8,12 @@ import click
 
 from toolcut.authoring.draft import draft
 from toolcut.authoring.llm import Model
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.list import print_tools
 from toolcut.cli.model_options import model_options
 from toolcut.cli.options import USUAL_FILE, json_option, source_options
 from toolcut.cli.output import say
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.toolset import load
 
 

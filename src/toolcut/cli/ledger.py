@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import click
 
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.output import say
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.sources.settings_file import read_settings
 from toolcut.store import Store, StoreError
 from toolcut.store.entry import Entry, State

@@ -12,11 +12,11 @@ from toolcut.authoring.lint.overlay import overlay
 from toolcut.authoring.lint.rules import RULES, SEVERITIES
 from toolcut.authoring.lint.sarif import sarif
 from toolcut.authoring.lint.verdict import counted
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.cli.writing import STANDARD_OUTPUT, write_file
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.sources.documents import Document, parse
 
 _SHOWN_OF_A_RULE, _SHOWN_TOOLS = 3, 10

@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.result import CallError
 from toolcut.toolset import load
-from toolcut.wire.credentials import Credentials
-from toolcut.wire.oauth.login import log_in, log_out
-from toolcut.wire.oauth.provider import Client
+from toolcut.wire.auth.credentials import Credentials
+from toolcut.wire.auth.oauth.login import log_in, log_out
+from toolcut.wire.auth.oauth.provider import Client
 
 
 @click.command("login")

@@ -11,7 +11,7 @@ from toolcut.authoring.mock import mock_server
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming
 from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_problems, say
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 
 
 @click.command("mock")

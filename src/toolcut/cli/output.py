@@ -7,8 +7,8 @@ from typing import Any
 import click
 import msgspec
 
-from toolcut.model import jsontext
-from toolcut.model.printable import printable
+from toolcut.common import jsontext
+from toolcut.common.printable import printable
 from toolcut.model.problem import Problem
 
 # JSON leaves these raw, but terminals act on them or reorder text around them.

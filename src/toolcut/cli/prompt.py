@@ -6,7 +6,7 @@ import sys
 import click
 from rich.cells import chop_cells
 
-from toolcut.model.printable import printable
+from toolcut.common.printable import printable
 from toolcut.model.staged import Staged
 from toolcut.model.tool import IRREVERSIBLE
 

@@ -7,7 +7,7 @@ import click
 
 from toolcut.authoring.lint.verdict import counted
 from toolcut.authoring.report import report
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.writing import STANDARD_OUTPUT, write_file

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import click
 
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.ledger import source_and_key, split_source, store_option, wait
 from toolcut.cli.options import json_option
 from toolcut.cli.output import print_json, say

@@ -8,7 +8,7 @@ from toolcut.authoring.tokens import estimate_tokens
 from toolcut.catalog.input_schema import full_input_schema
 from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_json, say
-from toolcut.model.errors import ToolcutError, did_you_mean
+from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.toolset import load
 
 _SCHEMA_BUDGET = 200_000

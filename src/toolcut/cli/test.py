@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from toolcut.authoring.roundtrip import RoundTrip, round_trip
-from toolcut.cli import FAILED
+from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import context_option, json_option, pairs, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.progress import progress_bar
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 
 _LONGEST_ARGUMENTS, _MOST_REASONS = 300, 5
 

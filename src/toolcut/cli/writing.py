@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 
 STANDARD_OUTPUT = "-"
 

@@ -1,1 +1,1 @@
-"""Frozen data and pure helpers, with no I/O."""
+"""The frozen data that the other packages exchange."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.staged import Staged
 
 Status = Literal["ok", "error", "pending_confirmation", "already_processed"]

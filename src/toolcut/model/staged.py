@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from toolcut.model.jsontext import dumps
-from toolcut.model.printable import printable
+from toolcut.common.jsontext import dumps
+from toolcut.common.printable import printable
 
 
 class Staged(Struct, frozen=True):

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from msgspec import UNSET, Struct
 
 from toolcut.model.operation import Definitions, Operation, Schema, Target
-from toolcut.model.reading import Reading
+from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.result import Result
 from toolcut.model.settings import ToolSettings
 
@@ -63,7 +63,7 @@ class Bindings(Struct, frozen=True):
     fixed: tuple[Fixed, ...] = ()
     empty_body: bool = False
     """Whether `{}` is sent when no argument fills the body."""
-    reading: Reading = Reading()
+    reply_plan: ReplyPlan = ReplyPlan()
     note: str = ""
     """A rule that spans arguments, for the description."""
 

@@ -6,8 +6,8 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any
 
-from toolcut.model.jsontext import exact_number
-from toolcut.model.keys import Path, Terms, key_for
+from toolcut.common.jsontext import exact_number
+from toolcut.common.paths import FieldPath, Terms, key_for
 from toolcut.model.settings.results import MoneySettings, TimeUnit
 
 Unit = MoneySettings | TimeUnit
@@ -23,7 +23,9 @@ _DECIMALS = {
 _LARGEST_EXPONENT = 60
 
 
-def change_at(data: Any, path: Path, change: Callable[[dict[str, Any], str], Any], terms: Terms | None = None) -> Any:
+def change_at(
+    data: Any, path: FieldPath, change: Callable[[dict[str, Any], str], Any], terms: Terms | None = None
+) -> Any:
     """A copy of `data` in which each object that holds the end of `path` has the entries of `change(object, key)`."""
     if isinstance(data, list):
         return [change_at(item, path, change, terms) for item in data]

@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec import UNSET
 
-from toolcut.model import jsontext
-from toolcut.model.errors import did_you_mean, nearest
-from toolcut.model.marks import holds_mark
+from toolcut.common import jsontext
+from toolcut.common.errors import did_you_mean, nearest
+from toolcut.common.marks import holds_mark
+from toolcut.common.printable import printable
 from toolcut.model.operation import Target, Values, put
-from toolcut.model.printable import printable
 from toolcut.model.result import CallError
 from toolcut.model.tool import Argument, Bindings
 from toolcut.schema.repair import repair

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from toolcut.model.jsontext import digest
+from toolcut.common.jsontext import digest
 from toolcut.model.message import Request
 from toolcut.model.operation import Values
 from toolcut.model.result import Result
 from toolcut.model.staged import Approve
 from toolcut.model.tool import OPTIONS, Tool
-from toolcut.wire.credentials import Keys
+from toolcut.wire.auth.credentials import CallerCredentials
 
 if TYPE_CHECKING:
     from toolcut.runtime.executor import Executor
@@ -42,7 +42,7 @@ class Call:
     executor: Executor
     tool: Tool
     caller: Caller
-    keys: Keys
+    keys: CallerCredentials
     arguments: dict[str, Any] = field(default_factory=dict)
     """As the model named them, after repairs."""
     values: Values = field(default_factory=dict)

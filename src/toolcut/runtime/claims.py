@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import HARMLESS, SENSITIVE
 from toolcut.runtime.call import Call
@@ -18,7 +18,7 @@ from toolcut.runtime.showing import secret_arguments
 from toolcut.runtime.staging import restore, seal, unseal
 from toolcut.store import Store, StoreError
 from toolcut.store.entry import UNSETTLED, WAITING, Entry, State
-from toolcut.wire.redaction import Redactor
+from toolcut.wire.auth.redaction import Redactor
 
 logger = logging.getLogger("toolcut")
 

@@ -5,7 +5,7 @@ import traceback
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.message import Request
 from toolcut.model.operation import Api, Operation, Values
 from toolcut.model.result import CallError, Result
@@ -19,7 +19,7 @@ from toolcut.runtime.results.budget import within
 from toolcut.runtime.sender import Sender
 from toolcut.runtime.tracing import is_tracing, traced
 from toolcut.store import Store, StoreError
-from toolcut.wire.credentials import Credentials
+from toolcut.wire.auth.credentials import Credentials
 from toolcut.wire.protocols import BadValue, Transport, codec_for
 
 logger = logging.getLogger("toolcut")

@@ -6,6 +6,7 @@ import logging
 import time
 import traceback
 
+from toolcut.common.keyed_lock import KeyedLock
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Approve
 from toolcut.model.tool import HARMLESS, IRREVERSIBLE, SENSITIVE
@@ -14,7 +15,6 @@ from toolcut.runtime.claims import Claims
 from toolcut.runtime.staging import new_entry, pending_result, tool_digest
 from toolcut.store import Store
 from toolcut.store.entry import DROPPED, WAITING, Entry
-from toolcut.wire.turns import Turns
 
 logger = logging.getLogger("toolcut")
 
@@ -23,7 +23,7 @@ class Gate:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._claims = Claims(store)
-        self._questions = Turns()
+        self._questions = KeyedLock()
 
     async def submit(self, call: Call) -> Result:
         """A checked call above level 1."""

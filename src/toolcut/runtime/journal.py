@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.result import CallError
 from toolcut.model.tool import READ, Tool
 

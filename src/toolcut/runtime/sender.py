@@ -6,7 +6,7 @@ import random
 from itertools import count
 from uuid import UUID
 
-from toolcut.model.jsontext import digest
+from toolcut.common.jsontext import digest
 from toolcut.model.message import Payload, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toolcut.model import jsontext
-from toolcut.model.credential_names import is_secret_argument
-from toolcut.model.printable import printable
+from toolcut.common import jsontext
+from toolcut.common.printable import printable
+from toolcut.conventions.secrets import is_secret_argument
 from toolcut.model.staged import Staged, timestamp
 from toolcut.model.tool import Argument
 from toolcut.runtime.call import Call

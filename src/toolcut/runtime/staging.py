@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.message import Request
 from toolcut.model.result import Result
 from toolcut.model.staged import timestamp

@@ -6,9 +6,9 @@ import threading
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 
+from toolcut.common.per_loop import PerLoop
 from toolcut.model.result import CallError
 from toolcut.model.settings import Limits
-from toolcut.wire.per_loop import PerLoop
 
 
 class Throttle:

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.operation import Schema
 from toolcut.schema.portable import LONGEST_DESCRIPTION
 from toolcut.schema.resolve import json_type, types_of

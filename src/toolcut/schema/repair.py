@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import allows, allows_null, as_one_object, json_type, types_of, variants
 

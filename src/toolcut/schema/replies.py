@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from toolcut.model.keys import Path
+from toolcut.common.paths import FieldPath
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import properties_of, resolve, types_of, variants
 
@@ -25,7 +25,7 @@ def skeleton(schema: Schema, definitions: Definitions, depth: int = 3) -> Any:
     return {name: skeleton(child, definitions, depth - 1) for name, child in properties.items()}
 
 
-def schema_at(schema: Schema, path: Path, definitions: Definitions) -> Schema:
+def schema_at(schema: Schema, path: FieldPath, definitions: Definitions) -> Schema:
     """The schema of the value at `path`, or of its items if it is a list. Empty where nothing is declared."""
     form = _main_form(schema, definitions)
     if "array" in types_of(form):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from toolcut.model.jsontext import encode
+from toolcut.common.jsontext import encode
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.portable import LONGEST_DESCRIPTION, PORTABLE_KEY
 from toolcut.schema.prose import brief, clipped

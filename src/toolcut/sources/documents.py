@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from toolcut.model.collector import collector_paused
-from toolcut.model.errors import KeyPath, ToolcutError
+from toolcut.common.collector import collector_paused
+from toolcut.common.errors import KeyPath, ToolcutError
 from toolcut.model.settings import Settings
 from toolcut.wire.urls import escaped, for_display, is_url
 

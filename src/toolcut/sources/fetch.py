@@ -1,11 +1,10 @@
 """Fetching a description while loading, through the same transport as calls."""
 
 import asyncio
-from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.background_loop import run_blocking
+from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
@@ -52,14 +51,8 @@ def exchange(request: Request, private_headers: dict[str, str], settings: Settin
             await transport.close()
 
     try:
-        return wait_for(send())
+        return run_blocking(send())
     except TimeoutError:
         raise ToolcutError(f"{for_display(request.url)}: no whole reply within {_SECONDS} seconds") from None
     except (CallError, ValueError) as error:
         raise ToolcutError(f"{for_display(request.url)}: {error}") from None
-
-
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """On a thread of its own, because `load` may be called while an event loop is running."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, work).result()

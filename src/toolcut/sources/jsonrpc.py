@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from toolcut.model.credential_names import is_credential
-from toolcut.model.details import JsonRpcDetail
-from toolcut.model.errors import BrokenOperation, ToolcutError
+from toolcut.common.errors import BrokenOperation, ToolcutError
+from toolcut.conventions.secrets import is_credential
 from toolcut.model.operation import Api, Body, Operation, Output, Scheme, Signature
 from toolcut.model.problem import Problem
+from toolcut.model.protocol_details import JsonRpcDetail
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import shown_location
 from toolcut.sources.openapi.servers import server_url

@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import allows, json_type
 

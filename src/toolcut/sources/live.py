@@ -5,17 +5,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.background_loop import run_blocking
+from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Api, Operation, Output, Signature
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.server import ServerSettings
 from toolcut.sources.documents import LARGEST_DOCUMENT
-from toolcut.sources.fetch import exchange, wait_for
+from toolcut.sources.fetch import exchange
 from toolcut.sources.recognition import introspection_in, is_named_like_endpoint
 from toolcut.wire import graphql, jsonrpc
-from toolcut.wire.credentials import Credentials
+from toolcut.wire.auth.credentials import Credentials
 from toolcut.wire.rpc_errors import envelope_of, trimmed
 from toolcut.wire.urls import escaped, for_display, same_origin
 
@@ -53,7 +54,7 @@ def signer(settings: Settings) -> Callable[[Request], Request]:
         return await (await credentials.for_caller({})).authorizer(operation)
 
     try:
-        return wait_for(prepare())
+        return run_blocking(prepare())
     except CallError as error:
         raise ToolcutError(f"{for_display(settings.source)}: {error}") from None
 

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import parse, read_document

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
-from toolcut.model.errors import BrokenOperation, ToolcutError
+from toolcut.common.errors import BrokenOperation, ToolcutError
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import parse, read_document, shown_location
 from toolcut.wire.urls import is_url, same_origin

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import permutations
 from typing import Any
 
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import ANNOTATIONS, REF_PREFIX
 from toolcut.sources.keywords import value_keywords

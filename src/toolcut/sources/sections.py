@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect as types
 
-from toolcut.model.errors import KeyPath, SettingError, did_you_mean
+from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 
 S = TypeVar("S", bound=msgspec.Struct)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model.errors import KeyPath, SettingError, ToolcutError
+from toolcut.common.errors import KeyPath, SettingError, ToolcutError
 from toolcut.model.settings import FORMAT_VERSION, Settings
 from toolcut.sources.documents import Document, parse, read_document
 from toolcut.sources.sections import read_section

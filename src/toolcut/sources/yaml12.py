@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from toolcut.model.errors import KeyPath
-from toolcut.model.jsontext import exact_number
+from toolcut.common.errors import KeyPath
+from toolcut.common.jsontext import exact_number
 
 DEEPEST_NESTING = 200
 MOST_ALIASED_NODES = 10_000_000

@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Engine, create_engine, event, insert, make_url, select, text
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from toolcut.store import StoreError, tables
-from toolcut.store.home import state_folder
+from toolcut.common.state_folder import state_folder
+from toolcut.store import tables
+from toolcut.store.errors import StoreError
 
 T = TypeVar("T")
 

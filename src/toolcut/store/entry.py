@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.staged import Staged
 
 State = Literal[

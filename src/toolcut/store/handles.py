@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from toolcut.store import StoreError
 from toolcut.store.database import Database
+from toolcut.store.errors import StoreError
 from toolcut.store.tables import handles
 
 PERSON = ""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from toolcut.model.errors import ToolcutError, did_you_mean
+from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.runtime.call import Call
 
 

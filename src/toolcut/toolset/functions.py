@@ -11,9 +11,9 @@ import pydantic_core
 
 from toolcut.catalog import Catalog
 from toolcut.catalog.arguments import handler_bindings
-from toolcut.catalog.reading import complete_reading
-from toolcut.model import jsontext
-from toolcut.model.errors import ToolcutError
+from toolcut.catalog.replies.plan import complete_reply_plan
+from toolcut.common import jsontext
+from toolcut.common.errors import ToolcutError
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import ToolSettings
 from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, Argument, Bindings, Tool
@@ -44,7 +44,7 @@ def function_tool(
         settings=chosen,
         members=members,
         handler=signature.run,
-        bind=lambda: complete_reading(signature.bindings(catalog), chosen, catalog, ()),
+        bind=lambda: complete_reply_plan(signature.bindings(catalog), chosen, catalog, ()),
         define=catalog.builder.define,
     )
 

@@ -7,20 +7,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.catalog import Catalog
-from toolcut.model import jsontext
-from toolcut.model.collector import collector_paused
-from toolcut.model.errors import SettingError
+from toolcut.common import jsontext
+from toolcut.common.casing import split_words
+from toolcut.common.collector import collector_paused
+from toolcut.common.errors import SettingError
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Api, Operation
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import TlsSettings
-from toolcut.model.words import split_words
 from toolcut.runtime.executor import Executor
 from toolcut.sources import read_api
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
-from toolcut.wire.credentials import Credentials, CredentialSource
+from toolcut.wire.auth.credentials import Credentials, CredentialSource
 from toolcut.wire.protocols import Transport
 
 

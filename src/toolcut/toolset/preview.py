@@ -12,7 +12,7 @@ from toolcut.runtime.call import Caller
 from toolcut.runtime.showing import show
 
 if TYPE_CHECKING:
-    from toolcut.toolset import Toolset
+    from toolcut.toolset.toolset import Toolset
 
 
 async def preview(

@@ -6,8 +6,8 @@ import os
 import time
 from contextlib import suppress
 
-from toolcut.model import jsontext
-from toolcut.model.errors import ToolcutError
+from toolcut.common import jsontext
+from toolcut.common.errors import ToolcutError
 from toolcut.model.tool import Tool
 from toolcut.store import Store
 from toolcut.toolset.loading import Part, load_part

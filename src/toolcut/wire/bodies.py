@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Body, Part
 from toolcut.wire.styles import TRESPASS, form_pairs, text_of, trespass
 from toolcut.wire.uploads import read_upload

@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any
 
-from toolcut.model import jsontext
-from toolcut.model.collector import collector_paused
+from toolcut.common import jsontext
+from toolcut.common.collector import collector_paused
 from toolcut.model.message import Payload, Reply
 from toolcut.wire.streams import STREAMS, read_stream
 

@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from itertools import islice
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.message import Payload, Reply
 from toolcut.model.result import CallError, Code
 from toolcut.wire.content import read_content

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from toolcut.model import jsontext
-from toolcut.model.details import ALIAS_MARK, LIST_MARK, GraphqlDetail, without_alias
+from toolcut.common import jsontext
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
+from toolcut.model.protocol_details import ALIAS_MARK, LIST_MARK, GraphqlDetail, without_alias
 from toolcut.model.result import CallError, Code
 from toolcut.model.settings import Settings
 from toolcut.wire.failures import failure, retry_after

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Body, Operation, Parameter, Scheme, Values
-from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.model.settings import Settings
 from toolcut.wire import styles
 from toolcut.wire.bodies import BadPart, encode_body, encode_form

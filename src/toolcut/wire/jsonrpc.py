@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model import jsontext
-from toolcut.model.details import JsonRpcDetail
+from toolcut.common import jsontext
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Scheme, Values
+from toolcut.model.protocol_details import JsonRpcDetail
 from toolcut.model.result import CallError, Code
 from toolcut.model.settings import Settings
 from toolcut.wire import http

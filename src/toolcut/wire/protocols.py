@@ -8,7 +8,7 @@ from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Scheme, Target, Values
 from toolcut.model.settings import Settings
 
-_MODULES = {"http": "http", "graphql": "graphql", "jsonrpc": "jsonrpc", "grpc": "grpc"}
+_MODULES = {"http": "http", "graphql": "graphql", "jsonrpc": "jsonrpc", "grpc": "grpc.codec"}
 
 
 class BadValue(ValueError):

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
+from toolcut.common.casing import split_words
 from toolcut.model.message import Reply
 from toolcut.model.result import CallError, Code
-from toolcut.model.words import split_words
 from toolcut.wire.content import read_content
 from toolcut.wire.failures import failure
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 
 EVENTS = "text/event-stream"
 STREAMS = frozenset(

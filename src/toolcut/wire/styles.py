@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.operation import Parameter
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}

@@ -8,13 +8,13 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from yarl import URL
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
+from toolcut.common.per_loop import PerLoop
+from toolcut.common.version import VERSION
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import TlsSettings
-from toolcut.model.version import VERSION
-from toolcut.wire.per_loop import PerLoop
 from toolcut.wire.streams import STREAMS
 
 # A stream may never end, so it is read until it has given this much, or for this long.

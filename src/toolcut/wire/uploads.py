@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.files import CONTENT_KEYS, FILE_ALIASES
 from toolcut.wire.styles import checked_header
 

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 
 if int(version("mcp").partition(".")[0]) < 2:
     raise ToolcutError(

@@ -10,13 +10,13 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from toolcut.adapters.mcp.callers import Caller, Request
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.result import Result
 from toolcut.model.staged import Approve, Staged
 from toolcut.model.tool import IRREVERSIBLE
 from toolcut.store import StoreError
 from toolcut.store.entry import new_id
-from toolcut.wire.callers import REQUEST_HEADERS
+from toolcut.wire.auth.callers import REQUEST_HEADERS
 
 logger = logging.getLogger("toolcut")
 

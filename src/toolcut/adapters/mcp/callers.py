@@ -8,12 +8,12 @@ from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
 from msgspec.structs import replace
 
-from toolcut.model.credential_names import letters
-from toolcut.model.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.conventions.secrets import letters
 from toolcut.model.settings.server import CallerSettings, ServerSettings
 from toolcut.toolset import Toolset
 from toolcut.toolset.loading import Part
-from toolcut.wire.callers import REQUEST_HEADERS, wanted_headers
+from toolcut.wire.auth.callers import REQUEST_HEADERS, wanted_headers
 
 Request = ServerRequestContext[Any]
 

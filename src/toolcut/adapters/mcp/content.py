@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import mcp_types as types
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.result import Attachment, Result, Status
 
 # It is repeated on every tool, so it names the one key that every envelope has and leaves the rest open.

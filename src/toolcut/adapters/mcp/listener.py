@@ -12,7 +12,7 @@ import uvicorn
 from sse_starlette.sse import AppStatus
 
 from toolcut.adapters.mcp.app import HOW_TO_AUTHENTICATE, HttpApp
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.settings.server import is_loopback
 from toolcut.toolset import Toolset
 

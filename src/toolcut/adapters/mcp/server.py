@@ -15,9 +15,9 @@ from toolcut.adapters.mcp.callers import Callers, Request
 from toolcut.adapters.mcp.changes import Changes
 from toolcut.adapters.mcp.content import OUTPUT_SCHEMA, tool_result
 from toolcut.adapters.mcp.resources import Resources
-from toolcut.model import jsontext
+from toolcut.common import jsontext
+from toolcut.common.version import VERSION
 from toolcut.model.result import Result
-from toolcut.model.version import VERSION
 from toolcut.runtime.tracing import is_tracing
 from toolcut.toolset import Toolset
 

@@ -12,7 +12,7 @@ import jwt
 from mcp.server.auth.provider import AccessToken
 
 from toolcut.adapters.mcp.callers import located
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.toolset.loading import Part
 
 logger = logging.getLogger("toolcut")

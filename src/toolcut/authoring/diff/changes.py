@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from toolcut.authoring.diff.constraints import Difference
 from toolcut.authoring.diff.schemas import Comparison, added, requirement
-from toolcut.authoring.diff.snapshot import InputRecord, Snapshot, ToolRecord
-from toolcut.model.placeholders import BRACED
+from toolcut.authoring.diff.snapshots import InputRecord, Snapshot, ToolRecord
+from toolcut.common.placeholders import BRACED
 
 
 class Change(Struct, frozen=True, omit_defaults=True):

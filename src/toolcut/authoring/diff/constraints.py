@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Schema
 
 _BOUNDS = {

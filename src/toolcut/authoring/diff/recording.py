@@ -7,16 +7,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.authoring.diff.snapshot import InputRecord, Snapshot, ToolRecord
+from toolcut.authoring.diff.snapshots import InputRecord, Snapshot, ToolRecord
 from toolcut.catalog import Catalog
 from toolcut.catalog.arguments import OWN_RULE, bind_operation
 from toolcut.catalog.descriptions import LEVEL_NOTES
-from toolcut.model import jsontext
+from toolcut.common import jsontext
+from toolcut.common.casing import snake_case
 from toolcut.model.operation import Definitions, Operation, Schema, Scheme
-from toolcut.model.reading import Reading
+from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
 from toolcut.model.tool import OPTIONS, Argument, Tool
-from toolcut.model.words import snake_case
 from toolcut.schema.resolve import REF_PREFIX, map_children, properties_of, ref_key, resolve, types_of, variants
 from toolcut.sources.documents import parse, read_document
 from toolcut.sources.settings_file import Origin
@@ -113,9 +113,9 @@ def _inputs(tool: Tool, used: set[str] | None, copier: _Copier) -> dict[str, Inp
     bindings = tool.bindings
     # toolcut's own options are not the API's to change. The paging inputs that they stand for are.
     arguments = {name: each for name, each in bindings.arguments.items() if each.target[0] != OPTIONS}
-    if tool.operation and bindings.reading.hidden:
-        for name, each in bind_operation(tool.operation, Reading(), Settings()).arguments.items():
-            if each.target in bindings.reading.hidden:
+    if tool.operation and bindings.reply_plan.hidden:
+        for name, each in bind_operation(tool.operation, ReplyPlan(), Settings()).arguments.items():
+            if each.target in bindings.reply_plan.hidden:
                 arguments[".".join(each.target) if name in arguments else name] = each
     inputs = {
         name: InputRecord(
@@ -155,7 +155,7 @@ def _body(tool: Tool, used: set[str] | None, copier: _Copier) -> Schema | None:
 def _reply(tool: Tool, settings: Settings, copier: _Copier) -> Schema | None:
     if tool.operation is None or not (schema := tool.operation.output.schema):
         return None
-    fields, definitions = tool.bindings.reading.fields, tool.operation.definitions
+    fields, definitions = tool.bindings.reply_plan.fields, tool.operation.definitions
     if fields and not fields.words:
         wire_names = {term: snake_case(name) for name, term in settings.terms.items()}
         chosen = [tuple(map(snake_case, path)) for path in fields.paths]

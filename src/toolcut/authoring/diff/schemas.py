@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from toolcut.authoring.diff.constraints import Difference, enum_differences, input_differences
 from toolcut.authoring.diff.shapes import Shapes
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import allows, is_marked, resolve
 

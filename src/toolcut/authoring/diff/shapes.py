@@ -1,6 +1,6 @@
 """One side's schemas in a shape that does not depend on how they were written: order, `$ref`, `allOf` or unions."""
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import ANNOTATIONS, allows, json_type, map_children, resolve, types_of, variants
 

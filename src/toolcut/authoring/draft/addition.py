@@ -18,10 +18,10 @@ from toolcut.catalog import Catalog
 from toolcut.catalog.curation import find_argument
 from toolcut.catalog.names import name_operations
 from toolcut.catalog.search import Search
-from toolcut.model.errors import BrokenOperation, SettingError, ToolcutError, did_you_mean
+from toolcut.common.casing import snake_case, split_words
+from toolcut.common.errors import BrokenOperation, SettingError, ToolcutError, did_you_mean
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
-from toolcut.model.words import snake_case, split_words
 from toolcut.toolset.loading import Part
 
 _MOST_SUGGESTIONS = 3

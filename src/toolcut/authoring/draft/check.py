@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toolcut.authoring.draft.yaml_text import Block
 from toolcut.catalog import Catalog
-from toolcut.model.errors import SettingError, ToolcutError
+from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.settings import Settings
 from toolcut.model.tool import Tool
 from toolcut.sources.sections import read_section

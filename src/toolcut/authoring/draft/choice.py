@@ -10,7 +10,7 @@ from toolcut.authoring.draft.goal import Task, read_goal
 from toolcut.authoring.draft.outline import Outline
 from toolcut.catalog.search import Search
 from toolcut.catalog.search.terms import generic_kind, stem, synonyms, terms_of
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.tool import IRREVERSIBLE, Tool
 
 _EVERYDAY_PARTS = frozenset(map(stem, terms_of("comment label member item line file asset attachment status log job")))

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from toolcut.authoring.draft.yaml_text import Template, comment, key_text, unexpanded, value_text
-from toolcut.model.credential_names import letters, may_be_credential
+from toolcut.common.casing import snake_case, split_words
+from toolcut.conventions.secrets import letters, may_be_credential
 from toolcut.model.operation import Operation, Scheme
-from toolcut.model.words import snake_case, split_words
 from toolcut.toolset.loading import Part
 
 # Any other header may hold a secret, whatever it is called.

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from toolcut.authoring.draft.yaml_text import Block, value_text
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.sources.yaml12 import YamlError, parse_yaml
 
 _MARKS = (

@@ -3,9 +3,9 @@
 import re
 
 from toolcut.authoring.draft.outline import Outline
-from toolcut.model.lists import find_items
+from toolcut.common.casing import snake_case
+from toolcut.conventions.lists import find_items
 from toolcut.model.operation import Definitions, Schema
-from toolcut.model.words import snake_case
 from toolcut.schema.replies import schema_at, skeleton
 from toolcut.schema.resolve import properties_of, types_of, variants
 

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from toolcut.authoring.draft.outline import is_verb
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
-from toolcut.catalog.search.vocabulary import ME
-from toolcut.model.words import singular
+from toolcut.common.casing import singular
+from toolcut.conventions.search_words import ME
 
 _READING = ("list", "get")
 _MANAGING = (*_READING, "create", "update", "search")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import takewhile
 
 from toolcut.authoring.draft.outline import Outline
-from toolcut.model.words import singular
+from toolcut.common.casing import singular
 
 _COUNTERPARTS = {"list": "get", "get": "list", "create": "update", "update": "create", "delete": "update"}
 _MOST_CHANGES = 6

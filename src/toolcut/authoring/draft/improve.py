@@ -11,7 +11,7 @@ from toolcut.authoring.draft.yaml_text import Block
 from toolcut.authoring.llm import Model, complete
 from toolcut.catalog import Catalog
 from toolcut.catalog.search.entries import headline
-from toolcut.model.errors import SettingError, ToolcutError
+from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.tool import Tool
 from toolcut.sources.settings_file import Origin
 from toolcut.sources.yaml12 import YamlError, parse_yaml

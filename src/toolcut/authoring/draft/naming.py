@@ -6,8 +6,8 @@ from itertools import count
 
 from toolcut.authoring.draft.outline import Outline
 from toolcut.catalog.names import AIMED_LENGTH, LONGEST_NAME
+from toolcut.common.casing import singular, split_words
 from toolcut.model.tool import BUILT_IN_NAMES
-from toolcut.model.words import singular, split_words
 
 _NOISE = frozenset({"a", "an", "the", "get", "post", "put", "id"})
 

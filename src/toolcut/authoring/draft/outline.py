@@ -6,12 +6,12 @@ from itertools import dropwhile, takewhile
 
 from toolcut.catalog.search.entries import Entry, headline
 from toolcut.catalog.search.terms import generic_kind, specific_kinds, stem
-from toolcut.catalog.search.vocabulary import FILLERS, PREPOSITIONS
-from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS
+from toolcut.common.casing import singular, split_words
+from toolcut.common.placeholders import BRACED, path_shape
+from toolcut.conventions.search_words import FILLERS, PREPOSITIONS
+from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
 from toolcut.model.operation import Operation
-from toolcut.model.placeholders import BRACED, path_shape
 from toolcut.model.tool import Tool
-from toolcut.model.words import singular, split_words
 
 _NAMESPACE = re.compile(r".*[ /]|^[a-z]+_(?=[a-z]+[A-Z])")
 _ASIDE = re.compile(r"\([^()]*\)|['’]\w+|(?<=\b[Rr]e)-")

@@ -10,7 +10,7 @@ from toolcut.authoring.draft.outline import Outline
 from toolcut.authoring.draft.yaml_text import Block, value_text
 from toolcut.catalog import Catalog
 from toolcut.catalog.search.entries import headline
-from toolcut.model.errors import SettingError
+from toolcut.common.errors import SettingError
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, HARMLESS, READ
 

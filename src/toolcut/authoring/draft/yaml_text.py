@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from toolcut.model.printable import printable
+from toolcut.common.printable import printable
 
 _PLAIN = re.compile(r"[A-Za-z_./$][\w./$ {}(),;:'=@*?-]*", re.ASCII)
 _NOT_PLAIN = re.compile(r"(?i)^(true|false|null|yes|no|on|off|y|n|\.[\d.].*|\.inf|\.nan)$|: |[: ]$")

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from toolcut.authoring.evals.tasks import Turn, alternatives
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 
 NO_CALL = "(no call)"
 

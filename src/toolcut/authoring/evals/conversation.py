@@ -11,7 +11,7 @@ from toolcut.authoring.evals.scores import Run
 from toolcut.authoring.evals.tasks import Task, Tasks, Turn
 from toolcut.authoring.llm import Llm, Message, ModelError
 from toolcut.authoring.mock import scenario
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import READ
 from toolcut.runtime.binding import as_arguments

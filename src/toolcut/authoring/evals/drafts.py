@@ -9,11 +9,11 @@ from toolcut.authoring.evals.tasks import TASKS_VERSION
 from toolcut.authoring.mock.faults import holds_prose
 from toolcut.authoring.roundtrip.arguments import REQUIRED_ONLY, build_arguments, build_context
 from toolcut.authoring.roundtrip.runner import units
-from toolcut.model import jsontext
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
+from toolcut.common.casing import split_words
 from toolcut.model.tool import CHANGE, SENSITIVE, Tool
-from toolcut.model.words import split_words
 from toolcut.schema.prose import brief
-from toolcut.schema.sample import Sampler
 from toolcut.toolset import Toolset
 
 _HEAD = """\

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from toolcut.authoring.evals.scores import Evaluation
-from toolcut.model.printable import printable
+from toolcut.common.printable import printable
 
 
 def junit_xml(evaluation: Evaluation) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.sources.documents import read_file
 
 RESULTS_VERSION = 1

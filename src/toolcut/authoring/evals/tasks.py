@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 from msgspec import Meta, field
 
 from toolcut.authoring.mock.faults import Fault
-from toolcut.model.errors import KeyPath, SettingError, ToolcutError, did_you_mean
+from toolcut.common.errors import KeyPath, SettingError, ToolcutError, did_you_mean
 from toolcut.model.result import Code, Status
 from toolcut.model.settings import Settings
 from toolcut.model.settings.base import Count, Section

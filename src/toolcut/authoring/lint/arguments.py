@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
 from toolcut.schema.files import FILE_TITLE
 from toolcut.schema.portable import portability_faults
 from toolcut.schema.prose import sentences

@@ -7,10 +7,10 @@ from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding, counted, finding
 from toolcut.authoring.tokens import estimate_tokens
 from toolcut.catalog.selection import is_retired
+from toolcut.common.casing import singular
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.lint import LintSettings
-from toolcut.model.words import singular
 from toolcut.toolset.loading import Part
 
 _FEWEST_MIRRORED = 12

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding, finding
+from toolcut.common.casing import split_words
 from toolcut.model.operation import Operation
-from toolcut.model.words import split_words
 from toolcut.toolset.loading import Part
 
 _MACHINE_MADE = re.compile(

@@ -4,12 +4,12 @@ import dataclasses
 from collections import Counter
 from typing import Any
 
-from toolcut.authoring.opened import opened
+from toolcut.authoring.loading import open_toolset
 from toolcut.catalog.levels import infer_level
 from toolcut.catalog.names import name_operations
 from toolcut.catalog.selection import glob
-from toolcut.model import jsontext
-from toolcut.model.errors import ToolcutError
+from toolcut.common import jsontext
+from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Operation
 from toolcut.sources.openapi.shapes import mapping
 from toolcut.toolset.loading import Part
@@ -17,7 +17,7 @@ from toolcut.toolset.loading import Part
 
 def overlay(source: Any, **settings: Any) -> dict[str, Any]:
     """Gives an id to each operation with none of its own. No tool's name, level or selection changes."""
-    with opened(source, settings) as toolset:
+    with open_toolset(source, settings) as toolset:
         part = toolset.parts[0]
         if len(toolset.parts) > 1 or part.api.protocol != "http":
             raise ToolcutError("an Overlay mends one OpenAPI description")

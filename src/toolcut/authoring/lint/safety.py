@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.catalog.levels import infer_level
-from toolcut.catalog.verbs import verb_index
+from toolcut.conventions.verbs import verb_index
 from toolcut.model.operation import Operation, Output, Signature
 from toolcut.model.tool import HARMLESS, IRREVERSIBLE, READ, SENSITIVE, Tool
 

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from toolcut.authoring.lint.places import Places
 from toolcut.authoring.lint.rules import RULES
 from toolcut.authoring.lint.verdict import Finding, Verdict
-from toolcut.model import jsontext
-from toolcut.model.version import VERSION
+from toolcut.common import jsontext
+from toolcut.common.version import VERSION
 from toolcut.wire.urls import escaped, is_url
 
 _LEVELS = {"critical": "error", "warning": "warning", "info": "note"}

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from toolcut.authoring.lint.safety import READING_VERBS
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
-from toolcut.model.credential_names import LIVE_CREDENTIAL, is_credential, names_secret
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
+from toolcut.conventions.secrets import LIVE_CREDENTIAL, is_credential, names_secret
 
 _NAMES_ONE = re.compile(r"(?i)^\W*(the )?([\w']+ )?(id|identifier|name|sid|arn)\b")
 _CALLER_NAME = re.compile(

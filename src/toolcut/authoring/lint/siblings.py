@@ -8,8 +8,8 @@ from itertools import combinations
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.authoring.lint.wording import content_words
+from toolcut.common.casing import singular, split_words
 from toolcut.model.tool import READ
-from toolcut.model.words import singular, split_words
 
 _FINDING_VERBS = frozenset({"list", "search", "find", "lookup", "query", "browse"})
 _IDS = frozenset({"id", "uuid", "sid", "gid"})

@@ -10,9 +10,9 @@ from typing import Any
 from toolcut.authoring.lint.rules import RULES
 from toolcut.authoring.lint.verdict import Finding, finding
 from toolcut.catalog.descriptions import LEVEL_NOTES
+from toolcut.common.casing import singular, split_words
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.tool import OPTIONS, Tool
-from toolcut.model.words import singular, split_words
 from toolcut.schema.resolve import is_marked, types_of, variants
 from toolcut.schema.simplify import description_of
 from toolcut.toolset.loading import Part

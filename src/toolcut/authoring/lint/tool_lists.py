@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcut.authoring.lint.subject import Input, Subject
-from toolcut.model.errors import BrokenOperation, ToolcutError
+from toolcut.common.errors import BrokenOperation, ToolcutError
 from toolcut.model.settings import Settings
 from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.references import References

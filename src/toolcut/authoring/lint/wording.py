@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.catalog.names import AIMED_LENGTH
-from toolcut.catalog.verbs import NOUN_VERBS, PLAIN_VERBS
+from toolcut.common.casing import singular, snake_case
+from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
 from toolcut.model.tool import BUILT_IN_NAMES
-from toolcut.model.words import singular, snake_case
 
 _VERBS = PLAIN_VERBS | NOUN_VERBS
 _EMPTY_NOUNS = frozenset(

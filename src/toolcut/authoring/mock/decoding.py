@@ -11,10 +11,10 @@ from email.policy import HTTP
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-from toolcut.model import jsontext
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
 from toolcut.model.operation import Body, Parameter, Part, Schema
 from toolcut.schema.resolve import properties_of, types_of, variants
-from toolcut.schema.sample import Sampler
 
 Pairs = list[tuple[str, str]]
 """Decoded names with values that are still encoded, since an encoded comma does not separate items."""

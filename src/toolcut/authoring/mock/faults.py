@@ -11,10 +11,10 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from toolcut.authoring.mock.messages import Exchange, problem
-from toolcut.model.errors import ToolcutError, did_you_mean
+from toolcut.common.casing import split_words
+from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.model.operation import Api
 from toolcut.model.settings.base import Count, Section
-from toolcut.model.words import split_words
 
 _PROSE = ("description", "body", "note", "text", "content", "message", "comment", "summary", "title", "name")
 

@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl
 import graphql as gql
 
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming
-from toolcut.model import jsontext
-from toolcut.model.details import GraphqlDetail
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
 from toolcut.model.operation import Api
+from toolcut.model.protocol_details import GraphqlDetail
 from toolcut.model.settings import Settings
-from toolcut.schema.sample import Sampler
 from toolcut.sources.graphql import build_schema
 from toolcut.sources.graphql.inputs import type_schema
 

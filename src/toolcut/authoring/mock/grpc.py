@@ -2,10 +2,10 @@
 
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming, problem, violations_of
 from toolcut.authoring.mock.replies import Replies
-from toolcut.model import jsontext
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
 from toolcut.model.operation import Api
 from toolcut.model.settings import Settings
-from toolcut.schema.sample import Sampler
 
 
 class GrpcResponder:

@@ -11,12 +11,12 @@ from toolcut.authoring.mock.decoding import Decoder, pairs_of
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming, problem, violations_of
 from toolcut.authoring.mock.replies import Replies
 from toolcut.authoring.mock.routes import Routes
-from toolcut.model import jsontext
-from toolcut.model.errors import BrokenOperation
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.operation import Api, Body, Operation, Schema, Values
 from toolcut.model.settings import Settings
-from toolcut.model.words import snake_case
-from toolcut.schema.sample import Sampler
 from toolcut.sources.openapi.bodies import is_json
 from toolcut.sources.openapi.shapes import mapping, sequence
 from toolcut.sources.references import References

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming, problem, violations_of
 from toolcut.authoring.mock.replies import Replies
-from toolcut.model import jsontext
-from toolcut.model.errors import BrokenOperation
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.operation import Api, Operation
 from toolcut.model.settings import Settings
-from toolcut.schema.sample import Sampler
 
 _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS, _INTERNAL = -32700, -32600, -32601, -32602, -32603
 

@@ -8,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming
+from toolcut.authoring.sample import Sampler
+from toolcut.common.casing import split_words
 from toolcut.model.operation import Operation, Schema
-from toolcut.model.words import split_words
 from toolcut.schema.resolve import allows_null, properties_of, types_of, variants
-from toolcut.schema.sample import Sampler
 
 
 def _names(text: str) -> frozenset[str]:

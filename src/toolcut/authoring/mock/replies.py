@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming
 from toolcut.authoring.mock.paging import Pager
-from toolcut.model import jsontext
+from toolcut.authoring.sample import Sampler
+from toolcut.common import jsontext
+from toolcut.common.casing import singular, snake_case
 from toolcut.model.operation import Definitions, Operation, Schema, Values
-from toolcut.model.words import singular, snake_case
 from toolcut.schema.resolve import properties_of
-from toolcut.schema.sample import Sampler
 from toolcut.sources.openapi.bodies import is_json
 
 _DEPTH = 3

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
+from toolcut.common.casing import snake_case
+from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.model.operation import Operation
-from toolcut.model.placeholders import PLACEHOLDER
-from toolcut.model.words import snake_case
 
 Match = tuple[Operation, dict[str, str]]
 """An operation, and its path values as they were sent."""

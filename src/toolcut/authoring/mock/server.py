@@ -13,8 +13,8 @@ from aiohttp import web
 
 from toolcut.authoring.mock.faults import Fault, Faults, parse_fault
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming, Responder, problem
-from toolcut.model import jsontext
-from toolcut.model.errors import ToolcutError
+from toolcut.common import jsontext
+from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Api
 from toolcut.toolset.loading import Part
 

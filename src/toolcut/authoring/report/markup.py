@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from toolcut.model.printable import printable
+from toolcut.common.printable import printable
 
 
 class Html(str):

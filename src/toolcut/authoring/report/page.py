@@ -10,7 +10,7 @@ from toolcut.authoring.lint.verdict import counted
 from toolcut.authoring.report.facts import Facts
 from toolcut.authoring.report.markup import Child, Html, tag
 from toolcut.authoring.report.rows import LEVEL_NAMES, finding_list, level_badge, tool_list
-from toolcut.model.version import VERSION
+from toolcut.common.version import VERSION
 
 _COSTS = {
     "before": "Before curation: every operation",

@@ -7,7 +7,7 @@ import msgspec
 from toolcut.authoring.lint import Finding
 from toolcut.authoring.report.facts import ToolFacts
 from toolcut.authoring.report.markup import Child, Html, tag
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.operation import Schema
 
 LEVEL_NAMES = {1: "Reads", 2: "Harmless", 3: "Changes", 4: "Sensitive", 5: "Irreversible"}

@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec import UNSET
 
+from toolcut.authoring.sample import Sampler
 from toolcut.model.operation import Schema, Target, Values, put
 from toolcut.model.tool import OPTIONS, Argument, Tool
-from toolcut.schema.sample import Sampler
 
 REQUIRED_ONLY, EVERYTHING = 0, 3
 _TRIES = 6

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import UNSET
 
 from toolcut.authoring.roundtrip.arguments import value_at
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.message import Reply
 from toolcut.model.operation import Api, Operation, Values
 from toolcut.model.result import CallError

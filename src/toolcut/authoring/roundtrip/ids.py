@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from toolcut.authoring.sample import Sampler
+from toolcut.common.casing import singular, snake_case, split_words
+from toolcut.common.placeholders import BRACED, path_shape
 from toolcut.model.operation import Operation
-from toolcut.model.placeholders import BRACED, path_shape
 from toolcut.model.tool import Argument, Tool
-from toolcut.model.words import singular, snake_case, split_words
 from toolcut.schema.resolve import variants
-from toolcut.schema.sample import Sampler
 
 _TRAILING_PLACEHOLDERS = re.compile(r"(/\{[^{}]*\})*/?$")
 _ID_WORDS = ("id", "gid", "sid", "uuid", "key")

@@ -12,13 +12,13 @@ from toolcut.authoring.roundtrip.arguments import EVERYTHING, REQUIRED_ONLY, bui
 from toolcut.authoring.roundtrip.comparing import ReplyChecker, changed_on_the_way
 from toolcut.authoring.roundtrip.ids import Known, names_an_entity
 from toolcut.authoring.roundtrip.outcome import Disagreement, Kind, ToolOutcome
+from toolcut.authoring.sample import Sampler
 from toolcut.catalog import Catalog
 from toolcut.catalog.groups import ACTION
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import Result
 from toolcut.model.tool import OPTIONS, READ, Tool
-from toolcut.schema.sample import Sampler
 from toolcut.toolset import Toolset
 from toolcut.toolset.loading import Part
 from toolcut.wire.protocols import Transport, codec_for

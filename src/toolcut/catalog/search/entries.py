@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, stem, terms_of, words_of
-from toolcut.catalog.search.vocabulary import ALSO_NOUNS, PREPOSITIONS, Kind
-from toolcut.catalog.verbs import verb_index
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.casing import singular, split_words
+from toolcut.common.errors import BrokenOperation
+from toolcut.conventions.search_words import ALSO_NOUNS, PREPOSITIONS, Kind
+from toolcut.conventions.verbs import verb_index
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.tool import READ, Tool
-from toolcut.model.words import singular, split_words
 from toolcut.schema.prose import sentences
 from toolcut.schema.resolve import properties_of, resolve
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolcut.catalog.search.entries import headline
 from toolcut.catalog.search.terms import stem, terms_of
-from toolcut.model.jsontext import dumps
+from toolcut.common.jsontext import dumps
 from toolcut.model.operation import Definitions, Schema
 from toolcut.model.tool import OPTIONS, Argument, Tool
 from toolcut.schema.files import FILE_TITLE

@@ -9,11 +9,11 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from toolcut.catalog.search.entries import Entry
-from toolcut.catalog.search.request import Clause
+from toolcut.catalog.search.query import Clause
 from toolcut.catalog.search.terms import stem, synonyms
-from toolcut.catalog.search.vocabulary import Kind
+from toolcut.common.casing import singular
+from toolcut.conventions.search_words import Kind
 from toolcut.model.tool import Tool
-from toolcut.model.words import singular
 
 # What a match counts for, beside 1 for the same word.
 _SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6

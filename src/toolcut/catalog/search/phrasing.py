@@ -5,7 +5,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 
 from toolcut.catalog.search.terms import is_meaningful, stem
-from toolcut.catalog.search.vocabulary import GENERIC_VERBS, SPECIFIC_VERBS
+from toolcut.conventions.search_words import GENERIC_VERBS, SPECIFIC_VERBS
 
 _VERBS = sorted(frozenset().union(*GENERIC_VERBS.values(), *SPECIFIC_VERBS.values()))
 _VERBS_BY_STEM = {stem(verb): verb for verb in _VERBS}

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Settings
 from toolcut.model.tool import OPTIONS
@@ -78,7 +78,7 @@ class Responder:
         payload = await pager.send(step)
         if job := started_job(call, payload):
             return await self._tracker(call).outcome(job)
-        page = await pager.read(step, payload, looks_ahead=False) if call.tool.bindings.reading.paging else None
+        page = await pager.read(step, payload, looks_ahead=False) if call.tool.bindings.reply_plan.paging else None
         if page:
             return await every_item(pager, page, limit)
         if payload.warnings:
@@ -118,7 +118,7 @@ class Responder:
         own = call.tool.settings.auto_page
         return (
             self._settings.results.auto_page if own is None else own
-        ) and "cursor" in call.tool.bindings.reading.options
+        ) and "cursor" in call.tool.bindings.reply_plan.options
 
     def _tracker(self, call: Call) -> Tracker:
         return Tracker(call, self._sender, self.shelf)
@@ -141,6 +141,6 @@ def _advised(call: Call, result: Result, error: dict[str, Any]) -> Result:
     is_from_api = "http_status" in error.get("details", ()) or error["code"] != "CONFLICT"
     if "suggestions" in error or not call.values or not is_from_api:
         return result
-    neighbours = call.tool.bindings.reading.neighbours
-    found = neighbours.suggestions(call.tool, error["code"], call.values, call.caller.scope) if neighbours else None
+    related = call.tool.bindings.reply_plan.related
+    found = related.suggestions(call.tool, error["code"], call.values, call.caller.scope) if related else None
     return replace(result, error={**error, "suggestions": found}) if found else result

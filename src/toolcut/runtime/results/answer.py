@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
 from toolcut.model.message import Payload
 from toolcut.model.result import Result
 from toolcut.model.tool import READ
@@ -30,19 +30,19 @@ class Answer:
         self._budget = call.executor.settings.limits.result_bytes - reserved - _REPEAT_STATUS_BYTES * self._is_write
         self._acknowledges = self._is_write and not is_outcome
         is_issued = self._is_write and any(map(issues_credentials, call.tool.operations))
-        self._masker = Masker(call.tool.bindings.reading.fields, is_issued=is_issued, collects=self._is_write)
+        self._masker = Masker(call.tool.bindings.reply_plan.fields, is_issued=is_issued, collects=self._is_write)
         self._view = View(call, self._masker)
         self._metadata: dict[str, Any] = {}
 
     def notice(self, payload: Payload) -> None:
         """Keep the version that a later write may have to name."""
         tool, etag = self._call.tool, payload.reply.headers.get("etag")
-        if etag and (neighbours := tool.bindings.reading.neighbours) and neighbours.takes(tool, "if_match"):
+        if etag and (related := tool.bindings.reply_plan.related) and related.takes(tool, "if_match"):
             self._metadata["etag"] = etag
 
     async def of_payload(self, payload: Payload) -> Result:
         """A reply that is no list."""
-        has_fields, location = self._call.tool.bindings.reading.fields, payload.reply.headers.get("location")
+        has_fields, location = self._call.tool.bindings.reply_plan.fields, payload.reply.headers.get("location")
         if self._is_write and location and not payload.data and not has_fields:
             return await self.of_value({"location": location}, payload.warnings)  # It holds the new id.
         if payload.kind in ("json", "empty"):
@@ -92,12 +92,12 @@ class Answer:
 
     def is_one_thing(self, data: Any, page: Page) -> bool:
         """Whether `fields`, or a PUT, takes the reply as one thing although it has the shape of a list."""
-        tool, reading = self._call.tool, self._call.tool.bindings.reading
+        tool, reading = self._call.tool, self._call.tool.bindings.reply_plan
         if not page.path or page.onward.step:
             return False
         if not reading.fields:
             is_paged = reading.paging and reading.paging.advances
-            return bool(reading.neighbours and reading.neighbours.is_written_back(tool) and not is_paged)
+            return bool(reading.related and reading.related.is_written_back(tool) and not is_paged)
         return self._view.reads_from(data) and not self._view.reads_items(page.items, page.path)
 
     async def _presenter(self, view: Any, warnings: tuple[Any, ...]) -> Presenter:
@@ -109,8 +109,8 @@ class Answer:
             metadata["warnings"] = told
         if self._is_write and (note := await self._kept_secrets(self._masker.found)):
             metadata["secret"] = note
-        neighbours = tool.bindings.reading.neighbours
-        actions = neighbours.actions(tool, view, call.values, call.caller.scope) if neighbours else None
+        related = tool.bindings.reply_plan.related
+        actions = related.actions(tool, view, call.values, call.caller.scope) if related else None
         base = Result("ok", available_actions=actions or None, metadata=metadata or None)
         if tool.settings.formatted or tool.settings.formatted_spoken:
             from toolcut.runtime.results.templates import render

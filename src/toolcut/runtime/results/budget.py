@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import encode
-from toolcut.model.marks import cut_mark, cut_text
+from toolcut.common.jsontext import encode
+from toolcut.common.marks import cut_mark, cut_text
 from toolcut.model.result import Result
 from toolcut.runtime.results.keys import is_own_id
 

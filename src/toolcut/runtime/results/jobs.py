@@ -7,16 +7,16 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from toolcut.model.keys import value_at
+from toolcut.common.casing import snake_case
+from toolcut.common.paths import value_at
+from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.model.message import Payload, Request
-from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.model.settings.results import JobSettings
 from toolcut.model.tool import READ, Tool
-from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
-from toolcut.runtime.results.links import own_url
 from toolcut.runtime.results.shelf import Job
 from toolcut.runtime.sender import Sender
+from toolcut.wire.links import own_url
 
 JobStatus = Literal["running", "succeeded", "failed", "cancelled"]
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
 
 PLAIN, BOOKKEEPING, LINK, PAGE, DOWNLOAD, PICTURE, LINKS = range(7)
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any
 
-from toolcut.model.marks import MASK, cut_mark, cut_text
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
+from toolcut.common.marks import MASK, cut_mark, cut_text
 from toolcut.runtime.results import keys
 from toolcut.runtime.results.budget import size
 from toolcut.runtime.results.keys import BOOKKEEPING, DOWNLOAD, LINK, LINKS, PAGE, PICTURE, outline, role_of

@@ -7,11 +7,11 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from toolcut.model.credential_names import LIVE_CREDENTIAL, names_secret
-from toolcut.model.keys import Path
-from toolcut.model.marks import MASK
-from toolcut.model.reading import Fields
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
+from toolcut.common.marks import MASK
+from toolcut.common.paths import FieldPath
+from toolcut.conventions.secrets import LIVE_CREDENTIAL, names_secret
+from toolcut.model.reply_plan import Fields
 
 _CARD = re.compile(r"(.+_)?(card_?(number|no|num)|cc_?number|pan|primary_account_number)|number")
 _CARD_DIGITS = re.compile(r"[2-6](?:[ -]?\d){12,18}")
@@ -29,7 +29,7 @@ _PLAIN_SUSPECTS = frozenset({"key", "value", "number", "pan", "authorization"})
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
 
-Paths = Callable[[], dict[int, Path]]
+Paths = Callable[[], dict[int, FieldPath]]
 """Gives the path of each object by its identity. It costs a second walk, so only a few rules ask."""
 
 
@@ -131,9 +131,9 @@ def _is_labelled_secret(holder: dict[str, Any]) -> bool:
     return False
 
 
-def _paths(data: Any) -> dict[int, Path]:
-    paths: dict[int, Path] = {}
-    pending: list[tuple[Path, Any]] = [((), data)]
+def _paths(data: Any) -> dict[int, FieldPath]:
+    paths: dict[int, FieldPath] = {}
+    pending: list[tuple[FieldPath, Any]] = [((), data)]
     for path, value in pending:
         if type(value) is dict:
             paths[id(value)] = path

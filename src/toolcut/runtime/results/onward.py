@@ -6,14 +6,14 @@ from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import digest
-from toolcut.model.keys import key_for, value_at
+from toolcut.common.casing import snake_case
+from toolcut.common.jsontext import digest
+from toolcut.common.paths import key_for, value_at
 from toolcut.model.operation import Target, put
-from toolcut.model.reading import Paging
-from toolcut.model.words import snake_case
-from toolcut.runtime.results.links import own_url
+from toolcut.model.reply_plan import Paging
 from toolcut.runtime.results.shelf import Onward, Step
 from toolcut.runtime.results.signals import Signals
+from toolcut.wire.links import own_url
 
 _MAY_TAKE_AN_ID = ("after", "marker")
 _MOST_COMPARED = 10

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import decode
-from toolcut.model.keys import Path, locate, value_at, without
-from toolcut.model.lists import find_items, holds_lists
+from toolcut.common.jsontext import decode
+from toolcut.common.paths import FieldPath, locate, value_at, without
+from toolcut.conventions.lists import find_items, holds_lists
 from toolcut.model.message import Payload, Request
-from toolcut.model.reading import Paging
+from toolcut.model.reply_plan import Paging
 from toolcut.model.result import CallError
 from toolcut.model.tool import OPTIONS, READ
 from toolcut.runtime.call import Call
@@ -29,7 +29,7 @@ class Page(NamedTuple):
     """One page as the API gave it. `others` is the rest of the reply, without the paging fields that were used."""
 
     items: list[Any]
-    path: Path = ()
+    path: FieldPath = ()
     others: dict[str, Any] = {}  # noqa: RUF012
     onward: Onward = Onward()
     warnings: tuple[Any, ...] = ()
@@ -43,8 +43,8 @@ class Pager:
         self._call = call
         self._operation = call.tool.operation
         self._sender = sender
-        self._is_paged = call.tool.bindings.reading.paging is not None
-        self._paging = call.tool.bindings.reading.paging or _UNPAGED
+        self._is_paged = call.tool.bindings.reply_plan.paging is not None
+        self._paging = call.tool.bindings.reply_plan.paging or _UNPAGED
 
     def first_step(self, limit: int | None) -> Step:
         values = {location: each for location, each in self._call.values.items() if location != OPTIONS}
@@ -63,7 +63,7 @@ class Pager:
         payload = await self._sender.send(self._call, self._operation, self._request(step))
         payload = self._as_described(payload) if payload.kind == "text" else payload
         # Such a failure would pass for the end of a list, and `fields` would hide it.
-        if (self._is_paged or self._call.tool.bindings.reading.fields) and (error := hidden_failure(payload)):
+        if (self._is_paged or self._call.tool.bindings.reply_plan.fields) and (error := hidden_failure(payload)):
             if self._call.tool.level == READ:
                 raise self._call.keys.redactor.error(error)
             return replace(payload, warnings=(*payload.warnings, f"The API reports a failure: {error.message}"))
@@ -73,7 +73,7 @@ class Pager:
         """JSON that a server labels as text is still JSON, where the description or `fields` expects data."""
         output = self._operation.output
         is_data = "json" in (output.media_type or "") and (output.schema or {}).get("type") not in (None, "string")
-        if is_data or "$ref" in (output.schema or ()) or self._call.tool.bindings.reading.fields:
+        if is_data or "$ref" in (output.schema or ()) or self._call.tool.bindings.reply_plan.fields:
             with suppress(ValueError, RecursionError):
                 if isinstance(data := decode(payload.data), dict | list):
                     return replace(payload, kind="json", data=data)
@@ -124,7 +124,7 @@ class Pager:
             raise CallError("UPSTREAM_ERROR", f"The API's value for the next page {error}.") from None
         return replace(request, url=step.url) if step.url else request
 
-    def _located(self, data: Any) -> tuple[Path, list[Any]] | None:
+    def _located(self, data: Any) -> tuple[FieldPath, list[Any]] | None:
         paging = self._paging
         if paging.items and isinstance(data, dict):
             path, holder = locate(data, paging.items)
@@ -173,7 +173,9 @@ class Pager:
         return Page(_nodes(items) if path[-1:] == ("edges",) else items, path, others, onward, warnings)
 
     @staticmethod
-    def _signals(paging: Paging, step: Step, payload: Payload, path: Path, others: Any, items: list[Any]) -> Signals:
+    def _signals(
+        paging: Paging, step: Step, payload: Payload, path: FieldPath, others: Any, items: list[Any]
+    ) -> Signals:
         position = paging.token or paging.offset or paging.page
         sent = value_at(step.values, position) if position else None
         return read_signals(others, path, payload.reply.headers, paging, len(items), sent)

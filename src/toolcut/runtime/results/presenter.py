@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.model.jsontext import encode
-from toolcut.model.keys import Path
+from toolcut.common.casing import snake_case
+from toolcut.common.jsontext import encode
+from toolcut.common.paths import FieldPath
 from toolcut.model.result import Attachment, Result
 from toolcut.model.tool import OPTIONS
-from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.budget import changed_keys, few_names, fitting_items, fitting_text, shrunk, size, size_of
 from toolcut.runtime.results.keys import is_own_id
@@ -41,7 +41,7 @@ class Presenter:
         self._base = base
         self._budget = budget
         self._acknowledges = acknowledges
-        self._reading = call.tool.bindings.reading
+        self._reading = call.tool.bindings.reply_plan
         self._asked_whole = (
             whole or bool(call.options.get("include_details")) or not call.executor.settings.results.lean
         )
@@ -91,7 +91,7 @@ class Presenter:
         return replace(self._base, data=data, attachments=(Attachment(media_type, content, data.get("uri", "")),))
 
     async def items(
-        self, items: list[Any], others: dict[str, Any], place: Cursor, limit: int | None, path: Path | None = None
+        self, items: list[Any], others: dict[str, Any], place: Cursor, limit: int | None, path: FieldPath | None = None
     ) -> Result:
         """The items from `place.skip` on. They are stored already if `place` has a result id."""
         handle, cursor = result_handle(), cursor_handle()
@@ -222,11 +222,11 @@ class Presenter:
 
     @cached_property
     def _is_whole(self) -> bool:
-        neighbours = self._reading.neighbours
-        return self._asked_whole or bool(neighbours and neighbours.is_written_back(self._call.tool))
+        related = self._reading.related
+        return self._asked_whole or bool(related and related.is_written_back(self._call.tool))
 
     def _trimmer(self, *, in_list: bool) -> Trimmer:
-        tool, neighbours = self._call.tool, self._reading.neighbours
+        tool, related = self._call.tool, self._reading.related
         servers = [each.operation.server for each in (tool, *tool.members.values()) if each.operation]
         roots = tuple(f"{url.rstrip('/')}/" for url in (self._call.executor.settings.base_url, *servers) if url)
         # A link without a host is the API's own if it starts as this operation's path does.
@@ -235,7 +235,7 @@ class Presenter:
 
         def takes(name: str) -> bool:
             if name not in known:
-                known[name] = bool(neighbours and neighbours.takes(tool, name))
+                known[name] = bool(related and related.takes(tool, name))
             return known[name]
 
         return Trimmer(roots, takes, in_list=in_list, chosen=self._is_chosen)

@@ -3,7 +3,7 @@
 from itertools import repeat
 from typing import Any
 
-from toolcut.model.jsontext import encode
+from toolcut.common.jsontext import encode
 from toolcut.runtime.results.keys import is_own_id
 
 _ABSENT: Any = object()

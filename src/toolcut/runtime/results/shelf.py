@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from toolcut.model import jsontext
-from toolcut.model.keys import Path
+from toolcut.common import jsontext
+from toolcut.common.paths import FieldPath
 from toolcut.model.operation import Values
 from toolcut.model.result import CallError
 from toolcut.model.settings.results import ResultSettings
@@ -29,7 +29,7 @@ class Stored(Struct, frozen=True):
     content: bytes
     media_type: str = JSON
     is_file: bool = False
-    items: Path | None = None
+    items: FieldPath | None = None
 
 
 class Step(Struct, frozen=True):

@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from toolcut.model.keys import Path, locate
-from toolcut.model.reading import Paging
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
+from toolcut.common.paths import FieldPath, locate
+from toolcut.model.reply_plan import Paging
 
 _LINK = re.compile(r"<([^>]*)>([^<]*)")
 _RELATION = re.compile(r"""rel\s*=\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))""", re.IGNORECASE)
@@ -54,14 +54,14 @@ class Signals:
     total: int | None = None
     pages: int | None = None
     page: int | None = None
-    hints: list[tuple[Path, Any]] = field(default_factory=list)
+    hints: list[tuple[FieldPath, Any]] = field(default_factory=list)
     """Fields that sound like paging, and were not understood."""
-    read: list[Path] = field(default_factory=list)
+    read: list[FieldPath] = field(default_factory=list)
     """The fields that all this came from, and those that only echo the request."""
 
 
 def read_signals(
-    others: Any, place: Path, headers: Mapping[str, str], paging: Paging, count: int, sent: Any
+    others: Any, place: FieldPath, headers: Mapping[str, str], paging: Paging, count: int, sent: Any
 ) -> Signals:
     """`others` is the reply without the `count` items at `place`, and `sent` the position that asked for it."""
     signals = Signals()
@@ -71,7 +71,7 @@ def read_signals(
             _note(signals, role, *locate(others, path), count)
     position = paging.token or paging.offset or paging.page
     own_name = snake_case(position[-1]) if position else None
-    weak: list[tuple[Path, Any]] = []
+    weak: list[tuple[FieldPath, Any]] = []
     # The surest name for a total goes first.
     facts = sorted(
         (*_facts(others, (), place), *_header_facts(headers)), key=lambda fact: (fact[1] == "count", fact[1] == "total")
@@ -108,7 +108,7 @@ def _may_echo(kind: str, name: str, value: Any, sent: Any) -> bool:
     return int(value) <= (_LARGEST_PAGE if kind in ("echo", "last") else 1 + int(sent if _is_whole(sent) else 0))
 
 
-def _note(signals: Signals, kind: str, path: Path, value: Any, count: int) -> None:
+def _note(signals: Signals, kind: str, path: FieldPath, value: Any, count: int) -> None:
     if kind == "next" and isinstance(value, bool):
         kind = "more"
     if kind == "next":
@@ -134,7 +134,7 @@ def _note(signals: Signals, kind: str, path: Path, value: Any, count: int) -> No
         signals.read.append(path)
 
 
-def _guess_token(signals: Signals, weak: list[tuple[Path, Any]], paging: Paging, sent: Any) -> None:
+def _guess_token(signals: Signals, weak: list[tuple[FieldPath, Any]], paging: Paging, sent: Any) -> None:
     """A field named `cursor` may hold the next one or echo this one, and a field of any name may hold a token."""
     if not paging.advances:
         signals.hints += [(path, value) for path, value in weak if value and path]
@@ -164,7 +164,7 @@ def _read_link_header(signals: Signals, header: str) -> None:
         signals.ended = True
 
 
-def _facts(holder: Any, path: Path, place: Path) -> Iterator[tuple[Path, str, Any]]:
+def _facts(holder: Any, path: FieldPath, place: FieldPath) -> Iterator[tuple[FieldPath, str, Any]]:
     """Each value that could speak of paging, with its path and the name to judge it by."""
     if not isinstance(holder, dict) or len(holder) > _MOST_KEYS or (path and "id" in holder):
         return
@@ -192,7 +192,7 @@ def _is_link(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(value.get("rel") or value.get("relation"), str)
 
 
-def _header_facts(headers: Mapping[str, str]) -> Iterator[tuple[Path, str, Any]]:
+def _header_facts(headers: Mapping[str, str]) -> Iterator[tuple[FieldPath, str, Any]]:
     for name, value in headers.items():
         if name == "content-range" and not value.startswith("bytes"):
             yield (), "total_count", value.rpartition("/")[2]
@@ -222,7 +222,7 @@ def _counts_all(name: str, value: Any, count: int, paging: Paging, others: Any) 
     return has_next or (int(value) > count and paging.advances)
 
 
-def _names_url(path: Path, value: str) -> bool:
+def _names_url(path: FieldPath, value: str) -> bool:
     """A token in base64 may start with a slash."""
     return (
         not value.startswith("/") or not path or not snake_case(path[-1]).endswith(("token", "cursor", "marker", "key"))

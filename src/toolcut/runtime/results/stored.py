@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from toolcut.model import jsontext
-from toolcut.model.keys import Terms
+from toolcut.common import jsontext
+from toolcut.common.paths import Terms
 from toolcut.model.result import CallError, Result
 from toolcut.runtime.results.presenter import Presenter
 from toolcut.runtime.results.shelf import TEXT, Cursor, Onward, Stored
@@ -33,7 +33,7 @@ def _counted(place: Cursor, items: list[Any]) -> Cursor:
 
 
 def _selected(data: Any, stored: Stored, select: str, terms: Terms) -> Any:
-    from toolcut.model.expressions import evaluate
+    from toolcut.common.expressions import evaluate
 
     # A model may also start at the envelope, at the list itself, or where the API had the list.
     starts = [data, {"data": data}, *[{"text": data}] * isinstance(data, str)]

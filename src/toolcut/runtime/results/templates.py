@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from toolcut.model.expressions import evaluate
-from toolcut.model.jsontext import dumps
-from toolcut.model.keys import Terms
-from toolcut.model.placeholders import PLACEHOLDER
-from toolcut.model.printable import printable
+from toolcut.common.expressions import evaluate
+from toolcut.common.jsontext import dumps
+from toolcut.common.paths import Terms
+from toolcut.common.placeholders import PLACEHOLDER
+from toolcut.common.printable import printable
 
 _LONGEST_QUOTE = 200
 _MOST_LISTED = 10

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
-from toolcut.model.keys import Path, Terms, key_for, value_at
-from toolcut.model.reading import FieldTree
+from toolcut.common.casing import snake_case
+from toolcut.common.paths import FieldPath, Terms, key_for, value_at
+from toolcut.model.reply_plan import FieldTree
 from toolcut.model.result import CallError
 from toolcut.model.units import change_at, shown
-from toolcut.model.words import snake_case
 from toolcut.runtime.call import Call
 from toolcut.runtime.results.masking import Masker
 from toolcut.schema.replies import schema_at
@@ -27,7 +27,7 @@ class View:
     """Everything that is shown or stored passes through here, which is what makes `fields` a boundary."""
 
     def __init__(self, call: Call, masker: Masker) -> None:
-        reading = call.tool.bindings.reading
+        reading = call.tool.bindings.reply_plan
         self._operation = call.tool.operation
         self._terms = call.executor.settings.terms
         self._fields, self._units = reading.fields, reading.units
@@ -40,7 +40,7 @@ class View:
                 return self._entities([data[inner[0]]], (inner[0],))[0]
         return self._entities([data], ())[0]
 
-    def of_items(self, items: list[Any], path: Path) -> list[Any]:
+    def of_items(self, items: list[Any], path: FieldPath) -> list[Any]:
         if expression := self._on_the_list(path):
             found = self._evaluated(expression, self._prepared(items, path))
             return found if isinstance(found, list) else [found]
@@ -55,12 +55,12 @@ class View:
         roots = [*(path[0] for path in self._fields.paths), *self._fields.words] if self._fields else []
         return any(key_for(holder, root, self._terms) is not None for root in roots)
 
-    def reads_items(self, items: list[Any], path: Path) -> bool:
+    def reads_items(self, items: list[Any], path: FieldPath) -> bool:
         """Whether `fields` speaks of these items."""
         first = items[0] if items else None
         return not items or bool(self._on_the_list(path)) or (isinstance(first, dict) and self.reads_from(first))
 
-    def _on_the_list(self, path: Path) -> str | None:
+    def _on_the_list(self, path: FieldPath) -> str | None:
         """An expression such as `items[].name` is about the whole list. This gives it from its bracket on."""
         expression = self._fields.expression if self._fields else None
         start = _ON_THE_LIST.match(expression or "")
@@ -68,11 +68,11 @@ class View:
             return None
         return expression.lstrip().removeprefix(start[1] or "")
 
-    def _entities(self, entities: list[Any], path: Path) -> list[Any]:
+    def _entities(self, entities: list[Any], path: FieldPath) -> list[Any]:
         entities = self._prepared(entities, path)
         return self._respelled(list(map(self._chosen, entities)) if self._fields else entities, path)
 
-    def _prepared(self, entities: list[Any], place: Path) -> list[Any]:
+    def _prepared(self, entities: list[Any], place: FieldPath) -> list[Any]:
         self._masker.mask(entities)
         for path, unit in self._units.items():
             # A path may start at the entity, or at the reply that holds it.
@@ -94,7 +94,7 @@ class View:
         return chosen
 
     def _evaluated(self, expression: Any, data: Any) -> Any:
-        from toolcut.model.expressions import evaluate
+        from toolcut.common.expressions import evaluate
 
         try:
             return evaluate(expression, data, self._terms)
@@ -102,7 +102,7 @@ class View:
             message = f"The tool's field {expression} cannot be read: {error}."
             raise CallError("UPSTREAM_ERROR", message, "Tell the user that this tool's fields need a fix.") from None
 
-    def _respelled(self, entities: list[Any], path: Path) -> list[Any]:
+    def _respelled(self, entities: list[Any], path: FieldPath) -> list[Any]:
         terms = tuple(self._terms.items())
         every_key = set[str]().union(*[each for each in entities if type(each) is dict and each])
         # So many different keys are data, and no fields.
@@ -119,7 +119,7 @@ class View:
             respelled.append(entity)
         return respelled
 
-    def _field_test(self, entity: dict[str, Any], path: Path) -> Callable[[str], object]:
+    def _field_test(self, entity: dict[str, Any], path: FieldPath) -> Callable[[str], object]:
         """Tells the name of a field from the key of a map, which is data."""
         if self._fields:
             return lambda key: self._fields and key not in self._fields.renamed and not self._fields.expression

@@ -20,8 +20,8 @@ from graphql import (
     value_from_ast_untyped,
 )
 
-from toolcut.model.details import GraphqlDetail
 from toolcut.model.operation import Operation, Schema
+from toolcut.model.protocol_details import GraphqlDetail
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.reader import Reader
 from toolcut.wire.protocols import BadValue

@@ -19,8 +19,8 @@ from graphql import (
 )
 from graphql.utilities import get_default_value_ast
 
+from toolcut.common.casing import snake_case
 from toolcut.model.operation import Schema
-from toolcut.model.words import snake_case
 from toolcut.schema.resolve import REF_PREFIX
 
 Input = GraphQLArgument | GraphQLInputField

@@ -26,7 +26,7 @@ from graphql import (
     visit,
 )
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Operation, Schema
 from toolcut.sources.documents import Document
 from toolcut.sources.graphql import kinds

@@ -6,9 +6,9 @@ from typing import Any
 
 from graphql import GraphQLField, get_named_type, is_leaf_type
 
-from toolcut.model.errors import SettingError, did_you_mean
-from toolcut.model.keys import key_for
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import SettingError, did_you_mean
+from toolcut.common.paths import key_for
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.reader import Reader
 from toolcut.sources.graphql.selection import Pick, Selection

@@ -12,8 +12,8 @@ from graphql import (
     get_named_type,
 )
 
-from toolcut.model.details import LIST_MARK, without_alias
 from toolcut.model.operation import Schema
+from toolcut.model.protocol_details import LIST_MARK, without_alias
 from toolcut.sources.graphql.inputs import type_schema
 from toolcut.sources.graphql.kinds import fields_of
 

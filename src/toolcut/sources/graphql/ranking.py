@@ -4,7 +4,7 @@ import re
 
 from graphql import GraphQLField, get_named_type, is_enum_type
 
-from toolcut.model.words import snake_case
+from toolcut.common.casing import snake_case
 from toolcut.sources.graphql.kinds import IDS, is_list
 
 IDENTITY, LABEL, STATE, CONTENT, OTHER, MINOR = range(6)

@@ -6,9 +6,9 @@ from typing import Any
 
 from graphql import GraphQLSchema
 
-from toolcut.model.details import Compose, GraphqlDetail
-from toolcut.model.keys import Terms
+from toolcut.common.paths import Terms
 from toolcut.model.operation import Body, Definitions, Operation, Output, Schema, Signature
+from toolcut.model.protocol_details import Compose, GraphqlDetail
 from toolcut.model.settings.protocols import GraphqlSettings
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.inputs import Input, object_schema

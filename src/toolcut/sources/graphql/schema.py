@@ -13,7 +13,7 @@ from graphql import (
     parse,
 )
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 
 
 def build_schema(document: Any, name: str = "description") -> GraphQLSchema:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from graphql import GraphQLField
 
-from toolcut.model.details import ALIAS_MARK, LIST_MARK
+from toolcut.model.protocol_details import ALIAS_MARK, LIST_MARK
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema, get_named_type, is_leaf_type
 from graphql.utilities import get_default_value_ast
 
-from toolcut.model.words import singular, split_words
+from toolcut.common.casing import singular, split_words
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.ranking import CONTENT, LABEL, MINOR, OTHER, STATE, by_need
 from toolcut.sources.graphql.selection import Pick, Selection

@@ -12,7 +12,7 @@ from google.api import field_behavior_pb2
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from google.protobuf.message import DecodeError
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import LARGEST_DOCUMENT, read_file, shown_location
 from toolcut.sources.recognition import files_under

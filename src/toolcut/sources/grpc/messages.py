@@ -6,8 +6,8 @@ from typing import Any
 from google.api.field_behavior_pb2 import OUTPUT_ONLY, REQUIRED, field_behavior
 from google.protobuf.descriptor import FieldDescriptor as Field
 
+from toolcut.common.casing import snake_case
 from toolcut.model.operation import Schema
-from toolcut.model.words import snake_case
 from toolcut.schema.resolve import REF_PREFIX
 from toolcut.sources.grpc.pool import Comments
 

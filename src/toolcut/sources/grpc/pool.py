@@ -9,7 +9,7 @@ from typing import Any
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto, ServiceDescriptorProto
 
-from toolcut.model.errors import ToolcutError
+from toolcut.common.errors import ToolcutError
 
 # Sets made without --include_imports lack these, and an Any may hold them whether or not a file imports them.
 _COMMON = (

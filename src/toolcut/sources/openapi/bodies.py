@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.operation import Body, Definitions, Part, Schema
 from toolcut.schema.files import file_schema
 from toolcut.schema.resolve import as_one_object, properties_of, resolve, types_of, variants

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from toolcut.model.credential_names import is_credential, letters
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation
+from toolcut.common.placeholders import PLACEHOLDER
+from toolcut.conventions.secrets import is_credential, letters
 from toolcut.model.operation import Parameter, Scheme, Signature
-from toolcut.model.placeholders import PLACEHOLDER
 from toolcut.sources.openapi.bodies import is_json, read_body
 from toolcut.sources.openapi.paths import fixed_query
 from toolcut.sources.openapi.shapes import mapping, text

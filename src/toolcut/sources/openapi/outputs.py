@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.operation import Output
 from toolcut.sources.openapi.bodies import is_json
 from toolcut.sources.openapi.shapes import mapping

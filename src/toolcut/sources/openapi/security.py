@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from toolcut.model.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation
 from toolcut.model.operation import Scheme
 from toolcut.sources.openapi import swagger
 from toolcut.sources.openapi.shapes import mapping, text

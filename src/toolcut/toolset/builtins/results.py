@@ -15,7 +15,7 @@ from toolcut.runtime.results.shelf import Cursor, Job, Record, Stored, unknown_h
 from toolcut.toolset.builtins.common import argument, built_in
 
 if TYPE_CHECKING:
-    from toolcut.toolset import Toolset
+    from toolcut.toolset.toolset import Toolset
 
 _TEXT = {"type": "string"}
 

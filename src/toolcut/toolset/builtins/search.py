@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 from toolcut.catalog.arguments import handler_bindings
 from toolcut.catalog.input_schema import full_input_schema
-from toolcut.model.collector import collector_paused
-from toolcut.model.jsontext import encode
+from toolcut.common.collector import collector_paused
+from toolcut.common.jsontext import encode
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import IRREVERSIBLE, READ, Tool
 from toolcut.runtime.binding import Binder
@@ -19,8 +19,8 @@ from toolcut.toolset.builtins.common import argument, built_in
 
 if TYPE_CHECKING:
     from toolcut.catalog.search import Search
-    from toolcut.toolset import Toolset
     from toolcut.toolset.loading import Part
+    from toolcut.toolset.toolset import Toolset
 
 _MOST_HITS = 10
 _ENVELOPE_BYTES = 200

@@ -14,7 +14,7 @@ from toolcut.store.entry import Entry
 from toolcut.toolset.builtins.common import argument, built_in
 
 if TYPE_CHECKING:
-    from toolcut.toolset import Toolset
+    from toolcut.toolset.toolset import Toolset
 
 _KEY = argument("idempotency_key", {"type": "string"}, "From the pending confirmation.", required=True)
 

@@ -10,14 +10,14 @@ from google.protobuf.json_format import SerializeToJsonError
 from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 
-from toolcut.model import jsontext
+from toolcut.common import jsontext
+from toolcut.common.per_loop import PerLoop
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.wire.grpc.channels import Channels, metadata_of, target_of
 from toolcut.wire.grpc.mapping import from_json, to_json
-from toolcut.wire.per_loop import PerLoop
 
 _CONNECT_SECONDS = 10
 _STATE = grpc.ChannelConnectivity

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import grpc
 
+from toolcut.common.version import VERSION
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import TlsSettings
-from toolcut.model.version import VERSION
 from toolcut.wire.transport import tls_context
 from toolcut.wire.urls import origin
 

@@ -1,0 +1,81 @@
+"""Drafting a toolcut.yaml for a goal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from toolcut.authoring.draft.check import checked_tools
+from toolcut.authoring.draft.choice import Chooser
+from toolcut.authoring.draft.connection import Connection
+from toolcut.authoring.draft.improve import improve
+from toolcut.authoring.draft.naming import name_tools
+from toolcut.authoring.draft.outline import Outline
+from toolcut.authoring.draft.proposal import propose
+from toolcut.authoring.draft.yaml_text import Block, comment
+from toolcut.authoring.llm import Model
+from toolcut.common.errors import ToolcutError
+from toolcut.model.settings import FORMAT_VERSION
+from toolcut.model.tool import Tool
+from toolcut.toolset import Toolset
+from toolcut.toolset.builtins.search import search_index
+
+_OFFERED_TO_A_MODEL = 40
+
+
+class Draft(Struct, frozen=True):
+    text: str
+    tools: list[Tool]
+    needs: list[str]
+    """A sentence for each thing that the user must still set or check."""
+    model_fault: str | None = None
+    """Why the draft is not the model's, when one was asked."""
+
+
+def draft(
+    toolset: Toolset, folder: Path, goal: str | None = None, count: int = 10, model: Model | None = None
+) -> Draft:
+    """A toolcut.yaml to be saved in `folder`, from a toolset that was loaded from a description."""
+    part = toolset.parts[0]
+    if part.origin.file:
+        raise ToolcutError(f"{part.origin.name} is a toolcut.yaml already; give a description, or use `toolcut add`")
+    catalog, search = part.catalog, search_index(toolset)
+    chooser = Chooser(search)
+    chosen = catalog.defined(chooser.choose(goal, count))
+    if not chosen:
+        raise ToolcutError("no operation is usable; `toolcut lint` says why")
+    outlines = list(map(Outline, chosen))
+    siblings = dict(zip(name_tools(outlines), outlines, strict=True))
+    blocks, fault = [propose(name, siblings, catalog) for name in siblings], None
+    if model:
+        related = search.find(goal, _OFFERED_TO_A_MODEL) if goal else search.tools[:_OFFERED_TO_A_MODEL]
+        try:
+            blocks = improve(model, goal, blocks, list(dict.fromkeys([*chosen, *related])), catalog)
+        except ToolcutError as error:
+            fault = str(error)
+    tools = checked_tools(blocks, catalog)
+    connection = Connection(part, [tool.operation for tool in tools if tool.operation], folder)
+    lines = [
+        comment(f"Tools for {part.api.title.rstrip('.')}." + (f" Goal: {goal}" if goal else "")),
+        "# Review each tool, then run `toolcut lint` on this file. `toolcut add OPERATION` adds another.",
+        f"version: {FORMAT_VERSION}",
+        *connection.lines(),
+        *["read_only: true"] * part.settings.read_only,
+        *["qualify_ids: true  # `id` alone would mean different things"] * _has_ambiguous_ids(tools),
+        *_tools_section(blocks),
+    ]
+    doubts = [
+        f"No operation is named for '{thing}', so check that the draft covers it."
+        for thing in chooser.strange_things(goal or "")
+    ]
+    return Draft("\n".join(lines) + "\n", tools, [*doubts, *connection.needs], fault)
+
+
+def _has_ambiguous_ids(tools: Sequence[Tool]) -> bool:
+    paths = [tool.operation.path for tool in tools if tool.operation]
+    return len({path.partition("/{id}")[0] for path in paths if "/{id}" in path}) > 1
+
+
+def _tools_section(blocks: Sequence[Block]) -> list[str]:
+    entries = [line for block in blocks for line in ("", *block.lines())]
+    return ["", "# Only these can be called.", "tools:", *entries[1:]]

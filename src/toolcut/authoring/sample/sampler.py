@@ -1,0 +1,242 @@
+"""Seeded, plausible values that a schema accepts."""
+
+from collections.abc import Iterator
+from itertools import chain
+from random import Random
+from typing import Any
+
+from toolcut.authoring.sample.numbers import number
+from toolcut.authoring.sample.patterns import candidates
+from toolcut.authoring.sample.text import names_an_address, realistic
+from toolcut.model.operation import Definitions, Schema
+from toolcut.schema.files import FILE_TITLE
+from toolcut.schema.resolve import ANNOTATIONS, allows, merge, resolve, types_of
+from toolcut.schema.validate import Direction, Validator, validator
+
+# What cannot be met by construction is met by trying again.
+_BY_TRIAL = frozenset({"oneOf", "not", "if", "allOf", "dependentSchemas", "patternProperties", "propertyNames"})
+_SCALAR_RULES = (
+    "type",
+    "enum",
+    "format",
+    "pattern",
+    "minLength",
+    "maxLength",
+    "multipleOf",
+    "not",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+)
+_TRIES, _DEEPEST, _OPTIONAL_VALUES, _ALL_VALUES, _LONGEST = 12, 24, 400, 20_000, 100_000
+
+
+def sample(schema: Schema, definitions: Definitions | None = None, *, seed: object = 0, depth: int = 2) -> Any:
+    """One value to send. See `Sampler.value`."""
+    return Sampler(definitions or {}).value(schema, seed=seed, depth=depth)
+
+
+class Sampler:
+    """Makes values for the schemas of one API. A request has no readOnly property, and a reply no writeOnly one."""
+
+    def __init__(self, definitions: Definitions, direction: Direction = "request") -> None:
+        self.definitions = definitions
+        self.direction: Direction = direction
+        # Keyed by identity, so each entry holds on to its schema.
+        self._resolved: dict[int, tuple[Schema, Schema]] = {}
+        self._validators: dict[object, tuple[Schema, Validator]] = {}
+
+    def value(self, schema: Schema, name: str = "", *, seed: object = 0, depth: int = 2, examples: bool = True) -> Any:
+        """The same seed gives the same value. Optional properties are filled in down to `depth` levels.
+
+        `name` is the field's, which makes text fit it. A schema that nothing satisfies gives a value that it refuses.
+        """
+        return _Draw(self, Random(f"{seed}/{name}"), examples).value(schema, name, depth, 0)
+
+    def resolved(self, schema: Schema) -> Schema:
+        if "$ref" not in schema and "allOf" not in schema:
+            return schema
+        if id(schema) not in self._resolved:
+            self._resolved[id(schema)] = schema, resolve(schema, self.definitions)
+        return self._resolved[id(schema)][1]
+
+    def check(self, schema: Schema) -> Validator:
+        key = repr(schema) if len(schema) == 1 and "$ref" in schema else id(schema)
+        return self._validator(key, schema)
+
+    def fits_scalar(self, schema: Schema, value: Any) -> bool:
+        """As `check`, for a resolved schema with no union; and far cheaper, since many fields have the same rules."""
+        rules = {key: schema[key] for key in _SCALAR_RULES if key in schema}
+        return self._validator(repr(rules), rules).is_valid(value)
+
+    def _validator(self, key: object, schema: Schema) -> Validator:
+        if key not in self._validators:
+            self._validators[key] = schema, validator(schema, self.definitions, self.direction)
+        return self._validators[key][1]
+
+
+class _Draw:
+    """The making of one value. `depth` counts down the levels that get optional parts, and `level` counts up."""
+
+    def __init__(self, sampler: Sampler, random: Random, examples: bool) -> None:
+        self._sampler = sampler
+        self._random = random
+        self._examples = examples
+        self._is_request = sampler.direction == "request"
+        self._made = 0
+
+    def value(self, schema: Schema, name: str, depth: int, level: int) -> Any:
+        return self._checked(self._sampler.resolved(schema), name, depth, level)
+
+    def _checked(self, schema: Schema, name: str, depth: int, level: int, is_lasting: bool = True) -> Any:
+        self._made += 1
+        if level > _DEEPEST or self._made > _ALL_VALUES:
+            return None
+        depth = depth if self._made < _OPTIONAL_VALUES else min(depth, 0)
+        value = self._unchecked(schema, name, depth, level)
+        if not _BY_TRIAL.isdisjoint(schema):
+            sampler = self._sampler
+            check = sampler.check(schema) if is_lasting else validator(schema, sampler.definitions, sampler.direction)
+            for attempt in range(_TRIES):
+                if check.is_valid(value):
+                    break
+                value = self._unchecked(self._branched(schema), name, (depth, 0, 1)[attempt % 3], level, attempt + 1)
+        return value
+
+    def _branched(self, schema: Schema) -> Schema:
+        """`schema` with one side of its condition, and whatever else could not be merged, taken as its own."""
+        parts = [*schema.get("allOf", ()), *schema.get("dependentSchemas", {}).values()]
+        self._random.shuffle(parts)
+        for holder in [schema, *parts]:
+            sides = self._random.choice((("if", "then"), ("else",))) if "if" in holder else ()
+            parts += [holder[side] for side in sides if side in holder]
+        for part in parts:
+            part = self._sampler.resolved(part)
+            members = part.get("oneOf") or part.get("anyOf") or [{}]
+            own = {key: value for key, value in part.items() if key not in ("oneOf", "anyOf", "if", "then", "else")}
+            schema = merge(merge(schema, own), self._sampler.resolved(self._random.choice(members)))
+        return schema
+
+    def _unchecked(self, schema: Schema, name: str, depth: int, level: int, attempt: int = 0) -> Any:
+        if "enum" in schema:
+            return self._choice(schema)
+        if union := next((key for key in ("oneOf", "anyOf") if key in schema), None):
+            member = self._member(schema[union], types_of(schema), depth, attempt)
+            shared = {key: value for key, value in schema.items() if key != union}
+            if shared.keys() <= ANNOTATIONS - {"examples"}:
+                return self._checked(member, name, depth, level + 1)
+            return self._checked(merge(shared, member), name, depth, level + 1, is_lasting=False)
+        if schema.get("title") == FILE_TITLE:
+            return {"filename": realistic("filename", "", self._random), "content": realistic("text", "", self._random)}
+        kinds = types_of(schema) or [_implied_type(schema)]
+        kind = next((each for each in kinds if each != "null"), "null")
+        if kind == "null" or (depth < 0 and kind == "object" and "null" in kinds and not attempt):
+            return None
+        if kind == "object":
+            return self._object(schema, name, depth, level, attempt)
+        if kind == "array":
+            return self._array(schema, name, depth, level)
+        for example in schema.get("examples", ())[:3] if self._examples and not attempt else ():
+            is_usable = isinstance(example, str | int | float) and example != ""
+            is_harmless = not (self._is_request and names_an_address(example))
+            if is_usable and is_harmless and self._sampler.fits_scalar(schema, example):
+                return example
+        if kind == "boolean":
+            return self._random.random() < 0.5
+        return self._text(schema, name) if kind == "string" else number(schema, name, kind == "integer", self._random)
+
+    def _choice(self, schema: Schema) -> Any:
+        fits = self._sampler.fits_scalar
+        members = [self._sampler.resolved(each) for each in schema.get("oneOf") or schema.get("anyOf") or [{}]]
+        fitting = [each for each in schema["enum"][:50] if fits(schema, each) and any(fits(m, each) for m in members)]
+        return self._random.choice([each for each in fitting if each not in (None, "")] or fitting or schema["enum"])
+
+    def _member(self, members: list[Schema], kinds: list[str], depth: int, attempt: int) -> Schema:
+        options = [self._sampler.resolved(each) for each in self._random.sample(members, min(len(members), 8))]
+        options = [
+            each for each in options if any(allows(kinds, k) for k in types_of(each) or kinds or [""])
+        ] or options
+        if attempt:
+            return options[0]
+
+        def cost(option: Schema) -> tuple[bool, bool]:
+            is_blank = types_of(option) == ["null"] or option.get("enum") == [""] or option.get("not") == {}
+            is_nested = "properties" in option or (depth < -4 and ("anyOf" in option or "oneOf" in option))
+            # Far down, the simplest member is what ends a recursive schema.
+            return (is_nested, is_blank) if depth < (0 if self._is_request else 1) else (is_blank, False)
+
+        return min(options, key=cost)
+
+    def _object(self, schema: Schema, holder: str, depth: int, level: int, attempt: int) -> dict[str, Any]:
+        properties, unwanted = schema.get("properties", {}), "readOnly" if self._is_request else "writeOnly"
+        required = schema.get("required", ())
+        usable = [
+            name
+            for name, child in properties.items()
+            if not (resolved := self._sampler.resolved(child)).get(unwanted) and resolved.get("not") != {}
+        ]
+        names = [name for name in required if name in usable or name not in properties]
+        optional = [name for name in usable if name not in required]
+        least, most = schema.get("minProperties", 0), schema.get("maxProperties", _LONGEST)
+        if self._is_request and level and optional and depth > -3:
+            least = max(least, min(1, most))  # Like an empty list, an empty object cannot be written in a form.
+        wanted = [name for name in optional if not attempt or self._random.random() < 0.5] if depth > 0 else []
+        names += (wanted if len(names) + len(wanted) >= least else optional[: least - len(names)])[: most - len(names)]
+        for name in names:
+            names += [other for other in schema.get("dependentRequired", {}).get(name, ()) if other not in names]
+        extra = schema.get("additionalProperties", {})
+        children = {name: properties.get(name, extra or {}) for name in (*usable, *names) if name in names}
+        is_map = not properties and depth > 0 and bool(extra or "patternProperties" in schema) and not attempt
+        for key, child in self._further_keys(schema, max(least, min(is_map, most)) - len(children)):
+            children.setdefault(key, child)
+        told = {"name": f"{holder}_name"}  # A customer's name and a file's are not alike.
+        return {name: self.value(child, told.get(name, name), depth - 1, level + 1) for name, child in children.items()}
+
+    def _further_keys(self, schema: Schema, count: int) -> Iterator[tuple[str, Schema]]:
+        pattern, child = next(iter(schema.get("patternProperties", {}).items()), (None, None))
+        rules = {"type": "string", **self._sampler.resolved(schema.get("propertyNames", {}))}
+        for _ in range(min(count, _OPTIONAL_VALUES)):
+            key = self.value({**rules, "pattern": pattern} if pattern else rules, "", 0, _DEEPEST - 2)
+            yield str(key), child or schema.get("additionalProperties") or {}
+
+    def _array(self, schema: Schema, name: str, depth: int, level: int) -> list[Any]:
+        fixed, each = schema.get("prefixItems", []), schema.get("items", {})
+        if "contains" in schema:
+            fixed = [*fixed, {"allOf": [each, schema["contains"]]}]
+        # An empty list cannot be told from none in a query or a form.
+        usual = (2 if depth > 0 else int(depth > -3)) if self._is_request else int(depth >= 0)
+        usual = len(fixed) if fixed or each.get("not") == {} else usual
+        count = min(max(usual, schema.get("minItems", 0)), schema.get("maxItems", _LONGEST), _ALL_VALUES)
+        items: list[Any] = []
+        examples = self._examples
+        for attempt in range(count * _TRIES):
+            if len(items) == count:
+                break
+            item = self.value(fixed[len(items)] if len(items) < len(fixed) else each, name, depth, level + 1)
+            is_owed = not schema.get("uniqueItems") and len(items) < max(schema.get("minItems", 0), len(fixed))
+            if item not in items[-100:] or is_owed:
+                items.append(item)
+            elif attempt > 2 and len(items) >= schema.get("minItems", 0):
+                break
+            self._examples = False  # One example would make every item the same.
+        self._examples = examples
+        return items
+
+    def _text(self, schema: Schema, name: str) -> str:
+        shortest, longest = min(schema.get("minLength", 0), _LONGEST), schema.get("maxLength", _LONGEST)
+        format = schema.get("format") or schema.get("contentEncoding") or ""
+        text = realistic(name, format, self._random)
+        fitted = text[:longest].strip().ljust(shortest, "x")
+        if "pattern" not in schema:
+            return fitted
+        tried = chain([fitted], candidates(schema["pattern"], max(shortest, min(1, longest)), longest, self._random))
+        return next((each for each in chain(tried, [""]) if self._sampler.fits_scalar(schema, each)), fitted)
+
+
+def _implied_type(schema: Schema) -> str:
+    if schema.keys() & {"required", "minProperties", "patternProperties", "dependentRequired"}:
+        return "object"
+    if schema.keys() & {"minItems", "contains"}:
+        return "array"
+    return "number" if schema.keys() & {"minimum", "maximum", "multipleOf"} else "string"

@@ -1,0 +1,216 @@
+"""Operations and settings as Tools."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from toolcut.catalog.arguments import bind_operation
+from toolcut.catalog.builder import Builder
+from toolcut.catalog.curation import take
+from toolcut.catalog.lookups import Lookups
+from toolcut.catalog.names import name_operations
+from toolcut.catalog.selection import Operations, glob, is_retired
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, ToolcutError, did_you_mean
+from toolcut.model.operation import Api, Operation
+from toolcut.model.problem import Problem
+from toolcut.model.reply_plan import ReplyPlan
+from toolcut.model.settings import Settings
+from toolcut.model.tool import BUILT_IN_NAMES, READ, Tool
+from toolcut.schema.portable import PORTABLE_KEY
+
+
+class Catalog:
+    """The tools that the settings select from one API. Raises SettingError for a setting that fits nothing."""
+
+    def __init__(self, api: Api, settings: Settings) -> None:
+        self.api = api
+        self.settings = settings
+        self.prefix = f"{snake_case(settings.prefix)}_" if settings.prefix else ""
+        self.operations = Operations(api.operations)
+        self.problems: list[Problem] = []
+        self.builder = Builder(self)
+        self._barred = self._barred_routes()
+        self.selected: dict[str, Tool] = {}
+        """By name, including tools whose operation may yet turn out broken. `find` and `tools` check."""
+        self.added: list[Tool] = []
+        self._scopes: dict[str, set[str]] = {}
+        self._broken: set[str] = set()
+        configured = self._configured_tools()
+        self.selected.update((tool.name, tool) for tool in configured if self.permits(tool))
+        self.selected.update((tool.name, tool) for tool in self._included_tools(configured) if self.permits(tool))
+        self._check_references(configured)
+
+    def find(self, name: str) -> Tool | None:
+        tool = self.selected.get(name)
+        return tool if tool and self.is_usable(tool) else None
+
+    def find_staged(self, name: str) -> Tool | None:
+        """As `find`, and also a group's action, which is staged as `group.action`."""
+        group_name, _, action = name.partition(".")
+        tool = self.find(group_name)
+        return tool.members.get(action) if tool and action else tool
+
+    def in_scope(self, scope: str | None) -> list[Tool]:
+        """Unchecked, like `selected`."""
+        return [tool for tool in self.selected.values() if self.allows(tool.name, scope)]
+
+    def allows(self, name: str, scope: str | None) -> bool:
+        return scope is None or name.partition(".")[0] in self._scopes.get(scope, ())
+
+    def is_usable(self, tool: Tool) -> bool:
+        """Reads the tool's inputs from the description, and reports it if they are broken."""
+        if tool.name not in self._broken and tool.operation:
+            try:
+                _ = tool.operation.signature
+            except Exception as error:
+                self._give_up(tool, error)
+        return tool.name not in self._broken
+
+    def defined(self, tools: list[Tool]) -> list[Tool]:
+        """Those of `tools` whose definition can be built. One bad operation must not take down a whole list."""
+        for tool in filter(self.is_usable, tools):
+            try:
+                _ = tool.definition
+            except Exception as error:
+                self._give_up(tool, error)
+        return [tool for tool in tools if tool.name not in self._broken]
+
+    def _give_up(self, tool: Tool, error: Exception) -> None:
+        cause = str(error) if isinstance(error, ToolcutError) else repr(error)
+        self._broken.add(tool.name)
+        place = tool.operation.place if tool.operation else tool.name
+        self.problems.append(
+            Problem("broken-operation", place, f"{', '.join(tool.operations)} is left out: {cause}", "error")
+        )
+
+    def add(self, tool: Tool) -> None:
+        """Select a tool that was written in Python."""
+        self._check_name(tool.name, self.selected, ())
+        self.added.append(tool)
+        if self.permits(tool):
+            self.selected[tool.name] = tool
+            self._scopes = {scope: self._scope_names(scope) for scope in self.settings.scopes}
+
+    def permits(self, tool: Tool) -> bool:
+        """Whether `exclude`, `left_out`, `tags` and read-only mode allow this tool and all that it calls."""
+        if self._barred.intersection(tool.operations):
+            return False
+        if not self.settings.read_only and not (self.settings.include and self.settings.include.read_only):
+            return True
+        if tool.operation is None:
+            return tool.level == READ and all(map(self.permits, tool.members.values()))
+        # Inference may take a POST for a read, which is not enough here.
+        is_stated = tool.settings.level or tool.operation in self.builder.stated_levels
+        return tool.level == READ and bool(tool.operation.read_only or is_stated)
+
+    @cached_property
+    def lookups(self) -> Lookups:
+        return Lookups(self.selected.values())
+
+    def _barred_routes(self) -> set[str]:
+        barred = self.operations.excluded(self.settings.exclude) if self.settings.exclude else set()
+        barred.update(self._left_out(pattern for pattern in self.settings.left_out if "*" not in pattern))
+        if self.settings.tags:
+            barred.update(set(self.api.operations) - self.operations.tagged(self.settings.tags, ("tags",)))
+        return {operation.route for operation in barred}
+
+    def _left_out(self, patterns: Iterable[str]) -> set[Operation]:
+        return {each for pattern in patterns for each in self.operations.matching(pattern, ("left_out", pattern))}
+
+    def _configured_tools(self) -> list[Tool]:
+        entries = self.settings.tools or {}
+        grouped = {target for chosen in entries.values() for target in chosen.actions.values()}
+        tools: dict[str, Tool] = {}
+        for key, chosen in entries.items():
+            try:
+                for tool in self.builder.configured(key, chosen) if key not in grouped or chosen.actions else ():
+                    self._check_name(tool.name, tools, ("tools", key))
+                    tools[tool.name] = tool
+            except BrokenOperation as error:
+                raise SettingError(("tools", key), f"its operation is broken in the description: {error}") from None
+        return list(tools.values())
+
+    def _included_tools(self, configured: list[Tool]) -> Iterator[Tool]:
+        include = self.settings.include
+        # A glob there means "everything else", so it bars no tool that is named under `tools`.
+        left_out = self._left_out(self.settings.left_out)
+        if include is None and self.settings.tools is not None:
+            return
+        wanted = self.operations.included(include) if include else set(self.api.operations)
+        named = self.operations.by_globs(include, "include") if include else set()
+        covered = {route for tool in configured if not tool.handler for route in tool.operations}
+        taken = {tool.name.removeprefix(self.prefix) for tool in configured}
+        names = name_operations(self.api.operations, self.prefix)
+        retired: list[Operation] = []
+        for operation in self.api.operations:
+            if operation not in wanted or operation in left_out or operation.route in covered:
+                continue
+            if is_retired(operation) and operation not in named:
+                retired.append(operation)
+            elif (key := names[operation.route].removeprefix(self.prefix)) in taken:
+                raise SettingError(("tools", key), f"the included {operation.route} has this name too; choose another")
+            else:
+                yield self.builder.operation_tool(names[operation.route], operation)
+        if retired:
+            message = f"{len(retired)} deprecated or internal operations are left out; name one to keep it"
+            self.problems.append(Problem("left-out", retired[0].place.partition("#")[0], message, "info"))
+
+    def _check_name(self, name: str, others: dict[str, Tool], path: KeyPath) -> None:
+        if name in BUILT_IN_NAMES or name in others:
+            raise SettingError(path, f"the name '{name}' is taken")
+        if not PORTABLE_KEY.fullmatch(name):
+            raise SettingError(path, f"'{name}' must be at most 64 letters, digits and underscores")
+
+    def _check_references(self, configured: list[Tool]) -> None:
+        for tool in configured:
+            path = ("tools", tool.name.removeprefix(self.prefix))
+            try:
+                _ = tool.bindings, [member.bindings for member in tool.members.values()]
+            except (BrokenOperation, RecursionError) as error:
+                raise SettingError(path, f"its operation is broken in the description: {error}") from None
+            self._check_guidance(tool, path, [each.name for each in configured])
+        for term, name in self.settings.terms.items():
+            if not PORTABLE_KEY.fullmatch(name):
+                raise SettingError(("terms", term), "must be letters, digits and underscores")
+        for name, chosen in self.settings.arguments.items():
+            self._check_shared_argument(name, chosen.source or name)
+        self._scopes = {scope: self._scope_names(scope, configured) for scope in self.settings.scopes}
+
+    def _check_guidance(self, tool: Tool, path: KeyPath, configured: list[str]) -> None:
+        chosen, known = tool.settings, [*configured, *self.selected]
+        for other in chosen.not_for if isinstance(chosen.not_for, dict) else ():
+            if self.prefix + other not in known:
+                raise SettingError((*path, "not_for", other), f"unknown tool '{other}'.{did_you_mean(other, known)}")
+        for index, example in enumerate(chosen.examples):
+            if unknown := next((name for name in example if name not in tool.bindings.arguments), None):
+                hint = did_you_mean(unknown, tool.bindings.arguments)
+                raise SettingError((*path, "examples", index), f"unknown argument '{unknown}'.{hint}")
+
+    def _check_shared_argument(self, name: str, source: str) -> None:
+        """A misspelt `arguments` entry would leave in the model's hands what the host meant to supply."""
+        known = {"cursor", "limit", "include_details"}
+        if source in known:
+            return
+        for operation in self.api.operations:
+            try:
+                arguments = dict(bind_operation(operation, ReplyPlan(), self.settings).arguments)
+            except (BrokenOperation, RecursionError):
+                continue
+            if take(source, arguments, operation.definitions):
+                return
+            known.update(arguments)
+        raise SettingError(
+            ("arguments", name), f"no operation has the argument '{source}'.{did_you_mean(source, known)}"
+        )
+
+    def _scope_names(self, scope: str, configured: list[Tool] | None = None) -> set[str]:
+        """A scope lists tool names, globs on them, and domains. Given `configured`, one that fits none is an error."""
+        tools = [*self.selected.values(), *(configured or ())]
+        names: set[str] = set()
+        for index, entry in enumerate(self.settings.scopes[scope]):
+            found = {t.name for t in tools if glob(self.prefix + entry)(t.name) or t.settings.domain == entry}
+            if not found and configured is not None:
+                hint = did_you_mean(entry, (tool.name for tool in tools))
+                raise SettingError(("scopes", scope, index), f"'{entry}' is no tool or domain.{hint}")
+            names |= found
+        return names

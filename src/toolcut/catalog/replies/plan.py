@@ -1,0 +1,86 @@
+"""Planning how a tool's replies are read."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from toolcut.catalog.replies.fields import chosen_fields, unknown_fields
+from toolcut.catalog.replies.paging import plan_paging
+from toolcut.catalog.replies.related import RelatedTools, check_next_steps
+from toolcut.catalog.replies.units import declared_units, with_units
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import KeyPath, SettingError
+from toolcut.model.operation import Operation, Schema
+from toolcut.model.problem import Problem
+from toolcut.model.reply_plan import ReplyPlan
+from toolcut.model.settings import ToolSettings
+from toolcut.model.tool import READ, Bindings, Fixed
+
+if TYPE_CHECKING:
+    from toolcut.catalog.catalog import Catalog
+
+# Every definition repeats these, so each word counts.
+_LISTING: dict[str, Schema] = {
+    "cursor": {"type": "string", "description": "A next_cursor."},
+    "limit": {"type": "integer", "minimum": 1, "description": "Most items."},
+}
+_DETAILS: dict[str, Schema] = {"include_details": {"type": "boolean", "description": "Do not trim."}}
+
+
+def narrowed(operation: Operation, chosen: ToolSettings) -> Operation:
+    """The operation asking for only the chosen fields, where its protocol can."""
+    if operation.narrow is None:
+        return operation
+    try:
+        fields = chosen_fields(chosen.fields, ())
+    except SettingError:
+        return operation  # Binding the tool reports it, with its place.
+    if fields is None or fields.words:
+        return operation
+    currencies = [
+        ".".join([*amount.split(".")[:-1], money.currency_field])
+        for amount, money in chosen.money.items()
+        if money.currency_field and tuple(amount.split(".")) in fields.paths
+    ]
+    return operation.narrow([*map(".".join, fields.paths), *currencies])
+
+
+def plan_replies(operation: Operation, level: int, chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> ReplyPlan:
+    if level != READ:
+        return ReplyPlan()
+    paging, inputs = plan_paging(operation, chosen.paging, (*path, "paging"))
+    # An input that the settings pin, rename or describe stays in their hands.
+    entries = {**catalog.settings.arguments, **chosen.arguments}
+    named = {snake_case(entry.source or name) for name, entry in entries.items()} - _LISTING.keys()
+    hidden = frozenset(target for target in inputs if snake_case(target[-1]) not in named)
+    if paging:
+        start = {target: value for target, value in paging.start.items() if target[:2] in hidden}
+        paging = replace(paging, start=start, size=paging.size if paging.size and paging.size[:2] in hidden else None)
+    is_whole = not catalog.settings.results.lean or RelatedTools.of(catalog).has_put(operation)
+    may_trim = not is_whole and (paging or not chosen.fields) and _gives_json(operation)
+    return ReplyPlan({**(_LISTING if paging else {}), **(_DETAILS if may_trim else {})}, hidden, paging)
+
+
+def complete_reply_plan(bindings: Bindings, chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> Bindings:
+    """The last word on a tool's bindings, once its arguments have their final names. Composite tools pass here too."""
+    check_next_steps(chosen, catalog, path)
+    reply_plan = replace(
+        bindings.reply_plan,
+        fields=chosen_fields(chosen.fields, (*path, "fields")),
+        units=declared_units(catalog.settings.results, chosen),
+        related=RelatedTools.of(catalog),
+    )
+    if reply_plan.fields and chosen.operation:
+        operation = catalog.operations.named(chosen.operation, (*path, "operation"))
+        for message in unknown_fields(reply_plan.fields, operation, reply_plan.paging, catalog.settings.terms):
+            catalog.problems.append(Problem("unknown-field", ".".join(map(str, (*path, "fields"))), message))
+    start = [Fixed(target, {}, value) for target, value in reply_plan.paging.start.items()] if reply_plan.paging else []
+    return with_units(replace(bindings, reply_plan=reply_plan, fixed=(*bindings.fixed, *start)), catalog.settings.terms)
+
+
+def _gives_json(operation: Operation) -> bool:
+    output = operation.output
+    media_type = output.media_type or "json"
+    return operation.method != "HEAD" and output.status != 204 and ("json" in media_type or "*" in media_type)

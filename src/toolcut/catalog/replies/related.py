@@ -1,0 +1,189 @@
+"""What the other selected tools mean for one tool's results, and which of them to name as a next step."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+from urllib.parse import unquote
+from weakref import WeakKeyDictionary, proxy
+
+from toolcut.catalog.curation import find_argument
+from toolcut.catalog.replies.fields import expression_keys
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_you_mean
+from toolcut.common.marks import holds_mark
+from toolcut.common.paths import value_at
+from toolcut.common.placeholders import BRACED
+from toolcut.model.operation import Operation
+from toolcut.model.settings import ToolSettings
+from toolcut.model.tool import Tool
+from toolcut.schema.resolve import properties_of
+
+if TYPE_CHECKING:
+    from toolcut.catalog.catalog import Catalog
+
+_IDENTIFIER = re.compile(r"\S{1,200}")
+_MOST_SUGGESTIONS, _MOST_LINKS = 2, 5
+_MOST_TOOLS_READ = 50
+
+
+class RelatedTools:
+    _by_catalog: ClassVar[WeakKeyDictionary[Catalog, RelatedTools]] = WeakKeyDictionary()
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog: Catalog = proxy(catalog)
+        self._indexed = -1
+        self._by_shape: dict[str, list[Operation]] = {}
+        self._inputs: dict[str | None, frozenset[str]] = {}
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> RelatedTools:
+        if catalog not in cls._by_catalog:
+            cls._by_catalog[catalog] = cls(catalog)
+        return cls._by_catalog[catalog]
+
+    def has_put(self, operation: Operation) -> bool:
+        return operation.method == "GET" and any(each.method == "PUT" for each in self._on_path(operation))
+
+    def is_written_back(self, tool: Tool) -> bool:
+        return tool.operation is not None and self.has_put(tool.operation)
+
+    def takes(self, tool: Tool, name: str) -> bool:
+        near = self._on_path(tool.operation) if tool.operation else []
+        # Reading every input of a large API would take longer than the call.
+        key = _shape(near[0]) if near and self._indexed > _MOST_TOOLS_READ else None
+        if key not in self._inputs:
+            every = [each for group in self._by_shape.values() for each in group]
+            self._inputs[key] = frozenset(name for each in (near if key else every) for name in _input_names(each))
+        return name in self._inputs[key]
+
+    def suggestions(self, tool: Tool, code: str, values: Mapping[str, Any], scope: str | None) -> list[dict[str, Any]]:
+        if code == "NOT_FOUND":
+            others, reason = self._catalog.lookups.suppliers(tool), "Lists what exists."
+        elif code in ("OUTCOME_UNKNOWN", "CONFLICT"):
+            others, reason = self._catalog.lookups.readers(tool), "Shows the current state."
+        else:
+            return []
+        # Only what the model chose itself: the host's own values stay hidden.
+        given = {
+            each.target: values["path"][each.target[1]]
+            for each in tool.bindings.arguments.values()
+            if each.target[0] == "path" and each.target[-1] in values.get("path", ())
+        }
+        found = []
+        for other in [each for each in others if each is not tool and self._offers(each, scope)][:_MOST_SUGGESTIONS]:
+            own = {theirs: given.get(("path", ours)) for theirs, ours in _matching_placeholders(other, tool)}
+            params = {
+                each.name: own[each.target[1]]
+                for each in other.bindings.arguments.values()
+                if each.target[0] == "path" and own.get(each.target[-1]) is not None
+            }
+            found.append({"tool": other.name, "reason": reason, "params": params})
+        return found
+
+    def actions(self, tool: Tool, data: Any, values: Mapping[str, Any], scope: str | None) -> list[dict[str, Any]]:
+        links = tool.operation.output.links if tool.operation else {}
+        linked = [action for link in links.values() if (action := self._linked(tool, link, data, values, scope))]
+        return [*(self._configured(tool, data, scope) if tool.settings.next else ()), *linked[:_MOST_LINKS]]
+
+    def _configured(self, tool: Tool, data: Any, scope: str | None) -> Iterator[dict[str, Any]]:
+        from toolcut.common.expressions import evaluate
+
+        terms = self._catalog.settings.terms
+        for action in tool.settings.next:
+            other = self._catalog.selected.get(self._catalog.prefix + action.tool)
+            try:
+                holds = not action.when or evaluate(f"!!({action.when})", data, terms)
+                params = {name: evaluate(expression, data, terms) for name, expression in action.params.items()}
+            except ValueError:
+                continue  # A state that the expression does not foresee offers nothing.
+            if holds and other and self._offers(other, scope):
+                params = {name: value for name, value in params.items() if _is_identifier(value)}
+                yield {"tool": other.name, "reason": action.reason, "params": params}
+
+    def _linked(
+        self, tool: Tool, link: Mapping[str, Any], data: Any, values: Mapping[str, Any], scope: str | None
+    ) -> dict[str, Any] | None:
+        path, _, method = unquote(str(link.get("operationRef"))).partition("#/paths/")[2].rpartition("/")
+        names = {link.get("operationId") or "", f"{method.upper()} {path.replace('~1', '/').replace('~0', '~')}"}
+        tools = self._catalog.selected.values()
+        other = next((t for t in tools if t.operation and names & {t.operation.id, t.operation.route}), None)
+        if other is None or not self._offers(other, scope):
+            return None
+        params = {}
+        for name, source in link["parameters"].items() if isinstance(link.get("parameters"), dict) else ():
+            arguments = other.bindings.arguments
+            if argument := find_argument(name, arguments) or find_argument(name.partition(".")[2], arguments):
+                params[argument.name] = self._resolved(tool, source, data, values)
+        if not all(map(_is_identifier, params.values())):
+            return None
+        reason = " ".join(str(link.get("description") or "").split())[:120]
+        return {"tool": other.name, **({"reason": reason} if reason else {}), "params": params}
+
+    def _resolved(self, tool: Tool, source: Any, data: Any, values: Mapping[str, Any]) -> Any:
+        """An OpenAPI runtime expression. It reads the data as the model may see it, and no hidden input."""
+        if not isinstance(source, str) or not source.startswith("$"):
+            return source
+        if source.startswith("$response.body#/"):
+            return value_at(data, tuple(source.partition("#/")[2].split("/")), self._catalog.settings.terms)
+        target = tuple(re.split(r"#?/|\.", source.removeprefix("$request.")))
+        is_argument = any(each.target == target for each in tool.bindings.arguments.values())
+        return value_at(values, target) if is_argument else None
+
+    def _offers(self, tool: Tool, scope: str | None) -> bool:
+        return self._catalog.allows(tool.name, scope) and self._catalog.is_usable(tool)
+
+    def _on_path(self, operation: Operation) -> list[Operation]:
+        selected = self._catalog.selected
+        # Some tools are bound while others are still being selected.
+        if self._indexed != len(selected):
+            self._indexed, self._by_shape, self._inputs = len(selected), {}, {}
+            for tool in selected.values():
+                for each in (tool, *tool.members.values()):
+                    if each.operation:
+                        self._by_shape.setdefault(_shape(each.operation), []).append(each.operation)
+        return self._by_shape.get(_shape(operation), [])
+
+
+def check_next_steps(chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> None:
+    """Raises SettingError for a `next` entry or a template that could never work."""
+    for index, action in enumerate(chosen.next):
+        place = (*path, "next", index)
+        known = [*(catalog.settings.tools or ()), *(name.removeprefix(catalog.prefix) for name in catalog.selected)]
+        if action.tool not in known:
+            raise SettingError((*place, "tool"), f"unknown tool '{action.tool}'.{did_you_mean(action.tool, known)}")
+        for expression in filter(None, (action.when, *action.params.values())):
+            expression_keys(expression, place)
+    for key in ("formatted", "formatted_spoken"):
+        for expression in BRACED.findall(getattr(chosen, key) or ""):
+            expression_keys(expression, (*path, key))
+
+
+def _shape(operation: Operation) -> str:
+    return BRACED.sub("{}", operation.path).rstrip("/")
+
+
+def _matching_placeholders(other: Tool, tool: Tool) -> Iterator[tuple[str, str]]:
+    """The path values of two tools that stand at the same place after the same text."""
+    theirs, ours = (BRACED.split(each.operation.path if each.operation else "") for each in (other, tool))
+    for index in range(1, min(len(theirs), len(ours)), 2):
+        if theirs[index - 1] != ours[index - 1]:
+            return
+        yield theirs[index], ours[index]
+
+
+def _input_names(operation: Operation) -> Iterator[str]:
+    try:
+        signature = operation.signature
+    except BrokenOperation:
+        return
+    yield from (snake_case(each.name) for each in signature.parameters)
+    yield from map(snake_case, properties_of(signature.body.schema, operation.definitions) if signature.body else ())
+
+
+def _is_identifier(value: Any) -> bool:
+    """Prose from a record must not pass for a part of our own advice."""
+    if isinstance(value, str):
+        return bool(_IDENTIFIER.fullmatch(value)) and not holds_mark(value)
+    return value is not None and not isinstance(value, dict | list)

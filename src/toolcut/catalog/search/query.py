@@ -1,0 +1,113 @@
+"""A request in everyday words, as the things that it asks for."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from toolcut.catalog.search.phrasing import as_commands
+from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
+from toolcut.common.casing import singular
+from toolcut.conventions.search_words import ALSO_NOUNS, IMPLIED, ME, PREPOSITIONS, QUESTIONS, Kind
+
+LONGEST_QUERY = 2000
+_MOST_CLAUSES, _MOST_TERMS = 8, 40
+# What a term counts for, beside 1 for the verb and its object.
+_CONTEXT, _CALLER, _UNSAID, _SAYS_LITTLE = 0.9, 0.6, 0.4, 0.3
+
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)(?!\w)""")
+_PROPER_NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )[A-Z][a-z]+\b")
+_ADDRESS = re.compile(r"https?://\S+|[\w.+-]+@[\w.-]+")
+_IDENTIFIER = re.compile(r"(?i)\b(?:g|uu)?id\b|#\d|\d{3}|<\w+>")
+_BACK_REFERENCES = frozenset({"it", "them", "her", "him", "this", "that"})
+_BOUNDARY = re.compile(r"([.;?!]\s+|,\s*(?:and\s+)?|\s+(?:and|then|but)\s+)")
+
+
+class Clause(Struct, frozen=True):
+    """One thing asked for."""
+
+    weights: dict[str, float]
+    """For each term, in the request's order."""
+    kinds: tuple[Kind, ...]
+    """The kinds of tool that would do it. Empty when the words do not tell."""
+    verb: str
+    focus: frozenset[str]
+    """The terms that may name what is acted on, as opposed to where it is."""
+
+
+class Request(Struct, frozen=True):
+    clauses: list[Clause]
+    gives_ids: bool
+    gives_names: bool
+    """Whether it names something by a title or a proper name, which a lookup must turn into an id."""
+
+
+def read_request(query: str, is_known: Callable[[str], bool]) -> Request:
+    """`is_known` tells whether the API uses a word."""
+    query = _ADDRESS.sub(" ", " ".join(query[:LONGEST_QUERY].split()))
+    names = " ".join([*_QUOTED.findall(query), *_PROPER_NAME.findall(query)])
+    values = set(words_of(names)) - set(words_of(_PROPER_NAME.sub(" ", _QUOTED.sub(" ", query))))
+    parts: list[list[str]] = []
+    texts = _BOUNDARY.split(_QUOTED.sub(lambda quote: _BOUNDARY.sub(" ", quote[0]), query))[::2]
+    for words in (words for text in texts for words in as_commands(words_of(text), is_known)):
+        if not parts or (len(parts) < _MOST_CLAUSES and _opens_clause(words) and words[0] not in values):
+            parts.append(words)
+        else:
+            parts[-1] += words
+    # "That job is stuck, cancel it" asks for one thing. The remark only says what "it" is.
+    has_remark = len(parts) > 1 and not _kinds(parts[0]) and not _BACK_REFERENCES.isdisjoint(parts[1])
+    clauses = [_clause(words, values, parts) for words in parts[has_remark:]]
+    return Request([each for each in clauses if each.weights], bool(_IDENTIFIER.search(query)), bool(values))
+
+
+def _opens_clause(words: list[str]) -> bool:
+    return singular(words[0]) == words[0] and bool(_kinds(words) or specific_kinds(words[0]))
+
+
+def _kinds(words: list[str]) -> tuple[Kind, ...]:
+    verb = words[0]
+    if verb in ALSO_NOUNS and all(is_meaningful(word) and word != ME for word in words[1:2]):
+        is_one_thing = len(words) > 1 and singular(words[1]) == words[1]
+        return (*(specific_kinds(verb) or ("create",)), "get", "list") if is_one_thing else ()
+    if verb in QUESTIONS or generic_kind(verb) == "get":
+        wants_many = verb in ("who", "which", "any") or any(singular(w) != w for w in words[1:] if is_meaningful(w))
+        return ("list",) if wants_many else ("get",)
+    if kind := generic_kind(verb):
+        return (kind, "update") if verb == "make" else (kind,)
+    if verb.startswith("un") and specific_kinds(verb[2:]):
+        return "delete", "act"
+    if kinds := specific_kinds(verb):
+        return kinds
+    # Whatever stands before an article is a verb, and the reading ones are all known.
+    return ("act",) if is_meaningful(verb) and words[1:2] in (["a"], ["an"], ["the"], [ME], ["this"]) else ()
+
+
+def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> Clause:
+    verb, kinds = words[0], _kinds(words)
+    weights: dict[str, float] = {}
+    focus: set[str] = set()
+    is_context = False
+    for position, word in enumerate(words):
+        is_context |= word in PREPOSITIONS and bool(focus)
+        if not is_meaningful(word):
+            continue
+        term = singular(word)
+        if word in values and position:
+            weight = _SAYS_LITTLE
+        elif word == ME:
+            weight = _CALLER
+        elif generic_kind(word) and (not position or word == "new"):
+            weight = _SAYS_LITTLE
+        else:
+            weight = _CONTEXT if is_context else 1.0
+            focus.update([] if is_context else [term])
+        weights.setdefault(term, weight)
+    implied = [*IMPLIED.get(verb, ()), *([verb[2:]] if verb.startswith("un") and kinds else [])]
+    if words[1:2] and words[1] in values and {"from", "to"} & set(words[2:4]):
+        implied += ["user", "member"]  # "Remove Alice from …"
+    if len(weights) < 2 or {"it", "them"} & set(words):
+        # "… and close it" leaves its object to the other clauses.
+        implied += [singular(w) for part in all_parts for w in part[1:] if is_meaningful(w) and w not in values]
+    for term in implied:
+        weights.setdefault(term, _UNSAID)
+    return Clause(dict(list(weights.items())[:_MOST_TERMS]), kinds, verb, frozenset(focus))

@@ -1,0 +1,63 @@
+"""Finding tools by what they are for. It needs no model, and knows English but no particular API."""
+
+from collections.abc import Callable, Sequence
+
+from toolcut.catalog.lookups import Lookups
+from toolcut.catalog.search.index import Index
+from toolcut.catalog.search.query import Request, read_request
+from toolcut.model.tool import Tool
+
+# The share of a hit's score that its lookups earn: most when the request names a thing, least when it gives ids.
+_FOR_NAMES, _FOR_PLAIN, _FOR_IDS, _FOR_EACH_LATER = 0.85, 0.6, 0.3, 0.9
+_LEADING = 3
+"""This many matches get their lookups, and are never displaced by one."""
+
+
+class Search:
+    """An index of `tools`. `is_usable` is asked only about those that are about to be returned."""
+
+    def __init__(self, tools: Sequence[Tool], is_usable: Callable[[Tool], bool]) -> None:
+        self.tools = tools
+        self.is_usable = is_usable
+        self._by_name = {tool.name: tool for tool in tools}
+        self._index = Index(tools)
+        self._lookups = {api: Lookups(t for t in tools if t.api == api) for api in {tool.api for tool in tools}}
+
+    def find(self, query: str, limit: int, *, with_lookups: bool = True) -> list[Tool]:
+        """The best tools first. The lookups that the best ones need come before weak matches."""
+        request = read_request(query, self._index.knows)
+        scores = self._matches(request, limit)
+        if named := self._by_name.get(query.strip()):
+            scores[named] = 2.0
+        ranked = self._best(scores, limit)
+        if not with_lookups:
+            return ranked
+        share = _FOR_IDS if request.gives_ids else _FOR_NAMES if request.gives_names else _FOR_PLAIN
+        for tool in ranked[: _LEADING + len(request.clauses) - 1]:
+            for position, supplier in enumerate(self.suppliers(tool)):
+                earned = scores[tool] * share * _FOR_EACH_LATER**position
+                scores[supplier] = max(scores.get(supplier, 0.0), earned)
+        return list(dict.fromkeys([*ranked[:_LEADING], *self._best(scores, limit)]))[:limit]
+
+    def suppliers(self, tool: Tool) -> list[Tool]:
+        return list(filter(self.is_usable, self._lookups[tool.api].suppliers(tool)))
+
+    def finders(self, tool: Tool) -> list[list[Tool]]:
+        """The suppliers of each id that `tool` takes, best first."""
+        return [list(filter(self.is_usable, found)) for found in self._lookups[tool.api].finders(tool)]
+
+    def _matches(self, request: Request, limit: int) -> dict[Tool, float]:
+        """Scores up to 1. Each clause's best match gets 1, so that no part of a request crowds out another."""
+        scores: dict[Tool, float] = {}
+        for clause in request.clauses:
+            hits = self._index.rank(clause, 2 * limit)
+            for score, entry in hits:
+                scores[entry.tool] = max(scores.get(entry.tool, 0.0), score / hits[0][0])
+        return scores
+
+    def _best(self, scores: dict[Tool, float], limit: int) -> list[Tool]:
+        found: list[Tool] = []
+        for tool in sorted(scores, key=scores.__getitem__, reverse=True):
+            if len(found) < limit and self.is_usable(tool):
+                found.append(tool)
+        return found

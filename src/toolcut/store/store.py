@@ -1,0 +1,48 @@
+"""The ledger, the audit trail and handles, in SQLite or PostgreSQL."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from toolcut.store.database import Database
+    from toolcut.store.handles import Handles
+    from toolcut.store.ledger import Ledger
+
+
+class Store:
+    """Opens on first use, so that a toolset which only makes small reads never imports SQLAlchemy."""
+
+    def __init__(self, url: str | None = None) -> None:
+        self.url = url
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is a database server, which replicas on other machines can use too."""
+        return self.url is not None and not self.url.startswith("sqlite")
+
+    @cached_property
+    def database(self) -> Database:
+        from toolcut.store.database import Database
+
+        return Database(self.url, self.is_shared)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        from toolcut.store.ledger import Ledger
+
+        return Ledger(self.database)
+
+    @cached_property
+    def handles(self) -> Handles:
+        from toolcut.store.handles import Handles
+
+        return Handles(self.database)
+
+    def close(self) -> None:
+        """Release the connections. The store opens again if it is used again."""
+        self.__dict__.pop("ledger", None)
+        self.__dict__.pop("handles", None)
+        if database := self.__dict__.pop("database", None):
+            database.close()

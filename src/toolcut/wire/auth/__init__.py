@@ -1,0 +1,1 @@
+"""Credentials: finding them, attaching them, and keeping them out of replies."""

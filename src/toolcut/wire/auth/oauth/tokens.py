@@ -1,0 +1,87 @@
+"""Issued tokens, and the files that keep them between runs."""
+
+import asyncio
+import os
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from toolcut.common.jsontext import digest
+from toolcut.common.state_folder import state_path
+from toolcut.model.result import CallError
+
+_LONGEST_MARGIN = 60
+_POLL_SECONDS = 0.05
+
+
+class Token(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    access: str = ""
+    refresh: str = ""
+    renew_at: float | None = None
+    """None when the provider gave no lifetime. Then only a 401 ends it."""
+    refresh_url: str = ""
+    """Where it was issued. A refresh token goes nowhere else, whatever the description says later."""
+    client_id: str = ""
+    login: str = ""
+    """Random for each sign-in, so that what one account staged is void for the next."""
+
+    def renewed(self, answer: dict[str, Any]) -> "Token":
+        """This token after a provider's answer, which replaces the refresh token only if it rotates them."""
+        access, renew_at = answer.get("access_token"), None
+        if not access or not isinstance(access, str):
+            raise CallError("AUTH_FAILED", "The provider's answer holds no access_token.")
+        with suppress(KeyError, TypeError, ValueError):
+            lifetime = float(answer["expires_in"])
+            renew_at = time.time() + lifetime - min(lifetime / 10, _LONGEST_MARGIN) if lifetime > 0 else None
+        return replace(self, access=access, refresh=str(answer.get("refresh_token") or self.refresh), renew_at=renew_at)
+
+
+class TokenFile:
+    """One token in the state folder, found by all that it is bound to."""
+
+    def __init__(self, *bound_to: object) -> None:
+        self.path = state_path() / "tokens" / f"{digest(*bound_to)}.json"
+
+    def read(self) -> Token | None:
+        try:
+            return msgspec.json.decode(self.path.read_bytes(), type=Token)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def write(self, token: Token) -> None:
+        """Call it while `locked`. The file is replaced in one step, and only its owner can read it."""
+        with tempfile.NamedTemporaryFile(dir=self.path.parent, delete=False) as file:
+            file.write(msgspec.json.encode(token))
+            file.flush()
+            os.fsync(file.fileno())
+        Path(file.name).replace(self.path)
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """Keeps other processes out. A provider may revoke everything when it sees one refresh token twice."""
+        from filelock import FileLock
+
+        try:
+            for folder in (self.path.parents[1], self.path.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = FileLock(self.path.with_suffix(".lock"), mode=0o600, blocking=False)
+            while not lock.is_locked:
+                try:
+                    lock.acquire()
+                except TimeoutError:
+                    await asyncio.sleep(_POLL_SECONDS)
+            try:
+                yield
+            finally:
+                lock.release()
+        except OSError as error:
+            message = f"Tokens cannot be kept in the state folder: {error.strerror}."
+            raise CallError("AUTH_FAILED", message, "Set TOOLCUT_HOME to a folder that can be written.") from None

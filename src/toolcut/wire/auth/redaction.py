@@ -1,0 +1,103 @@
+"""Keeping configured credentials out of everything that comes back."""
+
+import base64
+import html
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from msgspec.structs import replace
+
+from toolcut.common import jsontext
+from toolcut.common.marks import MASK
+from toolcut.model.message import Reply
+from toolcut.model.result import CallError
+
+_LONG_ENOUGH_TO_STAND_ALONE = 8
+_TOO_SHORT_TO_BE_SECRET = 3
+_TOO_LONG_FOR_A_USER_NAME = 24
+_PERCENT_ESCAPE = re.compile(r"%[0-9A-F]{2}")
+
+
+class Redactor:
+    """Masks each secret in every spelling that we send or that a server is likely to echo."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+        ordered = sorted((each for each in spellings if len(each) > _TOO_SHORT_TO_BE_SECRET), key=len, reverse=True)
+        self._pattern = "|".join(map(_pattern, ordered))
+        # No encoder escapes letters and digits, so a reply without these runs holds no secret.
+        self._needles = {max(re.findall(r"[A-Za-z0-9]*", each), key=len).encode() for each in ordered}
+
+    def text(self, text: str) -> str:
+        return re.sub(self._pattern, MASK, text) if self._pattern else text
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, int) and len(digits := str(value)) >= _LONG_ENOUGH_TO_STAND_ALONE:
+            return MASK if self.text(digits) == MASK else value
+        if isinstance(value, dict):
+            return {self.text(key): self.value(child) for key, child in value.items()}
+        return [self.value(item) for item in value] if isinstance(value, list) else value
+
+    def error(self, error: CallError) -> CallError:
+        """`error` itself, changed. Decoding a reply can bring out a secret that its bytes did not show."""
+        error.message, error.details = self.text(error.message), self.value(error.details)
+        error.args = (error.message,)
+        return error
+
+    def reply(self, reply: Reply) -> Reply:
+        if self._suspects("\n".join(reply.headers.values()).encode(errors="replace") + reply.url.encode()):
+            reply = replace(reply, headers=self.value(dict(reply.headers)), url=self.text(reply.url))
+        if not self._suspects(reply.body):
+            return reply
+        try:
+            data = jsontext.decode(reply.body)
+        except (ValueError, RecursionError):
+            return replace(reply, body=re.sub(self._pattern.encode(), MASK.encode(), reply.body))
+        masked = self.value(data)
+        return reply if masked == data else replace(reply, body=jsontext.encode(masked))
+
+    def _suspects(self, content: bytes) -> bool:
+        return any(needle in content for needle in self._needles)
+
+
+def basic_credential(secret: str) -> str:
+    """`user:password` as HTTP Basic sends it. A key alone is a user with no password."""
+    return base64.b64encode((secret if ":" in secret else f"{secret}:").encode()).decode()
+
+
+def secret_parts(credential: str) -> set[str]:
+    """A credential, and what of it a server may echo alone: the token of `Bearer TOKEN`, a password, a cookie."""
+    scheme, _, token = credential.rpartition(" ")
+    pair = credential
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            pair = base64.b64decode(token).decode()
+    user, _, password = pair.partition(":")
+    # Many APIs take their key as the user, with a dummy password.
+    user_is_key = "@" not in user and (
+        len(password) <= _TOO_SHORT_TO_BE_SECRET or len(user) >= _TOO_LONG_FOR_A_USER_NAME
+    )
+    assigned = re.findall(rf'="?([^\s";,]{{{_LONG_ENOUGH_TO_STAND_ALONE},}})', credential)
+    return {credential, token, basic_credential(credential), password, user if user_is_key else "", *assigned} - {""}
+
+
+def _pattern(spelling: str) -> str:
+    # A short secret could be part of any word or number, so it counts only when it stands alone.
+    is_long = len(spelling) >= _LONG_ENOUGH_TO_STAND_ALONE
+    return re.escape(spelling) if is_long else rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])"
+
+
+def _spellings(secret: str) -> set[str]:
+    in_json = jsontext.dumps(secret)[1:-1]
+    encoded = quote(secret, safe="")
+    return {
+        *(secret, in_json, in_json.replace("/", "\\/"), html.escape(secret)),
+        *(encoded, quote(secret), quote_plus(secret), quote(encoded, safe="")),
+        _PERCENT_ESCAPE.sub(lambda escape: escape[0].lower(), encoded),
+        base64.b64encode(secret.encode()).decode().rstrip("="),
+    }
