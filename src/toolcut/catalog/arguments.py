@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from toolcut.common.casing import singular, snake_case
 from toolcut.common.jsontext import digest
+from toolcut.conventions.ids import BARE_PATH_IDS
 from toolcut.model.operation import Body, Definitions, Operation, Parameter, Schema
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
@@ -37,7 +38,6 @@ _NEVER_DEFAULTED = re.compile(
 )
 # Written for people who build URLs. A model that obeyed would have its value encoded twice.
 _ASKS_FOR_ENCODING = re.compile(r"(URL|url|Url|URI|percent)[ -]?[eE](ncod|scap)")
-_BARE_IDS = frozenset({"id", "uuid", "key", "name", "slug", "number", "index"})
 _LONGEST_KEY = 64
 _MOST_NOTED_VARIANTS = 6
 
@@ -86,9 +86,9 @@ def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids:
     if parameter.location == "path":
         collection = operation.path.partition(f"/{{{parameter.name}}}")[0].rpartition("/")[2]
         entity = "" if "{" in collection else singular(snake_case(collection))
-        if entity and not description and name in (*_BARE_IDS, entity):
+        if entity and not description and name in (*BARE_PATH_IDS, entity):
             description = f"The {entity.replace('_', ' ')}'s {name if name != entity else 'identifier'}."
-        if entity and qualify_ids and name in _BARE_IDS:
+        if entity and qualify_ids and name in BARE_PATH_IDS:
             name = f"{entity}_{name}"
     if _ASKS_FOR_ENCODING.search(description) and parameter.location in ("path", "query"):
         description = f"{description}\n\nThe value must be given unencoded here."

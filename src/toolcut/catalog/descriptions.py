@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from toolcut.common.jsontext import dumps
+from toolcut.conventions.english import SUMMARY_FILLERS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
 from toolcut.schema.portable import LONGEST_DESCRIPTION
@@ -22,7 +23,6 @@ _AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
 _VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")
-_SMALL_WORDS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "all", "this", "specified", "given"})
 
 
 class Describer:
@@ -77,7 +77,7 @@ def _pattern(sentence: str) -> str:
 
 
 def _words(sentence: str) -> set[str]:
-    return {word.rstrip("s") for word in re.findall(r"\w+", sentence.lower()) if word not in _SMALL_WORDS}
+    return {word.rstrip("s") for word in re.findall(r"\w+", sentence.lower()) if word not in SUMMARY_FILLERS}
 
 
 def _sentence(text: str) -> str:

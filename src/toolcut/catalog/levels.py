@@ -7,12 +7,13 @@ from operator import itemgetter
 
 from toolcut.catalog.phrases import Phrase, name_phrase, own_name, path_end, path_phrase, summary_phrase
 from toolcut.common.casing import split_words
-from toolcut.conventions import harm as known
+from toolcut.conventions import harm
+from toolcut.conventions.harm import WRITE_METHODS
+from toolcut.conventions.verbs import PATH_READ_VERBS, READ_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, SENSITIVE
 
 _APPROVAL_FLAGS = ("x-agent-requires-approval", "x-openai-isConsequential")
-_ALWAYS_WRITES = frozenset({"PUT", "PATCH", "DELETE", "mutation"})
 _FOREVER = re.compile(r"(?:cannot|can not|can't) be (?:undone|reversed)|irreversibl|permanently (?:delet|remov)")
 
 
@@ -35,77 +36,77 @@ def _of_read(operation: Operation) -> tuple[int, str]:
     verb, *rest = split_words(own_name(operation) or path_end(operation)[1]) or [""]
     if operation.method in ("HEAD", "OPTIONS") or not _is_action(operation, verb, rest):
         return READ, "it only reads"
-    level, reason = _harm(operation)
+    level, reason = _level_of_harm(operation)
     return level, f"its name says '{verb}', so it is no read" if level == CHANGE else reason
 
 
 def _is_action(operation: Operation, verb: str, rest: list[str]) -> bool:
-    if verb in known.ACTIONS:
+    if verb in harm.ACTIONS:
         said = summary_phrase(operation)
         # The summary of a purge may well begin with what it returns.
-        is_erasing = verb in known.ERASES and bool(rest) and "status" not in rest
-        return is_erasing or not (said.verbs & known.READS or "check" in said.verbs)
-    return verb in known.MAYBE_ACTIONS and summary_phrase(operation).words[:1] == (verb,)
+        is_erasing = verb in harm.ERASES and bool(rest) and "status" not in rest
+        return is_erasing or not (said.verbs & READ_VERBS or "check" in said.verbs)
+    return verb in harm.MAYBE_ACTIONS and summary_phrase(operation).words[:1] == (verb,)
 
 
 def _of_write(operation: Operation) -> tuple[int, str]:
     # An RPC method's name is its whole path, and its summary often only repeats that, so the two are not two witnesses.
-    may_read = operation.protocol == "http" and operation.method not in _ALWAYS_WRITES
+    may_read = operation.protocol == "http" and operation.method not in WRITE_METHODS
     if may_read and _path_says_read(operation) and _summary_says_read(operation):
         return READ, "both its path and its summary say that it only reads"
-    return _harm(operation)
+    return _level_of_harm(operation)
 
 
 def _path_says_read(operation: Operation) -> bool:
     words = split_words(path_end(operation)[1])
-    if not words or path_phrase(operation).verbs - known.READS or known.NOT_ONLY_READ.intersection(words):
+    if not words or path_phrase(operation).verbs - READ_VERBS or harm.NOT_ONLY_READ.intersection(words):
         return False
     # The verb may follow a namespace, as in `eth_getBalance`, or come last, as in `productList`.
-    return not known.PATH_READS.isdisjoint((*words[:2], words[-1])) or "/search/" in operation.path
+    return not PATH_READ_VERBS.isdisjoint((*words[:2], words[-1])) or "/search/" in operation.path
 
 
 def _summary_says_read(operation: Operation) -> bool:
     said, name = summary_phrase(operation), name_phrase(operation)
-    words = list(dropwhile(known.LEAD_INS.__contains__, said.words))
+    words = list(dropwhile(harm.LEAD_INS.__contains__, said.words))
     # A bare `Query` does not say whether the query may write.
-    if not words or words == ["query"] or not (words[0] in known.READS or words[-1] == "search"):
+    if not words or words == ["query"] or not (words[0] in READ_VERBS or words[-1] == "search"):
         return False
     every_word = {*said.words, *name.words}
     return not (
-        said.verbs - known.READS
-        or name.verbs & (known.ACTIONS | known.MAYBE_ACTIONS)
-        or every_word & (known.NOT_ONLY_READ | known.ERASES)
+        said.verbs - READ_VERBS
+        or name.verbs & (harm.ACTIONS | harm.MAYBE_ACTIONS)
+        or every_word & (harm.NOT_ONLY_READ | harm.ERASES)
     )
 
 
-def _harm(operation: Operation) -> tuple[int, str]:
+def _level_of_harm(operation: Operation) -> tuple[int, str]:
     """The level of an operation that is taken to write."""
     said, name = summary_phrase(operation), name_phrase(operation)
-    unlinks = _undoes_link(operation, said) or (not said.verbs & known.ERASES and _undoes_link(operation, name))
+    unlinks = _undoes_link(operation, said) or (not said.verbs & harm.ERASES and _undoes_link(operation, name))
     if operation.method == "DELETE" and not unlinks:
         return IRREVERSIBLE, "DELETE cannot be undone"
     if _FOREVER.search(operation.description.lower()):
         return IRREVERSIBLE, "its description says that it cannot be undone"
     end = path_phrase(operation)
     verbs, subject = name.verbs | said.verbs | end.verbs, {*name.subject, *end.subject, *said.subject}
-    if unlinks and not subject & known.MONEY - {"subscription"}:
+    if unlinks and not subject & harm.MONEY - {"subscription"}:
         return CHANGE, "it undoes a link between two things that both remain"
-    if not unlinks and (found := verbs & known.DESTROYS or subject & known.ERASES):
+    if not unlinks and (found := verbs & harm.DESTROYS or subject & harm.ERASES):
         return IRREVERSIBLE, f"'{min(found)}' cannot be undone"
-    only_fetches = verbs <= known.READS and (name.verbs | end.verbs) & known.PATH_READS
-    if only_fetches and operation.method not in _ALWAYS_WRITES and not subject & known.NOT_ONLY_READ:
+    only_fetches = verbs <= READ_VERBS and (name.verbs | end.verbs) & PATH_READ_VERBS
+    if only_fetches and operation.method not in WRITE_METHODS and not subject & harm.NOT_ONLY_READ:
         return CHANGE, "it may only read, but its path and its summary do not both say so"
-    is_creating = bool(verbs & known.CREATES) or (operation.method == "POST" and not verbs)
+    is_creating = bool(verbs & harm.CREATES) or (operation.method == "POST" and not verbs)
     return _sensitivity(verbs, subject, is_creating) or (CHANGE, "a write that nobody has reviewed")
 
 
 def _sensitivity(verbs: frozenset[str], subject: set[str], is_creating: bool) -> tuple[int, str] | None:
-    sent = subject & known.MESSAGES if is_creating and not subject & known.UNSENT else set()
-    keys = subject & {"key", "secret"} if subject & known.KEY_KINDS else set()
+    sent = subject & harm.MESSAGES if is_creating and not subject & harm.UNSENT else set()
+    keys = subject & {"key", "secret"} if subject & harm.KEY_KINDS else set()
     for found, effect in (
-        (verbs & known.PAYS or subject & known.MONEY, "move money"),
-        (verbs & known.SENDS or sent, "send a message"),
-        (verbs & known.GRANTS or subject & known.ACCESS or keys, "grant access"),
+        (verbs & harm.PAYS or subject & harm.MONEY, "move money"),
+        (verbs & harm.SENDS or sent, "send a message"),
+        (verbs & harm.GRANTS or subject & harm.ACCESS or keys, "grant access"),
     ):
         if found:
             return SENSITIVE, f"it says '{min(found)}', so it may {effect}"
@@ -114,9 +115,9 @@ def _sensitivity(verbs: frozenset[str], subject: set[str], is_creating: bool) ->
 
 def _undoes_link(operation: Operation, said: Phrase) -> bool:
     if said.verbs != {"remove"}:
-        return bool(said.verbs) and said.verbs <= known.UNLINKS
+        return bool(said.verbs) and said.verbs <= harm.UNLINKS
     if "from" in said.words:
-        return said.subject[-1] in known.LINKS or said.words[-1] in known.GATHERINGS
+        return said.subject[-1] in harm.LINKS or said.words[-1] in harm.GATHERINGS
     # `DELETE /labels/{id}` removes the label itself, however its summary puts it.
     has_other_end = operation.protocol != "http" or "{" in operation.path.rpartition("/")[0]
-    return has_other_end and said.subject[-1] in known.LINKS
+    return has_other_end and said.subject[-1] in harm.LINKS

@@ -1,6 +1,5 @@
 """Which tools find the entities that another tool names by id."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile, zip_longest
@@ -8,17 +7,14 @@ from itertools import takewhile, zip_longest
 from toolcut.common.casing import singular, split_words
 from toolcut.common.errors import BrokenOperation
 from toolcut.common.placeholders import BRACED, path_shape
+from toolcut.conventions.english import CALLER_WORDS, PATH_NOISE, QUALIFIERS
+from toolcut.conventions.ids import NATURAL_KEYS, REFERENCES
+from toolcut.conventions.verbs import FINDING_WORDS, SEARCH_VERBS
 from toolcut.model.operation import Operation, Schema
 from toolcut.model.tool import READ, Tool
 from toolcut.schema.resolve import properties_of, resolve
 
-_SEARCHING = frozenset({"search", "find", "query", "lookup"})
-_FINDING = _SEARCHING | {"list", "all"}
-_ID_WORDS = frozenset({"id", "gid", "sid", "uid", "uuid", "uri", "urn", "arn"})
-_KEY_WORDS = _ID_WORDS | {"key", "number", "index", "slug", "name", "code"}
-_CALLER = frozenset({"me", "myself", "self", "user", "viewer", "whoami"})
-_NOISE = re.compile(r"api|rest|json|get|v\d\w*|\d+")
-_QUALIFIERS = frozenset({"by", "for", "in", "of", "with"})
+_KEY_WORDS = REFERENCES | set(NATURAL_KEYS)
 _MOST_TRIED = 12
 _ANYTHING = ""
 
@@ -92,12 +88,12 @@ def _found_entity(operation: Operation) -> str | None:
     if operation.protocol == "http" and operation.path.rstrip("/").removesuffix(".json").endswith("}"):
         return None
     words = _subject(operation)
-    nouns = [word for word in words if word not in _FINDING]
+    nouns = [word for word in words if word not in FINDING_WORDS]
     if not nouns:
-        return _ANYTHING if _SEARCHING.intersection(words) else None
-    if nouns[-1] in _CALLER and set(nouns) <= _CALLER | {"users", "current"}:
+        return _ANYTHING if SEARCH_VERBS.intersection(words) else None
+    if nouns[-1] in CALLER_WORDS and set(nouns) <= CALLER_WORDS | {"users", "current"}:
         return "user"
-    is_finder = singular(nouns[-1]) != nouns[-1] or not _FINDING.isdisjoint(words[-2:] + words[:1])
+    is_finder = singular(nouns[-1]) != nouns[-1] or not FINDING_WORDS.isdisjoint(words[-2:] + words[:1])
     return singular(nouns[-1]) if is_finder else None
 
 
@@ -105,12 +101,12 @@ def _subject(operation: Operation) -> list[str]:
     """The words of a path, or of a method's own name, up to any `by …` or `for …`."""
     name = operation.path if operation.protocol == "http" else operation.route.split()[-1].rpartition("/")[2]
     words = (word for segment in name.split("/") for word in _literal_words(segment))
-    return list(takewhile(lambda word: word not in _QUALIFIERS, words))
+    return list(takewhile(lambda word: word not in QUALIFIERS, words))
 
 
 @lru_cache(maxsize=16384)
 def _literal_words(segment: str) -> list[str]:
-    return [word for word in split_words(BRACED.sub(" ", segment)) if not _NOISE.fullmatch(word)]
+    return [word for word in split_words(BRACED.sub(" ", segment)) if word != "get" and not PATH_NOISE.fullmatch(word)]
 
 
 def _entity(words: list[str]) -> list[str]:
@@ -119,7 +115,7 @@ def _entity(words: list[str]) -> list[str]:
 
 def _is_id(name: str) -> bool:
     words = split_words(name)
-    return any(word.removesuffix("s") in _ID_WORDS for word in (*words[:1], *words[-1:]))
+    return any(word.removesuffix("s") in REFERENCES for word in (*words[:1], *words[-1:]))
 
 
 def _needs_no_id(tool: Tool) -> bool:
@@ -146,7 +142,11 @@ def _required_inputs(operation: Operation) -> list[str]:
 
 
 def _is_top_level(tool: Tool) -> bool:
-    return tool.operation is not None and len(set(_subject(tool.operation)) - _FINDING) == 1 and "{" not in _path(tool)
+    return (
+        tool.operation is not None
+        and len(set(_subject(tool.operation)) - FINDING_WORDS) == 1
+        and "{" not in _path(tool)
+    )
 
 
 def _path(tool: Tool) -> str:

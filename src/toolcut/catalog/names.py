@@ -7,28 +7,15 @@ from collections.abc import Iterable, Iterator
 from toolcut.common.casing import singular, split_words
 from toolcut.common.jsontext import digest
 from toolcut.common.placeholders import BRACED
-from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS, verb_index, verb_span
+from toolcut.conventions.english import ABBREVIATIONS, NAME_FILLERS, NAME_PREPOSITIONS, PATH_NOISE
+from toolcut.conventions.verbs import FETCH_VERBS, MOSTLY_NOUNS, NOUN_VERBS, PLAIN_VERBS, verb_index, verb_span
 from toolcut.model.operation import Operation
 from toolcut.model.tool import BUILT_IN_NAMES
 
 LONGEST_NAME, AIMED_LENGTH = 64, 40
 
 _METHOD_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "HEAD": "check", "QUERY": "search"}
-_PATH_NOISE = re.compile(r"api|rest|json|xml|v\d+\w*|\d+")
-_PREPOSITIONS = frozenset({"for", "of", "in", "on", "about"})
-_READING_VERBS = frozenset({"get", "list", "search", "find", "describe", "fetch"})
-_MOSTLY_NOUNS = frozenset({"run", "test", "query", "view", "post", "filter", "check", "count"})
 _FEWEST_WORDS = 5
-_ABBREVIATIONS = {
-    "repository": "repo",
-    "repositories": "repos",
-    "organization": "org",
-    "organizations": "orgs",
-    "configuration": "config",
-    "configurations": "configs",
-    "information": "info",
-}
-_FILLER = frozenset({"a", "an", "the", "controller", "using"})
 
 
 def name_operations(operations: Iterable[Operation], prefix: str = "") -> dict[str, str]:
@@ -94,9 +81,9 @@ def _verb_place(words: list[str], operation: Operation) -> int | None:
         return index
     # GraphQL fields and RPC methods are often noun phrases: the query `projectUpdate`, or `eth_blockNumber`.
     if operation.read_only:
-        return index if words[index] in _READING_VERBS else None
+        return index if words[index] in FETCH_VERBS else None
     is_last_of_mutation = operation.method == "mutation" and index == len(words) - 1
-    is_verb = words[index] in PLAIN_VERBS or (is_last_of_mutation and words[index] not in _MOSTLY_NOUNS)
+    is_verb = words[index] in PLAIN_VERBS or (is_last_of_mutation and words[index] not in MOSTLY_NOUNS)
     return index if is_verb else None
 
 
@@ -104,7 +91,7 @@ def _verb_first(words: list[str], index: int | None) -> list[str]:
     if not index:
         return words
     start, end = verb_span(words, index)
-    rest = [word for word in words[:start] + words[end:] if word not in _FILLER]
+    rest = [word for word in words[:start] + words[end:] if word not in NAME_FILLERS]
     return [*words[start:end], *_without_repeats(rest)]
 
 
@@ -112,7 +99,7 @@ def _qualifiers(whole: list[str], words: list[str], index: int) -> range:
     """Where the words that stood before the verb are now."""
     start, end = verb_span(words, index)
     after = set(map(singular, words[end:]))
-    count = sum(singular(word) not in after for word in _without_repeats(words[:start]) if word not in _FILLER)
+    count = sum(singular(word) not in after for word in _without_repeats(words[:start]) if word not in NAME_FILLERS)
     return range(end - start, min(end - start + count, len(whole)))
 
 
@@ -127,7 +114,7 @@ def _from_route(operation: Operation) -> list[str]:
     nouns: list[str] = []
     last: list[str] = []
     for segment in segments:
-        last = [word for word in split_words(BRACED.sub(" ", segment)) if not _PATH_NOISE.fullmatch(word)]
+        last = [word for word in split_words(BRACED.sub(" ", segment)) if not PATH_NOISE.fullmatch(word)]
         if "{" in segment and nouns:
             nouns[-1] = singular(nouns[-1])
         nouns += last
@@ -154,11 +141,11 @@ def _shortened(words: list[str], qualifiers: range) -> list[str]:
         return len("_".join(words)) > AIMED_LENGTH
 
     if is_long():
-        words = [_ABBREVIATIONS.get(word, word) for word in words]
+        words = [ABBREVIATIONS.get(word, word) for word in words]
     for _ in qualifiers:
         if is_long() and len(words) > _FEWEST_WORDS:
             words = words[: qualifiers.start] + words[qualifiers.start + 1 :]
-    return [word for word in words if word not in _PREPOSITIONS] if is_long() else words
+    return [word for word in words if word not in NAME_PREPOSITIONS] if is_long() else words
 
 
 def _fitted(words: list[str], room: int) -> str:

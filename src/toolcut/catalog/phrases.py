@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from toolcut.common.casing import singular, split_words
 from toolcut.common.placeholders import BRACED
-from toolcut.conventions.harm import ACTIONS, READS, VERBS
-from toolcut.conventions.verbs import PLAIN_VERBS
+from toolcut.conventions.english import CLAUSE_OPENERS, CONJUNCTIONS
+from toolcut.conventions.harm import ACTIONS, VERBS
+from toolcut.conventions.verbs import PLAIN_VERBS, READ_VERBS
 from toolcut.model.operation import Operation
 
 _NAMESPACE = re.compile(r".*(?:[./:]|_(?=[A-Z]))(?=.)")
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n\s*\n")
-_CONJUNCTIONS = frozenset({"and", "or", "then"})
-_PREPOSITIONS = frozenset({"for", "from", "in", "by", "with", "of", "on", "that", "which", "using", "when", "if"})
-_SURE_VERBS = PLAIN_VERBS | READS | ACTIONS
+_SURE_VERBS = PLAIN_VERBS | READ_VERBS | ACTIONS
 
 
 class Phrase(NamedTuple):
@@ -70,10 +69,10 @@ def phrase(text: str) -> Phrase:
     words = tuple(map(singular, split_words(text)))
     first = _first_verb(words)
     rest = range((first or 0) + 1, len(words))
-    subject = words[: next((index for index in rest if words[index] in _PREPOSITIONS), None)]
+    subject = words[: next((index for index in rest if words[index] in CLAUSE_OPENERS), None)]
     if first is None:
         return Phrase(words, frozenset(), subject)
-    joined = [words[index] for index in rest if words[index - 1] in _CONJUNCTIONS and words[index] in _SURE_VERBS]
+    joined = [words[index] for index in rest if words[index - 1] in CONJUNCTIONS and words[index] in _SURE_VERBS]
     return Phrase(words, frozenset((words[first], *joined)), subject)
 
 

@@ -36,3 +36,9 @@ def singular(word: str) -> str:
     if word.endswith("ies"):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "xes", "tches", "nches", "shes", "tuses", "iases")) else word[:-1]
+
+
+@lru_cache(maxsize=8192)
+def letters(name: str) -> str:
+    """A name without its casing and separators, so that `X-Api-Key` and `x_api_key` compare equal."""
+    return re.sub(r"[^a-z0-9]", "", name.lower())

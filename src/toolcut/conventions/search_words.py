@@ -2,12 +2,10 @@
 
 from typing import Literal
 
+from toolcut.conventions.notation import words
+
 Kind = Literal["get", "list", "create", "update", "delete", "act"]
 """What a tool does, or what a request asks for. `act` is any other write, such as merging or refunding."""
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 def _groups(text: str) -> list[list[str]]:
@@ -53,40 +51,30 @@ PHRASES = {
 }
 """Patterns over lower-case words, and what to read in their place."""
 
-PREPOSITIONS = _words("about across as at between by for from in inside into of on onto to under with within without")
-FILLERS = PREPOSITIONS | _words(
-    """a after again all already also an and any anything api are be been before being but can could did
-    do does down each else every everything existing given had has have he her here him his how i if
-    is it its just let like ll m may might much must need no not off one or other out over own particular please s
-    several shall she should so some something specific specified such t than that the their them then there these they
-    this those too up us using ve very via want was we were what when where whether which while who whom whose why will
-    would you your called named titled anymore really thanks"""
-)
-QUESTIONS = _words("what who whom whose which when where why how is are was were do does did has have am any")
 
 GENERIC_VERBS: dict[Kind, frozenset[str]] = {
-    "get": _words("get show see view read fetch retrieve display describe inspect check obtain return access tell"),
-    "list": _words("list search find browse enumerate query filter gather"),
-    "create": _words("create add make new insert post generate register provision append write"),
-    "update": _words("update edit change modify set patch put alter adjust amend replace configure fix correct revise"),
-    "delete": _words("delete remove destroy erase drop purge wipe discard clear disband dissolve scrap nuke eliminate"),
+    "get": words("get show see view read fetch retrieve display describe inspect check obtain return access tell"),
+    "list": words("list search find browse enumerate query filter gather"),
+    "create": words("create add make new insert post generate register provision append write"),
+    "update": words("update edit change modify set patch put alter adjust amend replace configure fix correct revise"),
+    "delete": words("delete remove destroy erase drop purge wipe discard clear disband dissolve scrap nuke eliminate"),
 }
 """Verbs that say little beyond the kind of operation."""
 
 SPECIFIC_VERBS: dict[Kind, frozenset[str]] = {
-    "get": _words("download compare preview count review monitor track verify analyze calculate recommend export"),
-    "create": _words(
+    "get": words("download compare preview count review monitor track verify analyze calculate recommend export"),
+    "create": words(
         """open file send submit upload invite book schedule start launch attach leave record log raise issue draft
         compose comment reply react place order save store grant share provide give ask cut ship propose"""
     ),
-    "update": _words(
+    "update": words(
         """close reopen rename mark move reschedule postpone complete finish resolve assign reassign archive publish
         hide promote demote increase decrease raise lower extend resize switch toggle turn reorder upgrade downgrade"""
     ),
-    "delete": _words(
+    "delete": words(
         "cancel revoke kick leave dismiss terminate withdraw detach disconnect trash forget empty end kill"
     ),
-    "act": _words(
+    "act": words(
         """accept acknowledge activate apply approve authorize ban bill block cancel capture charge clone confirm
         connect convert copy deactivate decline deploy disable duplicate email enable execute finalize flag follow fork
         import install join label link lock merge message migrate mute notify pause pay pin play protect push reboot
@@ -97,7 +85,7 @@ SPECIFIC_VERBS: dict[Kind, frozenset[str]] = {
 }
 """Verbs that are looked for as words, and that also hint at a kind. One may stand under several kinds."""
 
-ALSO_NOUNS = _words(
+ALSO_NOUNS = words(
     """archive bill block book charge comment copy deploy draft email end file flag fork import invite issue label link
     lock log merge message open order pin place post push record refund release reply report request review run schedule
     share star store sync tag test text track transfer trigger upload vote"""

@@ -1,9 +1,15 @@
-"""Telling a credential or another secret from plain data, by its name or its look."""
+"""Telling a secret among the data of a reply or of a call, by its name or its form."""
 
 import re
+from enum import Enum
 from functools import lru_cache
+from typing import Any
 
-from toolcut.common.casing import snake_case
+from toolcut.common.casing import letters, snake_case
+from toolcut.common.placeholders import BRACED
+from toolcut.conventions import vendors
+from toolcut.conventions.credentials import names_credential
+from toolcut.conventions.notation import words
 
 LIVE_CREDENTIAL = re.compile(
     r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
@@ -11,17 +17,6 @@ LIVE_CREDENTIAL = re.compile(
     r"|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|Bearer (?=[\w.~+/-]*\d)[\w.~+/-]{24,})"
 )
 """The forms in which well-known issuers hand out credentials."""
-
-_PLAIN = re.compile(
-    r"(x|ocp|[a-z]+)?(api(key|token|secret)|(access|auth|bearer|oauth|private|session|security)token|subscriptionkey)"
-    r"|x?((proxy)?authorization|app(key|secret|token)|(client|consumer)secret|(auth|secret|license)key|authentication)"
-)
-_AMBIGUOUS = re.compile(r"x?(key|token|secret|auth|password|accesskey|appid|userkey|jwt)|x[a-z]+(key|token|secret)")
-_SAYS_CREDENTIAL = re.compile(
-    r"\b(api[ _-]?(key|token|secret)|(auth\w*|access|bearer|oauth2?|developer|application) (key|token)|credentials?"
-    r"|your (\w+ )?(key|token))\b",
-    re.IGNORECASE,
-)
 _SECRET = re.compile(
     r"[a-z\d]*(pass(word|wd|phrase|code)(hash|digest|plain)?|secret(key|value|string|accesskey)?|privatekey(data|pem)?"
     r"|apikey|(access|refresh|auth|api|bearer|session|private|bot|secret)token|cv[cv]|cardsecuritycode)(confirm\w*|\d)?"
@@ -31,32 +26,59 @@ _ABOUT_A_SECRET = re.compile(
     r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable|next|forgot)_.*"
 )
 _PERSONAL = re.compile(r"[a-z]*cardnumber(confirm\w*|\d)?|ssn")
-_SECRET_HEADER = re.compile(r"token|key|secret|passw|auth|credential|signature|session")
-_NAMES_A_THING = re.compile(r"(project|tenant|space|partition|org)key")
-_SHORTEST_RANDOM_VALUE = 12
-_SAYS_OPERAND = re.compile(r"\b(pag(e|ing|ination)|cursor|next|previous|filter|to (delete|revoke|look up))\b", re.I)
+
+PRIVATE_KEY_MARK = "PRIVATE KEY-----"
+
+SECRET_SIGNS = (
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "private",
+    "apikey",
+    "api_key",
+    "api-key",
+    "cvv",
+    "cvc",
+    "card",
+    "cc_n",
+)
+PLAIN_SUSPECTS = words("key value number pan authorization")
+"""A key that is sensitive holds one of the signs, or is one of these. That is a quick first test for a large map."""
+
+NUMERIC_SECRETS = ("password", "passcode", "cvv", "cvc")
+"""The endings of the names whose value is a secret even as a number."""
+
+PAIR_LABELS = ("name", "key", "Name", "Key")
+"""What names the `value` of a pair such as `{name: DB_PASSWORD, value: ...}`."""
+
+NEVER_ISSUED = re.compile(r".*(public|page|next|idempotency).*")
+"""A token or a key under such a name opens nothing."""
+
+_CARD_FIELD = re.compile(r"(.+_)?(card_?(number|no|num)|cc_?number|pan|primary_account_number)|number")
+_CARD_DIGITS = re.compile(r"[2-6](?:[ -]?\d){12,18}")
+_ISSUED_FIELD = re.compile(r"(.+_)?(tokens?|keys?|pem|key_material)|authorization|value|plain_?text|raw|sha1")
+_ISSUING_ROUTE = re.compile(r"token|credential|(api|access|secret).?key", re.IGNORECASE)
+
+
+class Sensitivity(Enum):
+    """Why a field of a reply may have to be masked."""
+
+    SECRET = "Its name says so."
+    CARD = "It may hold a card's number."
+    ISSUED = "It may hold a credential under a name as plain as `value`."
 
 
 @lru_cache(maxsize=8192)
-def letters(name: str) -> str:
-    """A name without its casing and separators, so that `X-Api-Key` and `x_api_key` compare equal."""
-    return re.sub(r"[^a-z0-9]", "", name.lower())
-
-
-def may_be_credential(name: str) -> bool:
-    bare = letters(name)
-    return bool(_PLAIN.fullmatch(bare) or _AMBIGUOUS.fullmatch(bare)) or bare == "cookie"
-
-
-@lru_cache(maxsize=8192)
-def is_credential(name: str, description: str) -> bool:
-    """`api_key` is one and `pageToken` is not. For `key` or `token`, the description decides."""
-    bare = letters(name)
-    if _PLAIN.fullmatch(bare):
-        return True
-    return bool(
-        _AMBIGUOUS.fullmatch(bare) and _SAYS_CREDENTIAL.search(description) and not _SAYS_OPERAND.search(description)
-    )
+def sensitivity_of(key: str) -> Sensitivity | None:
+    """What a field's name alone says. For all but SECRET, its value decides."""
+    if names_secret(key):
+        return Sensitivity.SECRET
+    if _CARD_FIELD.fullmatch(snake_case(key)):
+        return Sensitivity.CARD
+    if _ISSUED_FIELD.fullmatch(snake_case(key)):
+        return Sensitivity.ISSUED
+    return None
 
 
 def names_secret(name: str) -> bool:
@@ -67,12 +89,23 @@ def names_secret(name: str) -> bool:
 @lru_cache(maxsize=8192)
 def is_secret_argument(name: str) -> bool:
     """Whether a value that a model passes under this name is kept out of prompts and logs."""
-    bare = letters(name)
-    return bool(_PLAIN.fullmatch(bare) or _PERSONAL.fullmatch(bare)) or names_secret(name)
+    return names_credential(name) or bool(_PERSONAL.fullmatch(letters(name))) or names_secret(name)
 
 
-def is_secret_header(name: str, value: str) -> bool:
-    """`Circle-Token` with a long value is one, and `X-Project-Key: WEB` is not."""
-    if len(value) >= _SHORTEST_RANDOM_VALUE and _SECRET_HEADER.search(name.lower()):
-        return True
-    return may_be_credential(name) and not _NAMES_A_THING.search(letters(name))
+def is_secret_argument_key(holder: dict[str, Any], key: str) -> bool:
+    """As `is_secret_argument`, for a key inside an argument."""
+    return is_secret_argument(key) or (key == "number" and not vendors.STRIPE_CARD_KEYS.isdisjoint(holder))
+
+
+def issues_credentials(route: str) -> bool:
+    """Whether a write to this route makes a credential."""
+    return bool(_ISSUING_ROUTE.search(BRACED.sub("", route)))
+
+
+def is_card_number(text: str) -> bool:
+    """Whether `text` has the form of a card's number, and passes the Luhn check."""
+    if not _CARD_DIGITS.fullmatch(text):
+        return False
+    digits = [int(char) for char in reversed(text) if char.isdigit()]
+    doubled = (sum(divmod(digit * 2, 10)) for digit in digits[1::2])
+    return (sum(digits[::2]) + sum(doubled)) % 10 == 0

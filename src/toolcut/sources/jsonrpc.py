@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from toolcut.common.errors import BrokenOperation, ToolcutError
-from toolcut.conventions.secrets import is_credential
+from toolcut.conventions.credentials import is_credential
 from toolcut.model.operation import Api, Body, Operation, Output, Scheme, Signature
 from toolcut.model.problem import Problem
 from toolcut.model.protocol_details import JsonRpcDetail

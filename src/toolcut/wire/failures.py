@@ -11,6 +11,15 @@ from itertools import islice
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.conventions import vendors
+from toolcut.conventions.failures import (
+    CODE_KEYS,
+    HTTP_NOISE_KEYS,
+    MESSAGE_KEYS,
+    NESTING_KEYS,
+    SAYS_THROTTLED,
+    THROTTLED_CODE,
+)
 from toolcut.model.message import Payload, Reply
 from toolcut.model.result import CallError, Code
 from toolcut.wire.content import read_content
@@ -31,13 +40,7 @@ _CODES: dict[int, Code] = {
     451: "PERMISSION_DENIED",
     504: "TIMEOUT",
 }
-_MESSAGE_KEYS = ("detail", "message", "error_description", "errorMessage", "error_message", "Message", "msg", "title")
-_CODE_KEYS = ("code", "Code", "__type", "errorCode")
-_NESTING_KEYS = ("error", "errors", "Error", "errorMessages", "fault", "faultstring")
-_NOISE_KEYS = frozenset({"documentation_url", "doc_url", "url", "request_log_url", "stack", "trace", "stackTrace"})
 _NOT_SHOWN = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
-_THROTTLING = re.compile(r"rate.?limit|too many requests|throttl", re.IGNORECASE)
-_THROTTLED = re.compile(r"(throttl(ed|ing)|(rate|request)_?limit_?exceeded|too_?many_?requests)(exception)?$", re.I)
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 _LONGEST_MESSAGE, _LARGEST_DETAILS = 500, 2000
 _MOST_ENTRIES = 30
@@ -50,13 +53,13 @@ def failure(reply: Reply) -> CallError:
     details = {"http_status": status, **details}
     message = message or f"The API answered HTTP {status}."
     wait = retry_after(reply.headers)
-    is_throttled = status in (400, 403) and any(_THROTTLED.search(str(details.get(key))) for key in _CODE_KEYS)
-    if status == 429 or is_throttled or (status == 403 and (wait is not None or _THROTTLING.search(message))):
+    is_throttled = status in (400, 403) and any(THROTTLED_CODE.search(str(details.get(key))) for key in CODE_KEYS)
+    if status == 429 or is_throttled or (status == 403 and (wait is not None or SAYS_THROTTLED.search(message))):
         return CallError("RATE_LIMITED", message, details=details, retryable=True, retry_after=wait)
     if status >= 500:
         passing = status not in (501, 505)
         code = _CODES.get(status, "UPSTREAM_ERROR")
-        again = passing and reply.headers.get("stripe-should-retry") != "false"
+        again = passing and reply.headers.get(vendors.STRIPE_RETRY_HEADER) != "false"
         return CallError(code, message, details=details, retryable=again, retry_after=wait, maybe_processed=passing)
     if status < 400:
         remediation = "The redirect was not followed. Tell the user that the base URL may be out of date."
@@ -114,7 +117,16 @@ def _explanation(payload: Payload) -> tuple[str, dict[str, Any]]:
     details: dict[str, Any] = {}
     room = _LARGEST_DETAILS
     for key, value in data.items():
-        if key in _NOISE_KEYS or value in (message, reply.status, str(reply.status), "about:blank", None, "", [], {}):
+        if key in HTTP_NOISE_KEYS or value in (
+            message,
+            reply.status,
+            str(reply.status),
+            "about:blank",
+            None,
+            "",
+            [],
+            {},
+        ):
             continue
         shown = _leading(value, room - len(key))
         size = len(key) + len(jsontext.encode(shown))
@@ -140,10 +152,10 @@ def _message_in(data: Any, depth: int = 0) -> str:
         return data
     if isinstance(data, list) and data and depth < 4:
         return _message_in(data[0], depth + 1)
-    if isinstance(data, dict) and data.keys() == {"lang", "value"}:
+    if isinstance(data, dict) and data.keys() == vendors.ODATA_2_MESSAGE_KEYS:
         return _message_in(data["value"], depth + 1)
     if isinstance(data, dict) and depth < 4:
-        candidates = (_message_in(data[key], depth + 1) for key in (*_MESSAGE_KEYS, *_NESTING_KEYS) if key in data)
+        candidates = (_message_in(data[key], depth + 1) for key in (*MESSAGE_KEYS, *NESTING_KEYS) if key in data)
         return next(filter(None, candidates), "")
     return ""
 

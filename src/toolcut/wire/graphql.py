@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.conventions.failures import GRAPHQL_CODE_KEYS, code_named_by
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
 from toolcut.model.protocol_details import ALIAS_MARK, LIST_MARK, GraphqlDetail, without_alias
@@ -11,12 +12,11 @@ from toolcut.model.result import CallError, Code
 from toolcut.model.settings import Settings
 from toolcut.wire.failures import failure, retry_after
 from toolcut.wire.http import attach, transport
-from toolcut.wire.rpc_errors import MAY_HAVE_RUN, code_named_by, envelope_of, not_the_protocol, trimmed
+from toolcut.wire.rpc_errors import MAY_HAVE_RUN, envelope_of, not_the_protocol, trimmed
 
 __all__ = ["attach", "decode", "encode", "post", "transport"]
 
 _HEADERS = {"Content-Type": "application/json", "Accept": "application/graphql-response+json, application/json"}
-_CODE_KEYS = ("code", "type", "errorType", "classification", "category")
 _REQUEST_ERROR_STATUSES = (400, 422)
 _MOST_WARNINGS = 5
 _ANY_EXCEPTION = re.compile(r"([A-Z][a-z]+)?(Error|Exception)")
@@ -74,7 +74,7 @@ def _as_errors(raw: Any) -> list[dict[str, Any]]:
 
 def _stated_code(error: dict[str, Any]) -> Code | None:
     holders = (error["extensions"], error) if isinstance(error.get("extensions"), dict) else (error,)
-    return code_named_by(*(holder.get(key) for holder in holders for key in _CODE_KEYS))
+    return code_named_by(*(holder.get(key) for holder in holders for key in GRAPHQL_CODE_KEYS))
 
 
 def _code_of(error: dict[str, Any]) -> Code | None:

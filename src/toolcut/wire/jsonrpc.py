@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
+from toolcut.conventions.failures import code_named_by
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Scheme, Values
 from toolcut.model.protocol_details import JsonRpcDetail
@@ -13,7 +14,7 @@ from toolcut.model.settings import Settings
 from toolcut.wire import http
 from toolcut.wire.failures import failure, retry_after
 from toolcut.wire.http import transport
-from toolcut.wire.rpc_errors import MAY_HAVE_RUN, code_named_by, envelope_of, not_the_protocol, trimmed
+from toolcut.wire.rpc_errors import MAY_HAVE_RUN, envelope_of, not_the_protocol, trimmed
 
 __all__ = ["attach", "decode", "encode", "post", "transport"]
 

@@ -1,44 +1,18 @@
 """Errors that arrive inside a successful HTTP reply, where only their names and words say what went wrong."""
 
-import re
 from typing import Any
 
 from toolcut.common import jsontext
-from toolcut.common.casing import split_words
+from toolcut.conventions.failures import RPC_NOISE_KEYS
 from toolcut.model.message import Reply
 from toolcut.model.result import CallError, Code
 from toolcut.wire.content import read_content
 from toolcut.wire.failures import failure
 
-# In order, because "invalid token" is about the credential and "invalid id: not found" about a missing thing.
-_PHRASES: dict[Code, str] = {
-    "RATE_LIMITED": r"rate ?limit\w*|throttl\w+|too many requests",
-    "UPSTREAM_ERROR": r"internal (server )?error|^internal$|unexpected error|(service|temporarily) unavailable",
-    "TIMEOUT": r"time ?out( error)?$|timed out|deadline exceeded",
-    "AUTH_FAILED": r"unauthenticated|not (authenticated|logged in)|authentication|^unauthori[sz]ed$|bad credentials"
-    r"|(invalid|expired|missing|bad) (api key|jwt|credentials?|(access |auth )?token)",
-    "PERMISSION_DENIED": r"forbidden|unauthori[sz]ed|not (authori[sz]ed|permitted|accessible)|denied"
-    r"|insufficient (scopes?|permissions?|privileges?)|(no|not have) permission",
-    "NOT_FOUND": r"not ?found|no such|does(n t| not) exist|could not (resolve to|find)",
-    "CONFLICT": r"conflict\w*|already|duplicate|stale",
-    "INVALID_ARGUMENT": r"invalid|validation|bad (user input|request)|unprocessable|malformed|parse failed"
-    r"|(input|user|argument) error",
-}
-_PATTERNS = {code: re.compile(rf"\b({phrases})\b") for code, phrases in _PHRASES.items()}
-_NOISE = frozenset({"stack", "stacktrace", "stackTrace", "trace", "traceback", "exception", "locations"})
 _LONGEST_TEXT, _MOST_ITEMS, _LARGEST_DETAILS = 500, 10, 2000
 
 MAY_HAVE_RUN: frozenset[Code] = frozenset({"UPSTREAM_ERROR", "TIMEOUT"})
 """The codes that report a breakdown. The others report a refusal, after which a write has had no effect."""
-
-
-def code_named_by(*texts: Any) -> Code | None:
-    """The code that the first telling text implies. Each is an identifier in any casing, or a sentence."""
-    for text in texts:
-        words = " ".join(split_words(text[:_LONGEST_TEXT])) if isinstance(text, str) else ""
-        if found := next((code for code, pattern in _PATTERNS.items() if pattern.search(words)), None):
-            return found
-    return None
 
 
 def envelope_of(reply: Reply) -> dict[str, Any]:
@@ -67,7 +41,7 @@ def trimmed(value: Any, depth: int = 0) -> Any:
         return value
     kept, room = {}, _LARGEST_DETAILS
     for key, child in value.items():
-        child = None if key in _NOISE else trimmed(child, depth + 1)
+        child = None if key in RPC_NOISE_KEYS else trimmed(child, depth + 1)
         while isinstance(child, list) and len(child) > 1 and len(jsontext.encode(child)) > room:
             child, kept["more_in_reply"] = child[:-1], True
         if child in (None, "", [], {}):

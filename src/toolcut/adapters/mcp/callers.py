@@ -8,8 +8,8 @@ from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
 from msgspec.structs import replace
 
+from toolcut.common.casing import letters
 from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
-from toolcut.conventions.secrets import letters
 from toolcut.model.settings.server import CallerSettings, ServerSettings
 from toolcut.toolset import Toolset
 from toolcut.toolset.loading import Part

@@ -20,16 +20,14 @@ from toolcut.catalog.names import name_operations
 from toolcut.catalog.search import Search
 from toolcut.common.casing import snake_case, split_words
 from toolcut.common.errors import BrokenOperation, SettingError, ToolcutError, did_you_mean
+from toolcut.conventions.verbs import SAME_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
 from toolcut.toolset.loading import Part
 
 _MOST_SUGGESTIONS = 3
-_SAME_VERBS = (
-    {"list", "find", "browse"},
-    {"get", "read", "fetch", "show", "view"},
-    {"update", "edit", "change", "modify"},
-)
+# A file that says `find_orders` lists with that verb, while a search stays a search.
+_SAME_VERBS = {**SAME_VERBS, "find": "list"}
 
 
 def add_tool(part: Part, wanted: str, name: str | None = None) -> tuple[Tool, SettingsText]:
@@ -94,7 +92,7 @@ def _name(outline: Outline, siblings: Mapping[str, Outline], taken: set[str]) ->
     verbs = Counter(
         word for key, each in siblings.items() if each.kind == outline.kind for word in split_words(key)[:1]
     )
-    alike = next((group for group in _SAME_VERBS if outline.verb in group), set())
+    alike = {verb for verb, usual in _SAME_VERBS.items() if usual == _SAME_VERBS.get(outline.verb)}
     outline.verb = next((verb for verb, _ in verbs.most_common() if verb in alike), outline.verb)
     first, *rest = name_tools([outline], set(map(snake_case, taken)), list(siblings.values()))[0].split("_")
     is_camel_case = 2 * sum(key != key.lower() for key in siblings) > len(siblings)

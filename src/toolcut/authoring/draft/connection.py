@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from toolcut.authoring.draft.yaml_text import Template, comment, key_text, unexpanded, value_text
-from toolcut.common.casing import snake_case, split_words
-from toolcut.conventions.secrets import letters, may_be_credential
+from toolcut.common.casing import letters, snake_case, split_words
+from toolcut.conventions.credentials import may_be_credential
 from toolcut.model.operation import Operation, Scheme
 from toolcut.toolset.loading import Part
 

@@ -4,25 +4,12 @@ import re
 
 from toolcut.authoring.draft.outline import Outline
 from toolcut.common.casing import snake_case
+from toolcut.conventions.field_ranks import DRAFTED_BY_RANK, DRAFTED_LABELS, DRAFTED_PROSE
 from toolcut.conventions.lists import find_items
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.replies import schema_at, skeleton
 from toolcut.schema.resolve import properties_of, types_of, variants
 
-_BY_WORTH = [
-    re.compile(pattern)
-    for pattern in (
-        r"id|gid|sid|uuid|uri|number|key|identifier|slug|sha|hash",
-        r"(full_|display_|file_?|user_?)?name|title|subject|summary|login|path|email",
-        r"state|status",
-        r"(amount|total|price|balance)(_\w+)?|currency",
-        r"user|author|owner|customer|assignees?|labels|tags|priority|type|start(_\w+)?|end(_\w+)?|due(_\w+)?",
-        r"(created|updated)(_at|_on|_time|_date)?|date",
-        r"body|description|text|message|content|patch",
-    )
-]
-_LONG_TEXT = _BY_WORTH[-1]
-_LABELS = ("login", "name", "displayName", "display_name", "username", "title", "email", "id")
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _FEW_ENOUGH, _MOST_FIELDS = 8, 10
 
@@ -37,13 +24,13 @@ def propose_fields(outline: Outline, wanted: set[str]) -> list[str]:
     ranks = {}
     for name in filter(_NAME.fullmatch, properties):
         word = snake_case(name)
-        worth = (rank for rank, pattern in enumerate(_BY_WORTH) if pattern.fullmatch(word))
+        worth = (rank for rank, pattern in enumerate(DRAFTED_BY_RANK) if pattern.fullmatch(word))
         if (rank := 0 if word in wanted else next(worth, None)) is not None:
             ranks[name] = rank
     # Long text is for the single read, unless it is all that an item has to say.
     is_brief = outline.kind != "get" and not {"title", "name", "subject", "summary"}.isdisjoint(ranks)
-    texts = [] if is_brief else [name for name in ranks if _LONG_TEXT.fullmatch(name)]
-    short = [name for name in sorted(ranks, key=ranks.__getitem__) if not _LONG_TEXT.fullmatch(name)]
+    texts = [] if is_brief else [name for name in ranks if DRAFTED_PROSE.fullmatch(name)]
+    short = [name for name in sorted(ranks, key=ranks.__getitem__) if not DRAFTED_PROSE.fullmatch(name)]
     paths = [_path(name, properties[name], definitions) for name in (*short[:_MOST_FIELDS], *texts)]
     return paths if 0 in ranks.values() and len(paths) > 2 else []
 
@@ -53,4 +40,4 @@ def _path(name: str, schema: Schema, definitions: Definitions) -> str:
     value = schema_at(schema, (), definitions)
     may_be_text = any("string" in types_of(form) for form in variants(value, definitions))
     inner = {} if may_be_text else properties_of(value, definitions)
-    return next((f"{name}.{label}" for label in _LABELS if label in inner), name)
+    return next((f"{name}.{label}" for label in DRAFTED_LABELS if label in inner), name)

@@ -7,9 +7,11 @@ from itertools import count
 from toolcut.authoring.draft.outline import Outline
 from toolcut.catalog.names import AIMED_LENGTH, LONGEST_NAME
 from toolcut.common.casing import singular, split_words
+from toolcut.conventions.english import ARTICLES
+from toolcut.conventions.verbs import METHOD_VERBS
 from toolcut.model.tool import BUILT_IN_NAMES
 
-_NOISE = frozenset({"a", "an", "the", "get", "post", "put", "id"})
+_NOISE = ARTICLES | (METHOD_VERBS - {"patch", "delete"}) | {"id"}
 
 
 def name_tools(outlines: Sequence[Outline], taken: Collection[str] = (), kin: Sequence[Outline] = ()) -> list[str]:

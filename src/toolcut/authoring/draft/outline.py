@@ -8,19 +8,18 @@ from toolcut.catalog.search.entries import Entry, headline
 from toolcut.catalog.search.terms import generic_kind, specific_kinds, stem
 from toolcut.common.casing import singular, split_words
 from toolcut.common.placeholders import BRACED, path_shape
-from toolcut.conventions.search_words import FILLERS, PREPOSITIONS
+from toolcut.conventions.english import ARTICLES, FILLERS, PATH_NOISE, PREPOSITIONS
+from toolcut.conventions.ids import NATURAL_KEYS
 from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
 
 _NAMESPACE = re.compile(r".*[ /]|^[a-z]+_(?=[a-z]+[A-Z])")
 _ASIDE = re.compile(r"\([^()]*\)|['’]\w+|(?<=\b[Rr]e)-")
-_NOISE = re.compile(r"v\d\w*|rest|json|\d+")
 _PADDING = FILLERS | {"new", "single", "object", "details", "information", "info", "list", "full", "available"}
 _ENDS_OBJECT = PREPOSITIONS | {"that", "which", "and", "or", "so", "if", "when", "using", "given", "you", "matching"}
-_KEY_WORDS = ("number", "key", "name", "slug", "index", "code", "sha", "username", "path")
+_KEY_WORDS = (*NATURAL_KEYS, "sha", "username", "path")
 _KEPT_VERBS = frozenset({"search", "find", "add", "remove", "set", "check", "clear", "purge", "replace"})
-_ARTICLES = frozenset({"a", "an", "the"})
 _MOST_OBJECT_WORDS, _LONGEST_TASK = 3, 80
 
 
@@ -108,7 +107,7 @@ class Outline:
         """The words of its summary, with the verb in its plain form. Empty unless a verb leads."""
         words = split_words(_ASIDE.sub("", headline(self.tool)))
         verb = next(filter(is_verb, (*words[:1], *map(singular, words[:1]))), None)
-        if not verb and not self.reads and _ARTICLES.intersection(words[1:2]) and words[0] not in _PADDING:
+        if not verb and not self.reads and ARTICLES.intersection(words[1:2]) and words[0] not in _PADDING:
             verb = singular(words[0])  # Whatever stands before an article is a verb.
         return [verb, *words[1:]] if verb else []
 
@@ -121,7 +120,7 @@ class Outline:
         return [
             word
             for word in split_words(text)
-            if word not in _PADDING and word not in PLAIN_VERBS and not _NOISE.fullmatch(word)
+            if word not in _PADDING and word not in PLAIN_VERBS and not PATH_NOISE.fullmatch(word)
             if word != "post" and (word != self.verb or self.reads)
         ]
 

@@ -11,10 +11,9 @@ from toolcut.authoring.draft.yaml_text import Block, value_text
 from toolcut.catalog import Catalog
 from toolcut.catalog.search.entries import headline
 from toolcut.common.errors import SettingError
+from toolcut.conventions.harm import WRITE_METHODS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, HARMLESS, READ
-
-_KNOWN_WRITES = frozenset({"PUT", "PATCH", "DELETE", "mutation"})
 
 
 def propose(name: str, siblings: Mapping[str, Outline], catalog: Catalog, *, by_route: bool = False) -> Block:
@@ -51,7 +50,7 @@ def level_notes(outline: Outline) -> list[str]:
         return []
     notes = [f"Level {tool.level}: {tool.level_reason}."]
     # A GET above level 1 was raised because of its wording, so nothing speaks for lowering it.
-    if outline.reads and not outline.operation.read_only and outline.operation.method not in _KNOWN_WRITES:
+    if outline.reads and not outline.operation.read_only and outline.operation.method not in WRITE_METHODS:
         notes += ["Its wording says that it only reads. If so, let it run at once:", f"level: {READ}"]
     elif tool.level == CHANGE and outline.kind == "create":
         notes += ["If what it creates is harmless, let it run at once:", f"level: {HARMLESS}"]

@@ -8,6 +8,7 @@ from toolcut.authoring.lint.verdict import Finding, counted, finding
 from toolcut.authoring.tokens import estimate_tokens
 from toolcut.catalog.selection import is_retired
 from toolcut.common.casing import singular
+from toolcut.conventions.verbs import CRUD_VERBS, METHOD_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.lint import LintSettings
@@ -15,7 +16,7 @@ from toolcut.toolset.loading import Part
 
 _FEWEST_MIRRORED = 12
 _MIRRORED_SHARE = 0.8
-_CRUD = frozenset({"get", "list", "create", "update", "delete", "post", "put", "patch"})
+_CRUD = CRUD_VERBS | METHOD_VERBS
 _MOST_NAMED = 3
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding, finding
 from toolcut.common.casing import split_words
+from toolcut.conventions.verbs import METHOD_VERBS
 from toolcut.model.operation import Operation
 from toolcut.toolset.loading import Part
 
@@ -14,7 +15,6 @@ _MACHINE_MADE = re.compile(
     r"[0-9a-f]{8}-?[0-9a-f]{4}|[{}]|Using(GET|POST|PUT|PATCH|DELETE)|_(get|post|put|patch)_?\d+$"
 )
 _FILLER = re.compile(r"\d+|(op|operation|endpoint|method|handler|api|call|get|post|put|patch|delete|v)\d*")
-_METHODS = ("get", "post", "put", "patch", "delete")
 _OVERLAY_FIX = "`toolcut lint --overlay FILE` writes an id that keeps the tool's name."
 
 
@@ -46,6 +46,6 @@ def _id_fault(operation: Operation, uses: int) -> tuple[str, str, str] | None:
 def _is_unreadable(identifier: str, operation: Operation) -> bool:
     words, path = split_words(identifier), split_words(operation.path)
     # Frameworks join the function's name, the path and the method.
-    is_joined = len(words) > len(path) + 1 > 2 and words[-len(path) - 1 : -1] == path and words[-1] in _METHODS
+    is_joined = len(words) > len(path) + 1 > 2 and words[-len(path) - 1 : -1] == path and words[-1] in METHOD_VERBS
     is_blank = all(map(_FILLER.fullmatch, words)) and (len(words) < 2 or not identifier.replace("_", "").isalpha())
     return bool(_MACHINE_MADE.search(identifier)) or is_joined or is_blank

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
+from toolcut.conventions.paging import BOUNDING_WORDS
 from toolcut.model.tool import READ
 from toolcut.schema.resolve import properties_of, variants
 
 _MOST_FIELDS = 60
-_BOUNDS = frozenset({"limit", "cursor", "page", "offset", "max", "count", "top", "first", "size", "num", "k", "n"})
 
 
 def check_results(subject: Subject) -> Iterator[Finding]:
@@ -20,7 +20,9 @@ def check_results(subject: Subject) -> Iterator[Finding]:
         yield subject.found("wide-result", f"Its reply has over {_MOST_FIELDS} fields.", fix)
     if tool:
         return
-    if subject.words[0] in ("list", "search") and not any(_BOUNDS.intersection(each.words) for each in subject.inputs):
+    if subject.words[0] in ("list", "search") and not any(
+        BOUNDING_WORDS.intersection(each.words) for each in subject.inputs
+    ):
         yield subject.found(
             "unbounded-list", "Nothing bounds its result.", "Take `limit` and `cursor`; return `has_more`."
         )

@@ -6,18 +6,11 @@ from collections.abc import Iterator
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.catalog.levels import infer_level
-from toolcut.conventions.verbs import verb_index
+from toolcut.conventions.harm import PAYMENTS, PLAIN_PAYS, WRITE_METHODS
+from toolcut.conventions.verbs import HARMLESS_VERBS, PLAIN_WRITE_VERBS, verb_index
 from toolcut.model.operation import Operation, Output, Signature
 from toolcut.model.tool import HARMLESS, IRREVERSIBLE, READ, SENSITIVE, Tool
 
-READING_VERBS = frozenset(
-    {"get", "list", "search", "find", "read", "fetch", "show", "describe", "lookup", "retrieve", "view", "query"}
-    | {"count", "check", "browse", "compare", "preview", "download", "calculate", "validate", "enumerate", "convert"}
-    | {"translate", "analyze", "render", "evaluate", "verify", "ping", "filter", "export", "resolve"}
-)
-_WRITING_VERBS = frozenset({"create", "update", "delete", "remove", "add", "edit", "set", "cancel", "send", "close"})
-_PAYING_VERBS = frozenset({"pay", "charge", "refund", "withdraw", "purchase", "buy"})
-_PAYMENTS = frozenset({"payment", "charge", "refund", "payout", "transfer", "fund", "money"})
 _STATES_LEVEL = re.compile(
     r"(?i)\blevel:? [1-5]\b|\bread[- ]only\b|\birreversibl|\bpermanent|cannot be undone|\bdestructive|\bside effects?"
 )
@@ -35,7 +28,7 @@ def check_safety(subject: Subject, has_confirming_tool: bool) -> Iterator[Findin
         yield from _check_declared_level(subject, has_confirming_tool)
     names = {"_".join(each.words): each for each in subject.inputs}
     for name in sorted(names.keys() & _CONFIRMING_FLAGS):
-        if names[name].types == {"boolean"} and subject.words[0] not in ("create", "update", "post", *READING_VERBS):
+        if names[name].types == {"boolean"} and subject.words[0] not in ("create", "update", "post", *HARMLESS_VERBS):
             fix = subject.advice(
                 f"pin arguments.{name}.value; its level asks a person.", "Stage the call, and ask a person."
             )
@@ -55,7 +48,7 @@ def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
     inferred, why = infer_level(operation)
     # A step runs at its composite's level.
     level = whole.level if whole.handler else tool.level
-    changes = operation.method in ("PUT", "PATCH", "DELETE", "mutation") or subject.words[0] in _WRITING_VERBS
+    changes = operation.method in WRITE_METHODS or subject.words[0] in PLAIN_WRITE_VERBS
     # Inference leans to caution, so an author may lower it; but not this far.
     if level == READ and inferred > READ and changes:
         fix = subject.advice(f"set level to {inferred}.", _PASS_A_LEVEL)
@@ -70,10 +63,10 @@ def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
 
 def _check_declared_level(subject: Subject, has_confirming_tool: bool) -> Iterator[Finding]:
     index = verb_index(subject.words)
-    if index is not None and subject.words[index] in READING_VERBS:
+    if index is not None and subject.words[index] in HARMLESS_VERBS:
         return
     inferred, why = infer_level(_as_write(subject))
-    writes = subject.words[index or 0] in _WRITING_VERBS or inferred >= SENSITIVE
+    writes = subject.words[index or 0] in PLAIN_WRITE_VERBS or inferred >= SENSITIVE
     if subject.hints.get("readOnlyHint") is True:
         if writes:
             yield subject.found(
@@ -108,7 +101,7 @@ def _as_write(subject: Subject) -> Operation:
 
 def _pays(subject: Subject) -> bool:
     verb, noun = subject.words[0], subject.words[-1].removesuffix("s")
-    return verb in _PAYING_VERBS or (verb in ("create", "send", "make", "transfer", "issue") and noun in _PAYMENTS)
+    return verb in PLAIN_PAYS or (verb in ("create", "send", "make", "transfer", "issue") and noun in PAYMENTS)
 
 
 def _has_key(subject: Subject, has_confirming_tool: bool) -> bool:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 
-from toolcut.authoring.lint.safety import READING_VERBS
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.common.jsontext import dumps
-from toolcut.conventions.secrets import LIVE_CREDENTIAL, is_credential, names_secret
+from toolcut.conventions.credentials import is_credential
+from toolcut.conventions.secrets import LIVE_CREDENTIAL, names_secret
+from toolcut.conventions.verbs import HARMLESS_VERBS
 
 _NAMES_ONE = re.compile(r"(?i)^\W*(the )?([\w']+ )?(id|identifier|name|sid|arn)\b")
 _CALLER_NAME = re.compile(
@@ -76,5 +77,5 @@ def _is_identity(each: Input, subject: Subject, findable: Collection[str]) -> bo
     is_target = each.location == "path" and subject.operation is not None and subject.operation.path.endswith("}")
     is_operand = is_target or _SAYS_OPERAND.search(each.description) or person[1] in findable
     # An optional one is a filter on a read, or in a body a field of the thing that is written.
-    is_scope = each.required or (subject.words[0] not in READING_VERBS and each.location != "body")
+    is_scope = each.required or (subject.words[0] not in HARMLESS_VERBS and each.location != "body")
     return is_scope and not is_operand and person[1] not in subject.nouns

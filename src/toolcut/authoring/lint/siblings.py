@@ -9,26 +9,13 @@ from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.authoring.lint.wording import content_words
 from toolcut.common.casing import singular, split_words
+from toolcut.conventions.english import FULL_WORDS
+from toolcut.conventions.ids import IDS
+from toolcut.conventions.paging import SAME_INPUTS
+from toolcut.conventions.verbs import SAME_VERBS, SEARCH_VERBS
 from toolcut.model.tool import READ
 
-_FINDING_VERBS = frozenset({"list", "search", "find", "lookup", "query", "browse"})
-_IDS = frozenset({"id", "uuid", "sid", "gid"})
-_SHORT_FORMS = dict(
-    pair.split(":")
-    for pair in """acct:account acc:account addr:address amt:amount cust:customer usr:user desc:description msg:message
-    num:number org:organization qty:quantity repo:repository txn:transaction tx:transaction proj:project
-    identifier:id""".split()  # noqa: SIM905
-)
-_SYNONYMS = {
-    **dict.fromkeys(("q", "searchquery", "searchterm", "searchtext"), "query"),
-    **dict.fromkeys(("pagetoken", "nexttoken", "nextcursor", "continuationtoken"), "cursor"),
-    **dict.fromkeys(("perpage", "pagesize", "maxresults"), "limit"),
-}
-_SAME_VERBS = {
-    **dict.fromkeys(("fetch", "retrieve", "read", "show", "lookup"), "get"),
-    **dict.fromkeys(("find", "query"), "search"),
-    **dict.fromkeys(("edit", "modify", "change"), "update"),
-}
+_FINDING_VERBS = SEARCH_VERBS | {"list", "browse"}
 _PADDING = frozenset({"info", "details", "data", "all"})
 _COMES_WITH_A_REPLY = re.compile(r"(?i)\b(returned|obtained|received|given) (by|from|after|when|in)\b")
 _ALIKE = 0.85
@@ -47,7 +34,7 @@ def findable_entities(subjects: Sequence[Subject]) -> set[str]:
         if gets_many or _FINDING_VERBS.intersection(words):
             named = [each.operation.id or each.operation.path for each in subject.senders if each.operation]
             own = words if subject.key is None else [*words, *split_words(" ".join(named))]
-            found.update(_SHORT_FORMS.get(noun, noun) for noun in map(singular, own))
+            found.update(FULL_WORDS.get(noun, noun) for noun in map(singular, own))
     return found
 
 
@@ -66,18 +53,18 @@ def check_siblings(subjects: Sequence[Subject], findable: set[str]) -> Iterator[
 def _entity(subject: Subject, each: Input) -> str:
     """What an identifier identifies."""
     if len(each.words) > 1:
-        return _SHORT_FORMS.get(each.words[-2], singular(each.words[-2]))
+        return FULL_WORDS.get(each.words[-2], singular(each.words[-2]))
     before = subject.operation.path.partition(f"/{{{each.name}}}") if subject.operation else ("", "", "")
     collection = split_words(before[0].rpartition("/")[2]) if before[1] else []
     noun = singular((collection or [word for word in subject.words if word not in ("by", "id")] or [""])[-1])
-    return _SHORT_FORMS.get(noun, noun)
+    return FULL_WORDS.get(noun, noun)
 
 
 def _check_findable(subject: Subject, findable: set[str]) -> Iterator[Finding]:
     for each in subject.inputs:
         if (
             not each.required
-            or each.words[-1] not in _IDS
+            or each.words[-1] not in IDS
             or each.has("enum")
             or _COMES_WITH_A_REPLY.search(each.description)
         ):
@@ -119,10 +106,10 @@ def _check_terms(subjects: Sequence[Subject]) -> Iterator[Finding]:
 
 
 def _concept(each: Input) -> str:
-    spelled = "".join(_SHORT_FORMS.get(word, word) for word in each.words) or each.name
+    spelled = "".join(FULL_WORDS.get(word, word) for word in each.words) or each.name
     if each.has("enum") or each.types & {"object", "boolean"}:  # No search text, cursor or page size is one of these.
         return f"{spelled} {sorted(each.types)}"
-    return _SYNONYMS.get(spelled, spelled)
+    return SAME_INPUTS.get(spelled, spelled)
 
 
 def _check_bare_ids(subjects: Sequence[Subject]) -> Iterator[Finding]:
@@ -134,8 +121,8 @@ def _check_bare_ids(subjects: Sequence[Subject]) -> Iterator[Finding]:
 
 
 def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
-    names = [tuple(_SAME_VERBS.get(w, w) for w in subject.words if w not in _PADDING) for subject in subjects]
-    texts = [{_SAME_VERBS.get(word, word) for word in content_words(subject.text)} for subject in subjects]
+    names = [tuple(SAME_VERBS.get(w, w) for w in subject.words if w not in _PADDING) for subject in subjects]
+    texts = [{SAME_VERBS.get(word, word) for word in content_words(subject.text)} for subject in subjects]
     frequency = Counter(word for text in texts for word in text)
     buckets: dict[object, list[int]] = defaultdict(list)
     for index, text in enumerate(texts):
@@ -163,4 +150,4 @@ def _texts_explain_names(one: Subject, other: Subject) -> bool:
     if one.nouns == other.nouns:  # One and many, or a word that is both verb and noun.
         return one.text != other.text
     told = [set(map(singular, split_words(subject.text))) for subject in (one, other)]
-    return bool((one.nouns ^ other.nouns) & (told[0] ^ told[1]) - _SAME_VERBS.keys() - set(_SAME_VERBS.values()))
+    return bool((one.nouns ^ other.nouns) & (told[0] ^ told[1]) - SAME_VERBS.keys() - set(SAME_VERBS.values()))

@@ -7,6 +7,7 @@ from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.catalog.names import AIMED_LENGTH
 from toolcut.common.casing import singular, snake_case
+from toolcut.conventions.english import DESCRIPTION_FILLERS
 from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
 from toolcut.model.tool import BUILT_IN_NAMES
 
@@ -17,10 +18,6 @@ _EMPTY_NOUNS = frozenset(
     | {"process", "manage", "http", "generic", "helper", "misc"}
 )
 _SELF_EVIDENT = frozenset({"whoami", "ping", "login", "logout"})
-_SMALL_WORDS = frozenset(
-    {"a", "an", "the", "of", "for", "to", "in", "on", "all", "this", "that", "by", "and", "or", "with", "from", "is"}
-    | {"it", "s", "id", "specified", "given", "specific", "single", "existing", "new", "return", "tool", "endpoint"}
-)
 _FEWEST_NEW_WORDS, _ENOUGH_WORDS = 3, 7
 _WHEN = re.compile(
     r"(?i)(?<!not )(?<!n't )(?<!never )\b(use|call|choose|invoke)d?( (this|it)( \w+)?)?( only)? (when(ever)?|if|for"
@@ -77,7 +74,7 @@ def check_wording(subject: Subject, names: Collection[str]) -> Iterator[Finding]
 def content_words(text: str) -> set[str]:
     """The words that carry meaning. Chinese and Japanese have no spaces, so two characters count as a word."""
     words = re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_]+", text.lower())
-    return {singular(word) for word in words} - _SMALL_WORDS
+    return {singular(word) for word in words} - DESCRIPTION_FILLERS
 
 
 def _check_name(subject: Subject) -> Iterator[Finding]:

@@ -1,4 +1,7 @@
-"""Serving a list a page at a time, in whichever style the operation's parameters suggest."""
+"""Serving a list a page at a time, in whichever style the operation's parameters suggest.
+
+Its names for paging are its own on purpose. Taken from `conventions.paging`, a mistake there would cancel out here.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,31 +13,28 @@ from msgspec.structs import replace
 from toolcut.authoring.mock.messages import Data, Exchange, Incoming
 from toolcut.authoring.sample import Sampler
 from toolcut.common.casing import split_words
+from toolcut.conventions.ids import IDS
+from toolcut.conventions.notation import words
 from toolcut.model.operation import Operation, Schema
 from toolcut.schema.resolve import allows_null, properties_of, types_of, variants
 
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_SIZES = _names("limit perpage pagesize pagelimit maxresults maxitems size count top first pagelen take max rows")
-_PAGES = _names("page pagenumber pagenum pageno pageindex")
-_OFFSETS = _names("offset skip start startat startindex pageoffset")
-_TOKENS = _names(
+_SIZES = words("limit perpage pagesize pagelimit maxresults maxitems size count top first pagelen take max rows")
+_PAGES = words("page pagenumber pagenum pageno pageindex")
+_OFFSETS = words("offset skip start startat startindex pageoffset")
+_TOKENS = words(
     "cursor pagecursor pagetoken nexttoken nextpagetoken nextcursor startcursor marker continuationtoken continue "
     "skiptoken paginationtoken pageafter"
 )
-_AFTER_IDS = _names("startingafter after afterid")
-_NEXTS = _names(
+_AFTER_IDS = words("startingafter after afterid")
+_NEXTS = words(
     "next nextpage nextcursor nextpagetoken nexttoken nextmarker nextoffset nexturl nextlink nextpageuri nextpageurl "
     "odatanextlink continuationtoken continue endcursor cursor after paginationtoken"
 )
-_MORES = _names("hasmore hasnext hasnextpage more istruncated moreresults")
-_LASTS = _names("islast islastpage last")
-_TOTALS = _names("total totalcount totalresults totalitems totalsize totalelements totalentries odatacount count")
+_MORES = words("hasmore hasnext hasnextpage more istruncated moreresults")
+_LASTS = words("islast islastpage last")
+_TOTALS = words("total totalcount totalresults totalitems totalsize totalelements totalentries odatacount count")
 _LISTS = ("data", "items", "results", "value", "values", "entries", "records")
-_IDS = ("id", "gid", "sid", "uuid", "number")
+_IDS = (*IDS, "number")
 _USUAL_SIZE, _UNPAGED_ITEMS = 20, 3
 _TOKEN_PREFIX = "mock-page-"
 _ABSENT: Any = object()

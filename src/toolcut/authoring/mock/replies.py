@@ -9,12 +9,13 @@ from toolcut.authoring.mock.paging import Pager
 from toolcut.authoring.sample import Sampler
 from toolcut.common import jsontext
 from toolcut.common.casing import singular, snake_case
+from toolcut.conventions.ids import IDS
 from toolcut.model.operation import Definitions, Operation, Schema, Values
 from toolcut.schema.resolve import properties_of
 from toolcut.sources.openapi.bodies import is_json
 
 _DEPTH = 3
-_OWN_IDS = ("id", "gid", "sid", "uuid", "number")
+_OWN_IDS = (*IDS, "number")
 _TEXTUAL = ("text/", "xml", "yaml", "javascript")
 _PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"

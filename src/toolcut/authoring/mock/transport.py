@@ -5,7 +5,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from toolcut.authoring.mock.server import ROUTE_HEADER, SCENARIO_HEADER, Mock, current_scenario
-from toolcut.conventions.secrets import may_be_credential
+from toolcut.conventions.credentials import may_be_credential
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError

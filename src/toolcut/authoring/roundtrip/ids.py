@@ -7,15 +7,17 @@ from typing import Any
 from toolcut.authoring.sample import Sampler
 from toolcut.common.casing import singular, snake_case, split_words
 from toolcut.common.placeholders import BRACED, path_shape
+from toolcut.conventions.fields import HANDLES
+from toolcut.conventions.ids import IDS, NUMBERS
+from toolcut.conventions.verbs import LISTING_WORDS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Argument, Tool
 from toolcut.schema.resolve import variants
 
 _TRAILING_PLACEHOLDERS = re.compile(r"(/\{[^{}]*\})*/?$")
-_ID_WORDS = ("id", "gid", "sid", "uuid", "key")
-_NAMES = ("login", "username", "slug", "name", "key")
-_NUMBERS = ("number", "index")
-_NOT_ENTITIES = frozenset({"search", "filter", "list", "paginate", "query", "all", "json", "find", "get", "create"})
+_ID_WORDS = (*IDS, "key")
+_NAMES = (*HANDLES, "slug", "name", "key")
+_NOT_ENTITIES = LISTING_WORDS | {"filter", "paginate", "json", "get", "create"}
 
 
 class Known:
@@ -47,7 +49,7 @@ class Known:
     def _candidates(self, tool: Tool, argument: Argument) -> Iterator[Any]:
         name = snake_case(argument.target[-1])
         *stem, last = name.split("_")
-        entities = [singular(stem[-1] if stem and last in (*_ID_WORDS, *_NAMES, *_NUMBERS) else last)]
+        entities = [singular(stem[-1] if stem and last in (*_ID_WORDS, *_NAMES, *NUMBERS) else last)]
         if tool.operation and argument.target[0] == "path":
             before = tool.operation.path.partition(f"{{{argument.target[-1]}}}")[0]
             collection = _TRAILING_PLACEHOLDERS.sub("", before)
@@ -73,7 +75,7 @@ def _identifiers(item: dict[str, Any], name: str, last: str) -> Iterator[Any]:
     fields = {snake_case(key): value for key, value in item.items()}
     if isinstance(inner := fields.get(name), dict):
         yield from _identifiers(inner, "", "")
-    usual = _ID_WORDS if last in _ID_WORDS else (*_NUMBERS, "id") if last in _NUMBERS else (*_NAMES, *_NUMBERS, "id")
+    usual = _ID_WORDS if last in _ID_WORDS else (*NUMBERS, "id") if last in NUMBERS else (*_NAMES, *NUMBERS, "id")
     for key in (name, last, *usual):
         if type(fields.get(key)) in (int, str) and fields[key] != "":
             yield fields[key]

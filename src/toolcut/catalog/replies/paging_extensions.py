@@ -1,4 +1,4 @@
-"""Paging as the common vendor extensions state it."""
+"""Paging as the extensions of SDK generators state it."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ _PLAIN_PATH = re.compile(r"[\w@.$\[\]-]+")
 _SPEAKEASY_ROLES = {"limit": "size", "page": "page", "offset": "offset", "cursor": "token"}
 
 
-def stated_by_vendor(extensions: Mapping[str, Any]) -> PagingSettings | None:
+def stated_by_extension(extensions: Mapping[str, Any]) -> PagingSettings | None:
     for name, read in (
         ("x-ms-pageable", _autorest),
         ("x-speakeasy-pagination", _speakeasy),

@@ -9,7 +9,9 @@ from itertools import takewhile
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, stem, terms_of, words_of
 from toolcut.common.casing import singular, split_words
 from toolcut.common.errors import BrokenOperation
-from toolcut.conventions.search_words import ALSO_NOUNS, PREPOSITIONS, Kind
+from toolcut.common.placeholders import BRACED
+from toolcut.conventions.english import PATH_NOISE, PREPOSITIONS
+from toolcut.conventions.search_words import ALSO_NOUNS, Kind
 from toolcut.conventions.verbs import verb_index
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.tool import READ, Tool
@@ -21,7 +23,7 @@ _IN_TITLE, _IN_NAME, _IN_LEAD, _IN_LABEL, _IN_PROSE, _IN_PASSING = 0.8, 0.6, 0.3
 _LONGEST_LEAD, _LONGEST_TEXT, _LONGEST_INPUT_TEXT = 200, 1000, 160
 _MOST_FIELDS, _MOST_VALUES = 60, 30
 _PEOPLE = re.compile(r"\w{2,}(?:er|or|ee|ant)s|people")
-_NOT_LITERAL = re.compile(r"\{[^{}]*\}|\b(?:v\d\w*|api|rest|json)\b")
+_NOT_LITERAL = re.compile(rf"{BRACED.pattern}|\b(?:{PATH_NOISE.pattern})\b")
 
 
 class Entry:

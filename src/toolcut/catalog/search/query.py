@@ -8,7 +8,8 @@ from msgspec import Struct
 from toolcut.catalog.search.phrasing import as_commands
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
 from toolcut.common.casing import singular
-from toolcut.conventions.search_words import ALSO_NOUNS, IMPLIED, ME, PREPOSITIONS, QUESTIONS, Kind
+from toolcut.conventions.english import PREPOSITIONS, QUESTION_WORDS
+from toolcut.conventions.search_words import ALSO_NOUNS, IMPLIED, ME, Kind
 
 LONGEST_QUERY = 2000
 _MOST_CLAUSES, _MOST_TERMS = 8, 40
@@ -69,7 +70,7 @@ def _kinds(words: list[str]) -> tuple[Kind, ...]:
     if verb in ALSO_NOUNS and all(is_meaningful(word) and word != ME for word in words[1:2]):
         is_one_thing = len(words) > 1 and singular(words[1]) == words[1]
         return (*(specific_kinds(verb) or ("create",)), "get", "list") if is_one_thing else ()
-    if verb in QUESTIONS or generic_kind(verb) == "get":
+    if verb in QUESTION_WORDS or generic_kind(verb) == "get":
         wants_many = verb in ("who", "which", "any") or any(singular(w) != w for w in words[1:] if is_meaningful(w))
         return ("list",) if wants_many else ("get",)
     if kind := generic_kind(verb):

@@ -6,7 +6,8 @@ from functools import lru_cache
 import snowballstemmer
 
 from toolcut.common.casing import singular, split_words
-from toolcut.conventions.search_words import FILLERS, GENERIC_VERBS, PHRASES, SPECIFIC_VERBS, SYNONYMS, Kind
+from toolcut.conventions.english import FILLERS
+from toolcut.conventions.search_words import GENERIC_VERBS, PHRASES, SPECIFIC_VERBS, SYNONYMS, Kind
 
 # The stemmer would merge these with `set`, `authorize`, `list`, `active` and the like.
 _UNSTEMMED = frozenset({"setting", "author", "listing", "activity", "general", "terminal", "customer", "account"})

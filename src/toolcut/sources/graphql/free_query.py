@@ -20,6 +20,7 @@ from graphql import (
     value_from_ast_untyped,
 )
 
+from toolcut.conventions.paging import GRAPHQL_PAGE_SIZES
 from toolcut.model.operation import Operation, Schema
 from toolcut.model.protocol_details import GraphqlDetail
 from toolcut.sources.graphql import kinds
@@ -115,7 +116,7 @@ class _Meter:
         sizes = [
             value_from_ast_untyped(argument.value, self._variables)
             for argument in node.arguments or ()
-            if argument.name.value in kinds.PAGE_SIZES
+            if argument.name.value in GRAPHQL_PAGE_SIZES
         ]
         if sizes := [size for size in sizes if size is not None and size is not Undefined]:
             if not all(isinstance(size, int | float) and size >= 0 for size in sizes):

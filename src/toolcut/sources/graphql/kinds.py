@@ -16,8 +16,7 @@ from graphql import (
     is_required_argument,
 )
 
-IDS = frozenset({"id", "_id", "ID", "uuid", "uid", "nodeId"})
-PAGE_SIZES = frozenset({"first", "last", "limit", "take", "pageSize", "perPage"})
+from toolcut.conventions.ids import GRAPHQL_IDS
 
 _ERROR_NAME = re.compile(r"(Error|Errors|Exception)$")
 _FAILURE_NAME = re.compile(
@@ -45,7 +44,7 @@ def is_list(kind: Any) -> bool:
 
 
 def has_id(kind: Any) -> bool:
-    return not IDS.isdisjoint(fields_of(kind))
+    return not GRAPHQL_IDS.isdisjoint(fields_of(kind))
 
 
 def is_connection(kind: Any) -> bool:

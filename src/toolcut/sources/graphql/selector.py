@@ -9,6 +9,8 @@ from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema, get_named_ty
 from graphql.utilities import get_default_value_ast
 
 from toolcut.common.casing import singular, split_words
+from toolcut.conventions.failures import STACK_TRACE_KEYS
+from toolcut.conventions.paging import GRAPHQL_PAGE_SIZES
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.ranking import CONTENT, LABEL, MINOR, OTHER, STATE, by_need
 from toolcut.sources.graphql.selection import Pick, Selection
@@ -29,7 +31,7 @@ _MOST_WRAPPERS = 3
 _MOST_SUBJECTS = 2
 _PLAIN_FIELDS = 3
 _FEW_MEMBERS, _MOST_MEMBERS, _SHARED_INTERFACES = 6, 24, 3
-_NEVER = frozenset({"clientMutationId", "stack", "stackTrace", "stacktrace", "traceback"})
+_NEVER = (STACK_TRACE_KEYS - {"trace"}) | {"clientMutationId"}
 _PAGE_INFO = ("hasNextPage", "endCursor")
 
 
@@ -191,7 +193,7 @@ class Selector:
         return Pick(field, self.select(field.type, PART) if kinds.fields_of(field.type) else None)
 
     def _is_free(self, owner: Any, name: str, field: GraphQLField) -> bool:
-        is_paged = kinds.is_connection(field.type) or not kinds.PAGE_SIZES.isdisjoint(field.args)
+        is_paged = kinds.is_connection(field.type) or not GRAPHQL_PAGE_SIZES.isdisjoint(field.args)
         # One object that arguments pick out is a lookup, even where the schema marks them optional.
         is_lookup = kinds.fields_of(field.type) and not kinds.is_list(field.type)
         return not (

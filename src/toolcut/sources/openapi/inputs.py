@@ -1,12 +1,13 @@
 """An operation's parameters, as a Signature."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
+from toolcut.common.casing import letters
 from toolcut.common.errors import BrokenOperation
 from toolcut.common.placeholders import PLACEHOLDER
-from toolcut.conventions.secrets import is_credential, letters
+from toolcut.conventions.credentials import is_credential
+from toolcut.conventions.ids import IDEMPOTENCY_HEADER
 from toolcut.model.operation import Parameter, Scheme, Signature
 from toolcut.sources.openapi.bodies import is_json, read_body
 from toolcut.sources.openapi.paths import fixed_query
@@ -22,7 +23,6 @@ _NOT_INPUTS = frozenset(
     {"accept", "contenttype", "contentlength", "host", "transferencoding", "connection", "acceptencoding"}
     | {"xhttpmethodoverride", "xhttpmethod", "xmethodoverride"}
 )
-_IDEMPOTENCY = re.compile(r"[a-z]*idempoten(cy|ce|t)(key|token|id)|repeatabilityrequestid|paypalrequestid")
 
 
 def read_signature(
@@ -53,7 +53,7 @@ def read_signature(
             placeholders = [each for each in placeholders if each != placeholder[1]]
         if location == "header" and (letters(name) in _NOT_INPUTS or not HEADER_NAME.fullmatch(name)):
             continue
-        if location == "header" and _IDEMPOTENCY.fullmatch(letters(name)):
+        if location == "header" and IDEMPOTENCY_HEADER.fullmatch(letters(name)):
             idempotency_header = name
         elif (location, name.lower()) in by_place:
             credentials.append(by_place[location, name.lower()])

@@ -12,9 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
-from toolcut.common.casing import snake_case
+from toolcut.common.casing import letters, snake_case
 from toolcut.common.errors import BrokenOperation, SettingError, did_you_mean
-from toolcut.conventions.secrets import is_secret_header, letters, may_be_credential
+from toolcut.conventions.credentials import is_secret_header, may_be_credential
 from toolcut.model.message import Request
 from toolcut.model.operation import Api, Operation, Scheme
 from toolcut.model.result import CallError

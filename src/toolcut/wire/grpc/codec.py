@@ -7,6 +7,7 @@ from typing import Any
 from google.protobuf.json_format import ParseError
 
 from toolcut.common import jsontext
+from toolcut.conventions.failures import code_named_by
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
 from toolcut.model.result import CallError, Code
@@ -14,7 +15,7 @@ from toolcut.model.settings import Settings
 from toolcut.wire.grpc.mapping import from_json
 from toolcut.wire.http import attach
 from toolcut.wire.protocols import BadValue, Transport
-from toolcut.wire.rpc_errors import MAY_HAVE_RUN, code_named_by, envelope_of, not_the_protocol, trimmed
+from toolcut.wire.rpc_errors import MAY_HAVE_RUN, envelope_of, not_the_protocol, trimmed
 
 __all__ = ["attach", "decode", "encode", "transport"]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from aiohttp import web
 
+from toolcut.conventions import vendors
 from toolcut.model.result import CallError
 from toolcut.wire.auth.oauth.grants import Grants
 from toolcut.wire.auth.oauth.provider import Client, Flow, Provider
@@ -108,8 +109,9 @@ async def _by_device(provider: Provider, client: Client, token_url: str, show: S
     url = await provider.require("device_url", "deviceAuthorization")
     fields = {**provider.auth.parameters, **provider.scope("deviceAuthorization"), "client_id": client.id}
     offer = await provider.ask(url, client, fields)
-    # Google spells it `verification_url`.
-    page = str(offer.get("verification_uri_complete") or offer.get("verification_uri") or offer.get("verification_url"))
+    page = str(
+        offer.get("verification_uri_complete") or offer.get("verification_uri") or offer.get(vendors.GOOGLE_DEVICE_PAGE)
+    )
     if not (is_url(page) and offer.get("device_code") and offer.get("user_code")):
         raise CallError("AUTH_FAILED", "The provider's answer lacks a page to open or a code to enter.")
     show(page, str(offer["user_code"]))
