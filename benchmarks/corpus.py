@@ -36,7 +36,7 @@ def check(path, validators_per_api=25):
     # The folder stands for the repository that these files were published in.
     settings = {"base_url": UNUSED_URL, "listing": "all", "allow_refs": [DATA / "specs"]}
     with toolcut.load(path, **settings, include={"methods": ["GET"]}) as probe:
-        operations = len(probe.parts[0].api.operations)
+        operations = len(probe.apis[0].api.operations)
     with toolcut.load(path, **settings, include={"operations": ["*"]} if operations else None) as toolset:
         shown = [each for each in toolset.definitions() if each["name"] not in BUILT_IN_NAMES]
         problems = [problem for problem in toolset.problems if problem.severity == "error"]

@@ -44,7 +44,7 @@ class Outcome:
 def check(path):
     """Deprecated operations count too. A GraphQL document is validated with all of its arguments given."""
     with toolcut.load(path, base_url=UNUSED_URL, listing="all", include={"operations": ["*"]}) as toolset:
-        api = toolset.parts[0].api
+        api = toolset.apis[0].api
         schema = build_schema(api.document) if api.protocol == "graphql" else None
         declared = len(schema.query_type.fields) + len(schema.mutation_type.fields) if schema else len(api.operations)
         outcome = Outcome(declared, len(toolset.tools), [str(p) for p in toolset.problems if p.severity == "error"])

@@ -159,7 +159,7 @@ async def cpu_per_call(tools, calls):
 def planning():
     """What working out the paging adds to building every definition."""
     with toolcut.load(GITHUB, base_url=UNUSED_URL) as tools:
-        catalog, selected = tools.parts[0].catalog, tools.tools
+        catalog, selected = tools.apis[0].catalog, tools.tools
         start = time.process_time()
         for tool in selected:
             plan_replies(tool.operation, tool.level, tool.settings, catalog, ())

@@ -40,7 +40,7 @@ def test_a_goal_gets_its_operations_and_their_lookups(run):
     assert draft["tools"]["list_tickets"]["not_for"] == {"get_ticket": "you already know the ticket's number"}
     assert draft["tools"]["list_tickets"]["fields"] == ["id", "number", "title", "state", "author.login", "created_at"]
     with toolcut.load(FILE) as toolset:
-        assert toolset.parts[0].settings.base_url == "http://127.0.0.1:9/v1"
+        assert toolset.apis[0].settings.base_url == "http://127.0.0.1:9/v1"
         assert (toolset.problems, lint(toolset).passed) == ([], True)
 
 

@@ -44,7 +44,7 @@ def test_a_link_to_the_real_api_is_not_followed(api):
     async def follow(tools):
         from toolcut.model.message import Request
 
-        await tools.parts[0].recipe.transport.send(None, Request("GET", f"{api.url}/orders?page=2"), 0)
+        await tools.apis[0].options.transport.send(None, Request("GET", f"{api.url}/orders?page=2"), 0)
 
     with mocked(SETTINGS) as tools, pytest.raises(toolcut.CallError, match="away from the mock"):
         tools.run_sync(follow(tools))

@@ -3,11 +3,11 @@ import json
 import shutil
 import subprocess
 import tarfile
-import time
 
 import pytest
 
 from tests.release.library import FILES, KEY, Library
+from tests.support.clock import FastClock
 from tests.support.outside import ROOT
 
 RELEASE = "896f7f5"
@@ -32,10 +32,13 @@ def library(monkeypatch):
 
 
 @pytest.fixture
-def record(home, monkeypatch):
-    """The state folder as 0.1.0 left it, a minute later."""
+def record(home):
+    """Puts the state folder as 0.1.0 left it in place, and gives the keys of what is in it."""
     shutil.copytree(FILES / "state", home)
-    written = json.loads((FILES / "record.json").read_text())
-    now, shift = time.time, written["written_at"] + 60 - time.time()
-    monkeypatch.setattr(time, "time", lambda: now() + shift)
-    return written
+    return json.loads((FILES / "record.json").read_text())
+
+
+@pytest.fixture
+def clock(record):
+    """A minute after the files were written."""
+    return FastClock(start=record["written_at"] + 60)

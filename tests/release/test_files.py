@@ -30,10 +30,17 @@ def test_eval_tasks_run_against_their_baseline():
     assert found.change.before == pytest.approx(27 / 33)
 
 
-def test_a_sign_in_is_used_and_renewed(record, library):
-    with toolcut.load(with_sign_in(record["provider"]), transport=library) as tools:
-        assert tools.call_sync("get_book", {"id": 1}).status == "ok"
-    assert library.requests[-1].headers["Authorization"] == "Bearer first-access"
+def test_a_sign_in_is_used_and_renewed(record, library, clock):
+    with toolcut.load(with_sign_in(record["provider"]), transport=library, clock=clock) as tools:
+        tools.call_sync("get_book", {"id": 1})
+        clock.skip(3600)
+        tools.call_sync("get_book", {"id": 1})
+    first, renewal, second = library.requests
+    assert b"refresh_token=first-refresh" in renewal.body
+    assert [each.headers["Authorization"] for each in (first, second)] == [
+        "Bearer first-access",
+        "Bearer renewed-access",
+    ]
 
 
 def blocks(released, fence):

@@ -2,8 +2,10 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -17,8 +19,8 @@ from toolcut.cli import main
 
 
 @pytest.fixture
-def tools(record, library):
-    with toolcut.load(SETTINGS, transport=library) as toolset:
+def tools(clock, library):
+    with toolcut.load(SETTINGS, transport=library, clock=clock) as toolset:
         yield toolset
 
 
@@ -79,16 +81,16 @@ def test_a_cursor_leads_to_the_end_of_its_list(tools, record, name, first):
     assert (ids, page["has_more"]) == (list(range(first, 13)), False)
 
 
-def test_a_stored_reply_a_job_and_a_secret_can_be_read(tools, record, library):
+def test_a_stored_reply_a_job_and_a_secret_can_be_read(tools, record, library, clock):
     keys, library.export_status = record["keys"], "succeeded"
     blurb = tools.call_sync("read_result", {"result_id": keys["result"], "select": "items[1].blurb"}, context=ADA)
     job = tools.call_sync("check_job", {"job_id": keys["job"]}, context=ADA)
-    secrets = [CliRunner().invoke(main, ["secret", keys["secret"]]).stdout for _ in range(2)]
+    secrets = [CliRunner().invoke(main, ["secret", keys["secret"]], obj=clock).stdout for _ in range(2)]
     assert (blurb.data, job.data["status"], secrets) == (BOOKS[1]["blurb"], "succeeded", [f"{NEW_TOKEN}\n", ""])
 
 
-def test_the_audit_trail_and_the_waiting_calls_are_listed(record):
-    log, pending = (CliRunner().invoke(main, [command, "--json"]).stdout for command in ("log", "pending"))
+def test_the_audit_trail_and_the_waiting_calls_are_listed(record, clock):
+    log, pending = (CliRunner().invoke(main, [command, "--json"], obj=clock).stdout for command in ("log", "pending"))
     approval = next(event for event in json.loads(log) if event["actor"] == "grace")
     assert (approval["key"], approval["event"]) == (record["keys"]["approved"], "approved")
     assert len(json.loads(pending)) == 8
@@ -105,3 +107,10 @@ def test_a_postgresql_store_opens_too(released, library, tmp_path):
             results = [confirm(tools, keys["create"]) for _ in range(2)]
     assert [*map(outcome, [repeat, *results])] == ["pending_confirmation", "ok", "already_processed"]
     assert library.writes == [("POST", "/books", {"title": "Emma"})]
+
+
+def test_a_store_from_a_later_release_is_refused(record, home):
+    with closing(sqlite3.connect(home / "store.db")) as database, database:
+        database.execute("UPDATE toolcut_version SET version = 99")
+    refused = CliRunner().invoke(main, ["pending"])
+    assert (refused.exit_code, "from a newer toolcut" in refused.stderr) == (2, True)

@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from tests.support.api import reply
 from tests.support.specs import openapi, operation
 from toolcut.cli import main
-from toolcut.toolset.builtins.results import read_stored
 
 TEXT = st.builds(str.__mul__, st.sampled_from(["a", "é", '"', "\n", "😀", "\x01"]), st.sampled_from([0, 3, 90, 2000]))
 KEYS = st.sampled_from(["id", "name", "items", "data", "url", "has_more", "next", "total", "aB", "links", "k" * 300])
@@ -128,7 +127,7 @@ def test_a_handle_belongs_to_its_caller_and_expires(api, things):
         return result.error["code"] if result.error else result.status
 
     assert (status("a"), status("b")) == ("ok", "EXPIRED")
-    assert tools.run_sync(read_stored(tools, handle, {"user": "b"})) is None
+    assert tools.run_sync(tools.read_stored(handle, {"user": "b"})) is None
     later = time.time() + 601
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(time, "time", lambda: later)
@@ -201,7 +200,7 @@ def test_a_file_travels_beside_the_envelope(api, things, media_type):
     (attachment,) = result.attachments
     assert result.data == {"media_type": media_type, "bytes": len(content), "uri": attachment.uri}
     assert attachment.content == content
-    assert tools.run_sync(read_stored(tools, attachment.uri.rpartition("/")[2], {})) == attachment
+    assert tools.run_sync(tools.read_stored(attachment.uri.rpartition("/")[2], {})) == attachment
     assert tools.call_sync("read_result", {"result_id": attachment.uri}).attachments == (attachment,)
 
 

@@ -18,11 +18,6 @@ READ, WRITE = ("get_note", {"id": "7"}), ("create_note", {"text": "a"})
 NOW = {"Retry-After": "0"}
 
 
-@pytest.fixture(autouse=True)
-def short_backoff(monkeypatch):
-    monkeypatch.setattr("toolcut.runtime.sender._FIRST_BACKOFF", 0.01)
-
-
 def timed(arrivals, answer):
     return lambda request: arrivals.append(time.monotonic()) or (answer(request) if callable(answer) else answer)
 

@@ -11,6 +11,7 @@ import pytest
 from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
 from tests.support.api import reply, reset
 from tests.support.specs import obj, openapi, operation
+from toolcut.store.retention import Retention
 
 
 def test_a_change_is_staged_then_runs_once(api, load):
@@ -265,10 +266,9 @@ def test_a_request_that_was_changed_in_the_store_is_not_sent(api, load, home):
     assert (outcome(tools.call_sync("confirm_call", seen, approve=lambda _: True)), api.seen) == ("INTERNAL_ERROR", [])
 
 
-def test_the_ledger_is_bounded(api, load, monkeypatch):
-    for name, most in (("_MOST_WAITING", 2), ("_MOST_CALLS", 3), ("_MOST_EVENTS", 4)):
-        monkeypatch.setattr(f"toolcut.store.ledger.{name}", most)
+def test_the_ledger_is_bounded(api, load):
     tools = load(SPEC, **HARMLESS)
+    tools.store.retention = Retention(waiting_per_owner=2, calls=3, events=4)
     staged = [tools.call_sync("delete_note", {"id": note}) for note in "123"]
     assert [*map(outcome, staged)] == ["pending_confirmation", "pending_confirmation", "RATE_LIMITED"]
     for text in "abcdefgh":

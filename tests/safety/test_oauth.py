@@ -5,7 +5,6 @@ import base64
 import hashlib
 import json
 import stat
-import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,7 @@ from click.testing import CliRunner
 
 from tests.safety.notes import PATHS, key_of, outcome, stored_bytes
 from tests.support.api import reply
+from tests.support.clock import FastClock
 from tests.support.specs import openapi
 from toolcut.cli import main
 from toolcut.model.message import Reply
@@ -96,15 +96,14 @@ def test_the_settings_can_say_it_all(provider, load, monkeypatch):
     assert dict(provider.seen[0].form) == {"grant_type": "client_credentials", **expected}
 
 
-def test_a_token_is_renewed_once_for_all_loops_at_first_on_a_401_and_on_expiry(
-    provider, client, load, api, monkeypatch
-):
-    tools = load(provider.spec())
+def test_a_token_is_renewed_once_for_all_loops_at_first_on_a_401_and_on_expiry(provider, client, load, api):
+    clock = FastClock()
+    tools = load(provider.spec(), clock=clock)
     assert (from_many_loops(*[tools] * 3), provider.issued) == ({"ok"}, 1)
     provider.is_revoked = True
     assert (from_many_loops(*[tools] * 3), provider.issued) == ({"ok"}, 2)
-    clock, sent = time.time, len(api.seen)
-    monkeypatch.setattr(time, "time", lambda: clock() + 3600)
+    sent = len(api.seen)
+    clock.skip(3600)
     assert (from_many_loops(*[tools] * 3), provider.issued, len(api.seen) - sent) == ({"ok"}, 3, 15)
 
 
@@ -197,10 +196,10 @@ def test_the_client_secret_follows_no_redirect(provider, other_api, client, load
 
 @pytest.fixture
 def login(tmp_path, api):
-    def login(spec, *options):
+    def login(spec, *options, clock=None):
         (tmp_path / "api.json").write_text(json.dumps(spec))
         arguments = ["login", str(tmp_path / "api.json"), "--base-url", api.url, "--client-id", "agent", *options]
-        return CliRunner().invoke(main, arguments)
+        return CliRunner().invoke(main, arguments, obj=clock)
 
     return login
 
@@ -272,8 +271,7 @@ def test_a_refused_login_fails_with_the_cause(provider, login, browser):
     assert (refused.exit_code, "access_denied" in refused.stderr, provider.seen) == (1, True, [])
 
 
-def test_the_device_flow_with_discovery(provider, other_api, login, load, monkeypatch):
-    monkeypatch.setattr("toolcut.wire.auth.oauth.login._DEVICE_POLL_SECONDS", 0.01)
+def test_the_device_flow_with_discovery(provider, other_api, login, load):
     other_api.answer(
         {"token_endpoint": f"{provider.url}/token", "device_authorization_endpoint": f"{provider.url}/device"},
         {"device_code": "device-1", "user_code": "WXYZ", "verification_uri": f"{provider.url}/enter"},
@@ -282,7 +280,7 @@ def test_the_device_flow_with_discovery(provider, other_api, login, load, monkey
         provider.issue,
     )
     spec = openapi(PATHS, schemes={"oauth": {"type": "openIdConnect", "openIdConnectUrl": f"{provider.url}/metadata"}})
-    signed_in = login(spec)
+    signed_in = login(spec, clock=FastClock(speed=500))
     assert (signed_in.exit_code, f"{provider.url}/enter and enter the code WXYZ" in signed_in.stderr) == (0, True)
     assert load(spec).call_sync(*READ).status == "ok"
 

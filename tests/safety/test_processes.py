@@ -12,6 +12,7 @@ import pytest
 
 from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
 from tests.servers.postgresql import running_postgresql
+from tests.support.clock import FastClock
 
 CALLER = """
 import asyncio, json, sys, toolcut
@@ -66,8 +67,7 @@ def test_fifty_confirmations_from_two_processes_send_one_request(api, store, loa
 
 
 @pytest.mark.parametrize("level", [2, 3])
-def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api, store, load, monkeypatch, level):
-    monkeypatch.setattr("toolcut.runtime.claims._PATIENCE_SECONDS", 0.1)
+def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api, store, load, level):
     api.answer(lambda _: asyncio.Event().wait(), {"id": 7})
     settings, write = {**store, **(HARMLESS if level == 2 else {})}, ("create_note", {"text": "a"})
     call = write if level == 2 else ("confirm_call", key_of(load(SPEC, **store).call_sync(*write)))
@@ -77,10 +77,10 @@ def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api
             time.sleep(0.01)
         process.kill()
 
-    restarted = load(SPEC, approve=lambda _: True, **settings)
+    clock = FastClock(speed=10)
+    restarted = load(SPEC, approve=lambda _: True, clock=clock, **settings)
     at_once = [outcome(restarted.call_sync(*each)) for each in (call, write)]
-    clock = time.time
-    monkeypatch.setattr(time, "time", lambda: clock() + 60)
+    clock.skip(60)
     after_the_claim_lapses = restarted.call_sync(*write)
 
     assert at_once == ["pending_confirmation" if level == 2 else "OUTCOME_UNKNOWN"] * 2
@@ -90,10 +90,9 @@ def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api
     assert restarted.call_sync(*write).status == "ok"
 
 
-async def test_a_slow_write_is_awaited_for_as_long_as_its_holder_lives(api, load, monkeypatch):
-    monkeypatch.setattr("toolcut.runtime.claims._RENEWAL_SECONDS", 0.05)
-    monkeypatch.setattr("toolcut.runtime.claims._PATIENCE_SECONDS", 0.8)
+async def test_a_slow_write_is_awaited_for_as_long_as_its_holder_lives(api, load):
+    clock = FastClock(speed=6)
     api.answer(lambda _: asyncio.sleep(1.3, {"id": 7}))
-    key = key_of(await load(SPEC).call("create_note", {"text": "a"}))
-    results = await asyncio.gather(*(load(SPEC).call("confirm_call", key) for _ in range(2)))
+    key = key_of(await load(SPEC, clock=clock).call("create_note", {"text": "a"}))
+    results = await asyncio.gather(*(load(SPEC, clock=clock).call("confirm_call", key) for _ in range(2)))
     assert (sorted(map(outcome, results)), len(api.seen)) == (["already_processed", "ok"], 1)

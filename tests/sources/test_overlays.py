@@ -42,6 +42,6 @@ def test_the_official_compliant_sets(load):
     folders = sorted(path.parent for path in data_file("specs/overlay/compliant-sets").glob("*/overlay.yaml"))
     assert folders
     for folder in folders:
-        mended = load(folder / "openapi.yaml", overlays=[folder / "overlay.yaml"]).parts[0].api.document
+        mended = load(folder / "openapi.yaml", overlays=[folder / "overlay.yaml"]).apis[0].api.document
         expected = json.loads(json.dumps(yaml.safe_load((folder / "output.yaml").read_text())))
         assert mended == expected, folder.name

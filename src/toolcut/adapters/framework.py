@@ -7,7 +7,6 @@ from typing import Any
 from toolcut.model.result import Result
 from toolcut.model.staged import Staged
 from toolcut.toolset import Toolset
-from toolcut.toolset.preview import preview
 
 ContextSource = Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] | None
 """toolcut's context: fixed, or a function of the framework's run context. By default it is read from the latter."""
@@ -27,11 +26,11 @@ class Link:
         if isinstance(run_context, Mapping):
             # An application's own `intent` seldom names one call, and would pass later writes off as repeats.
             return {key: value for key, value in run_context.items() if key != "intent"}
-        keys = {"approver"}.union(*(part.executor.identity_keys for part in self.toolset.parts))
+        keys = {"approver", *self.toolset.settings.caller_keys}
         return {key: getattr(run_context, key) for key in keys if hasattr(run_context, key)}
 
     async def question(self, name: str, arguments: Any, context: Mapping[str, Any]) -> Staged | None:
-        return await preview(self.toolset, name, arguments, context=context)
+        return await self.toolset.preview(name, arguments, context=context)
 
     async def call(self, name: str, arguments: Any, context: Mapping[str, Any], *, approved: bool = False) -> Result:
         """`approved` says that the framework asked a person about this very call, and that they agreed."""

@@ -12,7 +12,7 @@ from langgraph.runtime import Runtime, get_runtime
 
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import as_base64, images_of
-from toolcut.catalog.clear_fields import with_clearing
+from toolcut.catalog.clear_fields import with_clear_fields
 from toolcut.catalog.formats import plain_copy, strict_schema
 from toolcut.common.jsontext import digest
 from toolcut.model.result import Result
@@ -42,7 +42,7 @@ def tools(toolset: Toolset, *, context: ContextSource = None, strict: bool = Fal
             name=tool.name,
             description=tool.description,
             args_schema=plain_copy(
-                strict_schema(tool, ALWAYS_STRICT) if strict else with_clearing(tool, is_filled=False)
+                strict_schema(tool, ALWAYS_STRICT) if strict else with_clear_fields(tool, is_filled=False)
             ),
             metadata={"level": tool.level},
             handle_tool_error=True,

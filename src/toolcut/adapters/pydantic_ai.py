@@ -6,9 +6,9 @@ from pydantic_ai import ApprovalRequired, BinaryContent, RunContext, Tool, ToolF
 
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import images_of
+from toolcut.model.arguments import parse_arguments
 from toolcut.model.result import CallError
 from toolcut.model.tool import READ
-from toolcut.runtime.binding import as_arguments
 from toolcut.toolset import Toolset
 
 
@@ -59,7 +59,7 @@ class _ArgumentReader:
 
     def validate_python(self, input: Any, **_: Any) -> dict[str, Any]:
         try:
-            return as_arguments(input)
+            return parse_arguments(input)
         except CallError as error:
             raise ToolFailed(error.to_result().text) from None
 

@@ -108,16 +108,16 @@ class Llm:
             except TimeoutError:
                 raise self._failure(f"no answer within {self.model.timeout:g} seconds") from None
             except CallError as error:
-                cause, is_passing = error.message, error.retryable and error.maybe_processed
+                cause, is_transient = error.message, error.retryable and error.maybe_processed
             else:
                 if reply.status == 200:
                     return reply
                 hint = f" Check {self._key_variable}." if reply.status in (401, 403) else ""
                 cause = f"HTTP {reply.status}: {_excerpt(reply)}{hint}"
-                is_passing = reply.status in (408, 429) or reply.status >= 500
+                is_transient = reply.status in (408, 429) or reply.status >= 500
                 if (asked := reply.headers.get("retry-after", "")).isdecimal():
                     wait = min(float(asked), _LONGEST_WAIT)
-            if not is_passing or attempt == _ATTEMPTS - 1:
+            if not is_transient or attempt == _ATTEMPTS - 1:
                 break
             await asyncio.sleep(wait)
         raise self._failure(cause)

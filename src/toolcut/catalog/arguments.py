@@ -13,7 +13,7 @@ from toolcut.conventions.ids import BARE_PATH_IDS
 from toolcut.model.operation import Body, Definitions, Operation, Parameter, Schema
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
-from toolcut.model.tool import OPTIONS, Argument, Bindings
+from toolcut.model.tool import Argument, Bindings
 from toolcut.schema.resolve import (
     ANNOTATIONS,
     allows_null,
@@ -30,7 +30,7 @@ from toolcut.schema.validate import validator
 OWN_RULE = "toolcut"
 """The `$comment` of a rule that toolcut adds to a schema, and that says nothing about the API."""
 
-_PRECEDENCE = (OPTIONS, "path", "query", "querystring", "header", "cookie", "body")
+_PRECEDENCE = ("path", "query", "querystring", "header", "cookie", "body")
 # A default here would make a request conditional, or make it someone else's.
 _NEVER_DEFAULTED = re.compile(
     r"^if_|^range$|sudo|imperson|behalf|(^|_)(as_user|user|actor|account|tenant|org|organization|customer)(_|$)"
@@ -54,12 +54,12 @@ def bind_operation(operation: Operation, reply_plan: ReplyPlan, settings: Settin
         found += _body_arguments(body, objects, operation)
         note = _variants_note(objects, definitions)
     found += [
-        Argument(name, (OPTIONS, name), schema, schema.get("description", ""))
+        Argument(name, (name,), schema, schema.get("description", ""), is_option=True)
         for name, schema in reply_plan.options.items()
     ]
     return Bindings(
         arguments=_uniquely_named([each for each in found if each.target not in reply_plan.hidden], settings.terms),
-        values_schema=_values_schema(parameters, body, reply_plan),
+        values_schema=_values_schema(parameters, body),
         definitions=definitions,
         empty_body=bool(body and body.required and is_object),
         reply_plan=reply_plan,
@@ -67,8 +67,8 @@ def bind_operation(operation: Operation, reply_plan: ReplyPlan, settings: Settin
     )
 
 
-def handler_bindings(arguments: list[Argument], definitions: Definitions | None = None) -> Bindings:
-    """Bindings for a tool that sends no operation of its own. Its arguments arrive under `body`."""
+def own_bindings(arguments: list[Argument], definitions: Definitions | None = None) -> Bindings:
+    """Bindings for a tool that sends no operation of its own. Its arguments are one JSON object, as an RPC's are."""
     properties = {argument.target[-1]: argument.schema for argument in arguments}
     schema = {"properties": {"body": {"properties": properties}}}
     return Bindings({argument.name: argument for argument in arguments}, schema, definitions or {}, empty_body=True)
@@ -147,15 +147,10 @@ def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> 
     properties = dict(merged.get("properties", {}))
     # Sloppy descriptions require keys that they never declare.
     properties |= {name: {} for form in objects for name in form.get("required", ()) if name not in properties}
+    required = merged.get("required", ()) if is_needed else ()
     for name, schema in properties.items():
         if not is_marked(schema, "readOnly", definitions):
-            required = bool(is_needed) and name in merged.get("required", ())
-            # A form writes null as an empty value, which clears a field, so there it must be asked for.
-            is_stated = body.kind == "json" or any("null" in types_of(each) for each in variants(schema, definitions))
-            nullable = is_stated and allows_null(schema, definitions)
-            yield Argument(
-                snake_case(name), ("body", name), schema, description_of(schema, definitions), required, nullable
-            )
+            yield _field_argument(body, name, schema, name in required, definitions)
     if merged.get("additionalProperties", False) is not False:
         # Declared fields stay out, or this would be a way around pinning and hiding them.
         undeclared = other_names(list(properties))
@@ -166,6 +161,13 @@ def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> 
     if others:
         text = "The whole body, in place of the other body arguments."
         yield Argument("body", ("body",), {"anyOf": others}, text)
+
+
+def _field_argument(body: Body, name: str, schema: Schema, required: bool, definitions: Definitions) -> Argument:
+    # A form writes null as an empty value, which clears a field, so there the schema must ask for it.
+    can_write_null = body.kind == "json" or any("null" in types_of(each) for each in variants(schema, definitions))
+    nullable = can_write_null and allows_null(schema, definitions)
+    return Argument(snake_case(name), ("body", name), schema, description_of(schema, definitions), required, nullable)
 
 
 def _variants_note(objects: list[Schema], definitions: Definitions) -> str:
@@ -183,14 +185,15 @@ def _variants_note(objects: list[Schema], definitions: Definitions) -> str:
 
 
 def _uniquely_named(arguments: list[Argument], terms: dict[str, str]) -> dict[str, Argument]:
-    """On a clash, the earlier location keeps the name; within one location, the wire name that needed no change."""
+    """On a clash, an option or else the earlier location keeps the name, then the wire name that needs no change."""
     names: dict[int, str] = {}
     taken: set[str] = set()
 
     def rank(index: int) -> tuple[int, bool, bool, str]:
         argument = arguments[index]
         wire_name = argument.target[-1]
-        return _PRECEDENCE.index(argument.target[0]), len(argument.target) == 1, argument.name != wire_name, wire_name
+        precedence = -1 if argument.is_option else _PRECEDENCE.index(argument.target[0])
+        return precedence, len(argument.target) == 1, argument.name != wire_name, wire_name
 
     for index in sorted(range(len(arguments)), key=rank):
         argument = arguments[index]
@@ -208,8 +211,8 @@ def _uniquely_named(arguments: list[Argument], terms: dict[str, str]) -> dict[st
     }
 
 
-def _values_schema(parameters: list[Parameter], body: Body | None, reply_plan: ReplyPlan) -> Schema:
-    locations: dict[str, Schema] = {OPTIONS: {"properties": reply_plan.options}}
+def _values_schema(parameters: list[Parameter], body: Body | None) -> Schema:
+    locations: dict[str, Schema] = {}
     for parameter in parameters:
         locations.setdefault(parameter.location, {"properties": {}})["properties"][parameter.name] = parameter.schema
     return {"properties": {**locations, **({"body": body.schema} if body else {})}}

@@ -21,7 +21,7 @@ from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ArgumentSettings, ToolSettings
-from toolcut.model.tool import Bindings, Definition, Tool
+from toolcut.model.tool import Bindings, Definition, RunSteps, SendOperation, Tool
 
 if TYPE_CHECKING:
     from toolcut.catalog.catalog import Catalog
@@ -68,7 +68,7 @@ class Builder:
             operations=(operation.route,),
             api=self._catalog.prefix,
             settings=chosen,
-            operation=operation,
+            action=SendOperation(operation),
             bind=partial(self._bind, operation, level, chosen, path),
             define=self.define,
         )
@@ -131,7 +131,8 @@ class Builder:
         tags = variants.tags_of(body.schema, variant) if body else {}
         pinned = {tag: ArgumentSettings(value=value) for tag, value in tags.items()}
         told = ", ".join(f"{tag} {value}" for tag, value in tags.items())
-        variant = dataclasses.replace(variant, summary=f"{variant.summary or name}{f' ({told})' * bool(told)}")
+        summary = variant.summary or name
+        variant = dataclasses.replace(variant, summary=f"{summary} ({told})" if told else summary)
         chosen = replace(
             chosen, arguments={**pinned, **chosen.arguments}, level=chosen.level or self.stated_levels.get(whole)
         )
@@ -154,7 +155,7 @@ class Builder:
         return group_tool(name, chosen, members, self.define)
 
     def _composite(self, name: str, chosen: ToolSettings, path: KeyPath) -> Tool:
-        from toolcut.catalog.steps import Chain
+        from toolcut.catalog.steps import bind_steps
 
         members: dict[str, Tool] = {}
         for index, step in enumerate(chosen.steps):
@@ -166,7 +167,6 @@ class Builder:
         if chosen.level and chosen.level < highest.level:
             message = f"{highest.operations[0]} is level {highest.level}; to lower it, name it under `levels`"
             raise SettingError((*path, "level"), message)
-        chain = Chain(chosen, members, path)
         return Tool(
             name=name,
             level=chosen.level or highest.level,
@@ -174,9 +174,8 @@ class Builder:
             operations=tuple(dict.fromkeys(member.operations[0] for member in members.values())),
             api=self._catalog.prefix,
             settings=chosen,
-            members=members,
-            handler=chain.run,
-            bind=lambda: complete_reply_plan(chain.bindings(), chosen, self._catalog, path),
+            action=RunSteps(members),
+            bind=lambda: complete_reply_plan(bind_steps(chosen, members, path), chosen, self._catalog, path),
             define=self.define,
         )
 
@@ -192,8 +191,8 @@ def _check_keys(chosen: ToolSettings, path: KeyPath) -> None:
             raise SettingError((*path, key), f"does not apply to a tool with `{kinds[0]}`{hint}")
     if chosen.split and chosen.variant is not None:
         raise SettingError((*path, "split"), "give either split or variant")
-    for name, entry in chosen.arguments.items() if chosen.steps else ():
-        if entry.source or entry.slashes:
+    for name, entry in chosen.arguments.items():
+        if chosen.steps and (entry.source or entry.slashes):
             message = "`from` and `slashes` do not apply to a tool with `steps`; a step's `arguments` place the value"
             raise SettingError((*path, "arguments", name), message)
 

@@ -8,6 +8,7 @@ from toolcut.catalog.builder import Builder
 from toolcut.catalog.curation import take
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.names import name_operations
+from toolcut.catalog.replies.related import RelatedTools
 from toolcut.catalog.selection import Operations, glob, is_retired
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, ToolcutError, did_you_mean
@@ -29,6 +30,7 @@ class Catalog:
         self.operations = Operations(api.operations)
         self.problems: list[Problem] = []
         self.builder = Builder(self)
+        self.related = RelatedTools(self)
         self._barred = self._barred_routes()
         self.selected: dict[str, Tool] = {}
         """By name, including tools whose operation may yet turn out broken. `find` and `tools` check."""
@@ -55,7 +57,11 @@ class Catalog:
         return [tool for tool in self.selected.values() if self.allows(tool.name, scope)]
 
     def allows(self, name: str, scope: str | None) -> bool:
-        return scope is None or name.partition(".")[0] in self._scopes.get(scope, ())
+        """Whether a tool is in `scope`, and in the one that this API's own settings choose."""
+        name, own = name.partition(".")[0], self.settings.scope
+        if own is not None and name not in self._scopes.get(own, ()):
+            return False
+        return scope is None or name in self._scopes.get(scope, ())
 
     def is_usable(self, tool: Tool) -> bool:
         """Reads the tool's inputs from the description, and reports it if they are broken."""
@@ -122,8 +128,10 @@ class Catalog:
         grouped = {target for chosen in entries.values() for target in chosen.actions.values()}
         tools: dict[str, Tool] = {}
         for key, chosen in entries.items():
+            if key in grouped and not chosen.actions:
+                continue  # It is offered as its group's action only.
             try:
-                for tool in self.builder.configured(key, chosen) if key not in grouped or chosen.actions else ():
+                for tool in self.builder.configured(key, chosen):
                     self._check_name(tool.name, tools, ("tools", key))
                     tools[tool.name] = tool
             except BrokenOperation as error:
@@ -138,7 +146,7 @@ class Catalog:
             return
         wanted = self.operations.included(include) if include else set(self.api.operations)
         named = self.operations.by_globs(include, "include") if include else set()
-        covered = {route for tool in configured if not tool.handler for route in tool.operations}
+        covered = {route for tool in configured if not tool.has_steps for route in tool.operations}
         taken = {tool.name.removeprefix(self.prefix) for tool in configured}
         names = name_operations(self.api.operations, self.prefix)
         retired: list[Operation] = []
@@ -178,7 +186,8 @@ class Catalog:
 
     def _check_guidance(self, tool: Tool, path: KeyPath, configured: list[str]) -> None:
         chosen, known = tool.settings, [*configured, *self.selected]
-        for other in chosen.not_for if isinstance(chosen.not_for, dict) else ():
+        alternatives = chosen.not_for if isinstance(chosen.not_for, dict) else {}
+        for other in alternatives:
             if self.prefix + other not in known:
                 raise SettingError((*path, "not_for", other), f"unknown tool '{other}'.{did_you_mean(other, known)}")
         for index, example in enumerate(chosen.examples):

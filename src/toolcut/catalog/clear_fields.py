@@ -20,7 +20,7 @@ _EACH_ITEM = "[]"
 _ABOUT_CLEAR = "Fields to erase. With this argument, any null leaves its field alone."
 
 
-def with_clearing(tool: Tool, *, is_filled: bool) -> Schema:
+def with_clear_fields(tool: Tool, *, is_filled: bool) -> Schema:
     """The tool's input schema, with `clear_fields` if it has a field that can be cleared.
 
     `is_filled` says that the model is known to fill every key; otherwise the host may or may not make it.
@@ -45,7 +45,7 @@ def as_filled(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     return {_marker(tool): None, **arguments}
 
 
-def mapped_back(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+def apply_clear_fields(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     """Arguments that carry `clear_fields`, as any other host would give them. Others pass unchanged."""
     marker = _marker(tool)
     if marker not in arguments:
@@ -77,10 +77,11 @@ def _clearable(tool: Tool) -> list[str]:
     """The paths, such as `address.line2` or `lines[].note`, of optional fields that the API lets be null."""
     arguments, required = tool.bindings.arguments, tool.input_schema.get("required", ())
     paths = []
-    for own in tool.members.values() if tool.redirect and tool.members else [tool]:
+    for own in tool.members.values() if tool.is_group else [tool]:
         for name, argument in own.bindings.arguments.items():
             if name in arguments:
-                paths += [name] * (argument.nullable and name not in required)
+                if argument.nullable and name not in required:
+                    paths.append(name)
                 paths += _nullable_inside(tool.input_schema["properties"][name], name)
     return list(dict.fromkeys(paths))
 

@@ -7,30 +7,15 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from toolcut.catalog.flatten import has_inputs, lift
+from toolcut.catalog.narrowing import NARROWING_KEYS, applicable_schema, checked_value, declared_schema
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
-from toolcut.model.operation import Definitions, Schema, Target
+from toolcut.model.operation import Definitions, Target
 from toolcut.model.settings import ArgumentSettings
-from toolcut.model.tool import OPTIONS, Argument, Bindings, Fixed
+from toolcut.model.tool import Argument, Bindings, Fixed
 from toolcut.schema.portable import PORTABLE_KEY
-from toolcut.schema.repair import repair
-from toolcut.schema.resolve import allows, allows_null, properties_of, types_of, variants
+from toolcut.schema.resolve import allows_null, properties_of
 from toolcut.schema.simplify import description_of
-from toolcut.schema.validate import compiles, is_valid_schema, leaf_errors, validator
-
-_KEYWORDS = {
-    **{key: key for key in ("type", "items", "enum", "format", "pattern", "minimum", "maximum")},
-    "min_length": "minLength",
-    "max_length": "maxLength",
-    "min_items": "minItems",
-    "max_items": "maxItems",
-}
-_TYPES = ("string", "integer", "number", "boolean", "array", "object")
-_KIND_NEEDED = {
-    **dict.fromkeys(("minimum", "maximum"), "number"),
-    **dict.fromkeys(("pattern", "format", "minLength", "maxLength"), "string"),
-    **dict.fromkeys(("items", "minItems", "maxItems"), "array"),
-}
 
 
 class _Entry(NamedTuple):
@@ -51,41 +36,59 @@ def curate(
     """`own` are one tool's settings, found at `path`; `shared` apply wherever a tool has such an argument."""
     if not own and not shared and not only_listed:
         return bindings
-    definitions = bindings.definitions
     entries = _entries(bindings, own, shared, path)
     untouched = dict(bindings.arguments)
+    curated, hidden, fixed = _apply(entries, untouched, bindings.definitions)
+    if only_listed:
+        unlisted = [name for name, each in untouched.items() if not each.required and not each.is_option]
+        hidden += [untouched.pop(name) for name in unlisted]
+    for name in curated:
+        if name in untouched:
+            raise SettingError((*path, name), f"the tool has another argument named '{name}'; rename or hide that one")
+    fixed = [*bindings.fixed, *fixed, *(_fix(each, each.default) for each in hidden if each.default is not UNSET)]
+    required = {name: each for name, each in untouched.items() if each.required}
+    arguments = {**required, **curated, **untouched}
+    if _restricts_a_field(entries, bindings):
+        # The whole body would be a way around a field that is pinned, hidden or narrowed.
+        arguments = {name: each for name, each in arguments.items() if each.spread or each.target != ("body",)}
+    return replace(bindings, arguments=arguments, fixed=tuple(sorted(fixed, key=lambda each: len(each.target))))
+
+
+def _apply(
+    entries: list[_Entry], untouched: dict[str, Argument], definitions: Definitions
+) -> tuple[dict[str, Argument], list[Argument], list[Fixed]]:
+    """Take each entry's argument out of `untouched`. Gives those that are shown, hidden and fixed."""
     # Inner fields first: once its object is renamed or described, a field could no longer be pinned.
     taken = {
         entry.name: take(entry.source, untouched, definitions)
         for entry in sorted(entries, key=lambda entry: -len(entry.target))
     }
-    curated: dict[str, Argument] = {}
-    unseen: list[Argument] = []
-    fixed = list(bindings.fixed)
+    shown: dict[str, Argument] = {}
+    hidden: list[Argument] = []
+    fixed: list[Fixed] = []
     for name, source, _, chosen, place in entries:
-        if (argument := taken[name]) is None:
+        argument = taken[name]
+        if argument is None:
             raise SettingError(place, f"the argument '{source}' is used twice")
         argument = _changed(argument, name, chosen, definitions, place)
         if _is_bound(chosen):
-            value = _fitting(chosen.value, argument, definitions, place)
-            fixed.append(Fixed(argument.target, argument.schema, value, chosen.context))
+            fixed.append(_fix(argument, checked_value(chosen.value, argument, definitions, place), chosen.context))
         elif not chosen.hidden:
-            curated[name] = argument
+            shown[name] = argument
         elif argument.required:
             raise SettingError(place, "a required argument cannot be hidden; give it a `value` or a `context`")
         else:
-            unseen.append(argument)
-    if only_listed:
-        unseen += [untouched.pop(n) for n, a in list(untouched.items()) if not a.required and a.target[0] != OPTIONS]
-    if clash := next((name for name in curated if name in untouched), None):
-        raise SettingError((*path, clash), f"the tool has another argument named '{clash}'; rename or hide that one")
-    fixed += [Fixed(each.target, each.schema, each.default) for each in unseen if each.default is not UNSET]
-    arguments = {**{n: a for n, a in untouched.items() if a.required}, **curated, **untouched}
+            hidden.append(argument)
+    return shown, hidden, fixed
+
+
+def _fix(argument: Argument, value: Any, context: str | None = None) -> Fixed:
+    return Fixed(argument.target, argument.schema, value, context, argument.is_option)
+
+
+def _restricts_a_field(entries: list[_Entry], bindings: Bindings) -> bool:
     fields = {each.target for each in bindings.arguments.values() if each.target[0] == "body" and each.target[1:]}
-    if any(entry.target[:2] in fields and _restricts(entry.chosen) for entry in entries):
-        # The whole body would be a way around a field that is pinned, hidden or narrowed.
-        arguments = {name: each for name, each in arguments.items() if each.spread or each.target != ("body",)}
-    return replace(bindings, arguments=arguments, fixed=tuple(sorted(fixed, key=lambda each: len(each.target))))
+    return any(entry.target[:2] in fields and _restricts(entry.chosen) for entry in entries)
 
 
 def _entries(
@@ -108,9 +111,9 @@ def _entries(
         if (entry := located(name, chosen, ("arguments", name))) is None:
             continue
         for each in (entry, *_namesakes(entry, bindings)):
-            twin = next((index for index, other in enumerate(entries) if other.target == each.target), None)
-            if twin is not None:
-                entries[twin] = _combined(entries[twin], each)
+            same = next((index for index, other in enumerate(entries) if other.target == each.target), None)
+            if same is not None:
+                entries[same] = _combined(entries[same], each)
             elif any(other.name == each.name for other in entries):
                 raise SettingError((*path, each.name), "an entry under the file's `arguments` has this name too")
             else:
@@ -119,12 +122,12 @@ def _entries(
 
 
 def _namesakes(entry: _Entry, bindings: Bindings) -> list[_Entry]:
-    """An operation may take its tenant in the path and again in the body. The host's word holds for both."""
+    """An operation may take its tenant in the path and again in the body. The host's value holds for both."""
     return [
         entry._replace(name=each.name, source=each.name, target=each.target)
         for each in bindings.arguments.values()
         if entry.chosen.context is not None and "." not in entry.source and each.target != entry.target
-        if each.target[0] != OPTIONS and snake_case(each.target[-1]) == snake_case(entry.target[-1])
+        if not each.is_option and snake_case(each.target[-1]) == snake_case(entry.target[-1])
     ]
 
 
@@ -134,7 +137,7 @@ def _combined(own: _Entry, shared: _Entry) -> _Entry:
         return own
     if _is_bound(shared.chosen):
         return shared._replace(name=own.name)
-    unset = [key for key in (*_KEYWORDS, "description", "required") if getattr(own.chosen, key) is None]
+    unset = [key for key in (*NARROWING_KEYS, "description", "required") if getattr(own.chosen, key) is None]
     if own.chosen.default is UNSET and not own.chosen.hidden:
         unset.append("default")
     return own._replace(chosen=replace(own.chosen, **{key: getattr(shared.chosen, key) for key in unset}))
@@ -145,7 +148,7 @@ def _is_bound(chosen: ArgumentSettings) -> bool:
 
 
 def _restricts(chosen: ArgumentSettings) -> bool:
-    return _is_bound(chosen) or chosen.hidden or any(getattr(chosen, key) is not None for key in _KEYWORDS)
+    return _is_bound(chosen) or chosen.hidden or any(getattr(chosen, key) is not None for key in NARROWING_KEYS)
 
 
 def find_argument(name: str, arguments: Mapping[str, Argument]) -> Argument | None:
@@ -177,18 +180,6 @@ def take(source: str, arguments: dict[str, Argument], definitions: Definitions) 
     )
 
 
-def declared_schema(chosen: ArgumentSettings, place: KeyPath) -> Schema:
-    if chosen.type not in (None, *_TYPES):
-        raise SettingError((*place, "type"), f"must be one of: {', '.join(_TYPES)}")
-    if chosen.pattern is not None and not compiles(chosen.pattern):
-        raise SettingError((*place, "pattern"), "not a valid regular expression")
-    if chosen.items is not None and ("$ref" in repr(chosen.items) or not is_valid_schema(chosen.items)):
-        raise SettingError((*place, "items"), "must be a JSON Schema with no $ref, such as {type: string}")
-    if chosen.enum == []:
-        raise SettingError((*place, "enum"), "must list at least one value")
-    return {keyword: getattr(chosen, key) for key, keyword in _KEYWORDS.items() if getattr(chosen, key) is not None}
-
-
 def _changed(
     argument: Argument, name: str, chosen: ArgumentSettings, definitions: Definitions, place: KeyPath
 ) -> Argument:
@@ -198,47 +189,17 @@ def _changed(
             place, f"an argument's name is letters, digits and underscores; write NAME: {{from: {name}}}"
         )
     if narrower := declared_schema(chosen, place):
-        narrower = _applicable(narrower, argument, definitions, place)
+        narrower = applicable_schema(narrower, argument, definitions, place)
         argument = replace(argument, schema={"allOf": [argument.schema, narrower]}, narrowed=True)
     if chosen.default is not UNSET:
-        argument = replace(argument, required=False, default=_fitting(chosen.default, argument, definitions, place))
+        argument = replace(
+            argument, required=False, default=checked_value(chosen.default, argument, definitions, place)
+        )
     required = argument.required if chosen.required is None else chosen.required
     if not required and argument.default is UNSET and argument.target[0] == "path":
         raise SettingError(place, "a path value cannot be optional without a `default`")
     description, narrowed = chosen.description or argument.description, argument.narrowed or bool(chosen.required)
     return replace(argument, name=name, description=description, required=required, narrowed=narrowed)
-
-
-def _applicable(narrower: Schema, argument: Argument, definitions: Definitions, place: KeyPath) -> Schema:
-    """JSON Schema passes over a bound on a value of another type, so a bound also demands its type."""
-    forms = [form for form in variants(argument.schema, definitions) if types_of(form) != ["null"]]
-    own = {key: value for key, value in narrower.items() if key == "type" or _KIND_NEEDED.get(key) == "array"}
-    is_list = all(set(types_of(form)) - {"null"} == {"array"} for form in forms)
-    if is_list and own != narrower and not any(isinstance(value, list) for value in narrower.get("enum", ())):
-        item = replace(argument, schema={"anyOf": [form.get("items", {}) for form in forms]})
-        inner = {**own.get("items", {}), **{key: narrower[key] for key in narrower if key not in own}}
-        return {**own, "items": _applicable(inner, item, definitions, place)}
-    for key in narrower.keys() & _KIND_NEEDED.keys():
-        kind = _KIND_NEEDED[key]
-        fits = any(allows(types_of(form), "integer" if kind == "number" else kind) for form in forms)
-        if not fits:
-            raise SettingError(place, f"{snake_case(key)} applies to a value of type {kind}, which this is not")
-        narrower = {"type": [kind, "null"] if argument.nullable else kind, **narrower}
-    if "enum" in narrower:
-        narrower["enum"] = [_fitting(value, argument, definitions, (*place, "enum")) for value in narrower["enum"]]
-    return narrower
-
-
-def _fitting(value: Any, argument: Argument, definitions: Definitions, place: KeyPath) -> Any:
-    """A value from the settings, checked now so that it cannot fail every call later."""
-    if value is UNSET:
-        return value
-    check = validator(argument.schema, definitions)
-    spellings = [value, repair(value, argument.schema, definitions), *([str(value)] if type(value) is int else [])]
-    for spelling in spellings:
-        if check.is_valid(spelling):
-            return spelling
-    raise SettingError(place, f"the API does not accept this value: {next(leaf_errors(check, value)).message}")
 
 
 def _unknown(source: str, bindings: Bindings) -> str:

@@ -7,28 +7,26 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from toolcut.catalog.clear_fields import with_clearing
+from toolcut.catalog.clear_fields import with_clear_fields
 from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.common.jsontext import encode
 from toolcut.model.operation import Schema
 from toolcut.model.problem import Problem
-from toolcut.model.tool import HARMLESS, READ, Tool
+from toolcut.model.tool import HARMLESS, READ, Forward, RunBuiltIn, Tool
 from toolcut.schema.dialects import ANTHROPIC_STRICT, GEMINI, OPENAI_STRICT, Inexpressible, Profile, translate
 
 Definition = dict[str, Any]
 
-_NEVER_LEAVE_THE_SERVER = frozenset({"search_tools", "describe_tool", "read_result", "cancel_call"})
-_STAND_IN_FOR_THE_REST = frozenset({"search_tools", "describe_tool", "call_read_tool", "call_write_tool"})
-
 
 def _mcp(tool: Tool, schema: Schema, strict: bool) -> Definition:
+    action = tool.action
     annotations = {"readOnlyHint": tool.level == READ, "destructiveHint": tool.level > HARMLESS}
     if _is_safe_to_repeat(tool):
         annotations["idempotentHint"] = True
-    if tool.name in _NEVER_LEAVE_THE_SERVER:
+    if isinstance(action, RunBuiltIn) and action.is_local:
         annotations["openWorldHint"] = False
     definition = {**_named(tool), "inputSchema": schema, "annotations": annotations}
-    if tool.name in _STAND_IN_FOR_THE_REST:
+    if isinstance(action, Forward) or (isinstance(action, RunBuiltIn) and action.stands_in):
         # Claude Code would otherwise hide these behind a search of its own.
         definition["_meta"] = {"anthropic/alwaysLoad": True}
     return definition
@@ -107,7 +105,7 @@ def render(
 
 def strict_schema(tool: Tool, profile: Profile, spent: Counter[str] | None = None) -> Schema:
     """Raises Inexpressible."""
-    schema = with_clearing(tool, is_filled=True) if profile.fills_every_key else tool.input_schema
+    schema = with_clear_fields(tool, is_filled=True) if profile.fills_every_key else tool.input_schema
     return translate(schema, profile, spent)
 
 
@@ -121,6 +119,6 @@ def _named(tool: Tool) -> Definition:
 
 
 def _is_safe_to_repeat(tool: Tool) -> bool:
-    if tool.is_built_in:
-        return tool.name in ("confirm_call", "cancel_call")
+    if isinstance(tool.action, RunBuiltIn):
+        return tool.action.is_idempotent
     return tool.operation is not None and tool.level != READ and tool.operations[0].startswith(("PUT ", "DELETE "))

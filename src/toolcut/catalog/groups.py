@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.catalog.arguments import handler_bindings
+from toolcut.catalog.arguments import own_bindings
 from toolcut.common.errors import did_you_mean
 from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
-from toolcut.model.tool import Argument, Bindings, Definition, Tool
+from toolcut.model.tool import Argument, Bindings, Definition, PickAction, Tool
 from toolcut.schema.prose import brief
 
 ACTION = "action"
@@ -27,14 +27,14 @@ def group_tool(
         operations=tuple(route for member in members.values() for route in member.operations),
         api=highest.api,
         settings=chosen,
-        members=members,
-        redirect=partial(_pick, members),
+        action=PickAction(members),
         bind=partial(_bindings, members),
         define=define,
     )
 
 
-def _pick(members: Mapping[str, Tool], arguments: dict[str, Any]) -> tuple[Tool, Any]:
+def pick_action(members: Mapping[str, Tool], arguments: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
+    """The member that a call of a group is for, with that member's arguments. Raises CallError."""
     action = arguments.get(ACTION)
     if not isinstance(action, str) or action not in members:
         hint = did_you_mean(str(action), members) if action else ""
@@ -56,11 +56,11 @@ def _bindings(members: Mapping[str, Tool]) -> Bindings:
         first = next(iter(by_action.values()))
         everywhere = len(by_action) == len(members)
         required = everywhere and all(argument.required for argument in by_action.values())
-        users = ", ".join(action + " (required)" * argument.required for action, argument in by_action.items())
+        users = ", ".join(f"{action} (required)" if each.required else action for action, each in by_action.items())
         is_plain = required or (everywhere and "(required)" not in users)
         description = first.description if is_plain else f"For {users}: {first.description or name}"
         schema = {"anyOf": [argument.schema for argument in by_action.values()]} if len(by_action) > 1 else first.schema
         arguments.append(
             replace(first, target=("body", name), schema=schema, description=description, required=required)
         )
-    return handler_bindings(arguments, next(iter(members.values())).bindings.definitions)
+    return own_bindings(arguments, next(iter(members.values())).bindings.definitions)

@@ -5,7 +5,7 @@ from msgspec import UNSET
 from toolcut.common.jsontext import dumps, encode
 from toolcut.model.operation import Schema
 from toolcut.model.tool import Argument, Bindings, Definition
-from toolcut.schema.files import FILE_TITLE, shown_file_schema
+from toolcut.schema.files import holds_files, is_file, shown_file_schema
 from toolcut.schema.prose import brief
 from toolcut.schema.simplify import described, simplify
 
@@ -77,9 +77,9 @@ def _budgets(bindings: Bindings, roomy: bool) -> list[tuple[Argument, int]]:
 
 
 def _file_view(schema: Schema, with_paths: bool) -> Schema | None:
-    if schema.get("title") == FILE_TITLE:
+    if is_file(schema):
         return shown_file_schema(with_paths)
-    if schema.get("items", {}).get("title") == FILE_TITLE:
+    if holds_files(schema):
         return {"type": "array", "items": shown_file_schema(with_paths)}
     return None
 

@@ -21,8 +21,8 @@ def infer_level(operation: Operation) -> tuple[int, str]:
     """The level, and the reason for it. Never reads the operation's inputs, which would be slow."""
     level, reason = _of_read(operation) if operation.read_only else _of_write(operation)
     # An operation from a .graphql file has whatever name its author chose, so the fields that it calls count too.
-    for name in operation.extensions.get("x-calls", ()) if operation.protocol == "graphql" else ():
-        called = dataclasses.replace(operation, id=name, route=name, summary="", description="", extensions={})
+    for name in operation.called_fields:
+        called = dataclasses.replace(operation, id=name, route=name, summary="", description="", called_fields=())
         level, reason = max((level, reason), infer_level(called), key=itemgetter(0))
     if level < SENSITIVE and operation.extensions:
         for flag in _APPROVAL_FLAGS:

@@ -27,7 +27,7 @@ def command(given: tuple[str, ...], name: str | None, as_json: bool) -> None:
     if not Path(path).is_file():
         raise ToolcutError(f"there is no file '{path}'; `toolcut init` drafts one. A route needs quotes")
     with load(path, offline=True) as toolset:
-        tool, file = add_tool(toolset.parts[0], operation, name)
+        tool, file = add_tool(toolset.apis[0], operation, name)
         file.save()
         print_tools([tool], as_json)
         say(f"Added {tool.name} to {path}. Review it; a running server takes it up after a restart.", err=True)

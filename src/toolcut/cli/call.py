@@ -15,7 +15,6 @@ from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.result import Result
 from toolcut.toolset import Toolset, load
-from toolcut.toolset.builtins.results import read_stored
 
 
 @click.command("call")
@@ -72,7 +71,7 @@ def _whole_reply(toolset: Toolset, result: Result, context: dict[str, str], is_s
         return result.attachments[0].content
     # What read_result selects is a part of its stored reply, and is saved as it is shown.
     if result.omitted and not is_selection:
-        stored = toolset.run_sync(read_stored(toolset, result.omitted.get("result_id", ""), context))
+        stored = toolset.run_sync(toolset.read_stored(result.omitted.get("result_id", ""), context))
         if stored is None:
             raise ToolcutError("the whole reply could not be stored, so it cannot be saved")
         return stored.content

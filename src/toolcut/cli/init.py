@@ -41,7 +41,7 @@ def command(
     if path.exists() and not force and not is_printed:
         raise ToolcutError(f"{output} exists; give another name with -o, or replace it with --force")
     with load(source, **settings) as toolset:
-        if not is_printed and str(path.resolve()) == toolset.parts[0].settings.source:
+        if not is_printed and str(path.resolve()) == toolset.apis[0].settings.source:
             raise ToolcutError(f"{output} is the description itself; give another name with -o")
         drafted = draft(toolset, path.parent, goal, count, model)
         if is_printed:

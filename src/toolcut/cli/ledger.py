@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from toolcut.cli.exit_codes import FAILED
+from toolcut.cli.options import command_clock
 from toolcut.cli.output import say
 from toolcut.common.errors import ToolcutError
 from toolcut.sources.settings_file import read_settings
@@ -24,11 +25,16 @@ store_option = click.option(
 source_and_key = click.argument("source_and_key", metavar="[SOURCE] KEY", nargs=-1, required=True)
 
 
+def open_store(source: str | None, url: str | None) -> closing[Store]:
+    """The store that `url` or the source's settings name. The API's description is not read."""
+    settings, _ = read_settings(source or {}, {"store": url} if url else {})
+    return closing(Store(settings.store, command_clock()))
+
+
 @contextmanager
 def open_ledger(source: str | None, url: str | None) -> Iterator[Ledger]:
-    """Up to date with the clock. The API's description is not read."""
-    settings, _ = read_settings(source or {}, {"store": url} if url else {})
-    with closing(Store(settings.store)) as store:
+    """The ledger, up to date with the clock."""
+    with open_store(source, url) as store:
         wait(store.ledger.sweep())
         yield store.ledger
 
@@ -55,7 +61,7 @@ def entry_in(ledger: Ledger, key: str, *states: State) -> Entry:
             f"toolcut: no staged call has the key '{key}'. `toolcut pending` lists them; a shared store needs --store.",
             err=True,
         )
-    elif (state := "expired" if entry.is_overdue else entry.state) not in states:
+    elif (state := "expired" if entry.is_overdue(command_clock().time()) else entry.state) not in states:
         say(f"toolcut: {key} is no longer waiting: its state is '{state}'.", err=True)
     else:
         return entry

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from toolcut.cli.exit_codes import FAILED
-from toolcut.cli.options import json_option, source_argument, source_options
+from toolcut.cli.options import command_clock, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.common.errors import ToolcutError
 from toolcut.model.result import CallError
@@ -42,8 +42,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Sign in to the API with OAuth2. The token is kept in the state folder, for this API alone, and renews itself."""
-    with load(source, **settings) as toolset:
-        credentials = toolset.parts[0].executor.credentials
+    with load(source, clock=command_clock(), **settings) as toolset:
+        credentials = toolset.apis[0].credentials
     scheme = _chosen_scheme(credentials, scheme)
     grants = credentials.oauth[scheme]
     try:

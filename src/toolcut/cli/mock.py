@@ -43,7 +43,7 @@ def command(
         mock_server(source, port=port, seed=seed, items=items, faults=faults, **settings) as mock,
     ):
         mock.on_exchange = log
-        api = mock.part.api
+        api = mock.loaded.api
         print_problems(api.problems)
         if as_json:
             say(dumps({"url": mock.url, "operations": len(api.operations)}))

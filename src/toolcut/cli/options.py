@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from toolcut.common.clock import Clock
+
 USUAL_FILE = "toolcut.yaml"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -62,3 +64,8 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_SOURCE_OPTIONS):
         with_settings = option(with_settings)
     return with_settings
+
+
+def command_clock() -> Clock:
+    """The real clock, unless the command was invoked with another as click's `obj`."""
+    return click.get_current_context().ensure_object(Clock)

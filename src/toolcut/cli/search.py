@@ -20,7 +20,7 @@ def command(source: str, query: tuple[str, ...], limit: int, settings: dict[str,
     """Find the tools for a task, best first, with the lookups for the ids that they need."""
     with load(source, **settings) as toolset:
         found = toolset.search(" ".join(query), limit)
-        found = [tool for tool in found if toolset.part_of(tool).catalog.defined([tool])]
+        found = [tool for tool in found if toolset.api_of(tool).catalog.defined([tool])]
         if found or as_json:
             print_tools(found, as_json)
         else:

@@ -10,6 +10,7 @@ Terms = Mapping[str, str]
 
 
 def key_for(keys: Iterable[str], name: str, terms: Terms | None = None) -> str | None:
+    """The key that `name` stands for, in any spelling. A key of exactly that name wins."""
     if name in keys:
         return name
     wanted = snake_case(name)
@@ -18,6 +19,14 @@ def key_for(keys: Iterable[str], name: str, terms: Terms | None = None) -> str |
             if (terms.get(snake_case(key)) or terms.get(key)) == name or key == (terms.get(wanted) or terms.get(name)):
                 return key
     return next((key for key in keys if snake_case(key) == wanted), None) if wanted else None
+
+
+def key_shown_as(keys: Iterable[str], name: str, terms: Terms) -> str | None:
+    """As `key_for`, but only by the name that results show: `user_name` finds `userName`, and not the reverse."""
+    for key in keys:
+        if (terms.get(snake_case(key)) or terms.get(key) or snake_case(key)) == name:
+            return key
+    return None
 
 
 def value_at(data: Any, path: FieldPath, terms: Terms | None = None) -> Any:

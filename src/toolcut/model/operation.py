@@ -125,6 +125,8 @@ class Operation:
     extensions: Mapping[str, Any] = field(default_factory=dict, repr=False)
     narrow: Callable[[Sequence[str]], Operation] | None = field(default=None, repr=False)
     """Gives the same operation asking for only these dotted fields, where the protocol can."""
+    called_fields: tuple[str, ...] = field(default=(), repr=False)
+    """For a document that its author named, the API's own fields that it calls."""
     detail: Any = field(default=None, repr=False)
     """Whatever the protocol's source hands to its codec."""
 

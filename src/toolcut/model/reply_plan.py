@@ -1,18 +1,14 @@
-"""How a tool's replies are read: the catalog plans it, and the runtime carries it out."""
+"""How a tool's replies are handled: the catalog plans it, and the runtime carries it out."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
 from msgspec import Struct
 
 from toolcut.common.paths import FieldPath
 from toolcut.model.operation import Schema, Target
 from toolcut.model.units import Unit
-
-if TYPE_CHECKING:
-    from toolcut.model.tool import Tool
 
 FieldTree = dict[str, "FieldTree | None"]
 """Chosen keys, each with the keys chosen inside it, or None for all of it."""
@@ -61,27 +57,9 @@ class Paging(Struct, frozen=True):
         return bool(self.page or self.offset or self.token or self.last_id)
 
 
-class RelatedTools(Protocol):
-    """What the other selected tools mean for one tool's results. Nothing outside `scope` is ever named."""
-
-    def is_written_back(self, tool: Tool) -> bool:
-        """Whether a PUT replaces what this tool reads."""
-        ...
-
-    def takes(self, tool: Tool, name: str) -> bool:
-        """Whether a tool that could follow this one has an input of this snake_case name."""
-        ...
-
-    def suggestions(self, tool: Tool, code: str, values: Mapping[str, Any], scope: str | None) -> list[dict[str, Any]]:
-        """Calls that could get past an error with this code."""
-        ...
-
-    def actions(self, tool: Tool, data: Any, values: Mapping[str, Any], scope: str | None) -> list[dict[str, Any]]:
-        """Calls that the settings and the description's links offer for this data."""
-        ...
-
-
 class ReplyPlan(Struct, frozen=True):
+    """What is known about a tool's replies before one comes."""
+
     options: dict[str, Schema] = {}
     """Arguments that toolcut itself answers, such as `cursor`, with the schema shown for each."""
     hidden: frozenset[Target] = frozenset()
@@ -90,4 +68,3 @@ class ReplyPlan(Struct, frozen=True):
     """Set when the tool lists, or may."""
     fields: Fields | None = None
     units: dict[FieldPath, Unit] = {}
-    related: RelatedTools | None = None

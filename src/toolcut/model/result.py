@@ -48,6 +48,10 @@ _REMEDIATIONS: dict[Code, str] = {
 }
 
 
+RESULT_URI = "toolcut://results/"
+"""What a stored reply's handle is prefixed with, to make a URI."""
+
+
 class Attachment(Struct, frozen=True):
     """Bytes that travel beside the envelope, such as an image."""
 
@@ -107,17 +111,34 @@ class CallError(Exception):
         retryable: bool = False,
         retry_after: float | None = None,
         maybe_processed: bool = False,
+        http_status: int | None = None,
     ) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
         self.remediation = remediation or _REMEDIATIONS[code]
-        self.details = details or {}
+        self.details = {"http_status": http_status, **(details or {})} if http_status else details or {}
         self.suggestions = list(suggestions)
         self.retryable = retryable
         self.retry_after = retry_after
         self.maybe_processed = maybe_processed
         """Whether the API may have acted on the request, which rules out sending a write again."""
+        self.http_status = http_status
+        """The status of the reply that this is about. Decisions go by this, and never by `details`."""
+
+    @property
+    def follows_success(self) -> bool:
+        """Whether the API answered with success, and only the size of its reply is at fault."""
+        return self.code == "RESPONSE_TOO_LARGE" and self.http_status is not None and self.http_status < 300
+
+    def replace(self, **changes: Any) -> CallError:
+        """A copy with other attributes. An error is never changed, since several calls may share one."""
+        changed = CallError(self.code, changes.get("message", self.message))
+        vars(changed).update(vars(self), **changes)
+        return changed
+
+    def with_details(self, **details: Any) -> CallError:
+        return self.replace(details={**self.details, **details})
 
     def to_result(self, staged: Staged | None = None) -> Result:
         error = {"code": self.code, "message": self.message, "remediation": self.remediation}

@@ -16,13 +16,12 @@ from toolcut.model.settings import ToolSettings
 
 READ, HARMLESS, CHANGE, SENSITIVE, IRREVERSIBLE = 1, 2, 3, 4, 5
 
-OPTIONS = "options"
-"""The location, in Values, of the arguments that toolcut answers itself. They are never sent."""
 
 BUILT_IN_NAMES = frozenset(
     {"confirm_call", "cancel_call", "read_result", "check_job"}
     | {"search_tools", "describe_tool", "call_read_tool", "call_write_tool"}
 )
+"""No other tool may have one of these names."""
 
 
 class Argument(Struct, frozen=True):
@@ -44,6 +43,8 @@ class Argument(Struct, frozen=True):
     """Whether the value's keys are added to the target object, and do not replace it."""
     to_wire: Callable[[Any], Any] | None = None
     """Converts a value that `schema` accepts to the API's own form. Raises ValueError."""
+    is_option: bool = False
+    """Whether toolcut answers it itself, as it does `cursor`. It is never sent, and `target` is only its name."""
 
 
 class Fixed(Struct, frozen=True):
@@ -53,6 +54,7 @@ class Fixed(Struct, frozen=True):
     schema: Schema
     value: Any = UNSET
     context: str | None = None
+    is_option: bool = False
 
 
 class Bindings(Struct, frozen=True):
@@ -75,24 +77,69 @@ class Definition(Struct, frozen=True):
     """Whether `input_schema` leaves out part of an argument's structure."""
 
 
+class SendOperation(Struct, frozen=True):
+    """Sends one operation of the API."""
+
+    operation: Operation
+
+
+class RunSteps(Struct, frozen=True):
+    """A composite tool: runs the `steps` of its settings under one approval."""
+
+    members: Mapping[str, Tool]
+    """Each step's own tool, by the step's id."""
+
+
+class PickAction(Struct, frozen=True):
+    """A group: hands the call to the member that its argument `action` names, which is gated at its own level."""
+
+    members: Mapping[str, Tool]
+
+
 class Invocation(Protocol):
-    """What the runtime offers to a tool's handler."""
+    """What the runtime offers to a Python tool while it runs."""
 
-    values: dict[str, Any]
-    """The checked arguments, under `body`."""
+    @property
+    def context(self) -> Mapping[str, Any]: ...
 
-    async def invoke(self, tool: Tool, arguments: dict[str, Any]) -> Any:
-        """Run one step under the approval that this call already has, and give its whole reply. Raises CallError."""
+    async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
+        """Run one operation under the approval that this call already has. Gives its whole reply, or raises."""
         ...
 
-    async def present(self, data: Any) -> Result:
-        """Shape `data` as this tool's result."""
-        ...
+
+class RunFunction(Struct, frozen=True):
+    """A Python tool: runs a function, which may call the operations in `members`."""
+
+    run: Callable[[dict[str, Any], Invocation], Awaitable[Any]]
+    """Takes the checked arguments, and gives JSON data."""
+    members: Mapping[str, Tool]
+
+
+class RunBuiltIn(Struct, frozen=True):
+    """One of toolcut's own tools. It is not gated, so its level only tells hosts how far it can lead."""
+
+    run: Callable[[Any], Awaitable[Result]]
+    """Takes the runtime's Call."""
+    is_local: bool = False
+    """Whether it never reaches the API."""
+    is_idempotent: bool = False
+    stands_in: bool = False
+    """Whether it stands in for a catalog that is too large to list."""
+
+
+class Forward(Struct, frozen=True):
+    """A built-in that hands the call to the tool which its argument `name` names."""
+
+    reads_only: bool
+
+
+Action = SendOperation | RunSteps | PickAction | RunFunction | RunBuiltIn | Forward
+"""What a tool does when it is called. Its type is the tool's kind."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tool:
-    """A tool sends one `operation`, runs a `handler`, or hands the call to another tool through `redirect`."""
+    """Something that a model can call. Its bindings and its definition are built on first use."""
 
     name: str
     level: int
@@ -101,13 +148,7 @@ class Tool:
     api: str = field(default="", repr=False)
     """Which of several APIs served together this belongs to."""
     settings: ToolSettings = field(default=ToolSettings(), repr=False)
-    operation: Operation | None = field(default=None, repr=False)
-    handler: Callable[[Any], Awaitable[Result]] | None = field(default=None, repr=False)
-    """Takes the runtime's Call, which is an Invocation."""
-    redirect: Callable[[dict[str, Any]], tuple[Tool, Any]] | None = field(default=None, repr=False)
-    """Takes the arguments as given, and gives the tool to call with its arguments. Raises CallError."""
-    members: Mapping[str, Tool] = field(default_factory=dict, repr=False)
-    """The tools behind a group's actions or a composite's steps. They are not listed."""
+    action: Action = field(repr=False)
     bind: Callable[[], Bindings] = field(repr=False)
     define: Callable[[Tool], Definition] = field(repr=False)
 
@@ -128,5 +169,27 @@ class Tool:
         return self.definition.input_schema
 
     @property
+    def operation(self) -> Operation | None:
+        """The one operation that it sends, if it is of that kind."""
+        return self.action.operation if type(self.action) is SendOperation else None
+
+    @property
+    def members(self) -> Mapping[str, Tool]:
+        """The tools behind its actions, its steps or its function. They are not listed."""
+        return self.action.members if isinstance(self.action, _WITH_MEMBERS) else {}
+
+    @property
+    def is_group(self) -> bool:
+        return isinstance(self.action, PickAction)
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it runs its members under its own approval, as a composite tool and a Python tool do."""
+        return isinstance(self.action, RunSteps | RunFunction)
+
+    @property
     def is_built_in(self) -> bool:
-        return self.name in BUILT_IN_NAMES
+        return isinstance(self.action, RunBuiltIn | Forward)
+
+
+_WITH_MEMBERS = (RunSteps, PickAction, RunFunction)

@@ -1,1 +1,1 @@
-"""The one call path: validate, bind, gate, claim, send, classify, shape."""
+"""The one call path: bind, gate, send, page, project, fit. Start at `executor`."""

@@ -1,30 +1,21 @@
-"""One call on its way along the call path."""
+"""One call, as the stages of the call path see it."""
 
-from __future__ import annotations
-
-import asyncio
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
-from toolcut.common.jsontext import digest
 from toolcut.model.message import Request
 from toolcut.model.operation import Values
-from toolcut.model.result import Result
+from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.staged import Approve
-from toolcut.model.tool import OPTIONS, Tool
+from toolcut.model.tool import READ, Tool
 from toolcut.wire.auth.credentials import CallerCredentials
-
-if TYPE_CHECKING:
-    from toolcut.runtime.executor import Executor
-    from toolcut.runtime.journal import Journal
 
 
 class Caller(Struct, frozen=True):
-    """The host's word on a call. The model can set none of it."""
+    """What the host says about a call. The model can set none of it."""
 
     context: Mapping[str, Any] = {}
     scope: str | None = None
@@ -37,40 +28,40 @@ class Caller(Struct, frozen=True):
         return str(self.context.get("user") or "")
 
 
-@dataclass(eq=False)
-class Call:
-    executor: Executor
+class Call(Struct, frozen=True):
+    """A tool, who calls it and with what. A stage that learns more about it gives back a new Call."""
+
     tool: Tool
     caller: Caller
-    keys: CallerCredentials
-    arguments: dict[str, Any] = field(default_factory=dict)
+    credentials: CallerCredentials
+    owner: str
+    """What staged calls, cursors and stored replies are bound to: a digest of API, scope, caller and credential."""
+
+    # Binding adds these.
+    arguments: dict[str, Any] = {}
     """As the model named them, after repairs."""
-    values: Values = field(default_factory=dict)
+    values: Values = {}
+    """The operation's inputs, by their place on the wire."""
+    options: dict[str, Any] = {}
+    """The arguments that toolcut answers itself: `cursor`, `limit` and `include_details`."""
     request: Request | None = None
-    key: str | None = None
-    """Seeds the idempotency key that goes upstream. Set for a write, once it is claimed."""
-    accepted: bool = False
-    """Whether the API has answered this call's own request with success."""
-    journal: Journal | None = None
+
+    # These are set when it starts to run.
+    deadline: float = math.inf
+    """On the event loop's clock. Waiting for a person does not count toward it."""
+    write_key: str | None = None
+    """For a write that is claimed, the seed of the idempotency key that goes to the API."""
 
     @property
-    def options(self) -> dict[str, Any]:
-        options: dict[str, Any] = self.values.get(OPTIONS, {})
-        return options
+    def writes(self) -> bool:
+        return self.tool.level != READ
 
-    @cached_property
-    def owner(self) -> str:
-        """What staged calls, cursors and stored replies are bound to: toolset, scope, caller and credential."""
-        identity = {key: str(self.caller.context.get(key) or "") for key in self.executor.identity_keys}
-        return digest(self.executor.identity, self.caller.scope, identity, self.keys.fingerprint)
+    @property
+    def plan(self) -> ReplyPlan:
+        return self.tool.bindings.reply_plan
 
-    @cached_property
-    def deadline(self) -> float:
-        """On the event loop's clock. It starts at first use, so waiting for a person does not count."""
-        return asyncio.get_running_loop().time() + self.executor.settings.limits.deadline
-
-    async def invoke(self, tool: Tool, arguments: dict[str, Any]) -> Any:
-        return await self.executor.run_step(self, tool, arguments)
-
-    async def present(self, data: Any) -> Result:
-        return await self.executor.responder.present(self, data)
+    @property
+    def input_arguments(self) -> dict[str, Any]:
+        """`arguments` without the options."""
+        declared = self.tool.bindings.arguments
+        return {name: value for name, value in self.arguments.items() if not declared[name].is_option}

@@ -1,136 +1,226 @@
-"""The one call path, for the tools of one API."""
+"""The one call path. Read it from `call` down: bind, gate, send, page, project, fit."""
 
+import asyncio
 import logging
-import traceback
+from collections.abc import Collection
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from toolcut.common.errors import BrokenOperation
-from toolcut.model.message import Request
-from toolcut.model.operation import Api, Operation, Values
+from msgspec.structs import replace
+
+from toolcut.model.message import Payload
+from toolcut.model.operation import Api
+from toolcut.model.related import Related
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Settings
-from toolcut.model.tool import READ, Tool
-from toolcut.runtime.binding import Binder, as_arguments
+from toolcut.model.tool import RunBuiltIn, Tool
+from toolcut.runtime.binding.stage import Binding
 from toolcut.runtime.call import Call, Caller
-from toolcut.runtime.gate import Gate
-from toolcut.runtime.results import Responder
-from toolcut.runtime.results.budget import within
-from toolcut.runtime.sender import Sender
-from toolcut.runtime.tracing import is_tracing, traced
-from toolcut.store import Store, StoreError
+from toolcut.runtime.failures import as_call_error, explain_failure
+from toolcut.runtime.handles import HandleStore
+from toolcut.runtime.jobs.detect import find_job, with_job_warning
+from toolcut.runtime.jobs.tracker import JobReport, JobTracker
+from toolcut.runtime.journal import Journal
+from toolcut.runtime.paging.page import Page, continue_list, encode_page, item_limit, with_size
+from toolcut.runtime.paging.pager import Pager
+from toolcut.runtime.records import Cursor, Job, PageRequest, StoredReply
+from toolcut.runtime.sending.sender import Sender
+from toolcut.runtime.sending.transports import Transports
+from toolcut.runtime.shaping.budget import enforce_budget
+from toolcut.runtime.shaping.fit import Fitter
+from toolcut.runtime.shaping.project import Projection, Projector
+from toolcut.runtime.shaping.stored import read_stored_page
+from toolcut.runtime.steps import StepRunner
+from toolcut.runtime.writes.claims import InFlight
+from toolcut.runtime.writes.gate import Gate
+from toolcut.runtime.writes.outcome import Failure
+from toolcut.store import Store
 from toolcut.wire.auth.credentials import Credentials
-from toolcut.wire.protocols import BadValue, Transport, codec_for
 
 logger = logging.getLogger("toolcut")
 
 
 class Executor:
+    """The call path for the tools of one API. It holds the stages, and hands each what the last one learned."""
+
     def __init__(
-        self, api: Api, settings: Settings, credentials: Credentials, store: Store, transport: Transport | None = None
+        self,
+        api: Api,
+        settings: Settings,
+        *,
+        credentials: Credentials,
+        related: Related,
+        caller_keys: Collection[str],
+        store: Store,
+        transports: Transports,
+        in_flight: InFlight,
     ) -> None:
-        self.settings = settings
-        self.credentials = credentials
-        self.sender = Sender(settings, transport)
-        self.responder = Responder(settings, self.sender, store)
-        self.gate = Gate(store)
-        self.identity = (settings.name or api.title, settings.prefix, settings.base_url)
-        self.identity_keys = {"user"} | settings.bound_context_keys
-        """The context keys that say who is calling: `user`, and any that fills an input."""
-        self._binders: WeakKeyDictionary[Tool, Binder] = WeakKeyDictionary()
+        self._settings = settings
+        self._related = related
+        self.handles = HandleStore(store, settings.results)
+        self.binding = Binding(api, settings, credentials, caller_keys)
+        self.gate = Gate(store, settings.limits, in_flight, writer=self)
+        self._sender = Sender(settings, transports, store.clock)
+        self._jobs = JobTracker(settings, self._sender, self.handles, store.clock)
+        self._fitter = Fitter(settings, related, self.handles)
 
-    async def call(self, tool: Tool, arguments: Any, caller: Caller) -> Result:
-        """Never raises for bad arguments or a failing API."""
-        answer = self._answer(tool, arguments, caller)
-        return await (traced(tool.name, tool.level, answer) if is_tracing() else answer)
-
-    async def _answer(self, tool: Tool, arguments: Any, caller: Caller) -> Result:
+    async def call(self, tool: Tool, arguments: dict[str, Any], caller: Caller) -> Result:
+        """Answer a model's call. This never raises for bad arguments or a failing API."""
         try:
-            call = await self.begin(tool, caller)
+            call = await self.binding.identify(tool, caller)
         except CallError as error:
-            return within(error.to_result(), self.settings.limits.result_bytes)
+            return enforce_budget(error.to_result(), self._settings.limits.result_bytes)
         try:
-            self.prepare(call, as_arguments(arguments))
-            result = await (self.perform(call) if tool.level == READ or tool.is_built_in else self.gate.submit(call))
-        except CallError as error:
-            result = error.to_result()
+            call = self.binding.bind(call, arguments)
+            if isinstance(tool.action, RunBuiltIn):
+                result = await tool.action.run(call)
+            elif call.writes:
+                result = await self.gate.submit(call)  # Once the write may go, the gate calls `run_write`.
+            else:
+                result = await self._run_read(call)
         except Exception as error:
-            result = self.unexpected(call, error).to_result()
+            result = self.explain(call, as_call_error(call, error))
         logger.info("%s: %s", tool.name, result.error["code"] if result.error else result.status)
-        return await self.responder.finish(call, result)
+        return await self._fitter.finish(call, result)
 
-    async def begin(self, tool: Tool, caller: Caller) -> Call:
+    async def _run_read(self, call: Call) -> Result:
+        if handle := call.options.get("cursor", "").strip():
+            return await self.resume(call, await self.handles.require(handle, call.owner, Cursor))
+        call = self._start(call)
+        if call.tool.has_steps:
+            return await self._run_steps(call, None)
+        request, payload = await self._send(call, item_limit(call, self._settings))
+        return await self._answer(call, request, payload)
+
+    async def run_write(self, call: Call, journal: Journal | None) -> Result | Failure:
+        """Run a write that the gate has claimed. A failure says whether the API had accepted the write."""
+        call = self._start(call)
+        was_accepted = False
         try:
-            return Call(self, tool, caller, await self.credentials.for_caller(caller.context))
-        except CallError:
+            if call.tool.has_steps:
+                result = await self._run_steps(call, journal)
+            else:
+                request, payload = await self._send(call, None)
+                was_accepted = True
+                result = await self._answer(call, request, payload)
+            return await self._fitter.finish(call, result)
+        except Exception as raised:
+            error = as_call_error(call, raised, maybe_processed=True)
+            return Failure(error, was_accepted or (error.follows_success and not call.tool.has_steps))
+
+    async def _send(self, call: Call, limit: int | None) -> tuple[PageRequest, Payload]:
+        """Send the call's own request. One that lists asks for about `limit` items."""
+        request = with_size(PageRequest(call.values), call.plan.paging, limit)
+        return request, await self._sender.send(call, encode_page(call, request, self._settings))
+
+    async def _answer(self, call: Call, request: PageRequest, payload: Payload) -> Result:
+        """From the API's reply to the result: page, project, fit."""
+        if job := find_job(call, payload, self._settings):
+            return await self._report_job(call, await self._jobs.follow(call, job, payload))
+        payload = with_job_warning(call, payload)
+        pager, projector = self._pager(call), self._projector(call)
+
+        page = await pager.read(request, payload)
+        if page and projector.takes_as_one_thing(payload.data, page):
+            page = None
+        elif page:
+            page = await pager.fill(page)
+        projection = projector.project(payload, page)
+        return await self._fitter.fit(call, projection)
+
+    # Other ways in, for the built-in tools. Each joins the path at a later stage.
+
+    async def resume(self, call: Call, cursor: Cursor) -> Result:
+        """Go on where an earlier result stopped: in its stored reply, or at the API's next page."""
+        stored = await self.handles.require(cursor.result_id, call.owner, StoredReply) if cursor.result_id else None
+        if stored and not cursor.tool:
+            return await self.reread(call, stored, cursor)
+        call = self._start(continue_list(call, cursor))
+        if stored:
+            projection = Projection(read_stored_page(stored, cursor.next_page))
+        else:
+            assert cursor.next_page.request
+            pager = self._pager(call)
+            page = await pager.fetch(cursor.next_page.request, item_limit(call, self._settings))
+            projection = self._projector(call).project_page(await pager.fill(page))
+        return await self._fitter.fit(call, projection, cursor)
+
+    async def reread(self, call: Call, stored: StoredReply, place: Cursor) -> Result:
+        """Show a part of a stored reply, which was projected when it came."""
+        return await self._fitter.fit_stored(call, stored, place)
+
+    async def check_job(self, call: Call, handle: str, job: Job) -> Result:
+        call = self._start(call)
+        return await self._report_job(call, await self._jobs.check(call, handle, job))
+
+    # Ways to stop early, for callers that work with whole data.
+
+    async def read_whole(self, call: Call) -> Projection:
+        """A bound read up to "project": every page, masked and within `fields`, and not trimmed. Raises CallError."""
+        if call.writes:
+            raise CallError("PERMISSION_DENIED", f"{call.tool.name} writes, so it has to pass the gate.")
+        call = self._start(call)
+        projector = self._projector(call)
+        if call.tool.has_steps:
+            return projector.project_data(await self._step_runner(call, None).run())
+        request, payload = await self._send(call, call.options.get("limit"))
+        payload, page = await self._complete(call, request, payload)
+        if page and projector.takes_as_one_thing(payload.data, page):
+            page = None
+        return projector.project(payload, page)
+
+    async def _send_step(self, step: Call, arguments: dict[str, Any]) -> Any:
+        """One step of a composite tool, up to "page". Its author's expressions see the reply as the API gave it."""
+        step = self.binding.bind(step, arguments)
+        was_accepted = False
+        try:
+            request, payload = await self._send(step, step.options.get("limit"))
+            was_accepted = True
+            payload, page = await self._complete(step, request, payload)
+        except CallError as error:
+            if step.writes and (was_accepted or error.follows_success):
+                raise error.replace(code="OUTCOME_UNKNOWN") from None
             raise
-        except Exception as error:
-            # Not its message, which may quote the credential.
-            logger.error("the credentials callback raised %s", type(error).__name__)
-            raise CallError("AUTH_FAILED", "The host could not supply this caller's credential.") from None
+        return page.items if page else payload.data
 
-    async def perform(self, call: Call) -> Result:
-        """Run a call that is checked and, if it writes, claimed."""
-        return await (call.tool.handler(call) if call.tool.handler else self.responder.respond(call))
-
-    async def run_step(self, parent: Call, tool: Tool, arguments: dict[str, Any]) -> Any:
-        if tool.level > parent.tool.level:
+    async def _complete(self, call: Call, request: PageRequest, payload: Payload) -> tuple[Payload, Page | None]:
+        """All that a first reply leads to: its job's result, or every page of its list."""
+        if job := find_job(call, payload, self._settings):
+            return await self._jobs.finish(call, job), None
+        pager = self._pager(call)
+        if call.plan.paging and (page := await pager.read(request, payload, looks_ahead=False)):
+            return payload, await pager.read_to_end(page, call.options.get("limit"))
+        if payload.warnings:
             raise CallError(
-                "PERMISSION_DENIED", f"{tool.operations[0]} is above the level at which this tool was gated."
+                "UPSTREAM_ERROR", "A step's reply is partial.", details={"warnings": list(payload.warnings)}
             )
+        return payload, None
 
-        async def run(position: int) -> Any:
-            step = Call(self, tool, parent.caller, parent.keys, key=parent.key and f"{parent.key}:{position}")
-            step.deadline = parent.deadline
-            try:
-                self.prepare(step, arguments)
-                return await self.responder.fetch(step)
-            except CallError as error:
-                error.details["failed_step"] = f"{tool.name} ({tool.operations[0]})"
-                if step.accepted and tool.level != READ:
-                    error.code = "OUTCOME_UNKNOWN"
-                raise
+    # What the paths above share.
 
-        return await (parent.journal.run(tool, run) if parent.journal else run(0))
+    def explain(self, call: Call, error: CallError) -> Result:
+        return enforce_budget(explain_failure(call, error, self._related), self._settings.limits.result_bytes)
 
-    def encode(self, operation: Operation, values: Values) -> Request:
-        """Raises BadValue."""
-        server = self.settings.base_url or operation.server
-        if server is None:
-            remediation = "Ask the user to set base_url (--base-url). Do not retry."
-            raise CallError("INTERNAL_ERROR", "The description names no usable server for this API.", remediation)
-        return codec_for(operation.protocol).encode(operation, values, server, self.settings)
+    async def _run_steps(self, call: Call, journal: Journal | None) -> Result:
+        data = await self._step_runner(call, journal).run()
+        return await self._fitter.fit(call, self._projector(call).project_data(data))
 
-    def unexpected(self, call: Call, error: Exception, *, maybe_processed: bool = False) -> CallError:
-        """Log a failure that no CallError foresaw, and give the model a version without its text."""
-        if isinstance(error, StoreError):
-            logger.error("%s: %s", call.tool.name, error)
-            message = "The store is not available" + ("." if maybe_processed else ", so nothing was sent.")
-            return CallError(
-                "INTERNAL_ERROR", message, "Try again later.", retryable=True, maybe_processed=maybe_processed
-            )
-        logger.error("%s: %s", call.tool.name, call.keys.redactor.text("".join(traceback.format_exception(error))))
-        cause = str(error) if isinstance(error, BrokenOperation) else type(error).__name__
-        return CallError("INTERNAL_ERROR", f"The tool failed: {cause}.", maybe_processed=maybe_processed)
+    async def _report_job(self, call: Call, report: JobReport) -> Result:
+        payload, projector = report.payload, self._projector(call)
+        projection = None
+        if payload and payload.kind == "json":
+            projection = projector.project_data(payload.data)
+        elif payload and payload.kind != "empty":
+            projection = projector.project(payload)
+        return await self._fitter.fit_job(call, report, projection)
 
-    def continue_from(self, earlier: "Executor") -> None:
-        """Take over the connections and the running writes of the executor that a reload replaces."""
-        self.gate = earlier.gate
-        self.sender.transports = earlier.sender.transports
+    def _start(self, call: Call) -> Call:
+        return replace(call, deadline=asyncio.get_running_loop().time() + self._settings.limits.deadline)
 
-    async def close(self) -> None:
-        await self.gate.drain()
-        await self.sender.close()
+    def _pager(self, call: Call) -> Pager:
+        return Pager(call, self._sender, self._settings)
 
-    def prepare(self, call: Call, arguments: dict[str, Any]) -> None:
-        """Validate and bind the arguments, and encode the request. Raises CallError."""
-        tool = call.tool
-        binder = self._binders.get(tool)
-        if binder is None:
-            binder = self._binders[tool] = Binder(tool.bindings)
-        call.arguments, call.values = binder.bind(arguments, call.caller.context)
-        if tool.operation:
-            try:
-                call.request = self.encode(tool.operation, call.values)
-            except BadValue as error:
-                raise CallError("INVALID_ARGUMENT", f"{binder.name_of(error.target)} {error}.") from None
+    def _projector(self, call: Call) -> Projector:
+        return Projector(call, self._settings.terms, self._related)
+
+    def _step_runner(self, call: Call, journal: Journal | None) -> StepRunner:
+        return StepRunner(call, self._send_step, journal, self._settings.terms)

@@ -9,7 +9,7 @@ from toolcut.model.tool import READ, Tool
 
 
 class Journal:
-    """Steps in order. Reads are saved with the write that follows them, so a replay takes the same branches."""
+    """The steps of one call, in order. A read is saved with the next write, so a replay takes the same branches."""
 
     def __init__(self, saved: bytes | None, save: Callable[[bytes], Awaitable[None]]) -> None:
         self._saved: dict[str, dict[str, Any]] = jsontext.decode(saved) if saved else {}
@@ -22,8 +22,9 @@ class Journal:
         return [step["label"] for step in self._steps.values() if step["wrote"]]
 
     async def run(self, tool: Tool, run: Callable[[int], Awaitable[Any]]) -> Any:
+        """The next step's reply: the saved one, or else what `run` gives for the step's position."""
         self._position += 1
-        position, label = str(self._position), f"{tool.name} ({tool.operations[0]})"
+        position, label = str(self._position), step_label(tool)
         if earlier := self._saved.get(position):
             if earlier["label"] != label:
                 raise CallError("CONFLICT", "This retry takes other steps than the first try, so it was stopped.")
@@ -33,3 +34,7 @@ class Journal:
         if tool.level != READ:
             await self._save(jsontext.encode(self._steps))
         return data
+
+
+def step_label(tool: Tool) -> str:
+    return f"{tool.name} ({tool.operations[0]})"

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.background_loop import run_blocking
+from toolcut.common.clock import Clock
 from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Api, Operation, Output, Signature
@@ -36,7 +37,9 @@ def signer(settings: Settings) -> Callable[[Request], Request]:
     """What attaches `headers` and the credentials that `auth` declares, before there is a description."""
     auth = {name: auth for name, auth in settings.auth.items() if auth.type not in (None, "parameter")}
     declared = replace(settings, auth=auth, server=ServerSettings())  # No caller exists yet.
-    credentials = Credentials(Api(title="", protocol="http", location=settings.source, operations=()), declared)
+    credentials = Credentials(
+        Api(title="", protocol="http", location=settings.source, operations=()), declared, Clock()
+    )
     operation = Operation(
         route="",
         id=None,

@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, create_engine, event, insert, make_url, select, text
+from sqlalchemy import Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from toolcut.common.state_folder import state_folder
-from toolcut.store import tables
 from toolcut.store.errors import StoreError
+from toolcut.store.migrations import prepare
 
 T = TypeVar("T")
 
@@ -24,7 +24,6 @@ _SQLITE_WAIT_SECONDS = 15
 _SERVER_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
 _RETRY_SECONDS = 1
 _SERVER_CONNECTIONS = 8
-_SETUP_LOCK = 0x746F6F6C
 _FAILURES = (SQLAlchemyError, sqlite3.Error, OSError)
 
 
@@ -75,7 +74,7 @@ class Database:
             if durable not in self._engines:
                 engine = _create_engine(self._url or f"sqlite:///{state_folder() / 'store.db'}", durable)
                 with engine.begin() as connection:
-                    _prepare(connection)
+                    prepare(connection)
                 self._engines[durable] = engine
             return self._engines[durable]
 
@@ -119,15 +118,3 @@ def _use_write_ahead_log(connection: Any) -> None:
             connection.execute("PRAGMA journal_mode = WAL")
             return
         time.sleep(0.01)
-
-
-def _prepare(connection: Connection) -> None:
-    if connection.dialect.name == "postgresql":
-        connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _SETUP_LOCK})
-    tables.version.create(connection, checkfirst=True)
-    found = connection.scalar(select(tables.version.c.version))
-    if found is None:
-        tables.metadata.create_all(connection)
-        connection.execute(insert(tables.version).values(version=tables.SCHEMA_VERSION))
-    elif found > tables.SCHEMA_VERSION:
-        raise StoreError(f"the store has format {found}, from a newer toolcut; this one reads {tables.SCHEMA_VERSION}")

@@ -1,7 +1,6 @@
 """A write as the ledger holds it."""
 
 import secrets
-import time
 from typing import Literal
 
 from msgspec import Struct
@@ -17,6 +16,9 @@ State = Literal[
 WAITING: tuple[State, ...] = ("pending", "approved")
 DROPPED: tuple[State, ...] = ("declined", "cancelled", "expired")
 UNSETTLED: tuple[State, ...] = ("running", "unknown")
+
+PERSON = ""
+"""The owner of what only the command line may fetch. No caller has this id."""
 
 _ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 
@@ -47,19 +49,15 @@ class Entry(Struct, frozen=True, kw_only=True):
     expires_at: float
     approved_at: float | None = None
     claimed_until: float | None = None
+    is_repeat: bool = False
+    """Whether an identical call had an unknown outcome when this one was staged."""
 
     @property
     def shown(self) -> Staged:
         return Staged(**jsontext.decode(self.staged))
 
-    @property
-    def is_overdue(self) -> bool:
-        return self.state in WAITING and self.expires_at < time.time()
-
-    @property
-    def is_repeat(self) -> bool:
-        """Whether an identical call had an unknown outcome when this one was staged."""
-        return "warning" in self.shown.details
+    def is_overdue(self, now: float) -> bool:
+        return self.state in WAITING and self.expires_at < now
 
 
 class Event(Struct, frozen=True):

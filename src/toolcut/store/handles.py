@@ -1,16 +1,14 @@
 """Short-lived values behind unguessable ids: stored replies, cursors, jobs and once-only secrets."""
 
-import time
 from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from toolcut.common.clock import Clock
 from toolcut.store.database import Database
+from toolcut.store.entry import PERSON
 from toolcut.store.errors import StoreError
 from toolcut.store.tables import handles
-
-PERSON = ""
-"""The owner of what only the command line may fetch. No caller has this id."""
 
 _SWEEP_SECONDS = 60
 _SWEEPS_TO_FILL = 16
@@ -18,18 +16,21 @@ _INSERT = insert(handles)
 
 
 class Handles:
-    def __init__(self, database: Database) -> None:
+    """The table of handles. Its contents are bytes, whose meaning is their writer's."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._clock = clock
         self._database = database
         self._swept_at = 0.0
         self._added_since = 0
 
     async def put(self, handle: str, owner: str, content: bytes, seconds: float) -> None:
-        row = _row(handle, owner, content, time.time() + seconds)
+        row = _row(handle, owner, content, self._clock.time() + seconds)
         await self._database.run(lambda connection: connection.execute(_INSERT, row), durable=False)
 
     async def put_all(self, contents: Mapping[str, bytes], owner: str, seconds: float, capacity: int) -> None:
         """Store each content under its handle. Beyond `capacity` bytes in all, the oldest go. Raises StoreError."""
-        now, size = time.time(), sum(map(len, contents.values()))
+        now, size = self._clock.time(), sum(map(len, contents.values()))
         if size > capacity:
             raise StoreError(f"{size:,} bytes are more than the store may hold")
         rows = [_row(handle, owner, content, now + seconds) for handle, content in contents.items()]
@@ -42,7 +43,8 @@ class Handles:
 
         def write(connection: Connection) -> None:
             if must_sweep:
-                _sweep(connection, capacity - slack - size)
+                _drop_expired(connection, now)
+                _make_room(connection, capacity - slack - size)
             connection.execute(_INSERT, rows)
 
         await self._database.run(write, durable=False)
@@ -50,7 +52,7 @@ class Handles:
     async def get(self, handle: str, owner: str) -> bytes | None:
         """None when the handle is unknown, has expired or is someone else's."""
         query = select(handles.c.content).where(
-            handles.c.id == handle, handles.c.owner == owner, handles.c.expires_at > time.time()
+            handles.c.id == handle, handles.c.owner == owner, handles.c.expires_at > self._clock.time()
         )
         content: bytes | None = await self._database.run(lambda connection: connection.scalar(query), durable=False)
         return content
@@ -66,7 +68,7 @@ class Handles:
         query = delete(handles).where(handles.c.id == handle, handles.c.owner == owner).returning(handles.c.content)
 
         def remove(connection: Connection) -> bytes | None:
-            _drop_expired(connection)
+            _drop_expired(connection, self._clock.time())
             content: bytes | None = connection.scalar(query)
             return content
 
@@ -77,12 +79,11 @@ def _row(handle: str, owner: str, content: bytes, expires_at: float) -> dict[str
     return {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": content}
 
 
-def _drop_expired(connection: Connection) -> None:
-    connection.execute(delete(handles).where(handles.c.expires_at <= time.time()))
+def _drop_expired(connection: Connection, now: float) -> None:
+    connection.execute(delete(handles).where(handles.c.expires_at <= now))
 
 
-def _sweep(connection: Connection, room: int) -> None:
-    _drop_expired(connection)
+def _make_room(connection: Connection, room: int) -> None:
     # A reply can be asked for again, and a secret cannot.
     replaceable = handles.c.owner != PERSON
     held = func.sum(handles.c.size).over(order_by=handles.c.expires_at.desc()).label("held")

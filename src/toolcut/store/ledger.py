@@ -1,6 +1,5 @@
 """The ledger of writes and its audit trail. Each change of state is one atomic compare-and-set."""
 
-import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -8,15 +7,13 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
+from toolcut.common.clock import Clock
 from toolcut.model.result import CallError
 from toolcut.store.database import Database
 from toolcut.store.entry import UNSETTLED, WAITING, Entry, Event, State
+from toolcut.store.retention import Retention
 from toolcut.store.tables import calls, events
 
-_DAY = 86_400
-_CALLS_KEPT_FOR, _EVENTS_KEPT_FOR = 30 * _DAY, 365 * _DAY
-_MOST_CALLS, _MOST_EVENTS = 100_000, 1_000_000
-_MOST_WAITING = 1000
 _SWEEP_EVERY = 600
 
 _BY_KEY = select(calls).where(calls.c.key == bindparam("wanted"))
@@ -41,7 +38,11 @@ _ERASED: dict[str, Any] = {"slot": None, "plan": None, "progress": None}
 
 
 class Ledger:
-    def __init__(self, database: Database) -> None:
+    """Every write that was staged or sent, and what became of it."""
+
+    def __init__(self, database: Database, clock: Clock, retention: Retention) -> None:
+        self._clock = clock
+        self._retention = retention
         self._database = database
         self._next_sweep = 0.0
 
@@ -57,15 +58,15 @@ class Ledger:
             while connection.execute(_ADD[connection.dialect.name], asdict(entry)).first() is None:
                 if holder := _entry(connection.execute(_BY_SLOT, {"wanted": entry.slot}).first()):
                     return holder
-            # After the insert, so that a twin which freed the slot by becoming unknown is seen.
-            for twin in _entries(connection.execute(_UNSETTLED, {"wanted": entry.digest})):
-                if twin.key != entry.key and twin.key not in despite:
+            # After the insert, so that a duplicate which freed the slot by becoming unknown is seen.
+            for duplicate in _entries(connection.execute(_UNSETTLED, {"wanted": entry.digest})):
+                if duplicate.key != entry.key and duplicate.key not in despite:
                     connection.execute(delete(calls).where(calls.c.key == entry.key))
-                    return twin
+                    return duplicate
             if entry.state == "pending":
-                _check_room(connection, entry)
+                self._check_room(connection, entry)
             event = "staged" if entry.state == "pending" else entry.state
-            _record(connection, entry, event, entry.caller, "", entry.shown.summary)
+            self._record(connection, entry, event, entry.caller, "", entry.shown.summary)
             return entry
 
         return await self._database.run(write)
@@ -86,13 +87,15 @@ class Ledger:
         def write(connection: Connection) -> Entry | None:
             row = connection.execute(_MOVE, {"wanted": key, "states": list(states), "state": state, **changes}).first()
             if entry := _entry(row):
-                _record(connection, entry, state, actor, channel, note)
+                self._record(connection, entry, state, actor, channel, note)
             return entry
 
         return await self._database.run(write)
 
     async def approve(self, key: str, *, actor: str, channel: str) -> Entry | None:
-        return await self.move(key, ["pending"], "approved", actor=actor, channel=channel, approved_at=time.time())
+        return await self.move(
+            key, ["pending"], "approved", actor=actor, channel=channel, approved_at=self._clock.time()
+        )
 
     async def drop(self, key: str, state: State, *, actor: str = "", channel: str = "") -> Entry | None:
         """End a waiting entry as declined, cancelled or expired."""
@@ -109,16 +112,16 @@ class Ledger:
     async def get(self, key: str) -> Entry | None:
         return await self._database.run(lambda connection: _entry(connection.execute(_BY_KEY, {"wanted": key}).first()))
 
-    async def settle_twins(self, repeat: Entry) -> None:
+    async def settle_duplicates(self, repeat: Entry) -> None:
         """A repeat has succeeded, so the earlier identical calls need warn nobody any more."""
 
         def write(connection: Connection) -> None:
-            twins = (
+            duplicates = (
                 calls.c.digest == repeat.digest,
                 calls.c.state.in_(UNSETTLED),
                 calls.c.created_at < repeat.created_at,
             )
-            _move_all(connection, twins, "repeated", f"as {repeat.key}", _ERASED)
+            self._move_all(connection, duplicates, "repeated", f"as {repeat.key}", _ERASED)
 
         await self._database.run(write)
 
@@ -127,7 +130,7 @@ class Ledger:
         await self._database.run(self._sweep)
 
     async def waiting(self) -> list[Entry]:
-        query = select(calls).where(calls.c.state.in_(WAITING), calls.c.expires_at > time.time())
+        query = select(calls).where(calls.c.state.in_(WAITING), calls.c.expires_at > self._clock.time())
         return await self._database.run(lambda connection: _entries(connection.execute(query.order_by("created_at"))))
 
     async def history(self, limit: int, **equal: str) -> list[Event]:
@@ -137,31 +140,38 @@ class Ledger:
         return await self._database.run(lambda connection: [Event(*row) for row in connection.execute(query)][::-1])
 
     def _sweep(self, connection: Connection) -> None:
-        now = time.time()
+        now = self._clock.time()
         self._next_sweep = now + _SWEEP_EVERY
-        _move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)
+        self._move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)
         lapsed = calls.c.state == "running", calls.c.claimed_until < now
-        _move_all(connection, lapsed, "unknown", "interrupted", {"slot": None})
+        self._move_all(connection, lapsed, "unknown", "interrupted", {"slot": None})
         newest_first = select(calls.c.created_at).order_by(calls.c.created_at.desc())
-        keep_from = max(now - _CALLS_KEPT_FOR, connection.scalar(newest_first.offset(_MOST_CALLS).limit(1)) or 0)
+        keep_from = max(
+            now - self._retention.calls_for, connection.scalar(newest_first.offset(self._retention.calls).limit(1)) or 0
+        )
         ended = calls.c.state.not_in((*WAITING, "running"))
         connection.execute(delete(calls).where(calls.c.created_at < keep_from, ended))
-        connection.execute(delete(events).where(events.c.at < now - _EVENTS_KEPT_FOR))
+        connection.execute(delete(events).where(events.c.at < now - self._retention.events_for))
         newest = connection.scalar(select(func.max(events.c.id))) or 0
-        connection.execute(delete(events).where(events.c.id <= newest - _MOST_EVENTS))
+        connection.execute(delete(events).where(events.c.id <= newest - self._retention.events))
 
+    def _check_room(self, connection: Connection, entry: Entry) -> None:
+        waiting = connection.execute(_WAITING_COUNT, {"wanted": entry.owner, "now": self._clock.time()}).scalar_one()
+        if waiting > self._retention.waiting_per_owner:
+            message = f"{self._retention.waiting_per_owner} calls are staged already."
+            raise CallError("RATE_LIMITED", message, "Confirm or cancel some of them, or let them expire.")
 
-def _check_room(connection: Connection, entry: Entry) -> None:
-    if connection.execute(_WAITING_COUNT, {"wanted": entry.owner, "now": time.time()}).scalar_one() > _MOST_WAITING:
-        message = f"{_MOST_WAITING} calls are staged already."
-        raise CallError("RATE_LIMITED", message, "Confirm or cancel some of them, or let them expire.")
+    def _move_all(
+        self, connection: Connection, which: Sequence[Any], state: State, note: str, changes: dict[str, Any]
+    ) -> None:
+        for entry in _entries(
+            connection.execute(update(calls).where(*which).values(state=state, **changes).returning(calls))
+        ):
+            self._record(connection, entry, state, "", "", note)
 
-
-def _move_all(connection: Connection, which: Sequence[Any], state: State, note: str, changes: dict[str, Any]) -> None:
-    for entry in _entries(
-        connection.execute(update(calls).where(*which).values(state=state, **changes).returning(calls))
-    ):
-        _record(connection, entry, state, "", "", note)
+    def _record(self, connection: Connection, entry: Entry, event: str, actor: str, channel: str, note: str) -> None:
+        line = Event(self._clock.time(), entry.key, event, entry.tool, entry.level, entry.caller, actor, channel, note)
+        connection.execute(_RECORD, asdict(line))
 
 
 def _entry(row: Row[Any] | None) -> Entry | None:
@@ -170,8 +180,3 @@ def _entry(row: Row[Any] | None) -> Entry | None:
 
 def _entries(rows: Any) -> list[Entry]:
     return [Entry(**row._asdict()) for row in rows]
-
-
-def _record(connection: Connection, entry: Entry, event: str, actor: str, channel: str, note: str) -> None:
-    line = Event(time.time(), entry.key, event, entry.tool, entry.level, entry.caller, actor, channel, note)
-    connection.execute(_RECORD, asdict(line))

@@ -5,6 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from toolcut.common.clock import Clock
+from toolcut.store.retention import Retention
+
 if TYPE_CHECKING:
     from toolcut.store.database import Database
     from toolcut.store.handles import Handles
@@ -12,10 +15,13 @@ if TYPE_CHECKING:
 
 
 class Store:
-    """Opens on first use, so that a toolset which only makes small reads never imports SQLAlchemy."""
+    """A toolset's database. It opens on first use, so that small reads alone never import SQLAlchemy."""
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, clock: Clock | None = None) -> None:
         self.url = url
+        self.clock = clock or Clock()
+        self.retention = Retention()
+        """It is read when the ledger opens."""
 
     @property
     def is_shared(self) -> bool:
@@ -32,13 +38,13 @@ class Store:
     def ledger(self) -> Ledger:
         from toolcut.store.ledger import Ledger
 
-        return Ledger(self.database)
+        return Ledger(self.database, self.clock, self.retention)
 
     @cached_property
     def handles(self) -> Handles:
         from toolcut.store.handles import Handles
 
-        return Handles(self.database)
+        return Handles(self.database, self.clock)
 
     def close(self) -> None:
         """Release the connections. The store opens again if it is used again."""

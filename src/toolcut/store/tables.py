@@ -1,8 +1,21 @@
-"""The stored format. A change to a table raises SCHEMA_VERSION and needs a migration."""
+"""The stored format. A change to a table raises SCHEMA_VERSION and needs a step in `migrations`."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    false,
+)
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 metadata = MetaData()
 
@@ -29,6 +42,7 @@ calls = Table(
     Column("expires_at", Double, nullable=False),
     Column("approved_at", Double),
     Column("claimed_until", Double),
+    Column("is_repeat", Boolean, nullable=False, server_default=false()),
     Index("toolcut_calls_by_digest", "digest", "state"),
     Index("toolcut_calls_by_state", "state", "expires_at"),
     Index("toolcut_calls_by_age", "created_at"),

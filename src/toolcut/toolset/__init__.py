@@ -1,5 +1,8 @@
 """`load` and `Toolset`: descriptions, catalogs and the runtime, wired together."""
 
-from toolcut.toolset.toolset import Toolset, load
+from toolcut.toolset.api import LoadedApi, LoadOptions
+from toolcut.toolset.loading import list_options, load, load_apis
+from toolcut.toolset.settings import ToolsetSettings
+from toolcut.toolset.toolset import Toolset
 
-__all__ = ["Toolset", "load"]
+__all__ = ["LoadOptions", "LoadedApi", "Toolset", "ToolsetSettings", "list_options", "load", "load_apis"]

@@ -10,14 +10,13 @@ import pydantic
 import pydantic_core
 
 from toolcut.catalog import Catalog
-from toolcut.catalog.arguments import handler_bindings
+from toolcut.catalog.arguments import own_bindings
 from toolcut.catalog.replies.plan import complete_reply_plan
 from toolcut.common import jsontext
-from toolcut.common.errors import ToolcutError
-from toolcut.model.result import CallError, Result
+from toolcut.common.errors import SettingError, ToolcutError
+from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
-from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, Argument, Bindings, Tool
-from toolcut.runtime.call import Call
+from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, Argument, Bindings, Invocation, RunFunction, Tool
 from toolcut.schema.resolve import allows_null, resolve
 from toolcut.schema.simplify import description_of
 from toolcut.sources.references import References
@@ -25,35 +24,59 @@ from toolcut.sources.schemas import Schemas
 from toolcut.toolset.client import Client
 
 
-def function_tool(
+def add_function(
+    function: Callable[..., Any],
+    catalogs: list[Catalog],
+    name: str | None,
+    level: int | None,
+    operations: Sequence[str],
+) -> None:
+    """Add the function to the first catalog that has its operations. Raises ToolcutError."""
+    for catalog in catalogs:
+        try:
+            catalog.add(_build_tool(function, catalog, name, level, operations))
+            return
+        except SettingError as error:
+            if catalog is catalogs[-1]:
+                raise ToolcutError(f"{name or function.__name__}: {error}") from None
+
+
+def _build_tool(
     function: Callable[..., Any], catalog: Catalog, name: str | None, level: int | None, operations: Sequence[str]
 ) -> Tool:
     name = catalog.prefix + (name or function.__name__)
     members = {each: catalog.builder.step_tool(each, each, ()) for each in operations}
-    floor = max((member.level for member in members.values()), default=READ)
-    if level is not None and not floor <= level <= IRREVERSIBLE:
-        raise ToolcutError(f"{name}: the level must be from {floor}, its highest operation's, to {IRREVERSIBLE}")
-    signature = _Signature(function)
-    chosen = ToolSettings(description=inspect.getdoc(function))
+    level, reason = _choose_level(name, level, members)
+    signature = _Signature(function, members)
+    settings = ToolSettings(description=inspect.getdoc(function))
     return Tool(
         name=name,
-        level=level or (floor if members else CHANGE),
-        level_reason="set in Python" if level else "its highest operation's" if members else "nobody has reviewed it",
+        level=level,
+        level_reason=reason,
         operations=tuple(member.operations[0] for member in members.values()),
         api=catalog.prefix,
-        settings=chosen,
-        members=members,
-        handler=signature.run,
-        bind=lambda: complete_reply_plan(signature.bindings(catalog), chosen, catalog, ()),
+        settings=settings,
+        action=RunFunction(signature.run, members),
+        bind=lambda: complete_reply_plan(signature.bindings(catalog), settings, catalog, ()),
         define=catalog.builder.define,
     )
+
+
+def _choose_level(name: str, stated: int | None, members: dict[str, Tool]) -> tuple[int, str]:
+    floor = max((member.level for member in members.values()), default=READ)
+    if stated is None:
+        return (floor, "its highest operation's") if members else (CHANGE, "nobody has reviewed it")
+    if not floor <= stated <= IRREVERSIBLE:
+        raise ToolcutError(f"{name}: the level must be from {floor}, its highest operation's, to {IRREVERSIBLE}")
+    return stated, "set in Python"
 
 
 class _Signature:
     """A function's parameters as a Pydantic model. One that is typed as Client is supplied, and not shown."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], operations: dict[str, Tool]) -> None:
         self._function = function
+        self._operations = operations
         hints = typing.get_type_hints(function, include_extras=True)
         parameters = inspect.signature(function).parameters
         for name, parameter in parameters.items():
@@ -89,24 +112,17 @@ class _Signature:
             )
             for name, child in schema.get("properties", {}).items()
         ]
-        return handler_bindings(arguments, definitions)
+        return own_bindings(arguments, definitions)
 
-    async def run(self, call: Call) -> Result:
+    async def run(self, arguments: dict[str, Any], invocation: Invocation) -> Any:
         try:
-            parsed = self._model.model_validate(call.values["body"])
+            parsed = self._model.model_validate(arguments)
         except pydantic.ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
             raise CallError("INVALID_ARGUMENT", " ".join(faults)) from None
         given = {self._names[0]: parsed} if self._takes_model else {name: getattr(parsed, name) for name in self._names}
-        given |= dict.fromkeys(self._clients, Client(call))
+        given |= dict.fromkeys(self._clients, Client(invocation, self._operations))
         # A plain function may block, so it gets a thread.
         is_async = inspect.iscoroutinefunction(self._function)
         work = self._function(**given) if is_async else asyncio.to_thread(self._function, **given)
-        try:
-            async with asyncio.timeout_at(call.deadline + 1):  # A step's own timeout says more, so it goes first.
-                data = await work
-        except TimeoutError:
-            raise CallError(
-                "TIMEOUT" if call.tool.level == READ else "OUTCOME_UNKNOWN", "The tool ran out of time."
-            ) from None
-        return await call.present(call.keys.redactor.value(jsontext.decode(pydantic_core.to_json(data))))
+        return jsontext.decode(pydantic_core.to_json(await work))

@@ -1,94 +1,71 @@
-"""Reading one API with its settings, and wiring its catalog to an executor."""
+"""`load`: from sources and keywords to a Toolset."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
-from toolcut.catalog import Catalog
-from toolcut.common import jsontext
-from toolcut.common.casing import split_words
-from toolcut.common.collector import collector_paused
-from toolcut.common.errors import SettingError
-from toolcut.model.message import Reply, Request
-from toolcut.model.operation import Api, Operation
-from toolcut.model.result import CallError
-from toolcut.model.settings import Settings
-from toolcut.model.settings.auth import TlsSettings
-from toolcut.runtime.executor import Executor
-from toolcut.sources import read_api
-from toolcut.sources.settings_file import Origin, read_settings
-from toolcut.store import Store
-from toolcut.wire.auth.credentials import Credentials, CredentialSource
+from toolcut.common.clock import Clock
+from toolcut.common.errors import ToolcutError
+from toolcut.model.staged import Approve
+from toolcut.toolset.api import LoadOptions
+from toolcut.toolset.apis import ApiSet
+from toolcut.toolset.toolset import Toolset
+from toolcut.wire.auth.credentials import CredentialSource
 from toolcut.wire.protocols import Transport
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """All that `load` was given for one API, which is also what a reload needs."""
-
-    source: Any
-    overrides: Mapping[str, Any]
-    credentials: CredentialSource | None = None
-    transport: Transport | None = None
-    is_one_of_several: bool = False
-    offline: bool = False
+# Each of these would send one API's requests or credentials to all of them.
+_FOR_ONE_API = ("base_url", "headers", "auth", "prefix")
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One API of a toolset."""
+def load(
+    source: Any,
+    *,
+    approve: Approve | None = None,
+    credentials: CredentialSource | None = None,
+    transport: Transport | None = None,
+    clock: Clock | None = None,
+    offline: bool = False,
+    **settings: Any,
+) -> Toolset:
+    """Read a toolcut.yaml, or a description's path, URL or dict. A list of them is served together.
 
-    recipe: Recipe
-    origin: Origin
-    catalog: Catalog
-    executor: Executor
-
-    @property
-    def settings(self) -> Settings:
-        return self.catalog.settings
-
-    @property
-    def api(self) -> Api:
-        return self.catalog.api
-
-
-class _Unplugged:
-    async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
-        raise CallError("INTERNAL_ERROR", "This toolset was loaded offline, so it sends nothing.")
-
-    async def close(self) -> None:
-        pass
+    `settings` are the keys of toolcut.yaml and override the file. `approve(staged)` asks a person.
+    `credentials(context)` gives a caller's own credentials by scheme name, in place of the environment's.
+    With `offline=True` the file's variables may be unset, and calls go only to a `base_url` that is given here.
+    Raises ToolcutError, naming the file, the place and the cause.
+    """
+    options = list_options(source, credentials=credentials, transport=transport, offline=offline, **settings)
+    return load_apis(options, approve, clock)
 
 
-@collector_paused()
-def load_part(recipe: Recipe, store: Store | None = None) -> tuple[Part, Store]:
-    """The part, and the store that it uses: `store`, or else the one that its settings name."""
-    settings, origin = read_settings(recipe.source, recipe.overrides, offline=recipe.offline)
-    try:
-        api = read_api(settings)
-        if settings.digest and settings.digest != (found := description_digest(api)):
-            raise SettingError(
-                ("digest",), f"the description has changed; review it with `toolcut diff`, then pin {found}"
-            )
-        if recipe.is_one_of_several and not settings.prefix:
-            settings = replace(settings, prefix="_".join(split_words(settings.name or api.title)[:1]) or "api")
-        if store and settings.store not in (None, store.url):
-            raise SettingError(("store",), "APIs that are served together must name the same store")
-        store = store or Store(settings.store)
-        # Offline, an unset base URL is dropped, and a call must not fall back to the description's real host.
-        transport = recipe.transport or (
-            _Unplugged() if recipe.offline and not recipe.overrides.get("base_url") else None
-        )
-        executor = Executor(api, settings, Credentials(api, settings, recipe.credentials), store, transport)
-        if settings.tls != TlsSettings():
-            executor.sender.transport(api.protocol)  # A wrong certificate file should stop loading, not a call.
-        return Part(recipe, origin, Catalog(api, settings), executor), store
-    except SettingError as error:
-        raise origin.located(error) from None
+def list_options(
+    source: Any,
+    *,
+    credentials: CredentialSource | None = None,
+    transport: Transport | None = None,
+    offline: bool = False,
+    **settings: Any,
+) -> list[LoadOptions]:
+    """The options for each API that `load` would load."""
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    if len(sources) > 1:
+        _refuse_shared(settings)
+    return [
+        LoadOptions(source=each, overrides=settings, credentials=credentials, transport=transport, offline=offline)
+        for each in sources
+    ]
 
 
-def description_digest(api: Api) -> str:
-    """The value for the `digest` setting. Reformatting or reordering the description does not change it."""
-    return jsontext.digest(api.document)
+def load_apis(options: Sequence[LoadOptions], approve: Approve | None = None, clock: Clock | None = None) -> Toolset:
+    """As `load`, with options of its own for each API."""
+    toolset = Toolset(ApiSet(options, clock or Clock()), approve)
+    # A file's `scope` limits that API alone. With one API, or as a keyword, it is the whole toolset's.
+    scope = toolset.apis[0].settings.scope if len(options) == 1 else options[0].overrides.get("scope")
+    return toolset.scoped(scope) if scope else toolset
+
+
+def _refuse_shared(settings: dict[str, Any]) -> None:
+    shared = [key for key in _FOR_ONE_API if settings.get(key)]
+    if isinstance(settings.get("server"), dict) and settings["server"].get("credentials"):
+        shared.append("server.credentials")
+    if shared:
+        raise ToolcutError(f"{shared[0]} would apply to every API; set it in each API's own toolcut.yaml")

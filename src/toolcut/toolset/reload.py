@@ -3,14 +3,13 @@
 import dataclasses
 import logging
 import os
-import time
 from contextlib import suppress
 
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.tool import Tool
-from toolcut.store import Store
-from toolcut.toolset.loading import Part, load_part
+from toolcut.toolset.api import LoadedApi
+from toolcut.toolset.apis import ApiSet
 from toolcut.wire.urls import is_url
 
 logger = logging.getLogger("toolcut")
@@ -21,30 +20,36 @@ _NEED_A_RESTART = ("base_url", "auth", "headers", "tls", "files", "store", "pref
 
 
 class Reloader:
-    def __init__(self, parts: list[Part], store: Store) -> None:
-        self._parts = parts
-        self._store = store
-        self._seen = [_stamps(part) for part in parts]
-        self._fetched_at = time.monotonic()
+    """The watcher of a toolset's files."""
+
+    def __init__(self, apis: ApiSet) -> None:
+        self._apis = apis
+        self._clock = apis.store.clock
+        self._seen = [_stamps(each.loaded) for each in apis.wired]
+        self._fetched_at = self._clock.monotonic()
 
     def refresh(self) -> bool:
-        is_due = time.monotonic() - self._fetched_at > _REFETCH_SECONDS
-        self._fetched_at = time.monotonic() if is_due else self._fetched_at
-        changed = False
-        for index, old in enumerate(self._parts):
-            stamps = _stamps(old)
+        """Reload each API whose files have changed. True if any tools did."""
+        is_due = self._clock.monotonic() - self._fetched_at > _REFETCH_SECONDS
+        if is_due:
+            self._fetched_at = self._clock.monotonic()
+        has_changed = False
+        for index, wired in enumerate(self._apis.wired):
+            old, stamps = wired.loaded, _stamps(wired.loaded)
             # Files that a description refers to are read lazily, and one that is merely new to us has not changed.
             is_stale = any(self._seen[index].get(file, stamp) != stamp for file, stamp in stamps.items())
             self._seen[index] = stamps
-            if (is_stale or (is_due and is_url(old.api.location))) and (new := self._reloaded(old, is_stale)):
-                self._parts[index] = new
+            if not is_stale and not (is_due and is_url(old.api.location)):
+                continue
+            if new := self._read_again(old, is_stale):
+                self._apis.replace(wired, new)
                 self._seen[index] = _stamps(new) | stamps
-                changed = True
-        return changed
+                has_changed = True
+        return has_changed
 
-    def _reloaded(self, old: Part, is_stale: bool) -> Part | None:
+    def _read_again(self, old: LoadedApi, is_stale: bool) -> LoadedApi | None:
         try:
-            new, _ = load_part(old.recipe, self._store)
+            new = self._apis.read(old.options)
         except ToolcutError as error:
             logger.warning("The changed files cannot be loaded, so the old tools stay: %s", error)
             return None
@@ -56,13 +61,12 @@ class Reloader:
             logger.warning("The old tools stay, because %s. Restart to take that up.", reason)
             return None
         logger.warning("Reloaded %s: %d tools.", new.api.title, len(new.catalog.selected))
-        new.executor.continue_from(old.executor)
         return new
 
 
-def _stamps(part: Part) -> dict[str, tuple[int, int] | None]:
+def _stamps(loaded: LoadedApi) -> dict[str, tuple[int, int] | None]:
     stamps: dict[str, tuple[int, int] | None] = {}
-    for file in filter(None, (part.origin.file, *part.api.files, *part.settings.overlays)):
+    for file in filter(None, (loaded.origin.file, *loaded.api.files, *loaded.settings.overlays)):
         stamps[file] = None
         with suppress(OSError):
             status = os.stat(file)
@@ -70,8 +74,8 @@ def _stamps(part: Part) -> dict[str, tuple[int, int] | None]:
     return stamps
 
 
-def _widening(old: Part, new: Part) -> str | None:
-    """Why the new part would let a model do more than the old, if it would."""
+def _widening(old: LoadedApi, new: LoadedApi) -> str | None:
+    """Why the new API would let a model do more than the old, if it would."""
     for key in _NEED_A_RESTART:
         if getattr(old.settings, key) != getattr(new.settings, key):
             return f"`{key}` changed"
@@ -94,17 +98,17 @@ def _widening(old: Part, new: Part) -> str | None:
     return None
 
 
-def _reach(part: Part, scope: str | None) -> dict[str, tuple[int, str | None, set[str]]]:
+def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | None, set[str]]]:
     """For each operation that can be called: its lowest level, its server, and the inputs that are always fixed."""
     reach: dict[str, tuple[int, str | None, set[str]]] = {}
-    pending: list[Tool] = part.catalog.in_scope(scope)
+    pending: list[Tool] = loaded.catalog.in_scope(scope)
     for tool in pending:
         # A step runs at its composite's level; a group's action runs at its own.
-        pending += [m if tool.redirect else dataclasses.replace(m, level=tool.level) for m in tool.members.values()]
-        if tool.operation and (tool.name not in part.catalog.selected or part.catalog.is_usable(tool)):
-            is_curated = tool.settings.arguments or part.settings.arguments
+        pending += [m if tool.is_group else dataclasses.replace(m, level=tool.level) for m in tool.members.values()]
+        if tool.operation and (tool.name not in loaded.catalog.selected or loaded.catalog.is_usable(tool)):
+            is_curated = tool.settings.arguments or loaded.settings.arguments
             fixed = {repr((f.target, f.context, f.value)) for f in tool.bindings.fixed} if is_curated else set()
             level, _, common = reach.get(tool.operation.route, (tool.level, None, fixed))
-            server = None if part.settings.base_url else tool.operation.server
+            server = None if loaded.settings.base_url else tool.operation.server
             reach[tool.operation.route] = min(level, tool.level), server, fixed & common
     return reach

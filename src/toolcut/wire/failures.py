@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -48,24 +49,32 @@ _EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12
 
 
 def failure(reply: Reply) -> CallError:
+    """The error for a reply whose status is not one of success."""
     status = reply.status
     message, details = _explanation(read_content(reply))
-    details = {"http_status": status, **details}
     message = message or f"The API answered HTTP {status}."
+    error = partial(CallError, message=message, details=details, http_status=status)
     wait = retry_after(reply.headers)
-    is_throttled = status in (400, 403) and any(THROTTLED_CODE.search(str(details.get(key))) for key in CODE_KEYS)
-    if status == 429 or is_throttled or (status == 403 and (wait is not None or SAYS_THROTTLED.search(message))):
-        return CallError("RATE_LIMITED", message, details=details, retryable=True, retry_after=wait)
+    if _is_throttled(status, message, details, wait):
+        return error("RATE_LIMITED", retryable=True, retry_after=wait)
     if status >= 500:
-        passing = status not in (501, 505)
+        is_transient = status not in (501, 505)
+        may_retry = is_transient and reply.headers.get(vendors.STRIPE_RETRY_HEADER) != "false"
         code = _CODES.get(status, "UPSTREAM_ERROR")
-        again = passing and reply.headers.get(vendors.STRIPE_RETRY_HEADER) != "false"
-        return CallError(code, message, details=details, retryable=again, retry_after=wait, maybe_processed=passing)
+        return error(code, retryable=may_retry, retry_after=wait, maybe_processed=is_transient)
     if status < 400:
         remediation = "The redirect was not followed. Tell the user that the base URL may be out of date."
-        details["location"] = reply.headers.get("location", "").partition("?")[0]
-        return CallError("UPSTREAM_ERROR", message, remediation, details=details, maybe_processed=status in (302, 303))
-    return CallError(_CODES.get(status, "INVALID_ARGUMENT"), message, details=details)
+        redirect = error("UPSTREAM_ERROR", remediation=remediation, maybe_processed=status in (302, 303))
+        return redirect.with_details(location=reply.headers.get("location", "").partition("?")[0])
+    return error(_CODES.get(status, "INVALID_ARGUMENT"))
+
+
+def _is_throttled(status: int, message: str, details: dict[str, Any], wait: float | None) -> bool:
+    if status in (400, 403) and any(THROTTLED_CODE.search(str(details.get(key))) for key in CODE_KEYS):
+        return True
+    if status == 403:
+        return wait is not None or bool(SAYS_THROTTLED.search(message))
+    return status == 429
 
 
 def hidden_failure(payload: Payload) -> CallError | None:

@@ -40,15 +40,9 @@ def decode(operation: Operation, reply: Reply) -> Payload:
             raise not_the_protocol(reply, "GraphQL")
         raise _failure(operation, reply, errors, was_executed="data" in envelope and reply.status < 300)
     value, path = _followed(data, detail.path)
-    if errors and (value is None or (not path and all(each is None for each in data.values()))):
+    if errors and _holds_nothing(value, path):
         raise _failure(operation, reply, errors, was_executed=True)
-    unfinished: set[str] = set()
-    if ALIAS_MARK.encode() in reply.body or reply.body.count(b'"hasNextPage"') > _is_page(value):
-        value = _as_described(value, unfinished)
-    if isinstance(value, dict):
-        _raise_for_errors_as_data(value, detail)
-        if detail.only_type and value.get("__typename") == detail.only_type:
-            del value["__typename"]
+    value, unfinished = _clean(value, detail, reply.body)
     if reply.status >= 300 and not errors:
         raise failure(reply)
     # Under a namespace that is null, not even a mutation has run.
@@ -56,6 +50,24 @@ def decode(operation: Operation, reply: Reply) -> Payload:
         raise CallError("NOT_FOUND", f"Nothing matches these arguments: {'.'.join(path)} is null.")
     cuts = (f"{name} has more items than were fetched." for name in sorted(unfinished))
     return Payload("json", value, reply, (*_warnings(errors, detail), *cuts))
+
+
+def _holds_nothing(value: Any, path: tuple[str, ...]) -> bool:
+    """With no path, `value` is the whole of `data`, which has a key for each root field."""
+    return value is None or (not path and all(each is None for each in value.values()))
+
+
+def _clean(value: Any, detail: GraphqlDetail, body: bytes) -> tuple[Any, set[str]]:
+    """`value` as its schema has it, and the inner connections that have more pages. Raises for an error in it."""
+    unfinished: set[str] = set()
+    own_pages = 1 if _is_page(value) else 0
+    if ALIAS_MARK.encode() in body or body.count(b'"hasNextPage"') > own_pages:
+        value = _as_described(value, unfinished)
+    if isinstance(value, dict):
+        _raise_for_errors_as_data(value, detail)
+        if detail.only_type and value.get("__typename") == detail.only_type:
+            del value["__typename"]
+    return value, unfinished
 
 
 def _followed(value: Any, path: tuple[str, ...]) -> tuple[Any, tuple[str, ...]]:
@@ -96,17 +108,17 @@ def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], w
     # An error below the field means that the field itself ran, and that a null then spread up to it.
     has_run = was_executed and any(len(path) > len(operation.detail.path) for path in paths)
     broke_down = code in MAY_HAVE_RUN or any(_stated_code(each) in MAY_HAVE_RUN for each in errors)
-    is_passing = code in ("RATE_LIMITED", "TIMEOUT")
+    is_transient = code in ("RATE_LIMITED", "TIMEOUT")
     others = {"other_errors": [_shown(each) for each in errors[1:]]}
     details = {key: value for key, value in _shown(first).items() if key != "message"}
     return CallError(
         code,
         trimmed(str(first.get("message") or "The API reported an error.")),
         details=trimmed({**details, **others}),
-        retryable=is_passing,
-        retry_after=retry_after(reply.headers) if is_passing else None,
+        retryable=is_transient,
+        retry_after=retry_after(reply.headers) if is_transient else None,
         # Being throttled half-way through must not get a mutation sent again.
-        maybe_processed=has_run or broke_down or (is_passing and was_executed and bool(paths)),
+        maybe_processed=has_run or broke_down or (is_transient and was_executed and bool(paths)),
     )
 
 

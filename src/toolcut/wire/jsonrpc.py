@@ -89,13 +89,13 @@ def _failure(error: dict[str, Any], detail: JsonRpcDetail, reply: Reply) -> Call
         remediation = "The server does not take this call as it is described. Tell the user, and do not retry."
         return CallError("UPSTREAM_ERROR", message, remediation, details=details)
     code = detail.errors.get(number) or _code_of(number, message)
-    is_passing = code in ("RATE_LIMITED", "TIMEOUT")
+    is_transient = code in ("RATE_LIMITED", "TIMEOUT")
     return CallError(
         code,
         message,
         details=details,
-        retryable=is_passing,
-        retry_after=retry_after(reply.headers) if is_passing else None,
+        retryable=is_transient,
+        retry_after=retry_after(reply.headers) if is_transient else None,
         maybe_processed=code in MAY_HAVE_RUN,
     )
 

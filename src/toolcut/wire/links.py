@@ -6,7 +6,7 @@ from toolcut.common.marks import holds_mark
 from toolcut.wire.urls import escaped, same_origin
 
 
-def own_url(home: str, link: str) -> str | None:
+def same_origin_url(home: str, link: str) -> str | None:
     """A link from a reply as a URL to request, or None when it leads to another origin than `home`."""
     try:
         url = urljoin(home, link)

@@ -1,5 +1,6 @@
 """What a protocol must supply, and where each one lives. The runtime knows no protocol by name."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Protocol
@@ -28,6 +29,10 @@ class Transport(Protocol):
         ...
 
     async def close(self) -> None: ...
+
+
+Observer = Callable[[Operation, Request, Reply], object]
+"""Sees each request as it left, credentials included, with its reply."""
 
 
 class Codec(Protocol):

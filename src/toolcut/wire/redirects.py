@@ -26,37 +26,48 @@ async def send_following(
 ) -> Reply:
     """The last reply of the chain. `authorize` is applied only while the chain has not left the first origin."""
     home = request.url
-    at_home = True
+    is_at_home = True
     reply = await transport.send(operation, authorize(request), deadline)
     for _ in range(_MOST_REDIRECTS):
-        if reply.status not in _REDIRECTS or "location" not in reply.headers:
+        target = _redirect_target(request, reply)
+        if target is None:
             break
-        try:
-            target = escaped(urljoin(request.url, reply.headers["location"]))
-        except ValueError:
-            break
-        at_home = at_home and same_origin(home, target)
-        if not is_url(target) or (request.url.startswith("https:") and not target.startswith("https:")):
-            break
+        is_at_home = is_at_home and same_origin(home, target)
         was_written = request.method not in _SAFE_METHODS and reply.status in (302, 303)
         if was_written:
             request = Request("GET", target, _accept_only(request))
-        elif request.method in _SAFE_METHODS or (at_home and reply.status in (307, 308)):
+        elif request.method in _SAFE_METHODS or (is_at_home and reply.status in (307, 308)):
             request = replace(request, url=target)
         else:
             break
-        if not at_home:
+        if not is_at_home:
             request = Request(request.method, scrub(target), _accept_only(request))
         try:
-            followed = await transport.send(operation, authorize(request) if at_home else request, deadline)
+            followed = await transport.send(operation, authorize(request) if is_at_home else request, deadline)
         except CallError as error:
-            error.maybe_processed |= was_written
-            raise
-        # The write may be done, so the follow-up's failure must not pass for its own; nor a login page for success.
-        if was_written and (followed.status >= 300 or (reply.status == 302 and followed.media_type == "text/html")):
+            raise error.replace(maybe_processed=error.maybe_processed or was_written) from None
+        if was_written and not _shows_outcome(reply, followed):
             break
         reply = followed
     return replace(reply, url=request.url)
+
+
+def _redirect_target(request: Request, reply: Reply) -> str | None:
+    """Where a redirect leads, unless that is no HTTP URL or would give up TLS."""
+    if reply.status not in _REDIRECTS or "location" not in reply.headers:
+        return None
+    try:
+        target = escaped(urljoin(request.url, reply.headers["location"]))
+    except ValueError:
+        return None
+    loses_tls = request.url.startswith("https:") and not target.startswith("https:")
+    return target if is_url(target) and not loses_tls else None
+
+
+def _shows_outcome(redirect: Reply, followed: Reply) -> bool:
+    """The write may be done, so the follow-up's failure must not pass for its own; nor a login page for success."""
+    is_login_page = redirect.status == 302 and followed.media_type == "text/html"
+    return followed.status < 300 and not is_login_page
 
 
 def _accept_only(request: Request) -> dict[str, str]:

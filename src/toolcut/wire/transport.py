@@ -94,7 +94,7 @@ class HttpTransport:
 
     def _too_large(self, response: aiohttp.ClientResponse) -> CallError:
         message = f"The reply is larger than {self._largest_reply:,} bytes."
-        return CallError("RESPONSE_TOO_LARGE", message, details={"http_status": response.status}, maybe_processed=True)
+        return CallError("RESPONSE_TOO_LARGE", message, http_status=response.status, maybe_processed=True)
 
 
 def tls_context(tls: TlsSettings) -> ssl.SSLContext:

@@ -37,13 +37,13 @@ class HttpApp:
         self, toolset: Toolset, context: Mapping[str, Any] | None = None, *, verifier: TokenVerifier | None = None
     ) -> None:
         self.server = ToolServer(toolset, context)
-        part, settings = toolset.parts[0], self.server.settings
-        if verifier is None and (tokens := Tokens(part, context or {})).are_configured:
+        settings = toolset.settings.server
+        if verifier is None and (tokens := Tokens(toolset.settings, context or {})).are_configured:
             verifier = tokens
         self.authenticates = verifier is not None
         if not self.authenticates and (settings.url or settings.callers):
             key = "url" if settings.url else "callers"
-            raise located(part, (key,), f"this needs a way to authenticate callers: {HOW_TO_AUTHENTICATE}")
+            raise located(toolset.settings, (key,), f"this needs a way to authenticate callers: {HOW_TO_AUTHENTICATE}")
         # A session lives in one process, so a store that replicas share turns sessions off.
         has_sessions = not toolset.store.is_shared if settings.sessions is None else settings.sessions
         self._manager = StreamableHTTPSessionManager(

@@ -73,7 +73,7 @@ class Conversation:
 
     async def _question(self, staged: Staged) -> types.InputRequiredResult | None:
         # The state is an unguessable reference to the store, so replicas need no shared secret to trust it.
-        state, seconds = new_id("q", 26), max(part.settings.limits.staged_for for part in self._toolset.parts)
+        state, seconds = new_id("q", 26), self._toolset.settings.longest_staging
         try:
             await self._toolset.store.handles.put(state, self._seal(), staged.key.encode(), seconds)
         except StoreError as error:

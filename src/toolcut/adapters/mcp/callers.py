@@ -6,14 +6,11 @@ from typing import Any, NamedTuple
 from mcp.server import ServerRequestContext
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
-from msgspec.structs import replace
 
-from toolcut.common.casing import letters
-from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.settings.server import CallerSettings, ServerSettings
-from toolcut.toolset import Toolset
-from toolcut.toolset.loading import Part
-from toolcut.wire.auth.callers import REQUEST_HEADERS, wanted_headers
+from toolcut.toolset import Toolset, ToolsetSettings
+from toolcut.wire.auth.callers import REQUEST_HEADERS
 
 Request = ServerRequestContext[Any]
 
@@ -27,11 +24,11 @@ class Caller(NamedTuple):
 
 class Callers:
     def __init__(self, toolset: Toolset, context: Mapping[str, Any] | None) -> None:
-        for part in toolset.parts:
-            _check_part(part, is_first=part is toolset.parts[0])
-        self.settings = toolset.parts[0].settings.server
+        if toolset.settings.server_fault:
+            raise toolset.settings.server_fault
+        self.settings = toolset.settings.server
         self._anonymous = Caller(toolset, context or {})
-        self._headers = {name for part in toolset.parts for name in wanted_headers(part.settings.server)}
+        self._headers = toolset.settings.request_headers
         self._views = {scope: _view(toolset, scope, path) for path, scope in _named_scopes(self.settings).items()}
 
     def of(self, request: Request) -> Caller:
@@ -66,20 +63,9 @@ def _view(toolset: Toolset, scope: str, path: tuple[str, ...]) -> Toolset:
     try:
         return toolset.scoped(scope)
     except ToolcutError as error:
-        raise located(toolset.parts[0], path, str(error)) from None
+        raise located(toolset.settings, path, str(error)) from None
 
 
-def _check_part(part: Part, *, is_first: bool) -> None:
-    server, schemes = part.settings.server, part.executor.credentials.schemes
-    for name in server.credentials:
-        if letters(name) not in map(letters, schemes):
-            message = f"there is no security scheme '{name}'; declare it under `auth`.{did_you_mean(name, schemes)}"
-            raise located(part, ("credentials", name), message)
-    is_its_own = not is_first and "server" not in part.recipe.overrides
-    if is_its_own and replace(server, credentials={}, forward_headers=[]) != ServerSettings():
-        raise located(part, (), "only the first API's file may set more than `credentials` and `forward_headers` here")
-
-
-def located(part: Part, path: tuple[str, ...], message: str) -> ToolcutError:
+def located(settings: ToolsetSettings, path: tuple[str, ...], message: str) -> ToolcutError:
     """An error at a key of the `server` section."""
-    return part.origin.located(SettingError(("server", *path), message))
+    return settings.origin.located(SettingError(("server", *path), message))

@@ -18,7 +18,7 @@ _POLL_SECONDS = 1.0
 class Changes:
     def __init__(self, toolset: Toolset) -> None:
         self._toolset = toolset
-        self._settings = toolset.parts[0].settings.server
+        self._settings = toolset.settings.server
         self._bus = InMemorySubscriptionBus()
         self.listen = ListenHandler(self._bus)
 

@@ -29,7 +29,6 @@ async def serve_http(
     app = HttpApp(toolset, context)
     if not (app.authenticates or is_loopback(host)):
         raise ToolcutError(f"{host} is not a loopback address, so callers must authenticate: {HOW_TO_AUTHENTICATE}")
-    limits = [part.settings.limits for part in toolset.parts]
     config = uvicorn.Config(
         app,
         interface="asgi3",
@@ -39,7 +38,7 @@ async def serve_http(
         access_log=False,
         server_header=False,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=math.ceil(max(each.deadline + each.cancel_window for each in limits)),
+        timeout_graceful_shutdown=math.ceil(toolset.settings.longest_call),
     )
     with _bound(host, port) as listening:
         logger.info("Serving MCP at http://%s:%d/mcp", f"[{host}]" if ":" in host else host, listening.getsockname()[1])

@@ -7,19 +7,17 @@ from mcp import MCPError
 
 from toolcut.adapters.mcp.callers import Caller, Callers, Request
 from toolcut.adapters.mcp.content import resource_contents
-from toolcut.model.result import Attachment
+from toolcut.model.result import RESULT_URI, Attachment
 from toolcut.model.tool import READ, Tool
-from toolcut.runtime.results.presenter import URI as RESULTS
 from toolcut.schema.prose import brief
 from toolcut.store import StoreError
-from toolcut.toolset.builtins.results import read_stored
 
 _READS = "toolcut://read/"
 _JSON = "application/json"
 _SCALARS = ("string", "integer", "number", "boolean")
 _STORED = types.ResourceTemplate(
     name="stored_result",
-    uri_template=RESULTS + "{result_id}",
+    uri_template=RESULT_URI + "{result_id}",
     description="The whole reply or file behind a result_id.",
 )
 
@@ -41,7 +39,7 @@ class Resources:
     async def read(self, request: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         caller, uri = self._callers.of(request), params.uri
         found: list[Attachment] = []
-        if uri.startswith(RESULTS):
+        if uri.startswith(RESULT_URI):
             found = await _stored(caller, uri)
         elif uri.startswith(_READS) and self._callers.settings.resource_templates:
             found = await _call(caller, uri)
@@ -52,7 +50,7 @@ class Resources:
 
 async def _stored(caller: Caller, uri: str) -> list[Attachment]:
     try:
-        stored = await read_stored(caller.toolset, uri.removeprefix(RESULTS), caller.context)
+        stored = await caller.toolset.read_stored(uri.removeprefix(RESULT_URI), caller.context)
     except StoreError:
         raise MCPError(types.INTERNAL_ERROR, "The store is not available. Try again later.") from None
     return [stored] if stored else []

@@ -16,9 +16,9 @@ from toolcut.adapters.mcp.changes import Changes
 from toolcut.adapters.mcp.content import OUTPUT_SCHEMA, tool_result
 from toolcut.adapters.mcp.resources import Resources
 from toolcut.common import jsontext
+from toolcut.common.telemetry import is_tracing
 from toolcut.common.version import VERSION
-from toolcut.model.result import Result
-from toolcut.runtime.tracing import is_tracing
+from toolcut.model.result import CallError, Result
 from toolcut.toolset import Toolset
 
 received_line: ContextVar[bytes | None] = ContextVar("received_line", default=None)
@@ -28,7 +28,7 @@ _PROGRESS_SECONDS = 1.0
 
 
 class ToolServer(Server[None]):
-    """Serves both protocol eras on any of the SDK's transports. `context` is the host's word on every call."""
+    """Serves both protocol eras on any of the SDK's transports. `context` is the host's context for every call."""
 
     def __init__(self, toolset: Toolset, context: Mapping[str, Any] | None = None) -> None:
         self._callers = Callers(toolset, context)
@@ -39,7 +39,7 @@ class ToolServer(Server[None]):
         super().__init__(
             "toolcut",
             version=VERSION,
-            title=", ".join(part.settings.name or part.api.title for part in toolset.parts),
+            title=", ".join(toolset.settings.names),
             lifespan=self._changes.watching,
             # No definition has an `x-mcp-header` to check, and without this the SDK lists the tools on every call.
             get_tool_input_schema=lambda _: None,
@@ -92,15 +92,23 @@ class ToolServer(Server[None]):
         self, request: Request, params: types.CallToolRequestParams
     ) -> Result | types.InputRequiredResult:
         toolset, context = caller = self._callers.of(request)
-        if toolset.find(params.name) is None:
-            error = toolset.unknown_tool(params.name)
-            nearest = "".join(f" Did you mean '{each['tool']}'?" for each in error.suggestions)
-            raise MCPError(types.INVALID_PARAMS, error.message + nearest, error.to_result().error)
+        _require_tool(toolset, params.name)
         arguments = await _exact_arguments(request, params)
         # A host that gave the toolset its own `approve` has chosen how its people are asked.
         if self.settings.elicit and toolset.approve is None and can_be_asked(request):
             return await Conversation(request, params, arguments, caller).run()
         return await toolset.call(params.name, arguments, context=context)
+
+
+def _require_tool(toolset: Toolset, name: str) -> None:
+    """In MCP an unknown tool is an error of the protocol, and no result."""
+    if toolset.find(name):
+        return
+    try:
+        toolset.resolve(name)
+    except CallError as error:
+        nearest = "".join(f" Did you mean '{each['tool']}'?" for each in error.suggestions)
+        raise MCPError(types.INVALID_PARAMS, error.message + nearest, error.to_result().error) from None
 
 
 async def _list_prompts(request: Request, _: object) -> types.ListPromptsResult:

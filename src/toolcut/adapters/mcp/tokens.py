@@ -13,7 +13,7 @@ from mcp.server.auth.provider import AccessToken
 
 from toolcut.adapters.mcp.callers import located
 from toolcut.common.errors import ToolcutError
-from toolcut.toolset.loading import Part
+from toolcut.toolset import ToolsetSettings
 
 logger = logging.getLogger("toolcut")
 
@@ -30,17 +30,17 @@ _REMEMBERED_SECONDS, _MOST_REMEMBERED = 60, 10_000
 class Tokens:
     """The SDK's TokenVerifier, for the `server` section. Raises ToolcutError when a named variable is unusable."""
 
-    def __init__(self, part: Part, context: Mapping[str, Any]) -> None:
-        settings = part.settings.server
+    def __init__(self, toolset: ToolsetSettings, context: Mapping[str, Any]) -> None:
+        settings = toolset.server
         # By digest, so that the time a look-up takes says nothing about a token.
         self._fixed: dict[bytes, AccessToken] = {}
-        self._jwt = _Jwts(part) if settings.jwt else None
+        self._jwt = _Jwts(toolset) if settings.jwt else None
         self._scopes = settings.jwt.required_scopes if settings.jwt else []
         if SHARED_TOKEN_VARIABLE in os.environ and (fault := self._add(context.get("user"), SHARED_TOKEN_VARIABLE)):
             raise ToolcutError(fault)
         for user, caller in settings.callers.items():
             if caller.token_env and (fault := self._add(user, caller.token_env)):
-                raise located(part, ("callers", user, "token_env"), fault)
+                raise located(toolset, ("callers", user, "token_env"), fault)
 
     @property
     def are_configured(self) -> bool:
@@ -62,8 +62,8 @@ class Tokens:
 
 
 class _Jwts:
-    def __init__(self, part: Part) -> None:
-        server = part.settings.server
+    def __init__(self, toolset: ToolsetSettings) -> None:
+        server = toolset.server
         assert server.jwt is not None
         self._settings, self._callers = server.jwt, server.callers
         self._audience = server.jwt.audience or server.url
@@ -71,7 +71,7 @@ class _Jwts:
         self._key = os.environ.get(server.jwt.key_env or "", "").strip()
         if self._keys is None and len(self._key) < _SHORTEST_SECRET:
             message = f"set {server.jwt.key_env} to a PEM public key, or a secret of {_SHORTEST_SECRET} characters"
-            raise located(part, ("jwt", "key_env"), message)
+            raise located(toolset, ("jwt", "key_env"), message)
         # The key decides the algorithms, never the token: a public key must not be usable as a shared secret.
         self._algorithms = _PUBLIC_KEY_ALGORITHMS if self._keys or "-----BEGIN" in self._key else _SECRET_ALGORITHMS
         self._remembered: dict[bytes, AccessToken] = {}

@@ -52,8 +52,8 @@ def _config_of(side: Any, stored: Snapshot | None) -> Any:
     if stored is None:
         if not isinstance(side, Toolset):
             return side
-        recipe = side.parts[0].recipe
-        return None if _is_description(recipe.source) else recipe.source
+        options = side.apis[0].options
+        return None if _is_description(options.source) else options.source
     if stored.config is None:
         return None
     beside = Path(side).with_name(Path(stored.config).name) if isinstance(side, str | os.PathLike) else None
@@ -65,6 +65,6 @@ def _config_of(side: Any, stored: Snapshot | None) -> Any:
 def _read(side: Any, config: Any, settings: dict[str, Any]) -> tuple[Snapshot, list[Change]]:
     if isinstance(side, Toolset | list | tuple):
         with open_toolset(side, {} if isinstance(side, Toolset) else settings) as toolset:
-            return record([(part.catalog, part.origin, toolset.scope) for part in toolset.parts]), []
+            return record([(loaded.catalog, loaded.origin, toolset.scope) for loaded in toolset.apis]), []
     source, overrides = (side, settings) if config is None else (config, {**settings, "source": side})
     return read_side(*read_settings(source, overrides, offline=True))

@@ -16,7 +16,7 @@ from toolcut.common.casing import snake_case
 from toolcut.model.operation import Definitions, Operation, Schema, Scheme
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
-from toolcut.model.tool import OPTIONS, Argument, Tool
+from toolcut.model.tool import Argument, Tool
 from toolcut.schema.resolve import REF_PREFIX, map_children, properties_of, ref_key, resolve, types_of, variants
 from toolcut.sources.documents import parse, read_document
 from toolcut.sources.settings_file import Origin
@@ -108,11 +108,11 @@ def _with_members(name: str, tool: Tool, used: set[str] | None) -> Iterator[tupl
 
 
 def _inputs(tool: Tool, used: set[str] | None, copier: _Copier) -> dict[str, InputRecord]:
-    if tool.redirect:  # A group's arguments are its actions'.
+    if tool.is_group:  # A group's arguments are its actions'.
         return {}
     bindings = tool.bindings
     # toolcut's own options are not the API's to change. The paging inputs that they stand for are.
-    arguments = {name: each for name, each in bindings.arguments.items() if each.target[0] != OPTIONS}
+    arguments = {name: each for name, each in bindings.arguments.items() if not each.is_option}
     if tool.operation and bindings.reply_plan.hidden:
         for name, each in bind_operation(tool.operation, ReplyPlan(), Settings()).arguments.items():
             if each.target in bindings.reply_plan.hidden:
@@ -128,7 +128,9 @@ def _inputs(tool: Tool, used: set[str] | None, copier: _Copier) -> dict[str, Inp
         if used is None or name in used or each.required
     }
     for fixed in sorted((each for each in bindings.fixed if each.schema), key=lambda each: each.target):
-        target, supplied = ".".join(fixed.target), f"context {fixed.context}" if fixed.context else "pinned"
+        # A snapshot has a pinned option under this key.
+        target = ".".join(("options", *fixed.target) if fixed.is_option else fixed.target)
+        supplied = f"context {fixed.context}" if fixed.context else "pinned"
         schema = copier.copy(fixed.schema, bindings.definitions)
         inputs[target] = InputRecord(target=target, schema=schema, supplied=supplied)
     return inputs

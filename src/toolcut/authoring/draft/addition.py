@@ -23,18 +23,18 @@ from toolcut.common.errors import BrokenOperation, SettingError, ToolcutError, d
 from toolcut.conventions.verbs import SAME_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 _MOST_SUGGESTIONS = 3
 # A file that says `find_orders` lists with that verb, while a search stays a search.
 _SAME_VERBS = {**SAME_VERBS, "find": "list"}
 
 
-def add_tool(part: Part, wanted: str, name: str | None = None) -> tuple[Tool, SettingsText]:
+def add_tool(loaded: LoadedApi, wanted: str, name: str | None = None) -> tuple[Tool, SettingsText]:
     """The tool for an operation's id, route or generated name, and the file with it. Nothing is written yet."""
-    if not part.origin.file:
+    if not loaded.origin.file:
         raise ToolcutError("the file is no toolcut.yaml; `toolcut init` drafts one from a description")
-    catalog, file = part.catalog, SettingsText(Path(part.origin.file))
+    catalog, file = loaded.catalog, SettingsText(Path(loaded.origin.file))
     generated = name_operations(catalog.api.operations)
     operation = _operation(wanted, generated, catalog)
     outline = Outline(catalog.builder.operation_tool(catalog.prefix + generated[operation.route], operation))

@@ -9,7 +9,7 @@ from toolcut.authoring.draft.yaml_text import Template, comment, key_text, unexp
 from toolcut.common.casing import letters, snake_case, split_words
 from toolcut.conventions.credentials import may_be_credential
 from toolcut.model.operation import Operation, Scheme
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 # Any other header may hold a secret, whatever it is called.
 _HARMLESS_HEADER = re.compile(r"accept(language)?|useragent|contenttype|[a-z]*version")
@@ -22,13 +22,13 @@ _HARMLESS_QUERY = re.compile(r"format|[a-z]*version|v|ref|group|raw|type|lang")
 class Connection:
     """`lines` also collects `needs`: what the user must set, for the command to repeat."""
 
-    def __init__(self, part: Part, operations: Sequence[Operation], folder: Path) -> None:
-        self._part = part
-        self._settings = part.settings
+    def __init__(self, loaded: LoadedApi, operations: Sequence[Operation], folder: Path) -> None:
+        self._loaded = loaded
+        self._settings = loaded.settings
         self._operations = operations
         self._folder = folder
         # Never a name such as GITHUB_TOKEN: a description could claim any title, and so collect that secret.
-        self._prefix = "_".join(["TOOLCUT", *_first_word(part.api.title)]).upper()
+        self._prefix = "_".join(["TOOLCUT", *_first_word(loaded.api.title)]).upper()
         self.needs: list[str] = []
 
     def lines(self) -> list[str]:
@@ -94,12 +94,12 @@ class Connection:
         yield "# Credentials come from the environment. Add `env: NAME` to an entry to use another variable."
         yield "auth:"
         for name, (declared, told) in entries.items():
-            variable = self._part.executor.credentials.variable(name)
+            variable = self._loaded.credentials.variable(name)
             self.needs.append(f"A credential is read from {variable}.")
             yield f"  {key_text(name)}: {value_text(declared)}  {comment(f'{variable}: {told}')}"
 
     def _schemes(self) -> list[Scheme]:
-        schemes = self._part.api.schemes
+        schemes = self._loaded.api.schemes
         asked = {name for each in self._operations for names in each.security or [schemes] for name in names}
         return [scheme for name, scheme in schemes.items() if name in asked and scheme.kind != "certificate"]
 

@@ -14,11 +14,11 @@ from toolcut.authoring.draft.outline import Outline
 from toolcut.authoring.draft.proposal import propose
 from toolcut.authoring.draft.yaml_text import Block, comment
 from toolcut.authoring.llm import Model
+from toolcut.catalog.search import Search
 from toolcut.common.errors import ToolcutError
 from toolcut.model.settings import FORMAT_VERSION
 from toolcut.model.tool import Tool
 from toolcut.toolset import Toolset
-from toolcut.toolset.builtins.search import search_index
 
 _OFFERED_TO_A_MODEL = 40
 
@@ -36,10 +36,11 @@ def draft(
     toolset: Toolset, folder: Path, goal: str | None = None, count: int = 10, model: Model | None = None
 ) -> Draft:
     """A toolcut.yaml to be saved in `folder`, from a toolset that was loaded from a description."""
-    part = toolset.parts[0]
-    if part.origin.file:
-        raise ToolcutError(f"{part.origin.name} is a toolcut.yaml already; give a description, or use `toolcut add`")
-    catalog, search = part.catalog, search_index(toolset)
+    loaded = toolset.apis[0]
+    if loaded.origin.file:
+        raise ToolcutError(f"{loaded.origin.name} is a toolcut.yaml already; give a description, or use `toolcut add`")
+    catalog = loaded.catalog
+    search = Search(catalog.in_scope(toolset.scope), catalog.is_usable)
     chooser = Chooser(search)
     chosen = catalog.defined(chooser.choose(goal, count))
     if not chosen:
@@ -54,13 +55,13 @@ def draft(
         except ToolcutError as error:
             fault = str(error)
     tools = checked_tools(blocks, catalog)
-    connection = Connection(part, [tool.operation for tool in tools if tool.operation], folder)
+    connection = Connection(loaded, [tool.operation for tool in tools if tool.operation], folder)
     lines = [
-        comment(f"Tools for {part.api.title.rstrip('.')}." + (f" Goal: {goal}" if goal else "")),
+        comment(f"Tools for {loaded.api.title.rstrip('.')}." + (f" Goal: {goal}" if goal else "")),
         "# Review each tool, then run `toolcut lint` on this file. `toolcut add OPERATION` adds another.",
         f"version: {FORMAT_VERSION}",
         *connection.lines(),
-        *["read_only: true"] * part.settings.read_only,
+        *["read_only: true"] * loaded.settings.read_only,
         *["qualify_ids: true  # `id` alone would mean different things"] * _has_ambiguous_ids(tools),
         *_tools_section(blocks),
     ]

@@ -12,12 +12,14 @@ from toolcut.authoring.evals.tasks import Task, Tasks, Turn
 from toolcut.authoring.llm import Llm, Message, ModelError
 from toolcut.authoring.mock import scenario
 from toolcut.common.jsontext import dumps
+from toolcut.model.arguments import parse_arguments
 from toolcut.model.result import CallError, Result
-from toolcut.model.tool import READ
-from toolcut.runtime.binding import as_arguments
+from toolcut.model.tool import READ, Forward
 from toolcut.toolset import Toolset
 
-_RUN_KEY = "toolcut_eval_run"
+RUN_KEY = "toolcut_eval_run"
+"""The context key that makes each run a caller of its own. Runs of one task would otherwise share staged calls."""
+
 _LOOKING_AROUND = frozenset({"search_tools", "describe_tool"})
 _SYSTEM = (
     "You help the user through the tools. When a call is staged for confirmation, "
@@ -45,13 +47,10 @@ class Conversations:
         self._has_answered = False
         writers = (each for tool in toolset.tools for each in (tool, *tool.members.values()) if each.level != READ)
         self._write_routes = {each.operation.route for each in writers if each.operation}
-        for part in toolset.parts:
-            # Each run is a caller of its own, or runs of one task would share their staged calls.
-            part.executor.identity_keys.add(_RUN_KEY)
 
     async def run(self, task: Task) -> Run:
         """Raises ModelError while the endpoint has never answered, since that is a wrong setting and not a miss."""
-        state = _State({**self._tasks.context, **task.context, _RUN_KEY: next(self._numbers)})
+        state = _State({**self._tasks.context, **task.context, RUN_KEY: next(self._numbers)})
         miss, error = None, None
         with scenario(task.faults) as mock:
             for number, turn in enumerate(task.conversation, 1):
@@ -118,12 +117,12 @@ class Conversations:
         """The tool that the model meant, even where it went through `call_read_tool` or got the call wrong."""
         given: dict[str, Any] = {}
         try:
-            given = as_arguments(call.arguments)
+            given = parse_arguments(call.arguments)
             tool, arguments = self._toolset.resolve(call.name, given)
-            return tool.name, as_arguments(arguments)
+            return tool.name, arguments
         except CallError:
             tool_or_none = self._toolset.find(str(call.name))
-            is_forwarded = tool_or_none and tool_or_none.is_built_in and tool_or_none.redirect
+            is_forwarded = tool_or_none and isinstance(tool_or_none.action, Forward)
             return str(given.get("name", call.name) if is_forwarded else call.name), {}
 
     async def _decide(self, keys: list[str], is_approved: bool) -> None:

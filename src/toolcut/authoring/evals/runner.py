@@ -3,12 +3,13 @@
 import asyncio
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.authoring.evals.conversation import Conversations
+from toolcut.authoring.evals.conversation import RUN_KEY, Conversations
 from toolcut.authoring.evals.scores import Evaluation, Mode, Run, TaskScore, change_from, read_baseline
 from toolcut.authoring.evals.tasks import Task, Tasks, alternatives, coverage, load_tasks
 from toolcut.authoring.llm import Llm, Model
@@ -52,7 +53,7 @@ def evaluate(
         raise ToolcutError("no task expects a tool at its start, so search alone cannot be scored; give a model")
     earlier = read_baseline(baseline, mode, ids) if baseline else None
     settings |= {"store": None, "limits": {"cancel_window": 0, "rate": None, **settings.get("limits", {})}}
-    with mocked(source, **settings) if model else load(source, offline=True, **settings) as toolset:
+    with _open_toolset(source, settings, is_called=model is not None) as toolset:
         tasks.check(toolset)
         if model:
             runs = toolset.run_sync(_ask(toolset, tasks, chosen * repeats, model, concurrency, on_progress))
@@ -74,6 +75,12 @@ def evaluate(
         max_drop=max_drop,
         change=change_from(earlier, scores) if earlier else None,
     )
+
+
+def _open_toolset(source: Any, settings: dict[str, Any], *, is_called: bool) -> AbstractContextManager[Toolset]:
+    if is_called:
+        return mocked(source, caller_keys=frozenset({RUN_KEY}), **settings)
+    return load(source, offline=True, **settings)
 
 
 def _chosen(tasks: Tasks, only: Sequence[str]) -> list[Task]:

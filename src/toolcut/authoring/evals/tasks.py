@@ -148,6 +148,6 @@ def _check_turn(turn: Turn, toolset: Toolset, path: KeyPath) -> None:
 
 def _check_fault(fault: Fault, toolset: Toolset, path: KeyPath) -> None:
     try:
-        fault.check(part.api for part in toolset.parts)
+        fault.check(loaded.api for loaded in toolset.apis)
     except ToolcutError as error:
         raise SettingError(path, str(error)) from None

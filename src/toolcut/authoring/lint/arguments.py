@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
 from toolcut.common.casing import snake_case
-from toolcut.schema.files import FILE_TITLE
+from toolcut.schema.files import holds_files
 from toolcut.schema.portable import portability_faults
 from toolcut.schema.prose import sentences
 
@@ -132,7 +132,7 @@ def _mentions(subject: Subject, each: Input) -> str:
 
 
 def _is_file(each: Input) -> bool:
-    return any(FILE_TITLE in (form.get("title"), form.get("items", {}).get("title")) for form in each.forms)
+    return any(map(holds_files, each.forms))
 
 
 def _lacks_unit(each: Input, told: str) -> bool:

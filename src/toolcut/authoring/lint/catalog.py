@@ -12,7 +12,7 @@ from toolcut.conventions.verbs import CRUD_VERBS, METHOD_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.lint import LintSettings
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 _FEWEST_MIRRORED = 12
 _MIRRORED_SHARE = 0.8
@@ -49,12 +49,12 @@ def check_catalog(subjects: Sequence[Subject], place: str, settings: LintSetting
         )
 
 
-def check_coverage(part: Part) -> Iterator[Finding]:
+def check_coverage(loaded: LoadedApi) -> Iterator[Finding]:
     """One finding for each tag, so that a large API stays readable."""
-    catalog, settings = part.catalog, part.settings
+    catalog, settings = loaded.catalog, loaded.settings
     covered = {route for tool in catalog.selected.values() for route in tool.operations}
     by_tag: dict[str, list[Operation]] = defaultdict(list)
-    for operation in part.api.operations:
+    for operation in loaded.api.operations:
         if operation.route in covered or is_retired(operation):
             continue
         if catalog.permits(catalog.builder.operation_tool(operation.route, operation)):
@@ -64,17 +64,19 @@ def check_coverage(part: Part) -> Iterator[Finding]:
             len(operations) > _MOST_NAMED
         )
         message = f"No tool covers {counted(len(operations), 'operation')}{f' tagged {tag}' * bool(tag)}: {named}"
-        place = part.origin.place(("tools" if settings.tools is not None else "include",))
+        place = loaded.origin.place(("tools" if settings.tools is not None else "include",))
         fix = "Add a tool, or name them under `left_out` with the reason, or under `exclude`."
-        yield finding("uncovered-operations", place if part.origin.file else operations[0].place, message, fix)
+        yield finding("uncovered-operations", place if loaded.origin.file else operations[0].place, message, fix)
 
 
 def _shown_together(subjects: Sequence[Subject]) -> dict[str, Sequence[Subject]]:
     """An agent sees one scope, so where scopes hold every tool, each is judged alone."""
     scopes: dict[str, list[Subject]] = defaultdict(list)
     for subject in subjects:
-        part = subject.part
-        own = [scope for scope in part.settings.scopes if part.catalog.allows(subject.name, scope)] if part else []
+        loaded = subject.loaded
+        own = (
+            [scope for scope in loaded.settings.scopes if loaded.catalog.allows(subject.name, scope)] if loaded else []
+        )
         if not own:
             return {"The catalog": subjects}
         for scope in own:

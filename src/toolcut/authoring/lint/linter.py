@@ -68,17 +68,18 @@ def _lint_list(subjects: list[Subject], place: str, min_score: int | None, disab
 
 
 def _lint_toolset(toolset: Toolset, min_score: int | None, disable: Exceptions | None) -> Verdict:
-    first = toolset.parts[0]
-    chosen = _chosen(first.settings.lint, first.origin, min_score, disable)
+    origin = toolset.settings.origin
+    chosen = _chosen(toolset.settings.lint, origin, min_score, disable)
     subjects: list[Subject] = []
     findings: list[Finding] = []
-    for part in toolset.parts:
-        own = [subject_of(tool, part) for tool in part.catalog.defined(part.catalog.in_scope(toolset.scope))]
-        findings += [*check_operations(part, own), *check_coverage(part)]
+    for loaded in toolset.apis:
+        own = [subject_of(tool, loaded) for tool in loaded.catalog.defined(loaded.catalog.in_scope(toolset.scope))]
+        findings += [*check_operations(loaded, own), *check_coverage(loaded)]
         subjects += own
-    described_at = shown_location(first.api.location) if first.api.location else "description"
-    findings += _check_tools(subjects, first.origin.place(("tools",)) if first.origin.file else described_at, chosen)
-    return _verdict(subjects, findings, chosen, first.origin)
+    location = toolset.apis[0].api.location
+    described_at = shown_location(location) if location else "description"
+    findings += _check_tools(subjects, origin.place(("tools",)) if origin.file else described_at, chosen)
+    return _verdict(subjects, findings, chosen, origin)
 
 
 def _check_tools(subjects: Sequence[Subject], place: str, chosen: LintSettings) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from toolcut.authoring.lint.verdict import Finding, finding
 from toolcut.common.casing import split_words
 from toolcut.conventions.verbs import METHOD_VERBS
 from toolcut.model.operation import Operation
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 _MACHINE_MADE = re.compile(
     r"[0-9a-f]{8}-?[0-9a-f]{4}|[{}]|Using(GET|POST|PUT|PATCH|DELETE)|_(get|post|put|patch)_?\d+$"
@@ -18,13 +18,13 @@ _FILLER = re.compile(r"\d+|(op|operation|endpoint|method|handler|api|call|get|po
 _OVERLAY_FIX = "`toolcut lint --overlay FILE` writes an id that keeps the tool's name."
 
 
-def check_operations(part: Part, subjects: Sequence[Subject]) -> Iterator[Finding]:
-    for problem in (*part.api.problems, *part.catalog.problems):
-        is_lost = problem.severity == "error" and (problem in part.catalog.problems or part.settings.tools is None)
+def check_operations(loaded: LoadedApi, subjects: Sequence[Subject]) -> Iterator[Finding]:
+    for problem in (*loaded.api.problems, *loaded.catalog.problems):
+        is_lost = problem.severity == "error" and (problem in loaded.catalog.problems or loaded.settings.tools is None)
         if problem.code != "left-out":
             fix = "Mend the description there, or patch it with an Overlay under `overlays`."
             yield finding("broken-operation" if is_lost else "load-problem", problem.place, problem.message, fix)
-    uses = Counter(operation.id for operation in part.api.operations)
+    uses = Counter(operation.id for operation in loaded.api.operations)
     for subject in subjects:
         for operation in (tool.operation for tool in subject.senders):
             # In the other protocols, an operation's name is part of the call.

@@ -12,37 +12,37 @@ from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Operation
 from toolcut.sources.openapi.shapes import mapping
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 
 def overlay(source: Any, **settings: Any) -> dict[str, Any]:
     """Gives an id to each operation with none of its own. No tool's name, level or selection changes."""
     with open_toolset(source, settings) as toolset:
-        part = toolset.parts[0]
-        if len(toolset.parts) > 1 or part.api.protocol != "http":
+        loaded = toolset.apis[0]
+        if len(toolset.apis) > 1 or loaded.api.protocol != "http":
             raise ToolcutError("an Overlay mends one OpenAPI description")
         actions = [
             {"target": target, "description": f"Name {operation.route}.", "update": {"operationId": new_id}}
-            for operation, new_id in _new_ids(part).items()
-            if (target := _target(operation, part))
+            for operation, new_id in _new_ids(loaded).items()
+            if (target := _target(operation, loaded))
         ]
         return {
             "overlay": "1.0.0",
-            "info": {"title": f"Fixes for {part.api.title}", "version": "1"},
+            "info": {"title": f"Fixes for {loaded.api.title}", "version": "1"},
             "actions": actions,
         }
 
 
-def _new_ids(part: Part) -> dict[Operation, str]:
+def _new_ids(loaded: LoadedApi) -> dict[Operation, str]:
     """Each tool's name becomes its id, except where that would rename a tool."""
-    operations, prefix = part.api.operations, part.catalog.prefix
+    operations, prefix = loaded.api.operations, loaded.catalog.prefix
     uses = Counter(operation.id for operation in operations)
     names = name_operations(operations, prefix)
     wanted = {each: names[each.route].removeprefix(prefix) for each in operations if not each.id or uses[each.id] > 1}
     ids = {
         each: new_id
         for each, new_id in wanted.items()
-        if new_id not in uses and _target(each, part) and _is_harmless(each, new_id, part)
+        if new_id not in uses and _target(each, loaded) and _is_harmless(each, new_id, loaded)
     }
     while ids:
         renamed = name_operations([dataclasses.replace(o, id=ids[o]) if o in ids else o for o in operations], prefix)
@@ -56,9 +56,9 @@ def _new_ids(part: Part) -> dict[Operation, str]:
     return ids
 
 
-def _is_harmless(operation: Operation, new_id: str, part: Part) -> bool:
+def _is_harmless(operation: Operation, new_id: str, loaded: LoadedApi) -> bool:
     """Levels are inferred from ids, and the settings' globs match them."""
-    chosen = part.settings
+    chosen = loaded.settings
     filters = [pattern for each in (chosen.include, chosen.exclude) if each for pattern in each.operations]
     return infer_level(dataclasses.replace(operation, id=new_id))[0] == infer_level(operation)[0] and all(
         matches(operation.route) or bool(matches(new_id)) == bool(operation.id and matches(operation.id))
@@ -66,8 +66,8 @@ def _is_harmless(operation: Operation, new_id: str, part: Part) -> bool:
     )
 
 
-def _target(operation: Operation, part: Part) -> str | None:
+def _target(operation: Operation, loaded: LoadedApi) -> str | None:
     """None for an operation behind a `$ref`, which an Overlay cannot reach."""
     path, method = operation.route.partition(" ")[2], operation.method.lower()
-    raw = mapping(mapping(part.api.document.get("paths")).get(path)).get(method)
+    raw = mapping(mapping(loaded.api.document.get("paths")).get(path)).get(method)
     return f"$.paths[{jsontext.dumps(path)}].{method}" if isinstance(raw, dict) and "$ref" not in raw else None

@@ -43,11 +43,11 @@ def check_safety(subject: Subject, has_confirming_tool: bool) -> Iterator[Findin
 
 
 def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
-    assert tool.operation and subject.tool and subject.part
+    assert tool.operation and subject.tool and subject.loaded
     operation, whole = tool.operation, subject.tool
     inferred, why = infer_level(operation)
     # A step runs at its composite's level.
-    level = whole.level if whole.handler else tool.level
+    level = whole.level if whole.has_steps else tool.level
     changes = operation.method in WRITE_METHODS or subject.words[0] in PLAIN_WRITE_VERBS
     # Inference leans to caution, so an author may lower it; but not this far.
     if level == READ and inferred > READ and changes:
@@ -105,9 +105,9 @@ def _pays(subject: Subject) -> bool:
 
 
 def _has_key(subject: Subject, has_confirming_tool: bool) -> bool:
-    if subject.part is None:
+    if subject.loaded is None:
         return has_confirming_tool or bool(subject.hints.get("idempotentHint")) or "idempoten" in subject.text.lower()
     writes = [tool.operation for tool in subject.senders if tool.operation and tool.level > READ]
-    return bool(subject.part.settings.idempotency_header) or all(
+    return bool(subject.loaded.settings.idempotency_header) or all(
         each.protocol != "http" or each.method != "POST" or each.signature.idempotency_header for each in writes
     )

@@ -27,7 +27,7 @@ def findable_entities(subjects: Sequence[Subject]) -> set[str]:
     """The nouns of the tools that list or search."""
     found: set[str] = set()
     for subject in subjects:
-        actions = subject.tool.members if subject.tool and subject.tool.redirect else ()
+        actions = subject.tool.members if subject.tool and subject.tool.is_group else ()
         words = [*subject.words, *(word for action in actions for word in split_words(action))]
         reads = words[0] == "get" or (subject.tool is not None and subject.tool.level == READ)
         gets_many = reads and (singular(words[-1]) != words[-1] or "by" in words[:-1]) and words[-1] != "id"
@@ -79,13 +79,13 @@ def _check_findable(subject: Subject, findable: set[str]) -> Iterator[Finding]:
 
 
 def _has_supplier(subject: Subject, each: Input) -> bool:
-    if not subject.tool or not subject.part or not subject.operation or each.location != "path":
+    if not subject.tool or not subject.loaded or not subject.operation or each.location != "path":
         return False
     wire_name = subject.tool.bindings.arguments[each.name].target[-1]
     collection = subject.operation.path.partition(f"/{{{wire_name}}}")[0]
     return any(
         tool.operation and tool.operation.path.removesuffix(".json").rstrip("/") == collection
-        for tool in subject.part.catalog.lookups.suppliers(subject.tool)
+        for tool in subject.loaded.catalog.lookups.suppliers(subject.tool)
     )
 
 

@@ -12,10 +12,10 @@ from toolcut.authoring.lint.verdict import Finding, finding
 from toolcut.catalog.descriptions import LEVEL_NOTES
 from toolcut.common.casing import singular, split_words
 from toolcut.model.operation import Definitions, Operation, Schema
-from toolcut.model.tool import OPTIONS, Tool
+from toolcut.model.tool import Tool
 from toolcut.schema.resolve import is_marked, types_of, variants
 from toolcut.schema.simplify import description_of
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ class Subject:
     shown_schema: Schema
     place: str
     tool: Tool | None = None
-    part: Part | None = None
+    loaded: LoadedApi | None = None
     key: str | None = None
     """The tool's key under `tools`, if it has an entry."""
     hints: Mapping[str, Any] = field(default_factory=dict)
@@ -123,12 +123,12 @@ def senders(tool: Tool) -> Iterator[Tool]:
         yield from senders(member)
 
 
-def subject_of(tool: Tool, part: Part) -> Subject:
-    definitions, key = tool.bindings.definitions, _entry_key(tool, part)
+def subject_of(tool: Tool, loaded: LoadedApi) -> Subject:
+    definitions, key = tool.bindings.definitions, _entry_key(tool, loaded)
     inputs = [
         Input(each.name, each.schema, each.description, each.required, definitions, each.target[0])
         for each in tool.bindings.arguments.values()
-        if each.target[0] != OPTIONS and not each.spread
+        if not each.is_option and not each.spread
     ]
     own_place = tool.operation.place if tool.operation else tool.name
     schema = tool.operation.output.schema if tool.operation else None
@@ -137,9 +137,9 @@ def subject_of(tool: Tool, part: Part) -> Subject:
         text=_own_text(tool),
         inputs=inputs,
         shown_schema=tool.input_schema,
-        place=part.origin.place(("tools", key)) if key and part.origin.file else own_place,
+        place=loaded.origin.place(("tools", key)) if key and loaded.origin.file else own_place,
         tool=tool,
-        part=part,
+        loaded=loaded,
         key=key,
         output=Input("", schema, "", True, definitions) if schema else None,
     )
@@ -152,8 +152,8 @@ def _own_text(tool: Tool) -> str:
     return text.removeprefix(f"{stand_in}.").strip()
 
 
-def _entry_key(tool: Tool, part: Part) -> str | None:
-    entries, key = part.settings.tools or {}, tool.name.removeprefix(part.catalog.prefix)
+def _entry_key(tool: Tool, loaded: LoadedApi) -> str | None:
+    entries, key = loaded.settings.tools or {}, tool.name.removeprefix(loaded.catalog.prefix)
     while tool.settings.split and key and key not in entries:
         key = key.rpartition("_")[0]
     return key if key in entries else None

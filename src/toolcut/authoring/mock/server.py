@@ -16,7 +16,7 @@ from toolcut.authoring.mock.messages import Data, Exchange, Incoming, Responder,
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Api
-from toolcut.toolset.loading import Part
+from toolcut.toolset import LoadedApi
 
 FAULT_HEADER, SCENARIO_HEADER, ROUTE_HEADER = "X-Mock-Fault", "X-Mock-Scenario", "X-Mock-Route"
 CONTROL_PATH = "/__mock__/faults"
@@ -59,18 +59,18 @@ def scenario(faults: Sequence[Fault] = ()) -> Iterator[Scenario]:
 class Mock:
     """A server for one API, at `url`. `faults.add` and `faults.clear` change how it behaves."""
 
-    def __init__(self, part: Callable[[], Part], data: Data, faults: Sequence[Fault]) -> None:
-        """`part` gives the API as it is now, since a toolset may reload."""
+    def __init__(self, loaded: Callable[[], LoadedApi], data: Data, faults: Sequence[Fault]) -> None:
+        """`loaded` gives the API as it is now, since a toolset may reload."""
         self.url = ""
         self.faults = Faults(list(faults), data.seed)
         self.on_exchange: Callable[[Incoming, Exchange], object] | None = None
-        self._part = part
+        self._loaded = loaded
         self._data = data
         self._serving: tuple[Api, Responder, dict[str, str]] | None = None
 
     @property
-    def part(self) -> Part:
-        return self._part()
+    def loaded(self) -> LoadedApi:
+        return self._loaded()
 
     def app(self) -> web.Application:
         app = web.Application(client_max_size=_LARGEST_REQUEST, handler_args={"max_line_size": 1_000_000})
@@ -80,12 +80,12 @@ class Mock:
 
     def _responder(self) -> tuple[Responder, dict[str, str]]:
         """The responder, and the operations' ids by route."""
-        part = self.part
-        if self._serving is None or self._serving[0] is not part.api:
-            protocol = part.api.protocol
+        loaded = self.loaded
+        if self._serving is None or self._serving[0] is not loaded.api:
+            protocol = loaded.api.protocol
             make = getattr(import_module(f"toolcut.authoring.mock.{protocol}"), _RESPONDERS[protocol])
-            ids = {operation.route: operation.id or "" for operation in part.api.operations}
-            self._serving = part.api, make(part.api, part.settings, self._data), ids
+            ids = {operation.route: operation.id or "" for operation in loaded.api.operations}
+            self._serving = loaded.api, make(loaded.api, loaded.settings, self._data), ids
         return self._serving[1:]
 
     async def _control(self, request: web.Request) -> web.Response:

@@ -15,8 +15,8 @@ from toolcut.authoring.mock.server import Mock
 from toolcut.authoring.mock.transport import MockTransport
 from toolcut.common.errors import ToolcutError
 from toolcut.model.staged import Approve
-from toolcut.toolset import Toolset, load
-from toolcut.toolset.loading import Part, Recipe
+from toolcut.toolset import LoadedApi, LoadOptions, Toolset, load_apis
+from toolcut.wire.protocols import Observer
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def mocked(source: Any, **settings: Any) -> Iterator[Toolset]:
 def mock_server(source: Any, **settings: Any) -> Iterator[Mock]:
     """Serve a mock of every operation in `source` on loopback. It takes `port`, `seed`, `items` and `faults`."""
     with with_mocks(source, **settings) as (_, mocks):
-        if (api := mocks[0].part.api).protocol == "grpc":
+        if (api := mocks[0].loaded.api).protocol == "grpc":
             raise ToolcutError(f"{api.title}: the mock is no gRPC server; `serve --mock`, `test` and `eval` do work")
         yield mocks[0]
 
@@ -47,40 +47,43 @@ def with_mocks(
     items: int = Data().items,
     faults: Sequence[Fault | str] = (),
     approve: Approve | None = None,
+    observer: Observer | None = None,
+    caller_keys: frozenset[str] = frozenset(),
     **settings: Any,
 ) -> Iterator[tuple[Toolset, list[Mock]]]:
-    """A toolset, and the mock behind each of its APIs."""
+    """A toolset, and the mock behind each of its APIs. `observer` and `caller_keys` are those of LoadOptions."""
     sources = list(source) if isinstance(source, list | tuple) else [source]
     parsed = [parse_fault(each) if isinstance(each, str) else each for each in faults]
     for replaced in ("credentials", "transport"):
         settings.pop(replaced, None)
 
-    def part(index: int) -> Part:
-        return toolset.parts[index]
+    def loaded(index: int) -> LoadedApi:
+        return toolset.apis[index]
 
     with ExitStack() as stack:
         # Calls to a mock must not appear in, or be answered from, the ledger of the real API.
         settings["store"] = settings.get("store") or Path(stack.enter_context(TemporaryDirectory()), "store.db")
-        mocks = [Mock(partial(part, index), Data(seed, items), parsed) for index in range(len(sources))]
+        mocks = [Mock(partial(loaded, index), Data(seed, items), parsed) for index in range(len(sources))]
         for mock in mocks:
             try:
                 mock.url = stack.enter_context(serving(mock.app(), port))
             except OSError as error:
                 raise ToolcutError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
-        recipes = [
-            Recipe(
-                each,
-                {**settings, "base_url": mock.url},
-                _no_credentials,
-                MockTransport(mock),
-                len(mocks) > 1,
+        options = [
+            LoadOptions(
+                source=each,
+                overrides={**settings, "base_url": mock.url},
+                credentials=_no_credentials,
+                transport=MockTransport(mock),
                 offline=True,
+                observer=observer,
+                caller_keys=caller_keys,
             )
             for each, mock in zip(sources, mocks, strict=True)
         ]
-        toolset = stack.enter_context(load(recipes, approve=approve))
+        toolset = stack.enter_context(load_apis(options, approve))
         for fault in parsed:
-            fault.check(each.api for each in toolset.parts)
+            fault.check(each.api for each in toolset.apis)
         yield toolset, mocks
 
 

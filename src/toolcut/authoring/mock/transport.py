@@ -24,7 +24,7 @@ class MockTransport:
         # An example reply can hold a link to the real API, for a next page or a job.
         if not same_origin(request.url, self._mock.url):
             raise CallError("UPSTREAM_ERROR", "This link leads away from the mock, so it was not followed.")
-        pinned = {name for name in self._mock.part.settings.headers if may_be_credential(name)}
+        pinned = {name for name in self._mock.loaded.settings.headers if may_be_credential(name)}
         headers = {name: "mock" if name in pinned else value for name, value in request.headers.items()}
         if operation:
             headers[ROUTE_HEADER] = quote(operation.route)

@@ -82,7 +82,7 @@ def gather(toolset: Toolset, verdict: Verdict, coverage: Mapping[str, int] | Non
         "shown": Cost(len(listed), _tokens(listed)),
     }
     return Facts(
-        " + ".join(part.settings.name or part.api.title for part in toolset.parts),
+        " + ".join(toolset.settings.names),
         verdict.passed,
         verdict.score,
         verdict.min_score,
@@ -102,8 +102,8 @@ def _tokens(tools: Sequence[Tool]) -> int:
 def _uncurated_cost(toolset: Toolset) -> Cost:
     """On the largest APIs it is scaled up from an even sample, since building every schema takes minutes."""
     tools = tokens = 0
-    for part in toolset.parts:
-        catalog = Catalog(part.api, Settings())
+    for loaded in toolset.apis:
+        catalog = Catalog(loaded.api, Settings())
         every = catalog.in_scope(None)
         sample = catalog.defined(every[:: len(every) // _MOST_MEASURED + 1])
         tools += len(every)

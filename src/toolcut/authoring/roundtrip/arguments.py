@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from toolcut.authoring.sample import Sampler
 from toolcut.model.operation import Schema, Target, Values, put
-from toolcut.model.tool import OPTIONS, Argument, Tool
+from toolcut.model.tool import Argument, Tool
 
 REQUIRED_ONLY, EVERYTHING = 0, 3
 _TRIES = 6
@@ -18,7 +18,7 @@ _TRIES = 6
 
 def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int, *, examples: bool = True) -> dict[str, Any]:
     """`depth` is how many levels of optional inputs are filled in. `examples` lets the description's be used."""
-    arguments = [each for each in tool.bindings.arguments.values() if each.target[0] != OPTIONS]
+    arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
     body = tool.operation.signature.body if tool.operation else None
     drawn: Values = {"body": _body(tool, body.schema, sampler, depth, seed, examples)} if body else {}
     fields = [each for each in arguments if each.target[0] == "body" and len(each.target) > 1]

@@ -10,7 +10,7 @@ from toolcut.common.jsontext import dumps
 from toolcut.model.message import Reply
 from toolcut.model.operation import Api, Operation, Values
 from toolcut.model.result import CallError
-from toolcut.model.tool import OPTIONS, Tool
+from toolcut.model.tool import Tool
 from toolcut.schema.resolve import json_type, resolve, types_of
 from toolcut.schema.validate import leaf_errors, validator
 from toolcut.wire.protocols import codec_for
@@ -23,7 +23,7 @@ def changed_on_the_way(tool: Tool, arguments: dict[str, Any], received: Values) 
     body = tool.operation.signature.body if tool.operation else None
     for name, given in arguments.items():
         argument = tool.bindings.arguments.get(name)
-        if argument is None or argument.to_wire or argument.target[0] == OPTIONS:
+        if argument is None or argument.to_wire or argument.is_option:
             continue
         read = value_at(received, argument.target)
         if body and argument.target[0] == "body" and body.kind == "binary" and isinstance(given, dict):

@@ -18,10 +18,9 @@ from toolcut.catalog.groups import ACTION
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import Result
-from toolcut.model.tool import OPTIONS, READ, Tool
-from toolcut.toolset import Toolset
-from toolcut.toolset.loading import Part
-from toolcut.wire.protocols import Transport, codec_for
+from toolcut.model.tool import READ, Tool
+from toolcut.toolset import LoadedApi, Toolset
+from toolcut.wire.protocols import codec_for
 
 Sent = tuple[Operation, Request, Reply]
 # These say something about the data or the credential, and nothing about the tool.
@@ -37,42 +36,28 @@ class Plan:
     values: Mapping[str, Any]
     context: Mapping[str, Any]
     on_request: Callable[[Operation, Request], object] | None
-
-
-@dataclass
-class _Tap:
-    """A transport that remembers what went through it."""
-
-    inner: Transport
     sent: list[Sent] = field(default_factory=list)
+    """What the running case has sent, with the replies."""
 
-    async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
-        reply = await self.inner.send(operation, request, deadline)
-        if operation:
-            self.sent.append((operation, request, reply))
-        return reply
-
-    async def close(self) -> None:
-        await self.inner.close()
+    def observe(self, operation: Operation, request: Request, reply: Reply) -> None:
+        self.sent.append((operation, request, reply))
 
 
 def units(tool: Tool) -> list[Tool]:
     """What is tested on its own: the tool, or each action of a group."""
-    return list(tool.members.values()) if tool.redirect else [tool]
+    return list(tool.members.values()) if tool.is_group else [tool]
 
 
 class Runner:
     """Tests the tools of one API, one at a time."""
 
-    def __init__(self, toolset: Toolset, part: Part, tools: list[Tool], plan: Plan) -> None:
+    def __init__(self, toolset: Toolset, loaded: LoadedApi, tools: list[Tool], plan: Plan) -> None:
         self._toolset = toolset
         self._plan = plan
-        self._sampler = Sampler(part.api.operations[0].definitions if part.api.operations else {})
-        sender = part.executor.sender
-        self._tap = sender.transports[part.api.protocol] = _Tap(sender.transport(part.api.protocol))
-        self._reads = Catalog(part.api, replace(part.settings, read_only=True)) if plan.live else None
+        self._sampler = Sampler(loaded.api.operations[0].definitions if loaded.api.operations else {})
+        self._reads = Catalog(loaded.api, replace(loaded.settings, read_only=True)) if plan.live else None
         members = [member for tool in tools for member in (tool, *tool.members.values())]
-        self._replies = ReplyChecker(part.api, [each.operation for each in members if each.operation])
+        self._replies = ReplyChecker(loaded.api, [each.operation for each in members if each.operation])
         self._found, self._created = Known(is_for_writes=False), Known(is_for_writes=True)
 
     def is_write(self, tool: Tool) -> bool:
@@ -141,7 +126,7 @@ class Runner:
         self, tool: Tool, arguments: dict[str, Any], context: dict[str, Any]
     ) -> tuple[Result, list[tuple[Kind, str]]]:
         name, _, action = tool.name.partition(".")
-        sent = self._tap.sent
+        sent = self._plan.sent
         sent.clear()
         with scenario() as mock:
             given = {ACTION: action, **arguments} if action else arguments
@@ -189,7 +174,7 @@ class _Skip(Exception):
 
 
 def _takes_cursor(tool: Tool) -> bool:
-    return any(argument.target == (OPTIONS, "cursor") for argument in tool.bindings.arguments.values())
+    return any(argument.is_option and argument.target == ("cursor",) for argument in tool.bindings.arguments.values())
 
 
 async def _yes(_: object) -> bool:

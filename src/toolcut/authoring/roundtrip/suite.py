@@ -1,6 +1,8 @@
 """The round trip: valid arguments for each tool, sent to a mock or to the real server."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -11,7 +13,7 @@ from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.model.message import Request
 from toolcut.model.operation import Operation
 from toolcut.model.tool import IRREVERSIBLE, READ, Tool
-from toolcut.toolset import Toolset, load
+from toolcut.toolset import Toolset, list_options, load_apis
 
 
 def round_trip(
@@ -36,8 +38,16 @@ def round_trip(
     live = live or bool(settings.get("base_url"))
     plan = Plan(live, writes, seed, values or {}, context or {}, on_request)
     settings["limits"] = {"cancel_window": 0, **({} if live else {"rate": None}), **settings.get("limits", {})}
-    with load(source, **settings) if live else mocked(source, seed=seed, **settings) as toolset:
+    with _open_toolset(source, plan, settings) as toolset:
         return RoundTrip(live, toolset.run_sync(_run(toolset, _chosen(toolset, only), plan, on_progress)))
+
+
+def _open_toolset(source: Any, plan: Plan, settings: dict[str, Any]) -> AbstractContextManager[Toolset]:
+    if not plan.live:
+        return mocked(source, seed=plan.seed, observer=plan.observe, **settings)
+    approve = settings.pop("approve", None)
+    options = [dataclasses.replace(each, observer=plan.observe) for each in list_options(source, **settings)]
+    return load_apis(options, approve)
 
 
 def _chosen(toolset: Toolset, only: Sequence[str]) -> list[Tool]:
@@ -56,12 +66,12 @@ async def _run(
     for name in plan.values.keys() - known:
         raise ToolcutError(f"no tool has an argument '{name}'.{did_you_mean(name, known)}")
     outcomes: dict[Tool, ToolOutcome] = {}
-    for part in toolset.parts:
-        own = [tool for tool in tools if toolset.part_of(tool) is part]
-        has_server = part.settings.base_url or any(each.server for each in part.api.operations)
+    for loaded in toolset.apis:
+        own = [tool for tool in tools if toolset.api_of(tool) is loaded]
+        has_server = loaded.settings.base_url or any(each.server for each in loaded.api.operations)
         if plan.live and not has_server:
             raise ToolcutError("the description names no server to test against; set base_url (--base-url)")
-        runner = Runner(toolset, part, own, plan)
+        runner = Runner(toolset, loaded, own, plan)
         for tool in sorted(own, key=_turn):
             outcomes[tool] = await runner.test(tool)
             if on_progress:

@@ -9,7 +9,7 @@ from toolcut.authoring.sample.numbers import number
 from toolcut.authoring.sample.patterns import candidates
 from toolcut.authoring.sample.text import names_an_address, realistic
 from toolcut.model.operation import Definitions, Schema
-from toolcut.schema.files import FILE_TITLE
+from toolcut.schema.files import is_file
 from toolcut.schema.resolve import ANNOTATIONS, allows, merge, resolve, types_of
 from toolcut.schema.validate import Direction, Validator, validator
 
@@ -127,7 +127,7 @@ class _Draw:
             if shared.keys() <= ANNOTATIONS - {"examples"}:
                 return self._checked(member, name, depth, level + 1)
             return self._checked(merge(shared, member), name, depth, level + 1, is_lasting=False)
-        if schema.get("title") == FILE_TITLE:
+        if is_file(schema):
             return {"filename": realistic("filename", "", self._random), "content": realistic("text", "", self._random)}
         kinds = types_of(schema) or [_implied_type(schema)]
         kind = next((each for each in kinds if each != "null"), "null")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from toolcut.catalog.replies.fields import chosen_fields, unknown_fields
 from toolcut.catalog.replies.paging import plan_paging
-from toolcut.catalog.replies.related import RelatedTools, check_next_steps
+from toolcut.catalog.replies.related import check_next_steps
 from toolcut.catalog.replies.units import declared_units, with_units
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
@@ -58,7 +58,7 @@ def plan_replies(operation: Operation, level: int, chosen: ToolSettings, catalog
     if paging:
         start = {target: value for target, value in paging.start.items() if target[:2] in hidden}
         paging = replace(paging, start=start, size=paging.size if paging.size and paging.size[:2] in hidden else None)
-    is_whole = not catalog.settings.results.lean or RelatedTools.of(catalog).has_put(operation)
+    is_whole = not catalog.settings.results.lean or catalog.related.has_put(operation)
     may_trim = not is_whole and (paging or not chosen.fields) and _gives_json(operation)
     return ReplyPlan({**(_LISTING if paging else {}), **(_DETAILS if may_trim else {})}, hidden, paging)
 
@@ -70,7 +70,6 @@ def complete_reply_plan(bindings: Bindings, chosen: ToolSettings, catalog: Catal
         bindings.reply_plan,
         fields=chosen_fields(chosen.fields, (*path, "fields")),
         units=declared_units(catalog.settings.results, chosen),
-        related=RelatedTools.of(catalog),
     )
     if reply_plan.fields and chosen.operation:
         operation = catalog.operations.named(chosen.operation, (*path, "operation"))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
-from weakref import WeakKeyDictionary, proxy
 
 from toolcut.catalog.curation import find_argument
 from toolcut.catalog.replies.fields import expression_keys
@@ -29,19 +28,13 @@ _MOST_TOOLS_READ = 50
 
 
 class RelatedTools:
-    _by_catalog: ClassVar[WeakKeyDictionary[Catalog, RelatedTools]] = WeakKeyDictionary()
+    """The selected tools of one API, as they bear on each other's results."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog: Catalog = proxy(catalog)
+        self._catalog = catalog
         self._indexed = -1
         self._by_shape: dict[str, list[Operation]] = {}
         self._inputs: dict[str | None, frozenset[str]] = {}
-
-    @classmethod
-    def of(cls, catalog: Catalog) -> RelatedTools:
-        if catalog not in cls._by_catalog:
-            cls._by_catalog[catalog] = cls(catalog)
-        return cls._by_catalog[catalog]
 
     def has_put(self, operation: Operation) -> bool:
         return operation.method == "GET" and any(each.method == "PUT" for each in self._on_path(operation))
@@ -112,7 +105,8 @@ class RelatedTools:
         if other is None or not self._offers(other, scope):
             return None
         params = {}
-        for name, source in link["parameters"].items() if isinstance(link.get("parameters"), dict) else ():
+        parameters = link["parameters"] if isinstance(link.get("parameters"), dict) else {}
+        for name, source in parameters.items():
             arguments = other.bindings.arguments
             if argument := find_argument(name, arguments) or find_argument(name.partition(".")[2], arguments):
                 params[argument.name] = self._resolved(tool, source, data, values)

@@ -11,7 +11,7 @@ from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath, Terms, key_for
 from toolcut.model.operation import Definitions, Schema
 from toolcut.model.settings.results import MoneySettings, ResultSettings, ToolResultSettings
-from toolcut.model.tool import OPTIONS, Argument, Bindings, Fixed
+from toolcut.model.tool import Argument, Bindings, Fixed
 from toolcut.model.units import Unit, amount_for_wire, change_at, shown, time_for_wire
 from toolcut.schema.resolve import allows_null, as_one_object, resolve, types_of, variants
 
@@ -29,7 +29,7 @@ def declared_units(shared: ResultSettings, own: ToolResultSettings) -> dict[Fiel
 def with_units(bindings: Bindings, terms: Terms) -> Bindings:
     for path, unit in bindings.reply_plan.units.items():
         for argument in list(bindings.arguments.values()):
-            if argument.target[0] == OPTIONS or argument.spread:
+            if argument.is_option or argument.spread:
                 continue
             wire = tuple(map(snake_case, argument.target[1:]))
             wanted = tuple(map(snake_case, path))

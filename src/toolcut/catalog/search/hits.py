@@ -7,8 +7,8 @@ from toolcut.catalog.search.entries import headline
 from toolcut.catalog.search.terms import stem, terms_of
 from toolcut.common.jsontext import dumps
 from toolcut.model.operation import Definitions, Schema
-from toolcut.model.tool import OPTIONS, Argument, Tool
-from toolcut.schema.files import FILE_TITLE
+from toolcut.model.tool import Argument, Tool
+from toolcut.schema.files import is_file
 from toolcut.schema.prose import fit
 from toolcut.schema.resolve import properties_of, types_of, variants
 
@@ -47,7 +47,7 @@ def _signature(tool: Tool, asked: set[str], room: int) -> str:
     if room:
         spelled = [(each, _argument(each, definitions)) for each in optional]
         # First those that the request speaks of, and last those that every tool has.
-        spelled.sort(key=lambda pair: (asked.isdisjoint(map(stem, terms_of(pair[1]))), pair[0].target[0] == OPTIONS))
+        spelled.sort(key=lambda pair: (asked.isdisjoint(map(stem, terms_of(pair[1]))), pair[0].is_option))
         for _, text in spelled:
             if sum(map(len, shown)) + 2 * len(shown) + len(text) <= room:
                 shown.append(text)
@@ -61,7 +61,7 @@ def _argument(argument: Argument, definitions: Definitions) -> str:
 
 
 def _type(schema: Schema, definitions: Definitions, depth: int = 0) -> str:
-    if schema.get("title") == FILE_TITLE:
+    if is_file(schema):
         return "file"
     forms = [form for form in variants(schema, definitions) if types_of(form) != ["null"]]
     choices = "|".join(dict.fromkeys(str(v) for form in forms for v in form.get("enum", ()) if v is not None))

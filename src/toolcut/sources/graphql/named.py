@@ -92,7 +92,7 @@ def named_operation(node: OperationDefinitionNode, document: DocumentNode, reade
         value,
         place=place_of(node),
         description=_about(node) or (field.description if field else "") or "",
-        extensions={"x-calls": _root_fields(outputs, root, node)},
+        called_fields=tuple(_root_fields(outputs, root, node)),
         detail=reader.detail(kind, compose, tuple(key for key, _ in steps), value_type, bool(variables)),
     )
 

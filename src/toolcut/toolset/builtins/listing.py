@@ -1,31 +1,50 @@
-"""toolcut's own tools, and which of them a model is shown."""
+"""Which tools a model is shown, toolcut's own among them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from toolcut.model.tool import READ, Tool
-from toolcut.toolset.builtins.results import needed_result_tools, result_tools
+from toolcut.runtime.jobs.detect import announces_jobs
+from toolcut.toolset.apis import ApiSet
+from toolcut.toolset.builtins.results import result_tools
 from toolcut.toolset.builtins.search import search_tools
 from toolcut.toolset.builtins.staged import staged_tools
-
-if TYPE_CHECKING:
-    from toolcut.toolset.toolset import Toolset
+from toolcut.toolset.view import View
 
 MOST_LISTED = 30
 
 
-def built_in_tools(toolset: Toolset) -> dict[str, Tool]:
-    return {tool.name: tool for tool in (*search_tools(toolset), *staged_tools(toolset), *result_tools(toolset))}
+def open_view(apis: ApiSet, scope: str | None) -> View:
+    """A view with its built-in tools."""
+    view = View(apis, scope)
+    view.built_ins = {tool.name: tool for tool in (*search_tools(view), *staged_tools(view), *result_tools(view))}
+    return view
 
 
-def listed_built_ins(selected: list[Tool], is_searched: bool) -> list[str]:
-    """The names that the `selected` tools need."""
-    writes = any(tool.level != READ for tool in selected)
-    if is_searched:
-        names = ["search_tools", "describe_tool", "call_read_tool", *["call_write_tool"] * writes]
-    else:
-        names = ["describe_tool"] * any(tool.definition.summarized for tool in selected)
-    # Level 2 needs them too: a call whose outcome is unknown is staged when it is repeated.
-    names += ["confirm_call", "cancel_call"] * writes
-    return names + needed_result_tools(None if is_searched else selected)
+def list_tools(view: View) -> list[Tool]:
+    """The selected tools, or search in place of too many, and the built-ins that they need."""
+    selected, listing = view.selected(), view.apis.settings.listing
+    if listing == "all" or (listing == "auto" and len(selected) <= MOST_LISTED):
+        return with_built_ins(view, view.defined())
+    names = ["search_tools", "describe_tool", "call_read_tool"]
+    if _any_writes(selected):
+        names += ["call_write_tool", "confirm_call", "cancel_call"]
+    return [view.built_ins[name] for name in (*names, "read_result")]
+
+
+def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:
+    """`tools`, and after them the built-ins that they need."""
+    names = []
+    if any(tool.definition.summarized for tool in tools):
+        names.append("describe_tool")
+    if _any_writes(tools):
+        names += ["confirm_call", "cancel_call"]
+    if tools:
+        names.append("read_result")
+    if any(map(announces_jobs, tools)):
+        names.append("check_job")
+    return [*tools, *(view.built_ins[name] for name in names)]
+
+
+def _any_writes(tools: Sequence[Tool]) -> bool:
+    # Level 2 counts too: a call whose outcome is unknown is staged when it is repeated.
+    return any(tool.level != READ for tool in tools)

@@ -1,49 +1,76 @@
-"""`confirm_call` and `cancel_call`."""
+"""`confirm_call` and `cancel_call`, and the question that a call would put to a person."""
 
-from __future__ import annotations
-
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.model.result import CallError, Result
-from toolcut.model.tool import CHANGE, HARMLESS, Tool
-from toolcut.runtime.call import Call
-from toolcut.runtime.gate import Gate
+from toolcut.model.staged import Staged
+from toolcut.model.tool import CHANGE, HARMLESS, RunBuiltIn, Tool
+from toolcut.runtime.call import Call, Caller
 from toolcut.store.entry import Entry
+from toolcut.toolset.apis import WiredApi
 from toolcut.toolset.builtins.common import argument, built_in
+from toolcut.toolset.view import View
 
-if TYPE_CHECKING:
-    from toolcut.toolset.toolset import Toolset
-
+_CONFIRM = "confirm_call"
 _KEY = argument("idempotency_key", {"type": "string"}, "From the pending confirmation.", required=True)
 
 
-def staged_tools(toolset: Toolset) -> list[Tool]:
+def staged_tools(view: View) -> list[Tool]:
     return [
         built_in(
-            "confirm_call",
+            _CONFIRM,
             CHANGE,
             "Run a staged call, only after the user has agreed to its summary. Safe to repeat.",
             [_KEY],
-            handler=partial(_decide, toolset, Gate.confirm),
+            RunBuiltIn(partial(_confirm, view), is_idempotent=True),
         ),
         built_in(
-            "cancel_call", HARMLESS, "Drop a staged call.", [_KEY], handler=partial(_decide, toolset, Gate.cancel)
+            "cancel_call",
+            HARMLESS,
+            "Drop a staged call.",
+            [_KEY],
+            RunBuiltIn(partial(_cancel, view), is_local=True, is_idempotent=True),
         ),
     ]
 
 
-async def _decide(toolset: Toolset, act: Callable[[Gate, Call, Entry], Awaitable[Result]], call: Call) -> Result:
-    entry = await toolset.store.ledger.get(call.arguments["idempotency_key"].strip())
-    for part in toolset.parts if entry else ():
-        assert entry is not None
-        tool = part.catalog.find_staged(entry.tool) if part.catalog.allows(entry.tool, toolset.scope) else None
-        own = await part.executor.begin(tool or call.tool, call.caller)
-        if own.owner == entry.owner:
+async def preview_call(view: View, name: str, arguments: Any, caller: Caller) -> Staged | None:
+    """What a person would be asked about a call, if anything. Raises CallError."""
+    tool, given = view.resolve(name, arguments)
+    if tool.level < CHANGE:
+        return None
+    executor = view.apis.of(tool).executor
+    call = executor.binding.bind(await executor.binding.identify(tool, caller), given)
+    if tool is view.built_ins[_CONFIRM]:
+        _, _, entry = await _find_entry(view, call)
+        return entry.shown
+    return executor.gate.preview(call)
+
+
+async def _confirm(view: View, call: Call) -> Result:
+    api, own, entry = await _find_entry(view, call)
+    return await api.executor.gate.confirm(own, entry)
+
+
+async def _cancel(view: View, call: Call) -> Result:
+    api, own, entry = await _find_entry(view, call)
+    return await api.executor.gate.cancel(own, entry)
+
+
+async def _find_entry(view: View, call: Call) -> tuple[WiredApi, Call, Entry]:
+    """The entry that the call's key names, its API, and a call of its tool. Raises CallError."""
+    entry = await view.apis.store.ledger.get(call.arguments["idempotency_key"].strip())
+    if entry is not None:
+        async for api, own in view.on_each_api(call.tool, call.caller):
+            if own.owner != entry.owner:
+                continue
+            tool = view.find_stored_tool(api, entry.tool)
             if tool is None:
                 raise CallError("EXPIRED", "The tool of this call is no longer offered.", "Tell the user.")
-            return await act(part.executor.gate, own, entry)
+            return api, replace(own, tool=tool), entry
     # The same answer for another caller's key as for none, so that keys cannot be probed.
     message = "No staged call has this key for this caller, base URL and credential."
     raise CallError("NOT_FOUND", message, "Use the key exactly as it was given, or make the original call again.")

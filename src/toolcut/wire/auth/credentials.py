@@ -3,36 +3,33 @@
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
 
-from msgspec import Struct
-from msgspec.structs import replace
-
 from toolcut.common import jsontext
 from toolcut.common.casing import letters, snake_case
-from toolcut.common.errors import BrokenOperation, SettingError, did_you_mean
+from toolcut.common.clock import Clock
+from toolcut.common.errors import SettingError
 from toolcut.conventions.credentials import is_secret_header, may_be_credential
 from toolcut.model.message import Request
 from toolcut.model.operation import Api, Operation, Scheme
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
-from toolcut.model.settings.auth import AuthSettings
+from toolcut.wire.auth.authorizer import Authorizer
 from toolcut.wire.auth.callers import caller_credentials, forwarded_headers, identifying
 from toolcut.wire.auth.oauth.grants import Grant, Grants
 from toolcut.wire.auth.oauth.provider import Client, Provider
 from toolcut.wire.auth.redaction import Redactor, basic_credential, secret_parts
+from toolcut.wire.auth.routing import CredentialRouter, Secrets
+from toolcut.wire.auth.schemes import plain_parameters, security_schemes
 from toolcut.wire.http import with_headers
-from toolcut.wire.protocols import Transport, codec_for
+from toolcut.wire.protocols import Transport
 from toolcut.wire.styles import checked_header
 
 CredentialSource = Callable[[Mapping[str, Any]], Mapping[str, str] | Awaitable[Mapping[str, str] | None] | None]
 """Takes a call's context, and gives that caller's credentials by scheme name."""
 
-Secrets = dict[str, str]
-"""By the `letters` of a scheme's name, or of that and one of `_OAUTH_PARTS`."""
 
 _OAUTH_PARTS = ("client_id", "client_secret", "refresh_token")
 _CALLERS_REMEMBERED = 1024
@@ -41,21 +38,32 @@ _CALLERS_REMEMBERED = 1024
 class Credentials:
     """All that is known about an API's credentials. `for_caller` gives those of one call."""
 
-    def __init__(self, api: Api, settings: Settings, source: CredentialSource | None = None) -> None:
+    def __init__(
+        self,
+        api: Api,
+        settings: Settings,
+        clock: Clock,
+        source: CredentialSource | None = None,
+        router: CredentialRouter | None = None,
+    ) -> None:
+        """`router` is shared by the APIs that share `source`."""
         self.settings = settings
-        self.schemes = {**api.schemes, **{name: _scheme(name, auth, api) for name, auth in settings.auth.items()}}
+        self.schemes = security_schemes(api, settings)
+        self._api = api
+        self._prefix = snake_case(settings.prefix or "")
+        self._router = router if source else None
         self.source = source or caller_credentials(settings.server)
         self.oauth = {
-            name: Grants(Provider(scheme, api, settings))
+            name: Grants(Provider(scheme, api, settings, clock))
             for name, scheme in self.schemes.items()
             if scheme.kind == "oauth2"
         }
         # APIs that are served together often name their schemes alike, and must not get each other's keys.
-        self._variable_prefix = f"TOOLCUT_AUTH_{snake_case(settings.prefix or '').upper()}".rstrip("_")
+        self._variable_prefix = f"TOOLCUT_AUTH_{self._prefix.upper()}".rstrip("_")
         self._variables = self._find_variables()
-        self._keys_for = lru_cache(_CALLERS_REMEMBERED)(
-            lambda secrets, grants, forwarded: CallerCredentials(self, dict(secrets), dict(grants), dict(forwarded))
-        )
+        self._remembered = lru_cache(_CALLERS_REMEMBERED)(lambda *parts: CallerCredentials(self, *map(dict, parts)))
+        if self._router:
+            self._router.add(self._prefix, self._takes)
         for name, value in settings.headers.items():
             try:
                 checked_header(name + value)
@@ -66,17 +74,22 @@ class Credentials:
         """The environment variable that holds a scheme's credential."""
         return self._variables.get(letters(scheme)) or self._default_variable(scheme)
 
+    def callback_name(self, scheme: str) -> str:
+        """The name under which the host's callback gives a scheme's credential."""
+        return f"{self._prefix}_{scheme}" if self._router and self._router.is_shared else scheme
+
     async def for_caller(self, context: Mapping[str, Any]) -> "CallerCredentials":
         if self.source is None:
-            secrets = self._from_environment()
+            given = self._from_environment()
         else:
             # The environment is not consulted: a caller with no credential must not act as the service.
             answer = self.source(context)
-            given = await answer if inspect.isawaitable(answer) else answer
-            secrets = _filled({letters(name): secret for name, secret in (given or {}).items()})
-        grants = [(name, grant) for name in self.oauth if (grant := self._grant(name, secrets))]
+            by_name = await answer if inspect.isawaitable(answer) else answer
+            given = _filled({letters(name): secret for name, secret in (by_name or {}).items()})
+        secrets = self._router.select(self._prefix, given) if self._router else given
+        grants = {name: grant for name in self.oauth if (grant := self._grant(name, secrets))}
         forwarded = forwarded_headers(self.settings.server, context)
-        return self._keys_for(tuple(secrets.items()), tuple(grants), tuple(forwarded.items()))
+        return self._remembered(*(tuple(part.items()) for part in (given, secrets, grants, forwarded)))
 
     def client(self, scheme: str, secrets: Secrets | None = None) -> Client:
         """The OAuth2 application that `secrets` name, or else the settings and the environment."""
@@ -103,9 +116,21 @@ class Credentials:
     def _default_variable(self, name: str) -> str:
         return f"{self._variable_prefix}_{snake_case(name).upper()}"
 
+    def _names(self) -> list[str]:
+        return [*self.schemes, *(f"{scheme}_{part}" for scheme in self.oauth for part in _OAUTH_PARTS)]
+
+    def _takes(self, name: str) -> bool:
+        """Whether this API has a use for a credential whose name has these `letters`."""
+        if name in map(letters, self._names()):
+            return True
+        return may_be_credential(name) and name in self._plain_parameters
+
+    @cached_property
+    def _plain_parameters(self) -> set[str]:
+        return {letters(scheme.name) for scheme in plain_parameters(self._api)}
+
     def _find_variables(self) -> dict[str, str]:
-        names = [*self.schemes, *(f"{scheme}_{part}" for scheme in self.oauth for part in _OAUTH_PARTS)]
-        variables = {letters(name): self._default_variable(name) for name in names}
+        variables = {letters(name): self._default_variable(name) for name in self._names()}
         for variable in os.environ:
             name = variable.removeprefix(f"{self._variable_prefix}_")
             if name != variable and (letters(name) in variables or may_be_credential(name)):
@@ -116,39 +141,26 @@ class Credentials:
         return variables
 
 
-class Authorizer(Struct, frozen=True):
-    """Attaches the settings' headers and one operation's credentials to a request."""
-
-    operation: Operation
-    headers: dict[str, str]
-    presented: list[tuple[Scheme, str]]
-    tokens: list[tuple[Grant, str]]
-
-    def __call__(self, request: Request) -> Request:
-        request = with_headers(request, self.headers) if self.headers else request
-        for scheme, credential in self.presented:
-            request = codec_for(self.operation.protocol).attach(self.operation, request, scheme, credential)
-        return request
-
-    def refused(self) -> None:
-        """The API did not take these tokens, so the next authorizer gets fresh ones."""
-        for grant, token in self.tokens:
-            grant.discard(token)
-
-
 class CallerCredentials:
     """One caller's credentials."""
 
     def __init__(
-        self, credentials: Credentials, secrets: Secrets, grants: dict[str, Grant], forwarded: dict[str, str]
+        self,
+        credentials: Credentials,
+        given: Secrets,
+        secrets: Secrets,
+        grants: dict[str, Grant],
+        forwarded: dict[str, str],
     ) -> None:
+        """`given` is all that the host has for this caller, which is masked. Only `secrets` are this API's to send."""
+        self._given = given
         self._credentials = credentials
         self._secrets = secrets
         self._grants = grants
         stated = credentials.settings.headers
         self._headers = with_headers(Request("", "", forwarded), stated).headers
         identities = {name: grant.identity for name, grant in grants.items()}
-        self.fingerprint = jsontext.digest(secrets, stated, identifying(forwarded), identities)
+        self.fingerprint = jsontext.digest(given, stated, identifying(forwarded), identities)
         """Says whose credentials these are. Renewing a token does not change it. It is never stored or shown."""
 
     @property
@@ -159,7 +171,7 @@ class CallerCredentials:
     async def authorizer(self, operation: Operation, transport: Transport | None = None) -> Authorizer:
         """Renews tokens where needed, over `transport` if one is given. Raises CallError."""
         presented, tokens = [], []
-        for scheme in self._chosen(operation):
+        for scheme in self._schemes_for(operation):
             if grant := self._grants.get(scheme.name):
                 secret = await grant.access_token(transport)
                 tokens.append((grant, secret))
@@ -171,26 +183,27 @@ class CallerCredentials:
     def remediation(self, operation: Operation) -> str | None:
         """Which variable to set or to check, after the API refused a request."""
         wanted = [scheme.name for scheme in operation.signature.credentials if not self._has(scheme)]
-        if not self._chosen(operation):
+        if not self._schemes_for(operation):
             wanted += next(filter(None, self._alternatives(operation)), ())
         if not wanted:
-            sent = [each.name for each in self._chosen(operation) if each.name not in self._grants]
+            sent = [each.name for each in self._schemes_for(operation) if each.name not in self._grants]
             if self._credentials.source or not sent:
                 return None
             variables = " and ".join(map(self._credentials.variable, sent))
             return f"The API refused the credential in {variables} for this. Tell the user, and do not retry."
         if self._credentials.source:
-            return f"No credential was sent. Tell the user that the host has none of theirs for {wanted[0]}."
+            name = self._credentials.callback_name(wanted[0])
+            return f"No credential was sent. Tell the user that the host has none of theirs for {name}."
         return f"No credential was sent. Ask the user to {' and '.join(map(self._way_to_give, wanted))}. Do not retry."
 
     @cached_property
     def _configured(self) -> frozenset[str]:
         settings = self._credentials.settings
         named = (*self._headers.items(), *parse_qsl((settings.base_url or "").partition("?")[2]))
-        public = {letters(f"{scheme}_client_id") for scheme in self._credentials.oauth}
+        public = tuple(letters(f"{scheme}_client_id") for scheme in self._credentials.oauth)
         return frozenset(
             (
-                *(secret for name, secret in self._secrets.items() if name not in public),
+                *(secret for name, secret in self._given.items() if not name.endswith(public)),
                 *(value for name, value in named if is_secret_header(name, value)),
             )
         )
@@ -207,7 +220,7 @@ class CallerCredentials:
             return tuple((name,) for name in self._credentials.schemes)
         return operation.security
 
-    def _chosen(self, operation: Operation) -> list[Scheme]:
+    def _schemes_for(self, operation: Operation) -> list[Scheme]:
         schemes, declared = self._credentials.schemes, self._credentials.settings.auth
         usable = {name for name, scheme in schemes.items() if self._has(scheme)}
         names = next((names for names in self._alternatives(operation) if names and usable.issuperset(names)), ())
@@ -239,27 +252,3 @@ def _filled(secrets: Mapping[str, str | None]) -> Secrets:
 
 def _part(secrets: Secrets, scheme: str, part: str) -> str:
     return secrets.get(letters(scheme + part), "")
-
-
-def _scheme(name: str, auth: AuthSettings, api: Api) -> Scheme:
-    scheme = api.schemes.get(name)
-    if auth.type in ("bearer", "basic", "oauth2"):
-        flows = scheme.flows if scheme else {}
-        scheme = Scheme(name, auth.type, prefix="Basic " if auth.type == "basic" else "Bearer ", flows=flows)
-    elif auth.type:
-        scheme = Scheme(name, "key", auth.type, auth.name or name)
-    scheme = scheme or _plain_parameter(name, api)
-    if scheme is None:
-        known = f"It has: {', '.join(api.schemes)}." if api.schemes else "It has none."
-        message = f"the description has no security scheme '{name}'.{did_you_mean(name, api.schemes) or ' ' + known}"
-        raise SettingError(("auth", name), f"{message} To declare one, give its `type`.")
-    return scheme if auth.prefix is None else replace(scheme, prefix=auth.prefix)
-
-
-def _plain_parameter(name: str, api: Api) -> Scheme | None:
-    for operation in api.operations:
-        with suppress(BrokenOperation):
-            for scheme in operation.signature.credentials:
-                if scheme.name == name:
-                    return scheme
-    return None

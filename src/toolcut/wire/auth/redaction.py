@@ -44,10 +44,8 @@ class Redactor:
         return [self.value(item) for item in value] if isinstance(value, list) else value
 
     def error(self, error: CallError) -> CallError:
-        """`error` itself, changed. Decoding a reply can bring out a secret that its bytes did not show."""
-        error.message, error.details = self.text(error.message), self.value(error.details)
-        error.args = (error.message,)
-        return error
+        """A copy without secrets. Decoding a reply can bring out one that its bytes did not show."""
+        return error.replace(message=self.text(error.message), details=self.value(error.details))
 
     def reply(self, reply: Reply) -> Reply:
         if self._suspects("\n".join(reply.headers.values()).encode(errors="replace") + reply.url.encode()):

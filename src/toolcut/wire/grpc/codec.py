@@ -31,7 +31,7 @@ _CODES: dict[str, Code] = {
     "RESOURCE_EXHAUSTED": "RATE_LIMITED",
     "DEADLINE_EXCEEDED": "TIMEOUT",
 }
-_PASSING = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED")
+_TRANSIENT = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED")
 _TOO_LARGE = re.compile(r"message larger than max", re.IGNORECASE)
 # The gRPC library's own words for a reply past our limit. The server's, for a request past its own, say SERVER.
 _OUR_LIMIT = re.compile(r"CLIENT: Received message larger than max")
@@ -107,7 +107,7 @@ def _failure(error: dict[str, Any]) -> CallError:
         code,
         message,
         details=details,
-        retryable=status in _PASSING,
+        retryable=status in _TRANSIENT,
         retry_after=float(delay.removesuffix("s")) if delay else None,
         maybe_processed=code in MAY_HAVE_RUN or status == "UNKNOWN",
     )

@@ -1,7 +1,6 @@
 """Standing permission to get access tokens, renewed once for all the calls that wait."""
 
 import asyncio
-import time
 from functools import cached_property, lru_cache
 
 from toolcut.common.keyed_lock import KeyedLock
@@ -20,12 +19,13 @@ class Grant:
     def __init__(self, provider: Provider, client: Client, token: Token, file: TokenFile | None = None) -> None:
         self.identity = (client.id, token.login)
         self._provider = provider
+        self._clock = provider.clock
         self._client = client
         self._token = token
         self._file = file
         self._issued = [token.access, token.refresh]
         self._discarded = ""
-        self._turns = KeyedLock()
+        self._renewing = KeyedLock()
         self._failure: tuple[float, CallError] | None = None
 
     @property
@@ -37,17 +37,10 @@ class Grant:
         """Raises CallError."""
         if not self._is_usable(self._token):
             # A call that gives up must not lose a rotated refresh token on its way to the file.
-            error = await asyncio.shield(self._renew_once(time.monotonic(), self._token, transport))
+            error = await asyncio.shield(self._renew_once(self._clock.monotonic(), self._token, transport))
             if error:
-                # One of its own for each call, since errors are changed on their way out. The API got nothing.
-                raise CallError(
-                    error.code,
-                    error.message,
-                    error.remediation,
-                    details=dict(error.details),
-                    retryable=error.retryable,
-                    retry_after=error.retry_after,
-                )
+                # The API itself got nothing, whatever became of the request for a token.
+                raise error.replace(maybe_processed=False, http_status=None)
         return self._token.access
 
     def discard(self, access: str) -> None:
@@ -56,11 +49,13 @@ class Grant:
             self._discarded = access
 
     def _is_usable(self, token: Token) -> bool:
-        return token.access not in ("", self._discarded) and (token.renew_at is None or time.time() < token.renew_at)
+        return token.access not in ("", self._discarded) and (
+            token.renew_at is None or self._clock.time() < token.renew_at
+        )
 
     async def _renew_once(self, asked_at: float, stale: Token, transport: Transport | None) -> CallError | None:
         """Calls that waited while another renewed share its token or its failure."""
-        async with self._turns.take():
+        async with self._renewing.take():
             if self._token is not stale:
                 return None
             if self._failure and self._failure[0] > asked_at:
@@ -68,7 +63,7 @@ class Grant:
             try:
                 token = await (self._refreshed(self._file, transport) if self._file else self._for_client(transport))
             except CallError as error:
-                self._failure = time.monotonic(), error
+                self._failure = self._clock.monotonic(), error
                 return error
             self._issued = [*self._issued, token.access, token.refresh][-_TOKENS_MASKED:]
             self._token, self._discarded = token, ""
@@ -78,7 +73,7 @@ class Grant:
         provider = self._provider
         url = await provider.require("token_url", "clientCredentials", transport)
         fields = {**provider.auth.parameters, **provider.scope("clientCredentials"), "grant_type": "client_credentials"}
-        return Token().renewed(await provider.ask(url, self._client, fields, transport))
+        return Token().renewed(await provider.ask(url, self._client, fields, transport), self._clock.time())
 
     async def _refreshed(self, file: TokenFile, transport: Transport | None) -> Token:
         async with file.locked():
@@ -90,10 +85,12 @@ class Grant:
             url = token.refresh_url or await self._provider.refresh_url("authorizationCode", transport)
             fields = {"grant_type": "refresh_token", "refresh_token": token.refresh}
             try:
-                token = token.renewed(await self._provider.ask(url, self._client, fields, transport))
+                token = token.renewed(
+                    await self._provider.ask(url, self._client, fields, transport), self._clock.time()
+                )
             except CallError as error:
                 if token.login and error.code == "AUTH_FAILED":
-                    error.remediation = _SIGN_IN_AGAIN
+                    raise error.replace(remediation=_SIGN_IN_AGAIN) from None
                 raise
             file.write(token)
             return token

@@ -41,7 +41,7 @@ async def log_in(grants: Grants, client: Client, show: Show, *, device: bool = F
     except TimeoutError:
         raise CallError("AUTH_FAILED", f"Nobody signed in within {_LONGEST_WAIT // 60} minutes.") from None
     blank = Token(refresh_url=await provider.refresh_url(flow), client_id=client.id, login=secrets.token_hex(16))
-    token = blank.renewed(answer)
+    token = blank.renewed(answer, provider.clock.time())
     async with grants.login_file.locked():
         grants.login_file.write(token)
     return token
@@ -119,7 +119,7 @@ async def _by_device(provider: Provider, client: Client, token_url: str, show: S
     seconds = interval if isinstance(interval, int | float) and interval > 0 else _DEVICE_POLL_SECONDS
     fields = {"grant_type": _DEVICE_GRANT, "device_code": str(offer["device_code"])}
     while True:
-        await asyncio.sleep(seconds)
+        await provider.clock.sleep(seconds)
         try:
             return await provider.ask(token_url, client, fields)
         except CallError as error:

@@ -7,6 +7,7 @@ from urllib.parse import quote_plus, urlencode, urljoin
 
 from msgspec import Struct
 
+from toolcut.common.clock import Clock
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Api, Scheme
 from toolcut.model.result import CallError
@@ -51,7 +52,8 @@ class Client(Struct, frozen=True):
 class Provider:
     """The authorization server of one security scheme. Its methods raise CallError."""
 
-    def __init__(self, scheme: Scheme, api: Api, settings: Settings) -> None:
+    def __init__(self, scheme: Scheme, api: Api, settings: Settings, clock: Clock) -> None:
+        self.clock = clock
         self.name = scheme.name
         self.auth = settings.auth.get(scheme.name, AuthSettings())
         self._flows = {name: flow for name, flow in scheme.flows.items() if isinstance(flow, dict)}

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import tempfile
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -33,14 +32,14 @@ class Token(Struct, frozen=True, kw_only=True):
     login: str = ""
     """Random for each sign-in, so that what one account staged is void for the next."""
 
-    def renewed(self, answer: dict[str, Any]) -> "Token":
+    def renewed(self, answer: dict[str, Any], now: float) -> "Token":
         """This token after a provider's answer, which replaces the refresh token only if it rotates them."""
         access, renew_at = answer.get("access_token"), None
         if not access or not isinstance(access, str):
             raise CallError("AUTH_FAILED", "The provider's answer holds no access_token.")
         with suppress(KeyError, TypeError, ValueError):
             lifetime = float(answer["expires_in"])
-            renew_at = time.time() + lifetime - min(lifetime / 10, _LONGEST_MARGIN) if lifetime > 0 else None
+            renew_at = now + lifetime - min(lifetime / 10, _LONGEST_MARGIN) if lifetime > 0 else None
         return replace(self, access=access, refresh=str(answer.get("refresh_token") or self.refresh), renew_at=renew_at)
 
 

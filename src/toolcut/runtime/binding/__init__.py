@@ -1,0 +1,1 @@
+"""The bind stage: from a model's arguments to checked inputs and an encoded request."""

@@ -1,0 +1,60 @@
+"""Making a Call: whose it is, and what it would send."""
+
+import logging
+from collections.abc import Collection
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
+
+from toolcut.common.jsontext import digest
+from toolcut.model.operation import Api
+from toolcut.model.result import CallError
+from toolcut.model.settings import Settings
+from toolcut.model.tool import Tool
+from toolcut.runtime.binding.binder import Binder
+from toolcut.runtime.binding.encoding import encode_request
+from toolcut.runtime.call import Call, Caller
+from toolcut.wire.auth.credentials import Credentials
+from toolcut.wire.protocols import BadValue
+
+logger = logging.getLogger("toolcut")
+
+
+class Binding:
+    """The bind stage of one API. It stores nothing and sends nothing."""
+
+    def __init__(self, api: Api, settings: Settings, credentials: Credentials, caller_keys: Collection[str]) -> None:
+        """`caller_keys` are the keys of the host's context that say who is calling."""
+        self._settings = settings
+        self._credentials = credentials
+        self._api_identity = (settings.name or api.title, settings.prefix, settings.base_url)
+        self._caller_keys = caller_keys
+        self._binders: WeakKeyDictionary[Tool, Binder] = WeakKeyDictionary()
+
+    async def identify(self, tool: Tool, caller: Caller) -> Call:
+        """A call with its credentials and its owner, and no arguments yet. Raises CallError."""
+        try:
+            credentials = await self._credentials.for_caller(caller.context)
+        except CallError:
+            raise
+        except Exception as error:
+            # Not its message, which may quote the credential.
+            logger.error("the credentials callback raised %s", type(error).__name__)
+            raise CallError("AUTH_FAILED", "The host could not supply this caller's credential.") from None
+        identity = {key: str(caller.context.get(key) or "") for key in self._caller_keys}
+        owner = digest(self._api_identity, caller.scope or self._settings.scope, identity, credentials.fingerprint)
+        return Call(tool, caller, credentials, owner)
+
+    def bind(self, call: Call, arguments: dict[str, Any]) -> Call:
+        """`call` with its arguments checked and placed, and its request encoded. Raises CallError."""
+        binder = self._binders.get(call.tool)
+        if binder is None:
+            binder = self._binders[call.tool] = Binder(call.tool.bindings)
+        arguments, values, options = binder.bind(arguments, call.caller.context)
+        operation = call.tool.operation
+        try:
+            request = encode_request(operation, values, self._settings) if operation else None
+        except BadValue as error:
+            raise CallError("INVALID_ARGUMENT", f"{binder.name_of(error.target)} {error}.") from None
+        return replace(call, arguments=arguments, values=values, options=options, request=request)

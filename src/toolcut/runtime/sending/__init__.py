@@ -1,0 +1,1 @@
+"""The send stage: one request with its credentials, pacing and retries."""

@@ -1,0 +1,131 @@
+"""Sending one request: credentials, pacing, retries and the deadline."""
+
+import asyncio
+import logging
+import random
+from uuid import UUID
+
+from toolcut.common.clock import Clock
+from toolcut.common.jsontext import digest
+from toolcut.model.message import Payload, Request
+from toolcut.model.operation import Operation
+from toolcut.model.result import CallError
+from toolcut.model.settings import Settings
+from toolcut.runtime.call import Call
+from toolcut.runtime.sending.outcome import check_outcome
+from toolcut.runtime.sending.throttle import Throttle, rate_limited
+from toolcut.runtime.sending.transports import Transports
+from toolcut.wire.http import with_headers
+from toolcut.wire.protocols import codec_for
+from toolcut.wire.redirects import send_following
+
+logger = logging.getLogger("toolcut")
+
+_FIRST_BACKOFF = 0.25
+_LONGEST_BACKOFF = 8.0
+
+
+class Sender:
+    """The send stage of one API. Its methods give the decoded reply with credentials masked, or raise CallError."""
+
+    def __init__(self, settings: Settings, transports: Transports, clock: Clock) -> None:
+        self._settings = settings
+        self._transports = transports
+        self._clock = clock
+        self._throttle = Throttle(settings.limits, clock)
+
+    async def send(self, call: Call, request: Request) -> Payload:
+        """Send a request of the call's own operation."""
+        operation = _operation_of(call)
+        header = operation.signature.idempotency_header or self._settings.idempotency_header
+        has_key = False
+        if call.writes and header and call.write_key:
+            request = with_headers(request, {header: str(UUID(digest(call.write_key)[:32], version=4))})
+            has_key = True
+        payload = await self._retry(call, request, is_write=call.writes, has_key=has_key)
+        return check_outcome(call, operation, payload)
+
+    async def get(self, call: Call, url: str) -> Payload:
+        """Read a URL that a reply gave, such as a job's. That changes nothing, whatever the tool's level."""
+        request = Request("GET", url, {"Accept": "application/json, */*"})
+        return await self._retry(call, request, is_write=False, has_key=False)
+
+    async def _retry(self, call: Call, request: Request, *, is_write: bool, has_key: bool) -> Payload:
+        """A write that may have taken effect is sent again only with an idempotency key."""
+        may_have_run = False
+        attempt = 1
+        while True:
+            try:
+                return await self._attempt(call, request)
+            except CallError as raised:
+                error = call.credentials.redactor.error(raised)
+            if error.follows_success:
+                raise error
+            # With a key, 409 means that the first attempt is still running, and 400 is its verdict, replayed.
+            is_still_running = may_have_run and error.code == "CONFLICT"
+            is_unsettled = may_have_run and error.code != "INVALID_ARGUMENT"
+            may_have_run = is_write and (error.maybe_processed or is_unsettled)
+            may_repeat = (error.retryable or is_still_running) and (has_key or not may_have_run)
+            wait = self._backoff(call, error, attempt) if may_repeat else None
+            if wait is None:
+                raise _unknown_outcome(error) if may_have_run else _with_remediation(call, error)
+            logger.info("%s: %s, attempt %d; again in %.2f s", call.tool.name, error.code, attempt, wait)
+            await self._clock.sleep(wait)
+            attempt += 1
+
+    async def _attempt(self, call: Call, request: Request, *, may_renew: bool = True) -> Payload:
+        """One try; and if the API refuses its token, which means that it did nothing, one more with a fresh token."""
+        operation, credentials = _operation_of(call), call.credentials
+        transport = self._transports.get(operation.protocol)
+        authorize = None
+        try:
+            async with asyncio.timeout_at(call.deadline), self._throttle.slot():
+                await self._throttle.wait_turn(credentials.fingerprint, _seconds_left(call))
+                authorize = await credentials.authorizer(operation, self._transports.given)
+                redactor = credentials.redactor
+                reply = await send_following(transport, operation, request, authorize, call.deadline, redactor.text)
+            return codec_for(operation.protocol).decode(operation, redactor.reply(reply))
+        except TimeoutError:
+            message = f"No whole reply within {self._settings.limits.deadline:g} seconds."
+            raise CallError("TIMEOUT", message, retryable=True, maybe_processed=authorize is not None) from None
+        except CallError as error:
+            is_refusal = error.code == "AUTH_FAILED" and not error.maybe_processed
+            if not (may_renew and is_refusal and authorize and authorize.tokens):
+                raise
+            authorize.refused()
+        return await self._attempt(call, request, may_renew=False)
+
+    def _backoff(self, call: Call, error: CallError, attempt: int) -> float | None:
+        """Seconds until the next attempt, or None when there is no attempt or no time left."""
+        jitter = min(_FIRST_BACKOFF * 2 ** min(attempt - 1, 10), _LONGEST_BACKOFF) * random.uniform(0.5, 1)
+        wait = jitter if error.retry_after is None else error.retry_after + jitter / 4
+        if wait >= _seconds_left(call) or attempt >= self._settings.limits.attempts:
+            return None
+        if error.code == "RATE_LIMITED":
+            self._throttle.pause(call.credentials.fingerprint, wait)
+        return wait
+
+
+def _operation_of(call: Call) -> Operation:
+    operation = call.tool.operation
+    assert operation is not None
+    return operation
+
+
+def _seconds_left(call: Call) -> float:
+    return call.deadline - asyncio.get_running_loop().time()
+
+
+def _unknown_outcome(error: CallError) -> CallError:
+    message = f"The request was sent, but its outcome is not known. {error.message}"
+    return CallError(
+        "OUTCOME_UNKNOWN", message, details=error.details, maybe_processed=True, http_status=error.http_status
+    )
+
+
+def _with_remediation(call: Call, error: CallError) -> CallError:
+    if error.code == "RATE_LIMITED" and error.retry_after is not None:
+        return rate_limited(error, error.retry_after)
+    if error.code in ("AUTH_FAILED", "PERMISSION_DENIED"):
+        return error.replace(remediation=call.credentials.remediation(_operation_of(call)) or error.remediation)
+    return error

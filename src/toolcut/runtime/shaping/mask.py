@@ -1,0 +1,164 @@
+"""Masking the secrets among a reply's data. `conventions.secrets` says what is one.
+
+The API's own credentials are not this module's job: `wire.auth.redaction` takes those out before a reply is decoded.
+"""
+
+import re
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+from toolcut.common.casing import snake_case
+from toolcut.common.marks import MASK
+from toolcut.common.paths import FieldPath
+from toolcut.conventions import vendors
+from toolcut.conventions.secrets import (
+    LIVE_CREDENTIAL,
+    NEVER_ISSUED,
+    NUMERIC_SECRETS,
+    PAIR_LABELS,
+    PLAIN_SUSPECTS,
+    PRIVATE_KEY_MARK,
+    SECRET_SIGNS,
+    Sensitivity,
+    is_card_number,
+    names_secret,
+    sensitivity_of,
+)
+from toolcut.model.reply_plan import Fields
+
+_OPAQUE = re.compile(r"[\w.+/=~|-]+")
+_COMPLAINT = re.compile(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
+_SIGN = re.compile("|".join(SECRET_SIGNS))
+_SMALLEST_CARD_NUMBER = 10**12
+_SHORTEST_CREDENTIAL = 16
+_MOST_KEYS_JUDGED = 1000
+_CONTAINERS = frozenset({dict, list})
+
+
+class Masker:
+    """The masking rules for one call. It changes data in place, and leaves alone a field that `fields` names."""
+
+    def __init__(
+        self, fields: Fields | None = None, *, is_issued: bool = False, collects: bool = False, refused: str = ""
+    ) -> None:
+        """`is_issued` says that the call makes a credential, and `collects` that `found` is wanted.
+
+        `refused` is the text of a request that failed: in its error, `password` may say what is wrong with it.
+        """
+        self._named = {tuple(map(snake_case, path)) for path in fields.paths} if fields else set()
+        self._named_keys = {path[-1] for path in self._named}
+        self._words = fields.words if fields else frozenset()
+        self._is_issued = is_issued
+        self._collects = collects
+        self._refused = refused
+        self.found: list[tuple[str, Any]] = []
+        """What was masked, by dotted path."""
+
+    def mask(self, data: Any) -> None:
+        # A whole level goes together, so that each key is judged once and most of the work stays in C.
+        places, level = _Places(data), [data]
+        while level:
+            holders = [each for each in level if type(each) is dict]
+            if suspects := _find_suspects(set().union(*holders)):
+                for holder in holders:
+                    for key in holder.keys() & suspects:
+                        self._mask_field(holder, key, sensitivity_of(key), places)
+            lists = [each for each in level if type(each) is list]
+            children = chain.from_iterable(chain(map(dict.values, holders), lists))
+            level = [child for child in children if type(child) in _CONTAINERS and child]
+        self.found.sort(key=itemgetter(0))
+
+    def _mask_field(self, holder: dict[str, Any], key: str, kind: Sensitivity | None, places: "_Places") -> None:
+        value = holder[key]
+        if type(value) is dict:
+            if kind is Sensitivity.SECRET:  # `{"password": {"value": ...}}`
+                for inner in value.keys() & {"value", "Value"}:
+                    self._mask_field(value, inner, kind, places)
+            return
+        if not value or value == MASK:
+            return
+        is_secret = _is_card(holder, key, places) if kind is Sensitivity.CARD else self._is_secret(holder, key, kind)
+        if is_secret and not self._is_named(holder, key, places):
+            holder[key] = MASK
+            if self._collects:
+                self.found.append((".".join((*places.of(holder), key)), value))
+
+    def _is_named(self, holder: dict[str, Any], key: str, places: "_Places") -> bool:
+        name = snake_case(key)
+        if name in self._words:
+            return True
+        return name in self._named_keys and (*map(snake_case, places.of(holder)), name) in self._named
+
+    def _is_secret(self, holder: dict[str, Any], key: str, kind: Sensitivity | None) -> bool:
+        value, name = holder[key], snake_case(key)
+        if type(value) is list and type(value[0]) is str:
+            value = value[0]
+        if type(value) is not str:
+            return kind is Sensitivity.SECRET and type(value) is int and name.endswith(NUMERIC_SECRETS)
+        if PRIVATE_KEY_MARK in value:
+            return True
+        if kind is Sensitivity.SECRET or (name == "value" and _is_labelled_secret(holder)):
+            is_folder = name == "pwd" and value.startswith("/")
+            return not is_folder and not self._is_complaint(value)
+        return self._looks_issued(value) and not NEVER_ISSUED.fullmatch(name)
+
+    def _is_complaint(self, text: str) -> bool:
+        return bool(self._refused and _COMPLAINT.fullmatch(text[:200]) and text not in self._refused)
+
+    def _looks_issued(self, text: str) -> bool:
+        if len(text) < _SHORTEST_CREDENTIAL:
+            return False
+        if self._is_issued and _OPAQUE.fullmatch(text):
+            return True
+        return bool(LIVE_CREDENTIAL.match(text)) and not text.startswith(vendors.AWS_KEY_ID_PREFIX)
+
+
+class _Places:
+    """The path of each object in some data. It costs a second walk, so that is made only if a rule asks."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+
+    def of(self, holder: dict[str, Any]) -> FieldPath:
+        return self._by_identity[id(holder)]
+
+    @cached_property
+    def _by_identity(self) -> dict[int, FieldPath]:
+        paths: dict[int, FieldPath] = {}
+        pending: list[tuple[FieldPath, Any]] = [((), self._data)]
+        for path, value in pending:
+            if type(value) is dict:
+                paths[id(value)] = path
+                pending += [((*path, key), child) for key, child in value.items() if type(child) in _CONTAINERS]
+            elif type(value) is list:
+                pending += [(path, child) for child in value if type(child) in _CONTAINERS]
+        return paths
+
+
+def _find_suspects(keys: set[str]) -> set[str]:
+    if len(keys) > _MOST_KEYS_JUDGED:  # Judging each key of a large map by every rule would take seconds.
+        text = " ".join(keys).lower()
+        has_sign = any(sign in text for sign in SECRET_SIGNS)
+        signed = [key for key in keys if _SIGN.search(key.lower())] if has_sign else []
+        keys = {*signed, *PLAIN_SUSPECTS}
+    return set(filter(sensitivity_of, keys))
+
+
+def _is_card(holder: dict[str, Any], key: str, places: _Places) -> bool:
+    value = holder[key]
+    if type(value) not in (str, int) or (type(value) is int and value < _SMALLEST_CARD_NUMBER):
+        return False
+    if not is_card_number(str(value)):
+        return False
+    return snake_case(key) != "number" or "card" in str(places.of(holder)).lower()
+
+
+def _is_labelled_secret(holder: dict[str, Any]) -> bool:
+    """Whether this is a pair such as `{name: DB_PASSWORD, value: ...}`."""
+    for key in PAIR_LABELS:
+        label = holder.get(key)
+        if type(label) is str and _SIGN.search(label.lower()) and names_secret(label[:100]):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""The gate stage: staging a write, getting a decision, and running it at most once."""

@@ -1,0 +1,183 @@
+"""Running a write at most once: a durable claim before sending, and its outcome after."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from toolcut.common import jsontext
+from toolcut.common.keyed_lock import KeyedLock
+from toolcut.model.result import Result
+from toolcut.model.settings import Limits
+from toolcut.model.tool import HARMLESS, SENSITIVE
+from toolcut.runtime.call import Call
+from toolcut.runtime.journal import Journal
+from toolcut.runtime.writes.outcome import Writer, recorded_result, settle_failure
+from toolcut.runtime.writes.sealing import seal, unseal
+from toolcut.runtime.writes.staging import restore
+from toolcut.store import Store
+from toolcut.store.entry import UNSETTLED, WAITING, Entry, State
+from toolcut.store.errors import StoreError
+
+logger = logging.getLogger("toolcut")
+
+T = TypeVar("T")
+
+# A claim is believed for the call's deadline and this much more, from its last renewal.
+_GRACE_SECONDS = 5.0
+_RENEWAL_SECONDS = 1.0
+# Another process waits for the outcome until it has seen no renewal for this long.
+_PATIENCE_SECONDS = 5.0
+_POLL_SECONDS = 0.05
+
+
+class InFlight:
+    """The writes and the questions that this process has under way for one API. It outlives a reload."""
+
+    def __init__(self) -> None:
+        self.writes: dict[str, asyncio.Task[Result | None]] = {}
+        """By the key of their entry."""
+        self.questions = KeyedLock()
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def detach(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Run `work` to its end whatever becomes of its caller. `drain` waits for it."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def drain(self) -> None:
+        """Wait for the writes that this loop still has in flight."""
+        await asyncio.sleep(0)  # A call that was just cancelled has yet to detach its last step.
+        loop = asyncio.get_running_loop()
+        if tasks := [task for task in self._tasks.copy() if task.get_loop() is loop]:
+            await asyncio.wait(tasks)
+
+    async def run_write(self, key: str, work: Coroutine[Any, Any, Result | None]) -> Result | None:
+        """Await `work`. A caller that gives up must not leave a sent write with no recorded outcome."""
+        task = self.writes[key] = self.detach(work)
+        task.add_done_callback(lambda _: self.writes.pop(key, None))
+        return await asyncio.shield(task)
+
+
+class Claims:
+    """The part of the gate that sends. Whoever moves an entry to `running` is the only one to send it."""
+
+    def __init__(self, store: Store, limits: Limits, in_flight: InFlight, writer: Writer) -> None:
+        self._store = store
+        self._clock = store.clock
+        self._limits = limits
+        self._in_flight = in_flight
+        self._writer = writer
+
+    async def run_at_once(self, call: Call, entry: Entry) -> Result | None:
+        """Claim and send a call that needs no decision. None when an identical one has an unknown outcome."""
+        entry = replace(entry, state="running", slot=None, claimed_until=self._claim_end())
+        return await self._in_flight.run_write(entry.key, self._add_and_send(call, entry))
+
+    async def run_staged(self, call: Call, entry: Entry) -> Result:
+        """Send the entry's request if this call wins the claim; otherwise give the winner's outcome."""
+        result = None
+        if entry.state in WAITING and entry.key not in self._in_flight.writes:
+            result = await self._in_flight.run_write(entry.key, self._claim_and_send(call, entry))
+        return result or recorded_result(await self.wait_for_outcome(entry))
+
+    async def reread(self, entry: Entry) -> Entry:
+        """The entry as the ledger has it now."""
+        return await self._store.ledger.get(entry.key) or replace(entry, state="expired")
+
+    async def wait_for_outcome(self, entry: Entry) -> Entry:
+        """The entry once it has stopped running, or as it is when its holder shows no sign of life."""
+        give_up_at = self._clock.time() + _PATIENCE_SECONDS
+        while True:
+            task = self._in_flight.writes.get(entry.key)
+            if task and task.get_loop() is asyncio.get_running_loop():
+                await asyncio.wait([task])
+            last_seen, entry = entry, await self.reread(entry)
+            now = self._clock.time()
+            if entry.claimed_until != last_seen.claimed_until:
+                give_up_at = now + _PATIENCE_SECONDS
+            if entry.state == "running" and (entry.claimed_until or 0) < now:
+                await self._store.ledger.move(entry.key, ["running"], "unknown", note="interrupted", slot=None)
+                return await self.reread(entry)
+            if task is None and (entry.state != "running" or now > give_up_at):
+                return entry
+            if entry.state not in (*WAITING, "running"):
+                return entry
+            await self._clock.sleep(_POLL_SECONDS)
+
+    async def _add_and_send(self, call: Call, entry: Entry) -> Result | None:
+        # Without an intent, identical harmless calls are separate calls, and may run side by side.
+        while (found := await self._store.ledger.add(entry, despite=self._in_flight.writes)).key != entry.key:
+            if (await self.wait_for_outcome(found)).state in UNSETTLED:
+                return None
+            entry = replace(entry, claimed_until=self._claim_end())
+        return await self._send(replace(call, write_key=entry.key), entry)
+
+    async def _claim_and_send(self, call: Call, entry: Entry) -> Result | None:
+        call = restore(call, entry)
+        allowed: list[State] = ["approved"] if entry.level >= SENSITIVE else list(WAITING)
+        is_confirmed_by_model = entry.state == "pending" and (entry.level > HARMLESS or entry.is_repeat)
+        claimed = await self._store.ledger.move(
+            entry.key,
+            allowed,
+            "running",
+            actor=call.caller.user,
+            channel="confirm_call" if is_confirmed_by_model else "",
+            claimed_until=self._claim_end(),
+        )
+        return await self._send(call, claimed) if claimed else None
+
+    async def _send(self, call: Call, entry: Entry) -> Result:
+        renewing = asyncio.create_task(self._keep_renewing(entry))
+        try:
+            result, state = await self._run(call, entry)
+        finally:
+            renewing.cancel()
+        try:
+            await self._record(entry, state, result)
+        except StoreError as error:
+            # The claim stands, so the write cannot be sent again; its caller still deserves the answer.
+            logger.error("%s: the outcome of %s could not be recorded: %s", call.tool.name, entry.key, error)
+        return result
+
+    async def _run(self, call: Call, entry: Entry) -> tuple[Result, State]:
+        journal = self._open_journal(call, entry) if call.tool.has_steps else None
+        outcome = await self._writer.run_write(call, journal)
+        if isinstance(outcome, Result):
+            return outcome, "done"
+        error, state = settle_failure(call, entry, outcome, journal.writes_done if journal else [])
+        return self._writer.explain(call, error), state
+
+    async def _keep_renewing(self, entry: Entry) -> None:
+        while True:
+            await self._clock.sleep(_RENEWAL_SECONDS)
+            with suppress(StoreError):
+                await self._store.ledger.renew_claim(entry.key, self._claim_end())
+
+    def _open_journal(self, call: Call, entry: Entry) -> Journal:
+        async def save(progress: bytes) -> None:
+            await self._store.ledger.save_progress(entry.key, seal(call, entry.digest, progress))
+
+        return Journal(entry.progress and unseal(call, entry.digest, entry.progress), save)
+
+    async def _record(self, entry: Entry, state: State, result: Result) -> None:
+        changes: dict[str, Any] = {"claimed_until": None}
+        if state not in WAITING:
+            changes["result"] = jsontext.encode(result.to_dict())
+            # A host's intent keeps its slot, which is what answers a resumed run with the first result.
+            if state != "done" or entry.slot == entry.digest:
+                changes["slot"] = None
+            if state != "unknown":
+                changes |= {"plan": None, "progress": None}
+        note = result.error["code"] if result.error else ""
+        await self._store.ledger.move(entry.key, UNSETTLED, state, note=note, **changes)
+        if state == "done" and entry.is_repeat:
+            await self._store.ledger.settle_duplicates(entry)
+
+    def _claim_end(self) -> float:
+        return self._clock.time() + self._limits.deadline + _GRACE_SECONDS

@@ -1,0 +1,114 @@
+"""What is stored for a write, and taking it up again."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
+
+from toolcut.common import jsontext
+from toolcut.model.message import Request
+from toolcut.model.operation import Target, Values
+from toolcut.model.result import Result
+from toolcut.model.staged import timestamp
+from toolcut.model.tool import Argument, Fixed, Tool
+from toolcut.runtime.call import Call
+from toolcut.runtime.writes.prompt import build_prompt
+from toolcut.runtime.writes.sealing import seal, unseal
+from toolcut.schema.files import holds_files
+from toolcut.store.entry import Entry, new_id
+
+_PLAN_VERSION = 2
+
+
+def call_digest(call: Call) -> str:
+    """The same for identical calls by one owner, whatever the order of their arguments or the tool's wording."""
+    tool = call.tool
+    targets = [
+        (each.operation.server, each.operation.route) for each in (tool, *tool.members.values()) if each.operation
+    ]
+    # A path names the same file while its content changes.
+    upload = call.request if any(holds_files(each.schema) for each in tool.bindings.arguments.values()) else None
+    # With the fingerprint, which is not stored, so that a password among the inputs cannot be guessed from the digest.
+    return jsontext.digest(call.owner, call.credentials.fingerprint, tool.name, targets, call.values, upload)
+
+
+@lru_cache(maxsize=1024)
+def tool_digest(tool: Tool) -> str:
+    """Changes when a staged call would no longer mean what it meant."""
+    bindings = tool.bindings
+    return jsontext.digest(
+        (_PLAN_VERSION, tool.name, tool.level, tool.operations, tool.operation and tool.operation.server),
+        tool.input_schema,
+        {name: _stored_target(each) for name, each in bindings.arguments.items()},
+        [(_stored_target(each), each.context, repr(each.value)) for each in bindings.fixed],
+        tool.settings.steps,
+        [tool_digest(member) for member in tool.members.values()],
+    )
+
+
+class _StagedCall(Struct, frozen=True):
+    """What is sealed into an entry: exactly what will run."""
+
+    write_key: str = field(name="key")
+    arguments: dict[str, Any]
+    values: Values
+    request: Request | None
+
+
+def new_entry(call: Call, now: float, staged_for: float, unsettled: Entry | None = None) -> Entry:
+    """A pending entry. `unsettled` is an identical earlier call whose outcome nobody learned."""
+    key, digest, expires_at = new_id("k", 16), call_digest(call), now + staged_for
+    intent = call.caller.context.get("intent")
+    # The earlier call's key goes upstream again, so that an API which takes one can still tell the repeat.
+    write_key = _open(call, unsettled).write_key if unsettled else key
+    staged_call = _StagedCall(write_key, call.arguments, call.values, call.request)
+    return Entry(
+        key=key,
+        owner=call.owner,
+        digest=digest,
+        slot=jsontext.digest(digest, str(intent)) if intent else digest,
+        state="pending",
+        tool=call.tool.name,
+        tool_digest=tool_digest(call.tool),
+        level=call.tool.level,
+        caller=call.caller.user,
+        staged=jsontext.encode(build_prompt(call, key, expires_at, unsettled.created_at if unsettled else None)),
+        plan=seal(call, digest, jsontext.encode(staged_call)),
+        progress=unsettled.progress if unsettled else None,
+        created_at=now,
+        expires_at=expires_at,
+        is_repeat=unsettled is not None,
+    )
+
+
+def restore(call: Call, entry: Entry) -> Call:
+    """`call` as exactly what was staged."""
+    return replace(call, **asdict(_open(call, entry)))
+
+
+def pending_result(entry: Entry, *, ask: bool = True) -> Result:
+    """`ask` says whether the host should put the question to a person now."""
+    staged = entry.shown
+    params = {"idempotency_key": entry.key}
+    confirmation = {
+        "summary": staged.summary,
+        "details": staged.details,
+        "level": staged.level,
+        "expires_at": timestamp(entry.expires_at),
+        "confirmation_method": {"tool": "confirm_call", "params": params},
+        "cancel_method": {"tool": "cancel_call", "params": params},
+    }
+    return Result("pending_confirmation", confirmation=confirmation, staged=staged if ask else None)
+
+
+def _open(call: Call, entry: Entry) -> _StagedCall:
+    return msgspec.convert(jsontext.decode(unseal(call, entry.digest, entry.plan or b"")), _StagedCall)
+
+
+def _stored_target(each: Argument | Fixed) -> Target:
+    """Stored digests have an option's name under this key."""
+    return ("options", *each.target) if each.is_option else each.target
