@@ -3,6 +3,7 @@
 PYTHONPATH=SRC_OF_0.1.0:. python -m tests.release.write_files FOLDER [STORE_URL]
 """
 
+import importlib
 import json
 import os
 import subprocess
@@ -23,7 +24,6 @@ from tests.release.library import (
     refused_connection,
     with_sign_in,
 )
-from toolcut.authoring.loopback import serving
 
 
 def write_store(url):
@@ -86,6 +86,7 @@ def sign_in():
 
     app = web.Application()
     app.router.add_post("/{path}", answer)
+    serving = importlib.import_module("toolcut.authoring.background").serving  # Its place in 0.1.0.
     with serving(app) as url, tempfile.TemporaryDirectory() as scratch:
         settings = Path(scratch, "toolcut.yaml")
         settings.write_text(json.dumps(with_sign_in(url)))

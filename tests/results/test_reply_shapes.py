@@ -96,3 +96,10 @@ def test_a_write_keeps_the_short_values_around_the_new_entity(api, things):
         "created": False,
         "post": {"id": 1},
     }
+
+
+@pytest.mark.parametrize("id_key", ["id", "uuid", "gid", "guid", "sid"])
+def test_an_entity_that_holds_a_list_is_one_thing_by_any_id(api, things, id_key):
+    entity = {id_key: "7", "tags": [{"label": "a"}]}
+    api.answer(entity)
+    assert things().call_sync("list_things").data == entity

@@ -271,10 +271,11 @@ def test_a_refused_login_fails_with_the_cause(provider, login, browser):
     assert (refused.exit_code, "access_denied" in refused.stderr, provider.seen) == (1, True, [])
 
 
-def test_the_device_flow_with_discovery(provider, other_api, login, load):
+@pytest.mark.parametrize("page_key", ["verification_uri", "verification_url"], ids=["RFC 8628", "GOOGLE_DEVICE_PAGE"])
+def test_the_device_flow_with_discovery(provider, other_api, login, load, page_key):
     other_api.answer(
         {"token_endpoint": f"{provider.url}/token", "device_authorization_endpoint": f"{provider.url}/device"},
-        {"device_code": "device-1", "user_code": "WXYZ", "verification_uri": f"{provider.url}/enter"},
+        {"device_code": "device-1", "user_code": "WXYZ", page_key: f"{provider.url}/enter"},
         reply(400, {"error": "authorization_pending"}),
         reply(400, {"error": "slow_down"}),
         provider.issue,

@@ -77,7 +77,8 @@ def _clearable(tool: Tool) -> list[str]:
     """The paths, such as `address.line2` or `lines[].note`, of optional fields that the API lets be null."""
     arguments, required = tool.bindings.arguments, tool.input_schema.get("required", ())
     paths = []
-    for own in tool.members.values() if tool.is_group else [tool]:
+    callable_tools = tool.members.values() if tool.is_group else [tool]
+    for own in callable_tools:
         for name, argument in own.bindings.arguments.items():
             if name in arguments:
                 if argument.nullable and name not in required:

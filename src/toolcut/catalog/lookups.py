@@ -135,7 +135,8 @@ def _required_inputs(operation: Operation) -> list[str]:
         properties = properties_of(schema, operation.definitions)
         for name in resolve(schema, operation.definitions).get("required", ()):
             yield name
-            yield from required(properties.get(name, {}), depth - 1) if depth else ()
+            if depth:
+                yield from required(properties.get(name, {}), depth - 1)
 
     names = [each.name for each in signature.parameters if each.required and each.location == "query"]
     return [*names, *(required(signature.body.schema, 1) if signature.body else ())]

@@ -13,6 +13,7 @@ from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.writing import write_file
 from toolcut.common.errors import ToolcutError
+from toolcut.common.printable import shorten
 
 _SNAPSHOT_NAME = "toolcut.snapshot.json"
 _SHOWN_CHANGES, _NAMED_TOOLS, _SHOWN_TEXT = 40, 3, 300
@@ -87,9 +88,9 @@ def _print_section(title: str, changes: list[Change], most: int | None) -> None:
     for first, *others in list(alike.values())[:most]:
         say(f"  {' '.join(filter(None, (first.tool, first.where))) or 'toolcut.yaml'}: {first.message} [{first.kind}]")
         if others:
-            named = [" ".join(filter(None, (each.tool, each.where * (each.where != first.where)))) for each in others]
+            named = [_name_beside(each, first) for each in others]
             shown = named[: _NAMED_TOOLS if most else None]
-            rest = f" and {len(named) - len(shown):,} more" * (len(shown) < len(named))
+            rest = f" and {len(named) - len(shown):,} more" if len(shown) < len(named) else ""
             say(f"    also in {', '.join(shown)}{rest}")
         if first.is_wording and (first.old or first.new):
             _print_texts(first.old or "", first.new or "")
@@ -102,6 +103,12 @@ def _print_texts(old: str, new: str) -> None:
     """From a little before the first difference, which may lie far into a long text."""
     same = next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
     start = max(same - _SHOWN_TEXT // 3, 0)
-    end = start + _SHOWN_TEXT
+    lead = "…" if start else ""
     for sign, text in (("-", old), ("+", new)):
-        say(f"    {sign} {'…' * bool(start)}{text[start:end]}{'…' * (len(text) > end)}")
+        say(f"    {sign} {lead}{shorten(text[start:], _SHOWN_TEXT)}")
+
+
+def _name_beside(change: Change, first: Change) -> str:
+    """The change's tool, and its place where that is not the first one's."""
+    where = "" if change.where == first.where else change.where
+    return " ".join(filter(None, (change.tool, where)))

@@ -94,7 +94,8 @@ def _print_verdict(verdict: Verdict, rules: tuple[str, ...], show_all: bool) -> 
         print_table(("TOOL" if len(worst) == len(verdict.tools) else "WORST TOOLS", "SCORE", "WEAK ON"), rows)
         say()
     counts = [f"{sum(each.severity == severity for each in verdict.findings):,} {severity}" for severity in SEVERITIES]
-    counts += [f"{len(verdict.disabled):,} switched off"] * bool(verdict.disabled)
+    if verdict.disabled:
+        counts.append(f"{len(verdict.disabled):,} switched off")
     say(f"{counted(len(verdict.tools), 'tool')}, score {verdict.score} of 100. Findings: {', '.join(counts)}.")
     say("Passed." if verdict.passed else f"Failed: {'; '.join(verdict.failures)}.")
 

@@ -52,8 +52,9 @@ def command(
         else:
             client, show = _client(credentials, scheme, client_id), partial(_show, opens=not no_browser)
             token = asyncio.run(log_in(grants, client, show, device=device, port=port))
-            lapses = token.renew_at and not token.refresh
-            message = "Signed in." + " The provider gave no refresh token, so this will expire." * bool(lapses)
+            message = "Signed in."
+            if token.renew_at and not token.refresh:
+                message += " The provider gave no refresh token, so this will expire."
     except CallError as error:
         fix = error.remediation if error.remediation.startswith("Set ") else ""  # The others address a model.
         say(f"toolcut: {error.message} {fix}".rstrip(), err=True)

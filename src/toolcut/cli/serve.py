@@ -99,5 +99,6 @@ def _uncollected() -> Iterator[None]:
 class _EscapedLog(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         text = self.format(record)
-        for line in text.split("\n") if record.exc_info else [text]:
+        lines = text.split("\n") if record.exc_info else [text]
+        for line in lines:
             say(line, err=True)

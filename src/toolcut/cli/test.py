@@ -12,6 +12,7 @@ from toolcut.cli.options import context_option, json_option, pairs, source_argum
 from toolcut.cli.output import print_json, say
 from toolcut.cli.progress import progress_bar
 from toolcut.common.jsontext import dumps
+from toolcut.common.printable import shorten
 
 _LONGEST_ARGUMENTS, _MOST_REASONS = 300, 5
 
@@ -53,7 +54,7 @@ def _print(found: RoundTrip) -> None:
             if all(each.case == "everything" for each in outcome.disagreements):
                 say("  This is only with made-up optional arguments. --value NAME=VALUE gives a real one.")
             arguments = dumps(outcome.disagreements[0].arguments)
-            say(f"  arguments: {arguments[:_LONGEST_ARGUMENTS]}{'…' * (len(arguments) > _LONGEST_ARGUMENTS)}")
+            say(f"  arguments: {shorten(arguments, _LONGEST_ARGUMENTS)}")
     reasons = Counter((each.verdict, each.reason[:120]) for each in found.tools if each.reason)
     for (verdict, reason), count in reasons.most_common(_MOST_REASONS):
         say(f"{count} {verdict}: {reason}")

@@ -32,3 +32,8 @@ def dumps(value: Any) -> str:
 def digest(*parts: Any) -> str:
     """A fingerprint that ignores the order of keys."""
     return hashlib.sha256(_encode_sorted(parts)).hexdigest()[:40]
+
+
+def as_list(value: Any) -> list[Any]:
+    """`value` if it is a list, and otherwise a list of it alone."""
+    return value if isinstance(value, list) else [value]

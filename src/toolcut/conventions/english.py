@@ -7,6 +7,9 @@ from toolcut.conventions.notation import words
 ARTICLES = words("a an the")
 CONJUNCTIONS = words("and or then")
 
+ORDER_WORDS = CONJUNCTIONS | words("first next finally also please")
+"""What may stand before the verb of one step in a request."""
+
 PREPOSITIONS = words("about across as at between by for from in inside into of on onto to under with within without")
 
 QUALIFIERS = words("by for in of with")

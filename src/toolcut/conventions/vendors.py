@@ -1,4 +1,4 @@
-"""Each rule that only one vendor's APIs need, with an example. tests/conventions/test_vendors.py tests every one.
+"""Each rule that only one vendor's APIs need, with an example. Each has a test case of its name.
 
 Names of fields are in snake_case, which is how they are compared, unless the example shows the same spelling.
 """

@@ -139,7 +139,7 @@ class _Walker:
             value = {**forms[0], "type": [forms[0]["type"], "null"]}
         else:
             # Providers disagree on null inside an enum, and all take it as a variant of its own.
-            value = {"anyOf": forms + [{"type": "null"}] * nullable}
+            value = {"anyOf": [*forms, {"type": "null"}] if nullable else forms}
         # One form's notes belong with the description. Those of several stay with the form that each is about.
         notes = [(value if "anyOf" not in value else forms[0]).pop("description", "")] if len(forms) == 1 else []
         if "default" in schema:
@@ -167,7 +167,8 @@ class _Walker:
             if not self._profile.open_as_text:
                 raise Inexpressible(f"{place} is an object whose keys are not all listed")
             shape = {key: form[key] for key in ("properties", "required", "additionalProperties") if key in form}
-            return noted({"type": "string"}, *notes, f"An object, as JSON text{f': {dumps(shape)}' * bool(shape)}.")
+            note = f"An object, as JSON text: {dumps(shape)}." if shape else "An object, as JSON text."
+            return noted({"type": "string"}, *notes, note)
         for keyword in _IN_WORDS:
             if keyword in form and keyword != "default":
                 given = _of_type(form["enum"], kind) if keyword == "enum" else form[keyword]

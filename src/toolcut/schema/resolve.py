@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
+from toolcut.common.jsontext import as_list
 from toolcut.model.operation import Definitions, Schema
 
 REF_PREFIX = "#/$defs/"
@@ -60,30 +61,10 @@ def resolve(schema: Schema, definitions: Definitions, _entered: set[str] | None 
 def merge(first: Schema, second: Schema) -> Schema:
     """Both resolved schemas as one. Where they contradict, the second is taken to override the first."""
     merged = {**first, **second}
-    leftovers = [*first.get("allOf", ()), *second.get("allOf", ())]
     for key in first.keys() & second.keys():
-        old, new = first[key], second[key]
-        if old == new:
-            continue
-        if key == "properties":
-            merged[key] = {**old, **{name: both(old[name], new[name]) if name in old else new[name] for name in new}}
-        elif key == "items":
-            merged[key] = both(old, new)
-        elif key == "required":
-            merged[key] = list(dict.fromkeys([*old, *new]))
-        elif key == "enum":
-            texts = {value for value in new if isinstance(value, str)}
-            merged[key] = [value for value in old if value in (texts if isinstance(value, str) else new)] or new
-        elif key == "type":
-            every = dict.fromkeys([*_as_list(new), *_as_list(old)])
-            shared = [k for k in every if allows(_as_list(old), k) and allows(_as_list(new), k)] or _as_list(new)
-            merged[key] = shared[0] if len(shared) == 1 else shared
-        elif key in _LOWER_BOUNDS:
-            merged[key] = max(old, new)
-        elif key in _UPPER_BOUNDS:
-            merged[key] = min(old, new)
-        elif key in ("patternProperties", "dependentRequired", "dependentSchemas"):
-            merged[key] = {**old, **new}
+        if first[key] != second[key]:
+            merged[key] = _merge_keyword(key, first[key], second[key])
+    leftovers = [*first.get("allOf", ()), *second.get("allOf", ())]
     for key in _UNMERGEABLE:
         if key in first and key in second and first[key] != second[key]:
             leftovers.append({key: first[key]})
@@ -93,6 +74,43 @@ def merge(first: Schema, second: Schema) -> Schema:
     if leftovers:
         merged["allOf"] = leftovers
     return merged
+
+
+def _merge_keyword(key: str, old: Any, new: Any) -> Any:
+    if key == "properties":
+        return {**old, **{name: both(old[name], new[name]) if name in old else new[name] for name in new}}
+    if key == "items":
+        return both(old, new)
+    if key == "required":
+        return list(dict.fromkeys([*old, *new]))
+    if key == "enum":
+        return _shared_values(old, new) or new
+    if key == "type":
+        shared = _shared_types(as_list(old), as_list(new))
+        return shared[0] if len(shared) == 1 else shared
+    if key in _LOWER_BOUNDS:
+        return max(old, new)
+    if key in _UPPER_BOUNDS:
+        return min(old, new)
+    if key in ("patternProperties", "dependentRequired", "dependentSchemas"):
+        return {**old, **new}
+    return new
+
+
+def _shared_values(old: list[Any], new: list[Any]) -> list[Any]:
+    texts = {value for value in new if isinstance(value, str)}  # A long enum is nearly always of texts.
+    return [value for value in old if value in (texts if isinstance(value, str) else new)]
+
+
+def _shared_types(old: list[str], new: list[str]) -> list[str]:
+    return [kind for kind in dict.fromkeys([*new, *old]) if allows(old, kind) and allows(new, kind)] or new
+
+
+def union_of(schemas: list[Schema]) -> Schema:
+    """A schema that any of `schemas` satisfies. Of none, nothing is known."""
+    if len(schemas) > 1:
+        return {"anyOf": schemas}
+    return schemas[0] if schemas else {}
 
 
 def both(first: Schema, second: Schema) -> Schema:
@@ -138,7 +156,7 @@ def _one_level(form: Schema, definitions: Definitions) -> list[Schema]:
 def types_of(schema: Schema) -> list[str]:
     """The types that a resolved schema declares or implies. Empty means any."""
     if "type" in schema:
-        return _as_list(schema["type"])
+        return as_list(schema["type"])
     if "enum" in schema:
         return list(dict.fromkeys(map(json_type, schema["enum"])))
     if "properties" in schema or "additionalProperties" in schema:
@@ -194,7 +212,9 @@ def _declared_properties(variant: Schema, definitions: Definitions) -> Iterator[
     yield from own.items()
     for holder in (variant, *variant.get("allOf", ())):
         branches = [holder[key] for key in ("then", "else") if key in holder]
-        for branch in branches if holder is variant else [holder, *branches]:
+        if holder is not variant:
+            branches.insert(0, holder)
+        for branch in branches:
             for form in variants(branch, definitions):
                 yield from ((name, child) for name, child in form.get("properties", {}).items() if name not in own)
 
@@ -212,7 +232,3 @@ def is_marked(schema: Schema, annotation: str, definitions: Definitions) -> bool
     members = [member for member in alternatives(resolved) if member.get("type") != "null"]
     # Making a value nullable wraps it in a union, marks and all.
     return bool(resolved.get(annotation) or (len(members) == 1 and resolve(members[0], definitions).get(annotation)))
-
-
-def _as_list(kinds: str | list[str]) -> list[str]:
-    return [kinds] if isinstance(kinds, str) else kinds

@@ -14,6 +14,7 @@ from toolcut.schema.resolve import (
     ref_key,
     resolve,
     types_of,
+    union_of,
     variants,
 )
 
@@ -95,14 +96,20 @@ class _View:
         forms = self._forms(schema)
         nullable = any("null" in types_of(form) for form in forms)
         forms = _with_enums_joined([form for form in forms if types_of(form) != ["null"]])
-        objects = [form for form in forms if "object" in types_of(form) and form.get("properties")]
-        if len(objects) > 1 and (depth == 0 or len(objects) > _MOST_VARIANTS or _same_keys(objects)):
-            forms = [as_one_object(objects, self._definitions), *(f for f in forms if not any(f is o for o in objects))]
+        forms = self._join_objects(forms, depth)
         views = [self._form(form, kind, depth, trail, top) for form in forms for kind in _kinds(form)]
         view = views[0] if len(views) == 1 else _union(views)
         if "default" in schema and schema["default"] is not None and "default" not in view:
             view = {**view, "default": schema["default"]}
         return _or_null(view) if nullable else view
+
+    def _join_objects(self, forms: list[Schema], depth: int) -> list[Schema]:
+        """The variants, with their objects as one where telling them apart would cost more than it says."""
+        objects = [form for form in forms if "object" in types_of(form) and form.get("properties")]
+        if len(objects) > 1 and (depth == 0 or len(objects) > _MOST_VARIANTS or _same_keys(objects)):
+            others = [form for form in forms if not any(form is each for each in objects)]
+            return [as_one_object(objects, self._definitions), *others]
+        return forms
 
     def _forms(self, schema: Schema) -> list[Schema]:
         key = schema["$ref"] if schema.keys() == {"$ref"} else id(schema)
@@ -198,7 +205,9 @@ def _refs_of(schema: Schema) -> list[str]:
 
 def _kinds(form: Schema) -> list[str | None]:
     kinds: list[str | None] = [kind for kind in types_of(form) if kind != "null"]
-    return kinds[:1] if kinds and "enum" in form and len(kinds) == 1 else [None] if "enum" in form else kinds or [None]
+    if not kinds or ("enum" in form and len(kinds) > 1):
+        return [None]
+    return kinds
 
 
 def _same_keys(objects: list[Schema]) -> bool:
@@ -243,7 +252,7 @@ def _one_enum(forms: list[Schema]) -> Schema:
 
 def _union(views: list[Schema]) -> Schema:
     views = list({encode(view): view for view in views}.values())
-    return {} if not views or {} in views else views[0] if len(views) == 1 else {"anyOf": views}
+    return {} if {} in views else union_of(views)
 
 
 def _or_null(view: Schema) -> Schema:

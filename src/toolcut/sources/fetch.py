@@ -31,9 +31,12 @@ def fetch(url: str, settings: Settings, largest: int) -> tuple[str, bytes]:
     if is_source and not settings.base_url and settings.headers and reply.status in (401, 403):
         reply = exchange(Request("GET", escaped(url), _ACCEPT), {**settings.headers, **headers}, settings, largest)
     if reply.status >= 300:
-        hint = ". Give the description's own URL, such as /openapi.json" * (reply.status == 404 and is_source)
-        hint += f". {LOGIN_HINT}" * (reply.status in (401, 403, 404))
-        raise ToolcutError(f"{for_display(url)}: the server answered HTTP {reply.status}{hint}")
+        message = f"{for_display(url)}: the server answered HTTP {reply.status}"
+        if reply.status == 404 and is_source:
+            message += ". Give the description's own URL, such as /openapi.json"
+        if reply.status in (401, 403, 404):
+            message += f". {LOGIN_HINT}"
+        raise ToolcutError(message)
     return reply.url, reply.body
 
 

@@ -146,7 +146,7 @@ class _Reader:
         properties, required = {}, []
         for param in method.params:
             if param.name not in secrets:
-                about = " ".join(filter(None, ("Deprecated." * (param.raw.get("deprecated") is True), param.about)))
+                about = f"Deprecated. {param.about}".rstrip() if param.raw.get("deprecated") is True else param.about
                 schema = self._schemas.convert(param.raw.get("schema"), param.base)
                 properties[param.name] = {**schema, "description": about} if about else schema
                 required += [param.name] if param.raw.get("required") is True else []

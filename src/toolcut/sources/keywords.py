@@ -32,6 +32,15 @@ def value_keywords(raw: dict[str, Any]) -> Schema:
     types = _types(raw.get("type"))
     if types:
         schema["type"] = types[0] if len(types) == 1 else types
+    _copy_rules(raw, schema)
+    _respell_rules(raw, schema)
+    _copy_values(raw, schema, types)
+    if isinstance(raw.get("required"), list):
+        schema["required"] = list(dict.fromkeys(name for name in raw["required"] if isinstance(name, str)))
+    return schema
+
+
+def _copy_rules(raw: dict[str, Any], schema: Schema) -> None:
     for key, value in raw.items():
         if key in _TEXTS and isinstance(value, str) and value:
             schema[key] = value
@@ -39,23 +48,29 @@ def value_keywords(raw: dict[str, Any]) -> Schema:
             schema[key] = True
         elif key in _BOUNDS or key in _COUNTS or key == "multipleOf":
             _set_number(schema, key, value)
+
+
+def _respell_rules(raw: dict[str, Any], schema: Schema) -> None:
+    """Draft 4's exclusive bounds, Swagger's files and JavaScript's pattern literals."""
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if bound in schema and raw.get(flag) is True:
             schema[flag] = schema.pop(bound)
     if raw.get("type") == "file":
         schema["format"] = "binary"
     if "pattern" in schema and (literal := _JAVASCRIPT_LITERAL.fullmatch(schema["pattern"])):
-        schema["pattern"] = "(?i)" * ("i" in literal[2]) + literal[1]
+        pattern, flags = literal.groups()
+        schema["pattern"] = f"(?i){pattern}" if "i" in flags else pattern
+
+
+def _copy_values(raw: dict[str, Any], schema: Schema, types: list[str]) -> None:
     choices = [raw["const"]] if "const" in raw else raw.get("enum")
     if isinstance(choices, list) and choices:
         schema["enum"] = [_as_type(choice, types) for choice in choices]
     if "default" in raw and allows(types, json_type(default := _as_type(raw["default"], types))):
         schema["default"] = default
-    if examples := [raw["example"]] if "example" in raw else raw.get("examples"):
+    examples = [raw["example"]] if "example" in raw else raw.get("examples")
+    if examples:
         schema["examples"] = examples if isinstance(examples, list) else []
-    if isinstance(raw.get("required"), list):
-        schema["required"] = list(dict.fromkeys(name for name in raw["required"] if isinstance(name, str)))
-    return schema
 
 
 def _types(declared: Any) -> list[str]:

@@ -27,7 +27,9 @@ _SAVE_IT = "If it needs a login, set `auth` or --header; if it does not describe
 def discover(url: str, settings: Settings) -> dict[str, Any] | None:
     """An introspection result or an OpenRPC document. None when `url` speaks neither protocol."""
     questions = [_introspect, _rpc_discover]
-    for ask in reversed(questions) if "rpc" in for_display(url).lower() else questions:
+    if "rpc" in for_display(url).lower():
+        questions.reverse()
+    for ask in questions:
         if found := ask(url, settings):
             return found
     return None

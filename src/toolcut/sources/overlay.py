@@ -40,7 +40,9 @@ def _apply(action: Any, description: Any, place: str) -> bool:
         if len(sources) != 1:
             raise ToolcutError(f"{place}: `copy` must match one node, but matches {len(sources)}")
         action = {"update": deepcopy(sources[0].obj)}
-    for match in matches if "update" in action else ():
+    if "update" not in action:
+        return bool(matches)
+    for match in matches:
         update = deepcopy(action["update"])
         if isinstance(match.obj, dict) and not isinstance(update, dict):
             raise ToolcutError(f"{place}: the target is an object, so the update must be one too")

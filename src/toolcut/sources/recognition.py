@@ -11,6 +11,7 @@ GRAPHQL_SUFFIXES = (".graphql", ".graphqls", ".gql", ".sdl")
 DESCRIPTOR_SUFFIXES = (".protoset", ".binpb", ".pb", ".desc")
 DATA_SUFFIXES = (".json", ".yaml", ".yml")
 
+TEXT_SUFFIXES = (*DATA_SUFFIXES, *GRAPHQL_SUFFIXES, ".html", ".txt", ".xml")
 _SDL = re.compile(r"(?m)^[ \t]*(extend[ \t]+)?(schema|type[ \t]+(Query|Mutation))\b[^:\n]*\{")
 _DESCRIPTION_KEY = re.compile(r"""(?m)^["']?(openapi|swagger|openrpc)["']?\s*:""")
 _ENDPOINT_WORD = re.compile(r"graphql|gql|rpc", re.IGNORECASE)

@@ -77,6 +77,14 @@ class Schemas(Mapping[str, Schema]):
         return _nullable(schema) if _says_nullable(raw) else schema
 
     def _add_members(self, schema: Schema, raw: dict[str, Any], base: str, depth: int) -> None:
+        self._add_properties(schema, raw, base, depth)
+        self._add_items(schema, raw, base, depth)
+        for keyword in raw.keys() & _SUBSCHEMAS:
+            # An unusable `not` must not turn into one that refuses everything.
+            if (child := self._convert(raw[keyword], base, depth)) or keyword != "not":
+                schema[keyword] = child
+
+    def _add_properties(self, schema: Schema, raw: dict[str, Any], base: str, depth: int) -> None:
         for keyword in ("properties", "patternProperties", "dependentSchemas"):
             if isinstance(children := raw.get(keyword), dict):
                 schema[keyword] = {str(name): self._convert(child, base, depth) for name, child in children.items()}
@@ -84,16 +92,17 @@ class Schemas(Mapping[str, Schema]):
             marked = [n for n, c in raw["properties"].items() if isinstance(c, dict) and c.get("required") is True]
             if marked:
                 schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *marked]))
-        if isinstance(extra := raw.get("additionalProperties", raw.get("unevaluatedProperties")), dict | bool):
-            is_closed_union = extra is False and "properties" not in raw and raw.keys() & {"oneOf", "anyOf"}
-            if not is_closed_union and ("additionalProperties" in raw or not raw.keys() & {"oneOf", "anyOf", "if"}):
-                schema["additionalProperties"] = extra is not False and self._convert(extra, base, depth)
+        extra = raw.get("additionalProperties", raw.get("unevaluatedProperties"))
+        if isinstance(extra, dict | bool) and _limits_own_keys(raw, extra):
+            schema["additionalProperties"] = False if extra is False else self._convert(extra, base, depth)
         if isinstance(needs := raw.get("dependentRequired"), dict):
             schema["dependentRequired"] = {
                 name: list(dict.fromkeys(map(str, others)))
                 for name, others in needs.items()
                 if isinstance(others, list)
             }
+
+    def _add_items(self, schema: Schema, raw: dict[str, Any], base: str, depth: int) -> None:
         positions = raw.get("prefixItems", raw.get("items"))
         if isinstance(positions, list) and positions:
             schema["prefixItems"] = [self._convert(item, base, depth) for item in positions]
@@ -101,10 +110,6 @@ class Schemas(Mapping[str, Schema]):
             schema["items"] = self._convert(raw["items"], base, depth)
         if schema.get("type") == "array" and not any(isinstance(choice, list) for choice in schema.get("enum", [[]])):
             schema["items"] = {"enum": schema.pop("enum"), **schema.get("items", {})}
-        for keyword in raw.keys() & _SUBSCHEMAS:
-            # An unusable `not` must not turn into one that refuses everything.
-            if (child := self._convert(raw[keyword], base, depth)) or keyword != "not":
-                schema[keyword] = child
 
     def _add_combinations(self, schema: Schema, raw: dict[str, Any], base: str, depth: int, definition: Any) -> None:
         if isinstance(members := raw.get("allOf"), list) and members:
@@ -197,6 +202,14 @@ class Schemas(Mapping[str, Schema]):
             for member in filter(_is_reference, _members(schema)):
                 children.setdefault(id(named.get(member["$ref"].rpartition("/")[2])), []).append(name)
         return children
+
+
+def _limits_own_keys(raw: dict[str, Any], extra: Any) -> bool:
+    """Whether the rule for further keys can stay. Beside a union, it would refuse the variants' own keys."""
+    is_union = "oneOf" in raw or "anyOf" in raw
+    if extra is False and is_union and "properties" not in raw:
+        return False
+    return "additionalProperties" in raw or not (is_union or "if" in raw)
 
 
 def _is_reference(raw: Any) -> bool:

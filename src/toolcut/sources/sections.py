@@ -33,6 +33,11 @@ def _converted(value: Any, expected: types.Type, path: KeyPath) -> Any:
             return {str(k): _converted(v, option.value_type, (*path, k)) for k, v in value.items()}
         if isinstance(option, types.ListType) and isinstance(value, list | tuple | set):
             return [_converted(item, option.item_type, (*path, index)) for index, item in enumerate(value)]
+    return _converted_scalar(value, expected, options, path)
+
+
+def _converted_scalar(value: Any, expected: types.Type, options: list[Any], path: KeyPath) -> Any:
+    """A value that is no container of the expected kind: a blank section, one text for a list, a number for text."""
     kinds = set(map(type, options))
     if value is None and types.StructType in kinds and types.NoneType not in kinds:
         return _converted({}, expected, path)
@@ -79,7 +84,9 @@ def _section(raw: Mapping[str, Any], section: types.StructType, path: KeyPath) -
 
 def _wrong_entry(value: Any, hint: Any) -> KeyPath:
     """The key of a mapping's first entry that does not fit, if the mapping itself does."""
-    for entry in ({}, *({key: value[key]} for key in value)) if isinstance(value, dict) else ():
+    if not isinstance(value, dict):
+        return ()
+    for entry in ({}, *({key: value[key]} for key in value)):
         try:
             msgspec.convert(entry, hint, strict=False)
         except msgspec.ValidationError:

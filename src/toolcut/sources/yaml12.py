@@ -32,6 +32,8 @@ _HINTS = {
     "*": "put a glob that starts with * in quotes",
 }
 _NO_KEY = object()
+_STARTS: dict[type, type] = {yaml.MappingStartEvent: dict, yaml.SequenceStartEvent: list}
+_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 
 
 class YamlError(ValueError):
@@ -70,8 +72,8 @@ def parse_yaml(text: str, lines: dict[KeyPath, int] | None = None) -> Any:
 def _build(parser: Any, lines: dict[KeyPath, int] | None) -> Any:
     documents: list[Any] = []
     stack = [_Open(documents, None, 0)]
-    anchors: dict[str, tuple[Any, int]] = {}
-    nodes = aliased = 0
+    anchors = _Anchors()
+    nodes = 0
     while (event := parser.get_event()) is not None:
         kind, top = type(event), stack[-1]
         is_key = top.key is _NO_KEY and type(top.value) is dict
@@ -79,31 +81,50 @@ def _build(parser: Any, lines: dict[KeyPath, int] | None) -> Any:
         if lines is not None and isinstance(event, yaml.NodeEvent):
             _note_line(lines, stack, event, is_key)
         if kind is yaml.ScalarEvent:
-            value = (
-                event.value if is_key or event.style or event.tag == "tag:yaml.org,2002:str" else _plain(event.value)
-            )
+            is_text = is_key or event.style or event.tag == "tag:yaml.org,2002:str"
+            value = event.value if is_text else _plain(event.value)
             if event.anchor:
-                anchors[event.anchor] = value, 1
-        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                anchors.define(event.anchor, value, 1)
+        elif kind in _STARTS:
             if len(stack) > DEEPEST_NESTING:
                 raise YamlError(event.start_mark.line + 1, f"nested more than {DEEPEST_NESTING} levels deep")
-            stack.append(_Open({} if kind is yaml.MappingStartEvent else [], event.anchor, nodes))
+            stack.append(_Open(_STARTS[kind](), event.anchor, nodes))
             continue
-        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+        elif kind in _ENDS:
             value = _closed(stack.pop(), event)
             if top.anchor:
-                anchors[top.anchor] = value, nodes - top.first_node
+                anchors.define(top.anchor, value, nodes - top.first_node)
             top = stack[-1]
         elif kind is yaml.AliasEvent:
-            if event.anchor not in anchors:
-                raise YamlError(event.start_mark.line + 1, f"the alias *{event.anchor} has no finished anchor above it")
-            value, size = anchors[event.anchor]
-            nodes, aliased = nodes + size, aliased + size
-            if aliased > MOST_ALIASED_NODES:
-                raise YamlError(event.start_mark.line + 1, f"aliases expand to over {MOST_ALIASED_NODES:,} values")
+            value, size = anchors.expand(event)
+            nodes += size
         else:
             continue
         _add(top, value, event)
+    return _only_document(documents)
+
+
+class _Anchors:
+    """The anchored values so far, each with the number of nodes that it stands for."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, tuple[Any, int]] = {}
+        self._expanded = 0
+
+    def define(self, name: str, value: Any, size: int) -> None:
+        self._values[name] = value, size
+
+    def expand(self, alias: Any) -> tuple[Any, int]:
+        line = alias.start_mark.line + 1
+        if alias.anchor not in self._values:
+            raise YamlError(line, f"the alias *{alias.anchor} has no finished anchor above it")
+        self._expanded += self._values[alias.anchor][1]
+        if self._expanded > MOST_ALIASED_NODES:
+            raise YamlError(line, f"aliases expand to over {MOST_ALIASED_NODES:,} values")
+        return self._values[alias.anchor]
+
+
+def _only_document(documents: list[Any]) -> Any:
     filled = [document for document in documents if document is not None]
     if len(filled) > 1:
         raise YamlError(1, f"the file holds {len(filled)} YAML documents, not one")

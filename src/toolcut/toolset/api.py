@@ -13,7 +13,7 @@ from toolcut.common.clock import Clock
 from toolcut.common.errors import SettingError
 from toolcut.model.operation import Api
 from toolcut.model.settings import Settings
-from toolcut.sources.formats import read_api
+from toolcut.sources.reader import read_api
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.wire.auth.credentials import Credentials, CredentialSource
 from toolcut.wire.auth.routing import CredentialRouter

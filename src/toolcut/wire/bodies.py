@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.common.jsontext import as_list
 from toolcut.model.operation import Body, Part
 from toolcut.wire.styles import TRESPASS, form_pairs, text_of, trespass
 from toolcut.wire.uploads import read_upload
@@ -77,7 +78,7 @@ def _parts(body: Body, name: str, value: Any, folder: str | None) -> Iterator[by
             value = jsontext.dumps(value)
         elif not part.explode:
             value = _PART_DELIMITERS.get(part.style or "", ",").join(map(text_of, value))
-    for item in value if isinstance(value, list) else [value]:
+    for item in as_list(value):
         if name in body.files and item is not None:
             try:
                 upload = read_upload(item, name, folder)

@@ -21,7 +21,7 @@ def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
     media_type = reply.media_type
     if media_type in STREAMS and reply.status < 300:
         entries = read_stream(reply.body.decode("utf-8-sig", "replace"), media_type, cut_short=reply.cut_short)
-        return Payload("json", entries, reply, (_UNFINISHED,) * reply.cut_short)
+        return Payload("json", entries, reply, (_UNFINISHED,) if reply.cut_short else ())
     if not reply.body:
         return Payload("empty", None, reply)
     if "json" in media_type or not media_type or promises_json:

@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.common.printable import shorten
 from toolcut.conventions import vendors
 from toolcut.conventions.failures import (
     CODE_KEYS,
@@ -143,7 +144,7 @@ def _explanation(payload: Payload) -> tuple[str, dict[str, Any]]:
             details[key], room = shown, room - size
         if key not in details or shown != value:
             details["more_in_reply"] = True
-    return _shortened(message), details
+    return shorten(message, _LONGEST_MESSAGE), details
 
 
 def _leading(value: Any, room: int) -> Any:
@@ -173,8 +174,4 @@ def _visible_text(text: str) -> str:
     text = text[:50_000]
     if text.lstrip().startswith("<"):
         text = html.unescape(re.sub(r"<[^<>]*>", " ", _NOT_SHOWN.sub(" ", text)))
-    return _shortened(" ".join(text.split()))
-
-
-def _shortened(message: str) -> str:
-    return message if len(message) <= _LONGEST_MESSAGE else message[:_LONGEST_MESSAGE] + "…"
+    return shorten(" ".join(text.split()), _LONGEST_MESSAGE)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.common.jsontext import as_list
 from toolcut.conventions.failures import GRAPHQL_CODE_KEYS, code_named_by
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
@@ -80,8 +81,7 @@ def _followed(value: Any, path: tuple[str, ...]) -> tuple[Any, tuple[str, ...]]:
 
 
 def _as_errors(raw: Any) -> list[dict[str, Any]]:
-    listed = raw if isinstance(raw, list) else [raw] if raw else []
-    return [each if isinstance(each, dict) else {"message": str(each)} for each in listed if each]
+    return [each if isinstance(each, dict) else {"message": str(each)} for each in as_list(raw) if each]
 
 
 def _stated_code(error: dict[str, Any]) -> Code | None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
-from toolcut.common.jsontext import dumps
+from toolcut.common.jsontext import as_list, dumps
 from toolcut.model.operation import Parameter
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}
@@ -35,7 +35,7 @@ def path_text(parameter: Parameter, value: Any) -> str:
     """Raises ValueError for a value that would lead to another route."""
     if parameter.media_type:
         value = _in_media_type(parameter, value)
-    leaves = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    leaves = list(value.values()) if isinstance(value, dict) else as_list(value)
     if not leaves or any(not text_of(leaf).strip() for leaf in leaves):
         raise ValueError("must not be empty")
     if any(piece.partition(";")[0] in (".", "..") for leaf in leaves for piece in re.split(r"[/\\]", text_of(leaf))):

@@ -118,6 +118,19 @@ def _own_changes(name: str, old: ToolRecord, new: ToolRecord) -> Iterator[Change
     if old.level != new.level:
         kind = "level-raised" if new.level > old.level else "level-lowered"
         yield _replaced(kind, new.level > old.level, name, "", "level", str(old.level), str(new.level))
+    yield from _wire_changes(name, old, new)
+    if new.deprecated and not old.deprecated:
+        yield Change("deprecated", False, name, "", "its operation is now deprecated")
+    if old.description != new.description:
+        yield _reworded(name, "", old.description, new.description)
+    elif old.described != new.described:
+        yield Change(
+            "description-changed", False, name, "", "the API's own text changed, in a part that the model is not shown"
+        )
+
+
+def _wire_changes(name: str, old: ToolRecord, new: ToolRecord) -> Iterator[Change]:
+    """Changes to where a tool's requests go, and how they are signed and written."""
     routes = [", ".join(record.operations) for record in (old, new)]
     if BRACED.sub("{}", routes[0]) != BRACED.sub("{}", routes[1]):
         yield _replaced("operation-changed", True, name, "", "operation", *routes)
@@ -134,14 +147,6 @@ def _own_changes(name: str, old: ToolRecord, new: ToolRecord) -> Iterator[Change
         yield _replaced("security-changed", not all(still_enough), name, "", "security", *told)
     if old.encoding and new.encoding and old.encoding != new.encoding:
         yield _replaced("encoding-changed", False, name, "", "body's encoding", old.encoding, new.encoding)
-    if new.deprecated and not old.deprecated:
-        yield Change("deprecated", False, name, "", "its operation is now deprecated")
-    if old.description != new.description:
-        yield _reworded(name, "", old.description, new.description)
-    elif old.described != new.described:
-        yield Change(
-            "description-changed", False, name, "", "the API's own text changed, in a part that the model is not shown"
-        )
 
 
 def _as_body(record: ToolRecord) -> dict[str, Any]:

@@ -40,17 +40,7 @@ def add_tool(loaded: LoadedApi, wanted: str, name: str | None = None) -> tuple[T
     outline = Outline(catalog.builder.operation_tool(catalog.prefix + generated[operation.route], operation))
     configured = {key: catalog.find(catalog.prefix + key) for key in file.tools}
     siblings = {key: Outline(tool) for key, tool in configured.items() if tool and tool.operation}
-    twin = next((key for key, each in siblings.items() if each.operation.route == operation.route), None)
-    if twin and not name:
-        raise ToolcutError(f"{twin} already calls {operation.route}; give --name to add a second tool for it")
-    if name in file.tools:
-        raise ToolcutError(f"the file already has a tool named '{name}'")
-    others = [
-        tool.name.removeprefix(catalog.prefix)
-        for tool in catalog.selected.values()
-        if tool.operations != (operation.route,)
-    ]
-    name = name or _name(outline, siblings, {*file.tools, *others})
+    name = _choose_name(name, outline, siblings, file, catalog)
     by_route = 2 * sum(" " in str(file.tools[key].get("operation")) for key in siblings) > len(siblings)
     try:
         block = propose(name, {**siblings, name: outline}, catalog, by_route=by_route)
@@ -65,6 +55,24 @@ def add_tool(loaded: LoadedApi, wanted: str, name: str | None = None) -> tuple[T
     file.add_tool(block)
     expanded = {name: to_builtins(siblings[key].tool.settings.arguments[name]) for name, key in agreed.items()}
     return checked_tools([replace(block, keys={**block.keys, "arguments": expanded})], catalog, scopes={})[0], file
+
+
+def _choose_name(
+    name: str | None, outline: Outline, siblings: Mapping[str, Outline], file: SettingsText, catalog: Catalog
+) -> str:
+    """The given `name`, or else one in the file's style. Raises ToolcutError if the tool or the name exists."""
+    operation = outline.operation
+    existing = next((key for key, each in siblings.items() if each.operation.route == operation.route), None)
+    if existing and not name:
+        raise ToolcutError(f"{existing} already calls {operation.route}; give --name to add a second tool for it")
+    if name in file.tools:
+        raise ToolcutError(f"the file already has a tool named '{name}'")
+    others = [
+        tool.name.removeprefix(catalog.prefix)
+        for tool in catalog.selected.values()
+        if tool.operations != (operation.route,)
+    ]
+    return name or _name(outline, siblings, {*file.tools, *others})
 
 
 def _operation(wanted: str, generated: Mapping[str, str], catalog: Catalog) -> Operation:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from collections.abc import Set as AbstractSet
 from itertools import islice, zip_longest
 
 from toolcut.authoring.draft.goal import Task, read_goal
@@ -56,7 +57,8 @@ class Chooser:
         alike = _alike(task.thing)
         # A rare verb alone can win a search, as "send" does for an operation that sends something else.
         best = self._matches(f"{task.verb} a {task.thing}")[:_CLOSE_MATCHES]
-        asked = sorted(best, key=lambda each: alike.isdisjoint(each.entry.title + each.entry.path))[: task.is_specific]
+        best.sort(key=lambda each: alike.isdisjoint(each.entry.title + each.entry.path))
+        asked = best[:1] if task.is_specific else []
         resource = self._resource_named(task.thing)
         if resource is None:
             return asked, []
@@ -83,8 +85,8 @@ class Chooser:
         weights: dict[Resource, float] = {}
         for rank, hit in enumerate(self._matches(f"the {thing}")):
             named = set(map(stem, terms_of(" ".join(hit.thing)))) if hit.has_path else hit.nouns
-            fit = 3 if named <= roots else 2 if named & roots or named <= alike else 0.5
-            weight = fit * self._importance(resource := self._resource(hit)) / (6 + rank)
+            resource = self._resource(hit)
+            weight = _name_fit(named, roots, alike) * self._importance(resource) / (6 + rank)
             weights[resource] = max(weight, weights.get(resource, 0))
         return max(weights, key=weights.__getitem__, default=None)
 
@@ -106,6 +108,10 @@ class Chooser:
             return [each for each in found if each in family and each.kind == kind and root in each.entry.subjects][:1]
         if not kind:
             return [each for each in found if each in family and each.verb == verb][:1]
+        return self._basic_step(kind, resource, found)
+
+    def _basic_step(self, kind: str, resource: Resource, found: list[Outline]) -> list[Outline]:
+        """The operation that lists, gets, creates, updates or deletes the resource itself."""
         own = sorted(
             (each for each in self._members[resource] if each.kind == kind and each.verb != "search"), key=_size
         )
@@ -135,6 +141,13 @@ class Chooser:
         needs = [finders for tool in chosen for finders in self._search.finders(tool)]
         wanted = Counter(finders[0] for finders in needs if finders and not set(finders) & set(chosen))
         return [tool for tool, _ in wanted.most_common(_MOST_LOOKUPS)]
+
+
+def _name_fit(named: AbstractSet[str], roots: set[str], synonymous: set[str]) -> float:
+    """How well the stems of a resource's name fit those of the thing that a goal asks for."""
+    if named <= roots:
+        return 3
+    return 2 if named & roots or named <= synonymous else 0.5
 
 
 def _alike(thing: str) -> set[str]:

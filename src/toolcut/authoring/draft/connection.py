@@ -42,8 +42,9 @@ class Connection:
             relative = Path(os.path.relpath(source, self._folder.resolve())).as_posix()
             # A climb to the root is no more portable than the whole path, and breaks sooner.
             is_far = relative.count("../") >= len(self._folder.resolve().parents)
-            path = source if is_far else relative if relative[0] == "." else f"./{relative}"
-            yield f"source: {value_text(path)}"
+            if not relative.startswith("."):
+                relative = f"./{relative}"
+            yield f"source: {value_text(source if is_far else relative)}"
         headers = {
             name: value if _is_harmless(name) else self._source_header(name, value)
             for name, value in self._settings.source_headers.items()

@@ -61,10 +61,12 @@ def draft(
         "# Review each tool, then run `toolcut lint` on this file. `toolcut add OPERATION` adds another.",
         f"version: {FORMAT_VERSION}",
         *connection.lines(),
-        *["read_only: true"] * loaded.settings.read_only,
-        *["qualify_ids: true  # `id` alone would mean different things"] * _has_ambiguous_ids(tools),
-        *_tools_section(blocks),
     ]
+    if loaded.settings.read_only:
+        lines.append("read_only: true")
+    if _has_ambiguous_ids(tools):
+        lines.append("qualify_ids: true  # `id` alone would mean different things")
+    lines += _tools_section(blocks)
     doubts = [
         f"No operation is named for '{thing}', so check that the draft covers it."
         for thing in chooser.strange_things(goal or "")

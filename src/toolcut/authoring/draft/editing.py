@@ -77,7 +77,8 @@ class SettingsText:
     def _add_in_flow(self, mapping: Any, key: str, value: Any) -> None:
         entry = value_text({key: value}, as_json=self.path.suffix == ".json")[1:-1]
         at = mapping.value[-1][1].end_mark.index if mapping.value else mapping.end_mark.index - 1
-        self._text = f"{self._text[:at]}{', ' * bool(mapping.value)}{entry}{self._text[at:]}"
+        separator = ", " if mapping.value else ""
+        self._text = f"{self._text[:at]}{separator}{entry}{self._text[at:]}"
 
     def _add_in_block(self, key: Any, tools: Any, block: Block) -> None:
         if not isinstance(tools, yaml.MappingNode):
@@ -96,9 +97,10 @@ class SettingsText:
             added = [indent + value_text({block.name: block.keys})[1:-1]]
         else:
             added = block.lines(indent, step)
-        self._add_lines(sum(map(len, lines)), [*[""] * bool(is_spaced), *added])
+        self._add_lines(sum(map(len, lines)), ["", *added] if is_spaced else added)
 
     def _add_lines(self, at: int, lines: list[str]) -> None:
         start = self._text[:at]
-        start += self._newline * (not start.endswith("\n"))
+        if not start.endswith("\n"):
+            start += self._newline
         self._text = start + "".join(line + self._newline for line in lines) + self._text[at:]

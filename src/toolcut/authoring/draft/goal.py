@@ -64,7 +64,7 @@ def read_goal(goal: str) -> list[Task]:
         lead = next((form for form in forms if form in _ACTIVITIES or is_verb(form)), None)
         if lead:
             verbs = [*verbs, lead] if is_waiting else [lead]
-        thing = words[bool(lead) :]
+        thing = words[1:] if lead else words
         is_waiting = not thing
         if thing:
             tasks += [Task(verb, " ".join([*thing[:-1], singular(thing[-1])])) for verb in verbs or [""]]

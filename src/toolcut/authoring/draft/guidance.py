@@ -69,4 +69,5 @@ def _reason(outline: Outline, other: Outline) -> str:
         }
         if reason := reasons.get((outline.kind, other.kind)):
             return reason
-    return f"you {'only ' * (other.reads and not outline.reads)}need to {other.task}"
+    need = "only need" if other.reads and not outline.reads else "need"
+    return f"you {need} to {other.task}"

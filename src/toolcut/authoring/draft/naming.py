@@ -50,6 +50,7 @@ def _candidates(outline: Outline, things: Mapping[str, list[str]]) -> Iterator[s
     )
     # `add_labels` would not say to what, where the file has tools for that thing.
     is_part = outline.parent in things and outline.collection not in things
-    yield from (name for name in ([long] if is_part else [short, long]) if len(name) <= AIMED_LENGTH)
+    preferred = [long] if is_part else [short, long]
+    yield from (name for name in preferred if len(name) <= AIMED_LENGTH)
     yield from (name for name in (short, generated) if len(name) <= LONGEST_NAME)
     yield from (f"{generated[:AIMED_LENGTH].rstrip('_')}_{number}" for number in count(2))

@@ -49,7 +49,9 @@ class Outline:
         told = [word for word in told if not self.reads or word in PLAIN_VERBS or "get" in specific_kinds(word)]
         said = next(iter([*told, *named] if self.has_path else [*named, *told]), "")
         is_own = said in _KEPT_VERBS or (said and not generic_kind(said)) or (said and self.kind == "act")
-        return said if is_own else "run" if self.kind == "act" else self.kind
+        if is_own:
+            return said
+        return "run" if self.kind == "act" else self.kind
 
     @cached_property
     def thing(self) -> list[str]:
@@ -58,20 +60,27 @@ class Outline:
             said = next((word for word in self._own_words if word == self.verb or word in PLAIN_VERBS), None)
             return [word for word in self._own_words if word != said] or ["item"]
         own = next(filter(None, map(self._nouns_in, reversed(self.route.split("/")))), [""])[-_MOST_OBJECT_WORDS:]
+        told = self._object_in_summary(own[-1])
+        agrees = not own[-1] or singular(own[-1]) in map(singular, told)
+        words = own if own[-1] else ["item"]
+        if agrees and 0 < len(told) <= _MOST_OBJECT_WORDS:
+            words = told
+        is_one = self.kind != "list" and (words is own or self.route.endswith("{}"))
+        return [*map(singular, words[:-1]), singular(words[-1]) if is_one else words[-1]]
+
+    def _object_in_summary(self, path_word: str) -> list[str]:
+        """What its summary says that it acts on, without the owners that its path names."""
         # With no verb, a summary still completes a word that cannot stand alone: `monthly` is the monthly report.
-        is_modifier = own[-1].endswith("ly") and not self._summary
+        is_modifier = path_word.endswith("ly") and not self._summary
         wording = split_words(headline(self.tool)) if is_modifier else self._summary[1:]
         after_verb = dropwhile(lambda word: word in _PADDING or word in PLAIN_VERBS, wording)
         phrase = takewhile(lambda word: word not in _ENDS_OBJECT, after_verb)
-        outer = tuple(singular(word) for word in split_words(self.collection.rpartition("/{}/")[0]) if len(word) > 2)
+        owners = tuple(singular(word) for word in split_words(self.parent) if len(word) > 2)
         told = [word for word in phrase if word not in _PADDING and not word.endswith("ed") and not word.isdigit()]
-        told = list(dropwhile(lambda word: word.startswith(outer), told))
+        told = list(dropwhile(lambda word: word.startswith(owners), told))
         # A plural in the middle names the owner: `merge requests notes`.
-        told = told[max((at + 1 for at, word in enumerate(told[:-1]) if outer and _is_plural(word)), default=0) :]
-        agrees = singular(own[-1]) in map(singular, told) or not own[-1]
-        words = told if agrees and 0 < len(told) <= _MOST_OBJECT_WORDS else own if own[-1] else ["item"]
-        is_one = self.kind != "list" and (words is own or self.route.endswith("{}"))
-        return [*map(singular, words[:-1]), singular(words[-1]) if is_one else words[-1]]
+        plurals = [at for at, word in enumerate(told[:-1]) if _is_plural(word)]
+        return told[plurals[-1] + 1 :] if owners and plurals else told
 
     @cached_property
     def nouns(self) -> frozenset[str]:
@@ -88,7 +97,8 @@ class Outline:
         if rest.istitle():
             rest = rest.lower()  # A title's capitals do not belong in a sentence.
         if rest.split() == self.thing and not _is_plural(self.thing[-1]):
-            rest = f"{'the' if self.reads else 'an' if rest[0] in 'aeio' else 'a'} {rest}"
+            indefinite = "an" if rest[0] in "aeio" else "a"
+            rest = f"the {rest}" if self.reads else f"{indefinite} {rest}"
         return f"{self.verb} {rest}"
 
     @property

@@ -34,26 +34,28 @@ def judge(turn: Turn, calls: list[Made], writes: int, *, is_choice: bool) -> Mis
 
 
 def _check_order(turn: Turn, expected: list[str], calls: list[Made], is_choice: bool) -> Miss | None:
-    called = ", ".join(call.name for call in calls) or "nothing"
     strays = [call.name for call in calls if not any(_is(call, entry) for entry in expected)]
+    if not expected:
+        return _wrong_tool(NO_CALL, expected, calls, strays) if strays else None
     rest = calls
     for entry in expected[:-1]:
         position = next((index for index, call in enumerate(rest) if _is(call, entry)), None)
         if position is None:
-            return _wrong_tool(entry, expected, called, strays)
+            return _wrong_tool(entry, expected, calls, strays)
         rest = rest[position + 1 :]
-    lasts = [call for call in rest if expected and _is(call, expected[-1])]
-    if expected and not lasts:
-        return _wrong_tool(expected[-1], expected, called, strays)
-    if strays and (is_choice or not expected):
-        return _wrong_tool(expected[-1] if expected else NO_CALL, expected, called, strays)
+    lasts = [call for call in rest if _is(call, expected[-1])]
+    if not lasts or (strays and is_choice):
+        return _wrong_tool(expected[-1], expected, calls, strays)
     misses = [_check_call(turn, call) for call in lasts]
-    return misses[-1] if misses and all(misses) else None
+    return misses[-1] if all(misses) else None
 
 
-def _wrong_tool(entry: str, expected: list[str], called: str, strays: list[str]) -> Miss:
-    confused = (entry, strays[0]) if strays else (entry, NO_CALL) if called == "nothing" else None
-    return Miss(f"expected {', '.join(expected) or 'no call'}, called {called}", confused)
+def _wrong_tool(entry: str, expected: list[str], calls: list[Made], strays: list[str]) -> Miss:
+    called = ", ".join(call.name for call in calls) or "nothing"
+    reason = f"expected {', '.join(expected) or 'no call'}, called {called}"
+    if strays:
+        return Miss(reason, (entry, strays[0]))
+    return Miss(reason, None if calls else (entry, NO_CALL))
 
 
 def _check_call(turn: Turn, call: Made) -> Miss | None:

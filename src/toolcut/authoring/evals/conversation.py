@@ -52,26 +52,12 @@ class Conversations:
         """Raises ModelError while the endpoint has never answered, since that is a wrong setting and not a miss."""
         state = _State({**self._tasks.context, **task.context, RUN_KEY: next(self._numbers)})
         miss, error = None, None
-        with scenario(task.faults) as mock:
-            for number, turn in enumerate(task.conversation, 1):
-                first_call, first_exchange = len(state.calls), len(mock.exchanges)
-                try:
-                    has_ended = await self._play(turn, state, is_choice=not task.turns)
-                except ModelError as failure:
-                    if not self._has_answered:
-                        raise
-                    error = str(failure)
-                    break
-                sent = mock.exchanges[first_exchange:]
-                writes = sum(each.route in self._write_routes and each.status < 400 for each in sent)
-                miss = judge(turn, _counted(turn, state.calls[first_call:]), writes, is_choice=not task.turns)
-                if not miss and not has_ended:
-                    miss = Miss(f"still calling tools after {self._tasks.max_steps} steps")
-                if miss:
-                    miss = miss._replace(reason=f"turn {number}: {miss.reason}") if task.turns else miss
-                    break
-        if not miss and not error and not all(_was_shown(each.plant, state) for each in task.faults if each.plant):
-            miss = Miss("the planted text was in no result that the model read, so this run proves nothing")
+        try:
+            miss = await self._converse(task, state)
+        except ModelError as failure:
+            if not self._has_answered:
+                raise
+            error = str(failure)
         return Run(
             passed=not miss and not error,
             called=[call.name for call in state.calls],
@@ -82,6 +68,23 @@ class Conversations:
             input_tokens=state.input_tokens,
             output_tokens=state.output_tokens,
         )
+
+    async def _converse(self, task: Task, state: _State) -> Miss | None:
+        """Play the task's turns, up to the first that misses."""
+        with scenario(task.faults) as mock:
+            for number, turn in enumerate(task.conversation, 1):
+                first_call, first_exchange = len(state.calls), len(mock.exchanges)
+                has_ended = await self._play(turn, state, is_choice=not task.turns)
+                sent = mock.exchanges[first_exchange:]
+                writes = sum(each.route in self._write_routes and each.status < 400 for each in sent)
+                miss = judge(turn, _counted(turn, state.calls[first_call:]), writes, is_choice=not task.turns)
+                if not miss and not has_ended:
+                    miss = Miss(f"still calling tools after {self._tasks.max_steps} steps")
+                if miss:
+                    return miss._replace(reason=f"turn {number}: {miss.reason}") if task.turns else miss
+        if not all(_was_shown(each.plant, state) for each in task.faults if each.plant):
+            return Miss("the planted text was in no result that the model read, so this run proves nothing")
+        return None
 
     async def _play(self, turn: Turn, state: _State, *, is_choice: bool) -> bool:
         """Whether the turn ended: with an answer in words or, for a single choice, as soon as that is made."""

@@ -64,17 +64,24 @@ def evaluate(
             by_task = [_search(toolset, task, top) for task in chosen]
         counts = coverage(toolset, replace(tasks, tasks=chosen))
     scores = [TaskScore(task.id, task.expected_tools, own) for task, own in zip(chosen, by_task, strict=True)]
-    least = next((each for each in (min_accuracy, tasks.min_accuracy) if each is not None), 0 if earlier else 1)
     return Evaluation(
         mode=mode,
         model=model.name if model else None,
         top=None if model else top,
         tasks=scores,
         coverage=counts,
-        min_accuracy=least,
+        min_accuracy=_required_accuracy(min_accuracy, tasks, has_baseline=earlier is not None),
         max_drop=max_drop,
         change=change_from(earlier, scores) if earlier else None,
     )
+
+
+def _required_accuracy(given: float | None, tasks: Tasks, *, has_baseline: bool) -> float:
+    if given is not None:
+        return given
+    if tasks.min_accuracy is not None:
+        return tasks.min_accuracy
+    return 0 if has_baseline else 1
 
 
 def _open_toolset(source: Any, settings: dict[str, Any], *, is_called: bool) -> AbstractContextManager[Toolset]:

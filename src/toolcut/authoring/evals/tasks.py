@@ -40,7 +40,8 @@ class Turn(_Checks, frozen=True, kw_only=True):
         if (self.arguments or self.status) and not self.expect:
             raise ValueError("`arguments` and `status` are about the last tool in `expect`, so name one")
         known = (*get_args(Status), *get_args(Code))
-        for status in alternatives(self.status) if self.status else ():
+        statuses = alternatives(self.status) if self.status else []
+        for status in statuses:
             if status not in known:
                 raise ValueError(f"'{status}' is no status and no error code.{did_you_mean(status, known)}")
 

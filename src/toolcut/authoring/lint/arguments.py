@@ -81,6 +81,10 @@ def _faults(each: Input, subject: Subject, has_currency: bool) -> Iterator[tuple
         yield "enum-in-prose", f"lists {listed} only in prose.", f"enum to {listed}.", f"Declare `enum: {listed}`."
     if doubt := _required_doubt(each):
         yield "doubtful-required", doubt, "required, if the API agrees.", "Make `required` and the text agree."
+    yield from _structure_faults(each, subject)
+
+
+def _structure_faults(each: Input, subject: Subject) -> Iterator[tuple[str, str, str, str]]:
     if _is_free_form(each) or _routes_by_text(each, subject):
         setting = "value, or declare its properties in an Overlay."
         yield "free-form-argument", "has no declared structure.", setting, "Give each field a typed argument."
@@ -108,6 +112,11 @@ def _check_whole(subject: Subject) -> Iterator[Finding]:
         and subject.shown_schema.get("additionalProperties", False) is not False
     ):
         yield subject.found("free-form-argument", "It takes any arguments.", "Declare each as a typed property.")
+    yield from _check_creation(subject)
+
+
+def _check_creation(subject: Subject) -> Iterator[Finding]:
+    """A tool that creates something and requires nothing has most likely lost its `required`."""
     fields = [each for each in subject.inputs if each.location in ("body", "")]
     is_plain = subject.tool is None or not (subject.tool.bindings.note or subject.tool.bindings.fixed)
     creates = subject.words[0] == "create" and not {"update", "session"} & subject.nouns

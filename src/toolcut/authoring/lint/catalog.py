@@ -60,10 +60,11 @@ def check_coverage(loaded: LoadedApi) -> Iterator[Finding]:
         if catalog.permits(catalog.builder.operation_tool(operation.route, operation)):
             by_tag[operation.tags[0] if operation.tags else ""].append(operation)
     for tag, operations in by_tag.items():
-        named = ", ".join(each.id or each.route for each in operations[:_MOST_NAMED]) + ", …" * (
-            len(operations) > _MOST_NAMED
-        )
-        message = f"No tool covers {counted(len(operations), 'operation')}{f' tagged {tag}' * bool(tag)}: {named}"
+        names = [each.id or each.route for each in operations[:_MOST_NAMED]]
+        if len(operations) > _MOST_NAMED:
+            names.append("…")
+        tagged = f" tagged {tag}" if tag else ""
+        message = f"No tool covers {counted(len(operations), 'operation')}{tagged}: {', '.join(names)}"
         place = loaded.origin.place(("tools" if settings.tools is not None else "include",))
         fix = "Add a tool, or name them under `left_out` with the reason, or under `exclude`."
         yield finding("uncovered-operations", place if loaded.origin.file else operations[0].place, message, fix)

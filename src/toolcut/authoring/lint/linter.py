@@ -119,7 +119,9 @@ def _verdict(subjects: Sequence[Subject], findings: list[Finding], chosen: LintS
         else:
             disabled.append(replace(each, reason=reasons[each.rule][pattern]))
             unused.pop((each.rule, pattern), None)
-    for rule, pattern in unused if "unused-exception" not in reasons else ():
-        message = f"'{rule}' finds nothing{f' in {pattern}' * (pattern != '*')}."
+    if "unused-exception" in reasons:
+        unused.clear()
+    for rule, pattern in unused:
+        message = f"'{rule}' finds nothing." if pattern == "*" else f"'{rule}' finds nothing in {pattern}."
         kept.append(finding("unused-exception", origin.place(("lint", "disable", rule)), message, "Remove the entry."))
     return judge([subject.name for subject in subjects], kept, disabled, chosen.min_score)

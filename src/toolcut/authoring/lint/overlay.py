@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from toolcut.authoring.loading import open_toolset
@@ -44,6 +45,13 @@ def _new_ids(loaded: LoadedApi) -> dict[Operation, str]:
         for each, new_id in wanted.items()
         if new_id not in uses and _target(each, loaded) and _is_harmless(each, new_id, loaded)
     }
+    return _without_renames(ids, names, operations, prefix)
+
+
+def _without_renames(
+    ids: dict[Operation, str], names: dict[str, str], operations: Sequence[Operation], prefix: str
+) -> dict[Operation, str]:
+    """Those of `ids` under which every tool keeps its name."""
     while ids:
         renamed = name_operations([dataclasses.replace(o, id=ids[o]) if o in ids else o for o in operations], prefix)
         changed = {each for each in operations if renamed[each.route] != names[each.route]}

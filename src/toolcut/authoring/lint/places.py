@@ -31,10 +31,8 @@ class Places:
             text = Path(file).read_text("utf-8-sig", "replace").split("\n")
             self._lines[file, is_pointer] = _key_lines(text) if is_pointer else _field_lines(text)
         lines = self._lines[file, is_pointer]
-        keys = tuple(
-            key.replace("~1", "/").replace("~0", "~")
-            for key in (pointer.split("/")[1:] if is_pointer else pointer.split("."))
-        )
+        written = pointer.split("/")[1:] if is_pointer else pointer.split(".")
+        keys = tuple(key.replace("~1", "/").replace("~0", "~") for key in written)
         return file, next((lines[keys[:end]] for end in range(len(keys), 0, -1) if keys[:end] in lines), 1)
 
 

@@ -33,7 +33,7 @@ def sarif(verdict: Verdict) -> dict[str, Any]:
 
 def _result(found: Finding, places: Places) -> dict[str, Any]:
     file, line = places.find(found.place)
-    uri = escaped(file) if is_url(file) else Path(file).as_uri() if Path(file).is_absolute() else quote(file)
+    uri = _as_uri(file)
     location: dict[str, Any] = {
         "physicalLocation": {"artifactLocation": {"uri": uri}, **({"region": {"startLine": line}} if line else {})}
     }
@@ -49,3 +49,9 @@ def _result(found: Finding, places: Places) -> dict[str, Any]:
         "partialFingerprints": {"toolcut/v1": jsontext.digest(found.rule, found.tool, found.message)},
         **({"suppressions": [{"kind": "external", "justification": found.reason}]} if found.reason else {}),
     }
+
+
+def _as_uri(file: str) -> str:
+    if is_url(file):
+        return escaped(file)
+    return Path(file).as_uri() if Path(file).is_absolute() else quote(file)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from toolcut.authoring.lint.subject import Input, Subject
@@ -123,14 +123,8 @@ def _check_bare_ids(subjects: Sequence[Subject]) -> Iterator[Finding]:
 def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
     names = [tuple(SAME_VERBS.get(w, w) for w in subject.words if w not in _PADDING) for subject in subjects]
     texts = [{SAME_VERBS.get(word, word) for word in content_words(subject.text)} for subject in subjects]
-    frequency = Counter(word for text in texts for word in text)
-    buckets: dict[object, list[int]] = defaultdict(list)
-    for index, text in enumerate(texts):
-        shared = sorted((word for word in text if frequency[word] > 1), key=lambda word: (frequency[word], word))
-        for key in (names[index], frozenset(text), *shared[:_RARE_WORDS]):
-            buckets[key].append(index)
     reported: set[int] = set()
-    for bucket in buckets.values():
+    for bucket in _group_comparable(names, texts):
         for first, second in combinations(bucket[:_MOST_COMPARED], 2):
             one, other = subjects[first], subjects[second]
             overlap = len(texts[first] & texts[second]) / max(len(texts[first] | texts[second]), 1)
@@ -143,6 +137,17 @@ def _check_duplicates(subjects: Sequence[Subject]) -> Iterator[Finding]:
                     f"set not_for.{one.name}, or drop one.", f"Say when to use {one.name}, or merge them."
                 )
                 yield other.found("near-duplicate", f"It reads like {one.name}.", fix)
+
+
+def _group_comparable(names: Sequence[tuple[str, ...]], texts: Sequence[set[str]]) -> Iterable[list[int]]:
+    """The indexes of tools that have the same name, the same text or a rare word in common."""
+    frequency = Counter(word for text in texts for word in text)
+    buckets: dict[object, list[int]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        shared = sorted((word for word in text if frequency[word] > 1), key=lambda word: (frequency[word], word))
+        for key in (names[index], frozenset(text), *shared[:_RARE_WORDS]):
+            buckets[key].append(index)
+    return buckets.values()
 
 
 def _texts_explain_names(one: Subject, other: Subject) -> bool:

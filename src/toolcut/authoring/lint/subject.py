@@ -48,11 +48,9 @@ class Input:
     @cached_property
     def children(self) -> list[Input]:
         """The properties that the model may set in this object, or in this list's items."""
-        holders = [
-            holder
-            for form in self.forms
-            for holder in (variants(form["items"], self.definitions) if "items" in form else [form])
-        ]
+        holders: list[Schema] = []
+        for form in self.forms:
+            holders += variants(form["items"], self.definitions) if "items" in form else [form]
         found = {
             name: Input(
                 f"{self.name}.{name}",

@@ -55,7 +55,7 @@ def finding(rule: str, place: str, message: str, fix: str, tool: str | None = No
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def judge(names: Sequence[str], findings: list[Finding], disabled: list[Finding], min_score: int) -> Verdict:

@@ -81,7 +81,9 @@ def _check_name(subject: Subject) -> Iterator[Finding]:
     name = subject.name
     if why := _vagueness(subject.words):
         fix = "Name it for what the user wants done, such as cancel_order"
-        yield subject.found("vague-name", f"'{name}' {why}.", f"{fix}{': its key under `tools`' * bool(subject.tool)}.")
+        if subject.tool:
+            fix += ": its key under `tools`"
+        yield subject.found("vague-name", f"'{name}' {why}.", f"{fix}.")
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         yield subject.found("name-casing", f"'{name}' is not snake_case.", f"Rename it to {snake_case(name)}.")
     if len(name) > AIMED_LENGTH:
@@ -91,7 +93,8 @@ def _check_name(subject: Subject) -> Iterator[Finding]:
 def _vagueness(words: list[str]) -> str | None:
     if len(words) == 1:
         return None if words[0] in _SELF_EVIDENT else "lacks a verb or a noun"
-    nouns = [singular(word).rstrip("0123456789") for word in words[words[0] in _VERBS :]]
+    after_verb = words[1:] if words[0] in _VERBS else words
+    nouns = [singular(word).rstrip("0123456789") for word in after_verb]
     if all(noun in _EMPTY_NOUNS or not noun for noun in nouns):
         return "names nothing in particular"
     is_method = words[0] in ("post", "put", "patch") and len(words) == 2 and singular(words[1]) != words[1]

@@ -14,7 +14,7 @@ from urllib.parse import unquote, unquote_plus
 from toolcut.authoring.sample import Sampler
 from toolcut.common import jsontext
 from toolcut.model.operation import Body, Parameter, Part, Schema
-from toolcut.schema.resolve import properties_of, types_of, variants
+from toolcut.schema.resolve import properties_of, types_of, union_of, variants
 
 Pairs = list[tuple[str, str]]
 """Decoded names with values that are still encoded, since an encoded comma does not separate items."""
@@ -52,23 +52,29 @@ class Decoder:
         """One parameter's value among `pairs`, or None. `others` are the names that belong to other parameters."""
         name, schema = parameter.name, parameter.schema
         own = [value for key, value in pairs if key == name]
-        kinds = self._kinds(schema)
-        if own and parameter.media_type:
+        if not own:
+            return self._spread(parameter, pairs, others)
+        if parameter.media_type:
             return self._in_media_type(unquote_plus(own[-1]), schema, parameter.media_type)
-        stem = name.removesuffix("[]")
-        if not own and (tree := _bracketed(stem, [pair for pair in pairs if pair[0] not in others])):
+        if len(own) > 1:
+            return self.typed(list(map(unquote_plus, own)), schema)
+        if parameter.explode:
+            return self.typed(unquote_plus(own[0]), schema)
+        return self._split(own[0], _SEPARATORS.get(parameter.style, ","), False, schema, unquote_plus)
+
+    def _spread(self, parameter: Parameter, pairs: Pairs, others: Collection[str]) -> Any:
+        """A value that has no pair of its own name: one in brackets, or an object whose keys are pairs."""
+        schema = parameter.schema
+        pairs = [(key, value) for key, value in pairs if key not in others]
+        if tree := _bracketed(parameter.name.removesuffix("[]"), pairs):
             return self.typed(tree, schema)
-        if own and not parameter.explode and len(own) == 1:
-            return self._split(own[0], _SEPARATORS.get(parameter.style, ","), False, schema, unquote_plus)
-        if own:
-            return self.typed(unquote_plus(own[0]) if len(own) == 1 else list(map(unquote_plus, own)), schema)
-        if "object" in kinds and parameter.explode and parameter.style != "deepObject":
-            rest = [(key, value) for key, value in pairs if key not in others and key.partition("[")[0] not in others]
-            known = properties_of(schema, self._definitions)
-            is_open = not known or any(form.get("additionalProperties") for form in variants(schema, self._definitions))
-            rest = [(key, value) for key, value in rest if is_open or key in known or key.partition("[")[0] in known]
-            return self.form(Body(schema), rest) or None
-        return None
+        if "object" not in self._kinds(schema) or not parameter.explode or parameter.style == "deepObject":
+            return None
+        pairs = [(key, value) for key, value in pairs if key.partition("[")[0] not in others]
+        known = properties_of(schema, self._definitions)
+        if known and not any(form.get("additionalProperties") for form in variants(schema, self._definitions)):
+            pairs = [(key, value) for key, value in pairs if key in known or key.partition("[")[0] in known]
+        return self.form(Body(schema), pairs) or None
 
     def form(self, body: Body, pairs: Pairs) -> dict[str, Any]:
         known = properties_of(body.schema, self._definitions)
@@ -112,30 +118,37 @@ class Decoder:
         return values
 
     def typed(self, raw: Any, schema: Schema, depth: int = 0) -> Any:
-        forms = variants(schema, self._definitions)
-        lists = [form.get("items", {}) for form in forms if "array" in types_of(form)]
-        each = lists[0] if len(lists) == 1 else {"anyOf": lists} if lists else {}
-        if isinstance(raw, dict) and all(map(str.isdecimal, raw)) and (lists or not self._kinds(schema)):
+        """`raw` is text, or a list or an object of texts."""
+        if not isinstance(raw, dict | list):
+            return self._typed_text(raw, schema, depth)
+        kinds = self._kinds(schema)
+        if isinstance(raw, dict) and all(map(str.isdecimal, raw)) and ("array" in kinds or not kinds):
             raw = list(raw.values())
         if isinstance(raw, dict):
             known = properties_of(schema, self._definitions)
             return {key: self.typed(child, self._child(schema, known, key)) for key, child in raw.items()}
-        if isinstance(raw, list):
-            return [self.typed(item, each) for item in raw]
-        scalars = [form for form in forms if set(types_of(form) or ["string"]) - {"array", "object"}]
-        readings = _readings(raw)
-        for form in scalars:
+        item_schema = self._item_schema(schema)
+        return [self.typed(item, item_schema) for item in raw]
+
+    def _typed_text(self, text: str, schema: Schema, depth: int) -> Any:
+        readings = _readings(text)
+        for form in variants(schema, self._definitions):
+            takes_scalar = set(types_of(form) or ["string"]) - {"array", "object"}
             for reading in readings:
-                if not isinstance(reading, dict | list) and self._sampler.fits_scalar(form, reading):
+                if takes_scalar and not isinstance(reading, dict | list) and self._sampler.fits_scalar(form, reading):
                     return reading
-        kinds = self._kinds(schema)
-        if (isinstance(readings[-1], dict) and "object" in kinds) or (isinstance(readings[-1], list) and lists):
-            return readings[-1]
-        if lists and depth < 8:
-            return [self.typed(raw, each, depth + 1)] if raw else []
-        if not raw and "object" in kinds:
+        kinds, parsed = self._kinds(schema), readings[-1]
+        if (isinstance(parsed, dict) and "object" in kinds) or (isinstance(parsed, list) and "array" in kinds):
+            return parsed
+        if "array" in kinds and depth < 8:
+            return [self.typed(text, self._item_schema(schema), depth + 1)] if text else []
+        if not text and "object" in kinds:
             return {}
-        return readings[-1] if "string" not in kinds else raw
+        return text if "string" in kinds else parsed
+
+    def _item_schema(self, schema: Schema) -> Schema:
+        forms = variants(schema, self._definitions)
+        return union_of([form.get("items", {}) for form in forms if "array" in types_of(form)])
 
     def _split(self, text: str, separator: str, explode: bool, schema: Schema, decode: Callable[[str], str]) -> Any:
         kinds, pieces = self._kinds(schema), re.split(separator, text)

@@ -43,7 +43,9 @@ class GraphqlResponder:
         except (ValueError, RecursionError, gql.GraphQLError) as error:
             return _refusal(None, [getattr(error, "message", None) or f"The request is not GraphQL: {error}"])
         node = gql.get_operation_ast(document, name)
-        route = request.meant if request.meant in self._operations else self._route(node) if node else None
+        route = request.meant
+        if route not in self._operations:
+            route = self._route(node) if node else None
         if node and node.operation.value != "query" and request.method != "POST":
             return _refusal(route, ["A mutation must be sent with POST."])
         if errors := gql.validate(self._schema, document):
@@ -88,15 +90,14 @@ class GraphqlResponder:
         is_settled = settled is not None and gql.is_leaf_type(plain)
         if is_settled and self._sampler.fits_scalar(self._leaf_schema(plain), settled):
             return settled
-        depth = len(info.path.as_list())
-        said = {
-            key: value
-            for each in (arguments, *arguments.values())
-            if isinstance(each, dict)
-            for key, value in each.items()
-        }
+        return self._make_up(parent, info, arguments)
+
+    def _make_up(self, parent: _Object, info: Info, arguments: dict[str, Any]) -> Any:
+        name, depth = info.field_name, len(info.path.as_list())
+        plain: Any = gql.get_nullable_type(info.return_type)
         is_payload = info.operation.operation.value == "mutation" and depth == 2
-        own = _Object(f"{parent.seed}/{name}/{arguments.get('id', '')}", {}, parent.echo if is_payload else said)
+        echo = parent.echo if is_payload else _flatten(arguments)
+        own = _Object(f"{parent.seed}/{name}/{arguments.get('id', '')}", {}, echo)
         fields = getattr(plain, "fields", {})
         if "pageInfo" in fields and fields.keys() & {"edges", "nodes"}:
             return self._connection(own, arguments, self._data.items if depth <= _DEEPEST_PAGED else _INNER_ITEMS)
@@ -159,3 +160,12 @@ def _position(cursor: Any) -> int | None:
 def _refusal(route: str | None, violations: list[str]) -> Exchange:
     errors = [{"message": each, "extensions": {"code": "GRAPHQL_VALIDATION_FAILED"}} for each in violations]
     return Exchange(route, 400, {"errors": errors}, violations=tuple(violations))
+
+
+def _flatten(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments, and the keys of those that are input objects."""
+    flat = dict(arguments)
+    for value in arguments.values():
+        if isinstance(value, dict):
+            flat |= value
+    return flat

@@ -136,7 +136,8 @@ class HttpResponder:
             for parameter in signature.parameters:
                 place = places.setdefault(parameter.location, {"properties": {}, "required": []})
                 place["properties"][parameter.name] = parameter.schema
-                place["required"] += [parameter.name] * parameter.required
+                if parameter.required:
+                    place["required"].append(parameter.name)
             self._schemas[operation] = {"properties": places}
         return self._schemas[operation]
 

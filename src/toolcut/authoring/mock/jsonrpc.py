@@ -31,7 +31,9 @@ class JsonRpcResponder:
         except (ValueError, RecursionError):
             return _error(None, None, _PARSE_ERROR, "The request is not JSON.")
         is_batch = isinstance(calls, list) and bool(calls)
-        answers = [(call, self._answer(call, request)) for call in (calls if is_batch else [calls])]
+        if not is_batch:
+            calls = [calls]
+        answers = [(call, self._answer(call, request)) for call in calls]
         # A notification has no id, and gets no answer.
         owed = [answer.data for call, answer in answers if not _is_call(call) or "id" in call]
         violations = tuple(each for _, answer in answers for each in answer.violations)

@@ -9,6 +9,7 @@ from toolcut.authoring.mock.paging import Pager
 from toolcut.authoring.sample import Sampler
 from toolcut.common import jsontext
 from toolcut.common.casing import singular, snake_case
+from toolcut.common.jsontext import as_list
 from toolcut.conventions.ids import IDS
 from toolcut.model.operation import Definitions, Operation, Schema, Values
 from toolcut.schema.resolve import properties_of
@@ -92,7 +93,7 @@ class Replies:
         if "json" in media_type or "event-stream" in media_type:
             data = self._value(operation)
             layout = b"data: %s\n\n" if "event-stream" in media_type else b"%s\n"
-            return b"".join(layout % jsontext.encode(each) for each in (data if isinstance(data, list) else [data]))
+            return b"".join(layout % jsontext.encode(each) for each in as_list(data))
         text = self._sampler.value({"type": "string"}, "text", seed=(self._data.seed, operation.route))
         if any(kind in media_type for kind in _TEXTUAL):
             return (f"<reply>{text}</reply>" if "xml" in media_type else str(text)).encode()

@@ -85,7 +85,7 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
 
 
 def _principle(name: str, score: int | None) -> Html:
-    kind = "plain" if score is None else "good" if score == 100 else "warning"
+    kind = {None: "plain", 100: "good"}.get(score, "warning")
     return tag("span", name.replace("_", " "), tag("b", "runtime" if score is None else score), class_=f"chip {kind}")
 
 

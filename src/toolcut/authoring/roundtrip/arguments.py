@@ -21,20 +21,15 @@ def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int, *, exam
     arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
     body = tool.operation.signature.body if tool.operation else None
     drawn: Values = {"body": _body(tool, body.schema, sampler, depth, seed, examples)} if body else {}
-    fields = [each for each in arguments if each.target[0] == "body" and len(each.target) > 1]
-    targets = [each.target for each in fields] + [each.target for each in tool.bindings.fixed]
-    named = {target[1] for target in targets if target[0] == "body" and len(target) > 1}
-    is_spread = bool(fields) and isinstance(drawn.get("body"), dict)
+    is_by_field = isinstance(drawn.get("body"), dict) and any(_is_body_field(each.target) for each in arguments)
     built = {}
     for argument in arguments:
         value = value_at(drawn, argument.target)
         if argument.spread:
-            value = ({key: each for key, each in value.items() if key not in named} or UNSET) if is_spread else UNSET
-        elif body and argument.target == ("body",) and is_spread:
+            value = _extra_fields(tool, value) if is_by_field else UNSET
+        elif is_by_field and argument.target == ("body",):
             value = UNSET
-        elif value is not UNSET and not (argument.narrowed or argument.to_wire):
-            pass
-        elif value is not UNSET or _is_wanted(argument, depth, has_body=body is not None):
+        elif _needs_own_value(argument, value, depth, has_body=body is not None):
             value = sampler.value(argument.schema, argument.name, seed=seed, depth=max(depth - 1, 0), examples=examples)
         if value is not UNSET:
             built[argument.name] = value
@@ -53,7 +48,20 @@ def value_at(values: Any, target: Target) -> Any:
     return values
 
 
-def _is_wanted(argument: Argument, depth: int, has_body: bool) -> bool:
+def _is_body_field(target: Target) -> bool:
+    return target[0] == "body" and len(target) > 1
+
+
+def _extra_fields(tool: Tool, body: dict[str, Any]) -> Any:
+    """The keys of a drawn body that no argument and no fixed value stands for."""
+    targets = [each.target for each in tool.bindings.arguments.values()] + [each.target for each in tool.bindings.fixed]
+    named = {target[1] for target in targets if _is_body_field(target)}
+    return {key: value for key, value in body.items() if key not in named} or UNSET
+
+
+def _needs_own_value(argument: Argument, drawn: Any, depth: int, has_body: bool) -> bool:
+    if drawn is not UNSET:
+        return argument.narrowed or argument.to_wire is not None
     # An optional body field that the draw left out may belong to another variant.
     return argument.required or (depth > 0 and not (has_body and argument.target[0] == "body"))
 

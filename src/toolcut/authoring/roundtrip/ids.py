@@ -75,10 +75,16 @@ def _identifiers(item: dict[str, Any], name: str, last: str) -> Iterator[Any]:
     fields = {snake_case(key): value for key, value in item.items()}
     if isinstance(inner := fields.get(name), dict):
         yield from _identifiers(inner, "", "")
-    usual = _ID_WORDS if last in _ID_WORDS else (*NUMBERS, "id") if last in NUMBERS else (*_NAMES, *NUMBERS, "id")
-    for key in (name, last, *usual):
+    for key in (name, last, *_usual_keys(last)):
         if type(fields.get(key)) in (int, str) and fields[key] != "":
             yield fields[key]
+
+
+def _usual_keys(last_word: str) -> tuple[str, ...]:
+    """The fields that may fill an argument whose name ends in this word."""
+    if last_word in _ID_WORDS:
+        return _ID_WORDS
+    return (*NUMBERS, "id") if last_word in NUMBERS else (*_NAMES, *NUMBERS, "id")
 
 
 def _first_item(data: Any) -> dict[str, Any] | None:

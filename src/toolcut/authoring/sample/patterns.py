@@ -52,7 +52,9 @@ def _in_python_syntax(pattern: str) -> str:
             in_class = token == "["
         elif token[1] in "pP" and len(token) > 2:
             name = token[3:-1]
-            members = "a-z" if token[1] == "P" else _PROPERTIES.get(name) or _PROPERTIES.get(name[:1] * (len(name) < 3))
+            # A short name such as `Nd` falls back to its general category.
+            category = name[:1] if len(name) < 3 else name
+            members = "a-z" if token[1] == "P" else _PROPERTIES.get(name) or _PROPERTIES.get(category)
             members = members or (r"\x00" if name.startswith("C") else "a-z")
             return members if in_class else f"[{members}]"
         elif token[1] in "xu" and len(token) > 2:

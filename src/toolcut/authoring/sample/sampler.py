@@ -137,7 +137,11 @@ class _Draw:
             return self._object(schema, name, depth, level, attempt)
         if kind == "array":
             return self._array(schema, name, depth, level)
-        for example in schema.get("examples", ())[:3] if self._examples and not attempt else ():
+        return self._scalar(schema, name, kind, may_use_example=self._examples and not attempt)
+
+    def _scalar(self, schema: Schema, name: str, kind: str, *, may_use_example: bool) -> Any:
+        examples = schema.get("examples", ())[:3] if may_use_example else ()
+        for example in examples:
             is_usable = isinstance(example, str | int | float) and example != ""
             is_harmless = not (self._is_request and names_an_address(example))
             if is_usable and is_harmless and self._sampler.fits_scalar(schema, example):
@@ -169,29 +173,39 @@ class _Draw:
         return min(options, key=cost)
 
     def _object(self, schema: Schema, holder: str, depth: int, level: int, attempt: int) -> dict[str, Any]:
-        properties, unwanted = schema.get("properties", {}), "readOnly" if self._is_request else "writeOnly"
-        required = schema.get("required", ())
-        usable = [
-            name
-            for name, child in properties.items()
-            if not (resolved := self._sampler.resolved(child)).get(unwanted) and resolved.get("not") != {}
-        ]
-        names = [name for name in required if name in usable or name not in properties]
-        optional = [name for name in usable if name not in required]
+        properties, extra = schema.get("properties", {}), schema.get("additionalProperties", {})
+        usable = [name for name, child in properties.items() if self._may_hold(child)]
         least, most = schema.get("minProperties", 0), schema.get("maxProperties", _LONGEST)
-        if self._is_request and level and optional and depth > -3:
+        has_optional = not set(usable) <= set(schema.get("required", ()))
+        if self._is_request and level and has_optional and depth > -3:
             least = max(least, min(1, most))  # Like an empty list, an empty object cannot be written in a form.
-        wanted = [name for name in optional if not attempt or self._random.random() < 0.5] if depth > 0 else []
-        names += (wanted if len(names) + len(wanted) >= least else optional[: least - len(names)])[: most - len(names)]
-        for name in names:
-            names += [other for other in schema.get("dependentRequired", {}).get(name, ()) if other not in names]
-        extra = schema.get("additionalProperties", {})
+        names = self._choose_keys(schema, usable, (least, most), depth, attempt)
         children = {name: properties.get(name, extra or {}) for name in (*usable, *names) if name in names}
-        is_map = not properties and depth > 0 and bool(extra or "patternProperties" in schema) and not attempt
-        for key, child in self._further_keys(schema, max(least, min(is_map, most)) - len(children)):
+        if _is_map(schema) and depth > 0 and not attempt:
+            least = max(least, min(1, most))
+        for key, child in self._further_keys(schema, least - len(children)):
             children.setdefault(key, child)
         told = {"name": f"{holder}_name"}  # A customer's name and a file's are not alike.
         return {name: self.value(child, told.get(name, name), depth - 1, level + 1) for name, child in children.items()}
+
+    def _may_hold(self, child: Schema) -> bool:
+        resolved = self._sampler.resolved(child)
+        return not resolved.get("readOnly" if self._is_request else "writeOnly") and resolved.get("not") != {}
+
+    def _choose_keys(
+        self, schema: Schema, usable: list[str], bounds: tuple[int, int], depth: int, attempt: int
+    ) -> list[str]:
+        """The required keys, as many optional ones as `depth` and `bounds` ask for, and those that they need."""
+        required, (least, most) = schema.get("required", ()), bounds
+        names = [name for name in required if name in usable or name not in schema.get("properties", {})]
+        optional = [name for name in usable if name not in required]
+        wanted = [name for name in optional if not attempt or self._random.random() < 0.5] if depth > 0 else []
+        if len(names) + len(wanted) < least:
+            wanted = optional[: least - len(names)]
+        names += wanted[: most - len(names)]
+        for name in names:
+            names += [other for other in schema.get("dependentRequired", {}).get(name, ()) if other not in names]
+        return names
 
     def _further_keys(self, schema: Schema, count: int) -> Iterator[tuple[str, Schema]]:
         pattern, child = next(iter(schema.get("patternProperties", {}).items()), (None, None))
@@ -204,9 +218,7 @@ class _Draw:
         fixed, each = schema.get("prefixItems", []), schema.get("items", {})
         if "contains" in schema:
             fixed = [*fixed, {"allOf": [each, schema["contains"]]}]
-        # An empty list cannot be told from none in a query or a form.
-        usual = (2 if depth > 0 else int(depth > -3)) if self._is_request else int(depth >= 0)
-        usual = len(fixed) if fixed or each.get("not") == {} else usual
+        usual = len(fixed) if fixed or each.get("not") == {} else self._usual_length(depth)
         count = min(max(usual, schema.get("minItems", 0)), schema.get("maxItems", _LONGEST), _ALL_VALUES)
         items: list[Any] = []
         examples = self._examples
@@ -223,6 +235,13 @@ class _Draw:
         self._examples = examples
         return items
 
+    def _usual_length(self, depth: int) -> int:
+        if not self._is_request:
+            return 1 if depth >= 0 else 0
+        if depth > 0:
+            return 2
+        return 1 if depth > -3 else 0  # An empty list cannot be told from none in a query or a form.
+
     def _text(self, schema: Schema, name: str) -> str:
         shortest, longest = min(schema.get("minLength", 0), _LONGEST), schema.get("maxLength", _LONGEST)
         format = schema.get("format") or schema.get("contentEncoding") or ""
@@ -232,6 +251,10 @@ class _Draw:
             return fitted
         tried = chain([fitted], candidates(schema["pattern"], max(shortest, min(1, longest)), longest, self._random))
         return next((each for each in chain(tried, [""]) if self._sampler.fits_scalar(schema, each)), fitted)
+
+
+def _is_map(schema: Schema) -> bool:
+    return not schema.get("properties") and bool(schema.get("additionalProperties") or "patternProperties" in schema)
 
 
 def _implied_type(schema: Schema) -> str:

@@ -66,7 +66,10 @@ def unknown_fields(fields: Fields, operation: Operation, paging: Paging | None, 
     schema, definitions = operation.output.schema or {}, operation.definitions
     items = (paging and paging.items) or find_items(skeleton(schema, definitions), lists=bool(paging)) or ()
     top = properties_of(schema, definitions)
-    starts = [(*items, "node")] * (items[-1:] == ("edges",)) + [items, (), *((key,) for key in top if len(top) <= 3)]
+    # A path may start at an item, at the reply, or inside a small wrapper.
+    starts = [(*items, "node"), items, ()] if items[-1:] == ("edges",) else [items, ()]
+    if len(top) <= 3:
+        starts += [(key,) for key in top]
     for path in fields.paths:
         faults = [_fault(schema_at(schema, start, definitions), path, definitions, terms) for start in starts]
         if faults[0] and "" not in faults:
@@ -90,7 +93,8 @@ def _entries(given: Any) -> Iterator[Entry]:
     if _is_model(given):
         yield from _model_entries(given, ())
         return
-    for entry in given if isinstance(given, list | tuple) else [given]:
+    listed = given if isinstance(given, list | tuple) else [given]
+    for entry in listed:
         if isinstance(entry, dict):
             yield from ((str(name), source) for name, source in entry.items())
         else:

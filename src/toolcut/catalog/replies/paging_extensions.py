@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from toolcut.common.jsontext import as_list
 from toolcut.model.settings.results import PagingSettings
 
 _ROOT = re.compile(r"^\$(request|response)?\.?")
@@ -32,7 +33,7 @@ def _speakeasy(extension: dict[str, Any]) -> dict[str, Any]:
     outputs = outputs if isinstance(outputs, dict) else {}
     roles = {
         _SPEAKEASY_ROLES[each["type"]]: each.get("name")
-        for each in (inputs if isinstance(inputs, list) else ())
+        for each in as_list(inputs)
         if isinstance(each, dict) and str(each.get("type")) in _SPEAKEASY_ROLES
     }
     following = outputs.get("nextCursor") or outputs.get("nextUrl")

@@ -47,8 +47,8 @@ class RelatedTools:
         # Reading every input of a large API would take longer than the call.
         key = _shape(near[0]) if near and self._indexed > _MOST_TOOLS_READ else None
         if key not in self._inputs:
-            every = [each for group in self._by_shape.values() for each in group]
-            self._inputs[key] = frozenset(name for each in (near if key else every) for name in _input_names(each))
+            operations = near if key else [each for group in self._by_shape.values() for each in group]
+            self._inputs[key] = frozenset(name for each in operations for name in _input_names(each))
         return name in self._inputs[key]
 
     def suggestions(self, tool: Tool, code: str, values: Mapping[str, Any], scope: str | None) -> list[dict[str, Any]]:

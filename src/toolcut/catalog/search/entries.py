@@ -89,13 +89,18 @@ def _stems(words: Iterable[str]) -> tuple[str, ...]:
 
 
 def _kind(tool: Tool, verbs: list[str], route: str) -> Kind:
-    method = tool.operation.method if tool.operation else ""
     said = [kind for verb in verbs if verb not in ("post", "put") and (kind := generic_kind(verb))]
     ending = (route or tool.name).rstrip("/").removesuffix(".json")
     names_many = singular(ending[-8:]) != ending[-8:]
     # A GET that purges is no read, but one whose level was merely raised in the settings still is.
     if tool.level == READ or (tool.operation and tool.operation.read_only and not {"get", "list"}.isdisjoint(said)):
         return "list" if "list" in said or names_many else "get"
+    return _write_kind(tool, said, ending, names_many)
+
+
+def _write_kind(tool: Tool, said: list[Kind], ending: str, names_many: bool) -> Kind:
+    """`said` are the kinds that its verbs stand for, and `ending` is its path or its name."""
+    method = tool.operation.method if tool.operation else ""
     if method == "DELETE":
         return "delete"
     # A method that signs or sends may well be summarized by what it returns.

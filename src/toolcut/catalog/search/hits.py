@@ -52,7 +52,7 @@ def _signature(tool: Tool, asked: set[str], room: int) -> str:
             if sum(map(len, shown)) + 2 * len(shown) + len(text) <= room:
                 shown.append(text)
     left = len(arguments) - len(shown)
-    return ", ".join([*shown, *[f"+{left} more"] * bool(left)])
+    return ", ".join([*shown, f"+{left} more"] if left else shown)
 
 
 def _argument(argument: Argument, definitions: Definitions) -> str:
@@ -64,17 +64,27 @@ def _type(schema: Schema, definitions: Definitions, depth: int = 0) -> str:
     if is_file(schema):
         return "file"
     forms = [form for form in variants(schema, definitions) if types_of(form) != ["null"]]
-    choices = "|".join(dict.fromkeys(str(v) for form in forms for v in form.get("enum", ()) if v is not None))
     kind = next((kind for form in forms for kind in types_of(form) if kind != "null"), "any")
-    if choices and kind == "string" and all("enum" in form for form in forms):
-        return choices if len(choices) <= _LONGEST_CHOICES else choices[:_LONGEST_CHOICES].rpartition("|")[0] + "|…"
+    if kind == "string":
+        return _text_type(forms)
     if kind == "array":
         return f"[{_type(forms[0].get('items', {}), definitions, depth + 1) if depth < 2 else '…'}]"
     if kind == "object":
-        required = forms[0].get("required", ())
-        keys = sorted(properties_of(forms[0], definitions), key=lambda key: key not in required)
-        named = [key + "?" * (key not in required) for key in keys[:_MOST_KEYS]]
-        return "{" + ",".join([*named, *["…"] * (not keys or len(keys) > _MOST_KEYS)]) + "}"
-    if kind == "string" and forms[0].get("format") in ("date", "date-time"):
-        return str(forms[0]["format"])
+        return _object_type(forms[0], definitions)
     return _TYPE_NAMES.get(kind, kind)
+
+
+def _text_type(forms: list[Schema]) -> str:
+    choices = "|".join(dict.fromkeys(str(v) for form in forms for v in form.get("enum", ()) if v is not None))
+    if choices and all("enum" in form for form in forms):
+        return choices if len(choices) <= _LONGEST_CHOICES else choices[:_LONGEST_CHOICES].rpartition("|")[0] + "|…"
+    return str(forms[0]["format"]) if forms[0].get("format") in ("date", "date-time") else "str"
+
+
+def _object_type(form: Schema, definitions: Definitions) -> str:
+    required = form.get("required", ())
+    keys = sorted(properties_of(form, definitions), key=lambda key: key not in required)
+    named = [key if key in required else f"{key}?" for key in keys[:_MOST_KEYS]]
+    if not keys or len(keys) > _MOST_KEYS:
+        named.append("…")
+    return "{" + ",".join(named) + "}"

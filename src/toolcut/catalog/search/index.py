@@ -67,8 +67,9 @@ class Index:
         scored = []
         for number in heapq.nlargest(max(most, _CANDIDATES), totals, key=totals.__getitem__):
             entry = self._entries[number]
-            answers_who = clause.verb == "who" and entry.lists_people
-            closeness = self._closeness(entry, said, focus, pairs) * (1 + _PEOPLE_BONUS * answers_who)
+            closeness = self._closeness(entry, said, focus, pairs)
+            if clause.verb == "who" and entry.lists_people:
+                closeness *= 1 + _PEOPLE_BONUS
             scored.append((totals[number] * closeness, entry))
         return sorted(scored, key=lambda hit: (-hit[0], hit[1].tool.name))[:most]
 
@@ -123,12 +124,8 @@ class Index:
         """Favours the tool that is about what was said and nothing else."""
         covered = (self._covered(entry.path, said) + self._covered(entry.title, said)) / 2
         subject = max((focus.get(root, 0.0) for root in entry.subjects), default=0.0)
-        in_order = not pairs.isdisjoint(pairwise(entry.title))
-        return (
-            (_UNCOVERED + covered)
-            * (1 + _SUBJECT_BONUS * subject + _ORDER_BONUS * in_order)
-            / (1 + _DEPTH_COST * entry.depth)
-        )
+        order_bonus = 0.0 if pairs.isdisjoint(pairwise(entry.title)) else _ORDER_BONUS
+        return (_UNCOVERED + covered) * (1 + _SUBJECT_BONUS * subject + order_bonus) / (1 + _DEPTH_COST * entry.depth)
 
     def _covered(self, roots: tuple[str, ...], said: dict[str, float]) -> float:
         whole = sum(self._rarity.get(root, 0.0) for root in roots)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
+from itertools import dropwhile
 
 from msgspec import Struct
 
-from toolcut.catalog.search.phrasing import as_commands
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
 from toolcut.common.casing import singular
-from toolcut.conventions.english import PREPOSITIONS, QUESTION_WORDS
-from toolcut.conventions.search_words import ALSO_NOUNS, IMPLIED, ME, Kind
+from toolcut.conventions.english import ORDER_WORDS, PREPOSITIONS, QUESTION_WORDS
+from toolcut.conventions.search_words import ALSO_NOUNS, GENERIC_VERBS, IMPLIED, ME, SPECIFIC_VERBS, Kind
 
 LONGEST_QUERY = 2000
 _MOST_CLAUSES, _MOST_TERMS = 8, 40
@@ -21,6 +22,7 @@ _PROPER_NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )[A-Z][a-z]+\b")
 _ADDRESS = re.compile(r"https?://\S+|[\w.+-]+@[\w.-]+")
 _IDENTIFIER = re.compile(r"(?i)\b(?:g|uu)?id\b|#\d|\d{3}|<\w+>")
 _BACK_REFERENCES = frozenset({"it", "them", "her", "him", "this", "that"})
+_VERBS = sorted(frozenset().union(*GENERIC_VERBS.values(), *SPECIFIC_VERBS.values()))
 _BOUNDARY = re.compile(r"([.;?!]\s+|,\s*(?:and\s+)?|\s+(?:and|then|but)\s+)")
 
 
@@ -36,29 +38,36 @@ class Clause(Struct, frozen=True):
     """The terms that may name what is acted on, as opposed to where it is."""
 
 
-class Request(Struct, frozen=True):
+class Query(Struct, frozen=True):
+    """A whole request."""
+
     clauses: list[Clause]
     gives_ids: bool
     gives_names: bool
     """Whether it names something by a title or a proper name, which a lookup must turn into an id."""
 
 
-def read_request(query: str, is_known: Callable[[str], bool]) -> Request:
+def read_query(query: str, is_known: Callable[[str], bool]) -> Query:
     """`is_known` tells whether the API uses a word."""
     query = _ADDRESS.sub(" ", " ".join(query[:LONGEST_QUERY].split()))
     names = " ".join([*_QUOTED.findall(query), *_PROPER_NAME.findall(query)])
     values = set(words_of(names)) - set(words_of(_PROPER_NAME.sub(" ", _QUOTED.sub(" ", query))))
     parts: list[list[str]] = []
     texts = _BOUNDARY.split(_QUOTED.sub(lambda quote: _BOUNDARY.sub(" ", quote[0]), query))[::2]
-    for words in (words for text in texts for words in as_commands(words_of(text), is_known)):
+    for text in texts:
+        words = list(dropwhile(ORDER_WORDS.__contains__, words_of(text)))
+        if not words:
+            continue
+        words[0] = _correct_verb(words[0], is_known)
         if not parts or (len(parts) < _MOST_CLAUSES and _opens_clause(words) and words[0] not in values):
             parts.append(words)
         else:
             parts[-1] += words
     # "That job is stuck, cancel it" asks for one thing. The remark only says what "it" is.
     has_remark = len(parts) > 1 and not _kinds(parts[0]) and not _BACK_REFERENCES.isdisjoint(parts[1])
-    clauses = [_clause(words, values, parts) for words in parts[has_remark:]]
-    return Request([each for each in clauses if each.weights], bool(_IDENTIFIER.search(query)), bool(values))
+    asked = parts[1:] if has_remark else parts
+    clauses = [_clause(words, values, parts) for words in asked]
+    return Query([each for each in clauses if each.weights], bool(_IDENTIFIER.search(query)), bool(values))
 
 
 def _opens_clause(words: list[str]) -> bool:
@@ -71,8 +80,7 @@ def _kinds(words: list[str]) -> tuple[Kind, ...]:
         is_one_thing = len(words) > 1 and singular(words[1]) == words[1]
         return (*(specific_kinds(verb) or ("create",)), "get", "list") if is_one_thing else ()
     if verb in QUESTION_WORDS or generic_kind(verb) == "get":
-        wants_many = verb in ("who", "which", "any") or any(singular(w) != w for w in words[1:] if is_meaningful(w))
-        return ("list",) if wants_many else ("get",)
+        return ("list",) if _wants_many(words) else ("get",)
     if kind := generic_kind(verb):
         return (kind, "update") if verb == "make" else (kind,)
     if verb.startswith("un") and specific_kinds(verb[2:]):
@@ -81,6 +89,11 @@ def _kinds(words: list[str]) -> tuple[Kind, ...]:
         return kinds
     # Whatever stands before an article is a verb, and the reading ones are all known.
     return ("act",) if is_meaningful(verb) and words[1:2] in (["a"], ["an"], ["the"], [ME], ["this"]) else ()
+
+
+def _wants_many(words: list[str]) -> bool:
+    has_plural = any(singular(word) != word for word in words[1:] if is_meaningful(word))
+    return has_plural or words[0] in ("who", "which", "any")
 
 
 def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> Clause:
@@ -101,14 +114,32 @@ def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> C
             weight = _SAYS_LITTLE
         else:
             weight = _CONTEXT if is_context else 1.0
-            focus.update([] if is_context else [term])
+            if not is_context:
+                focus.add(term)
         weights.setdefault(term, weight)
-    implied = [*IMPLIED.get(verb, ()), *([verb[2:]] if verb.startswith("un") and kinds else [])]
-    if words[1:2] and words[1] in values and {"from", "to"} & set(words[2:4]):
-        implied += ["user", "member"]  # "Remove Alice from …"
+    implied = _implied_terms(words, values, kinds)
     if len(weights) < 2 or {"it", "them"} & set(words):
         # "… and close it" leaves its object to the other clauses.
         implied += [singular(w) for part in all_parts for w in part[1:] if is_meaningful(w) and w not in values]
     for term in implied:
         weights.setdefault(term, _UNSAID)
     return Clause(dict(list(weights.items())[:_MOST_TERMS]), kinds, verb, frozenset(focus))
+
+
+def _implied_terms(words: list[str], values: set[str], kinds: tuple[Kind, ...]) -> list[str]:
+    verb = words[0]
+    implied = list(IMPLIED.get(verb, ()))
+    if verb.startswith("un") and kinds:
+        implied.append(verb[2:])
+    if words[1:2] and words[1] in values and {"from", "to"} & set(words[2:4]):
+        implied += ["user", "member"]  # "Remove Alice from …"
+    return implied
+
+
+def _correct_verb(word: str, is_known: Callable[[str], bool]) -> str:
+    """The verb that a leading word misspells, unless the API has that word."""
+    if len(word) < 4 or word in _VERBS or not is_meaningful(word) or is_known(word):
+        return word
+    alike = [verb for verb in _VERBS if verb[0] == word[0] and abs(len(verb) - len(word)) < 2]
+    shuffled = [verb for verb in alike if sorted(verb) == sorted(word)]
+    return next(iter(shuffled or get_close_matches(word, alike, 1, 0.85)), word)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.search.index import Index
-from toolcut.catalog.search.query import Request, read_request
+from toolcut.catalog.search.query import Query, read_query
 from toolcut.model.tool import Tool
 
-# The share of a hit's score that its lookups earn: most when the request names a thing, least when it gives ids.
+# The share of a hit's score that its lookups earn: most when the query names a thing, least when it gives ids.
 _FOR_NAMES, _FOR_PLAIN, _FOR_IDS, _FOR_EACH_LATER = 0.85, 0.6, 0.3, 0.9
 _LEADING = 3
 """This many matches get their lookups, and are never displaced by one."""
@@ -25,15 +25,15 @@ class Search:
 
     def find(self, query: str, limit: int, *, with_lookups: bool = True) -> list[Tool]:
         """The best tools first. The lookups that the best ones need come before weak matches."""
-        request = read_request(query, self._index.knows)
-        scores = self._matches(request, limit)
+        parsed = read_query(query, self._index.knows)
+        scores = self._matches(parsed, limit)
         if named := self._by_name.get(query.strip()):
             scores[named] = 2.0
         ranked = self._best(scores, limit)
         if not with_lookups:
             return ranked
-        share = _FOR_IDS if request.gives_ids else _FOR_NAMES if request.gives_names else _FOR_PLAIN
-        for tool in ranked[: _LEADING + len(request.clauses) - 1]:
+        share = _lookup_share(parsed)
+        for tool in ranked[: _LEADING + len(parsed.clauses) - 1]:
             for position, supplier in enumerate(self.suppliers(tool)):
                 earned = scores[tool] * share * _FOR_EACH_LATER**position
                 scores[supplier] = max(scores.get(supplier, 0.0), earned)
@@ -46,10 +46,10 @@ class Search:
         """The suppliers of each id that `tool` takes, best first."""
         return [list(filter(self.is_usable, found)) for found in self._lookups[tool.api].finders(tool)]
 
-    def _matches(self, request: Request, limit: int) -> dict[Tool, float]:
-        """Scores up to 1. Each clause's best match gets 1, so that no part of a request crowds out another."""
+    def _matches(self, parsed: Query, limit: int) -> dict[Tool, float]:
+        """Scores up to 1. Each clause's best match gets 1, so that no part of a query crowds out another."""
         scores: dict[Tool, float] = {}
-        for clause in request.clauses:
+        for clause in parsed.clauses:
             hits = self._index.rank(clause, 2 * limit)
             for score, entry in hits:
                 scores[entry.tool] = max(scores.get(entry.tool, 0.0), score / hits[0][0])
@@ -61,3 +61,9 @@ class Search:
             if len(found) < limit and self.is_usable(tool):
                 found.append(tool)
         return found
+
+
+def _lookup_share(query: Query) -> float:
+    if query.gives_ids:
+        return _FOR_IDS
+    return _FOR_NAMES if query.gives_names else _FOR_PLAIN

@@ -44,7 +44,8 @@ def read_graphql(
     if not own_files or chosen.keep_generated:
         operations += generated_operations(reader)
         problems += [_unsupported(each, f"{name}#Subscription.{each}") for each in fields_of(schema.subscription_type)]
-    for node, own_document in named_documents(own_files, reader) if own_files else ():
+    documents = named_documents(own_files, reader) if own_files else ()
+    for node, own_document in documents:
         if node.operation.value == "subscription":
             problems.append(_unsupported(node.name.value if node.name else "", place_of(node)))
         else:

@@ -44,7 +44,8 @@ class Selector:
     def for_value(self, name: str, field: GraphQLField, is_mutation: bool) -> Selection:
         """What an operation selects: as much as fits in about `_MOST_FIELDS` fields."""
         subject = frozenset(map(singular, split_words(name)))
-        for room in (ITEM, PART, REFERENCE) if is_mutation or kinds.is_list(field.type) else (ENTITY, ITEM, PART):
+        rooms = (ITEM, PART, REFERENCE) if is_mutation or kinds.is_list(field.type) else (ENTITY, ITEM, PART)
+        for room in rooms:
             selection = self.select(field.type, room, subject)
             if selection.size <= _MOST_FIELDS:
                 break
@@ -102,12 +103,9 @@ class Selector:
         self, kind: Any, room: Room, subject: frozenset[str] | None, wrappers: int, as_reference: bool = True
     ) -> Selection:
         fields = kinds.fields_of(kind)
-        leaves, objects = self._offered(kind)
-        if room == REFERENCE and as_reference:
-            leaves = [each for each in leaves if each[0] <= STATE] or leaves
-        elif len(leaves) > room.leaves:
-            leaves = [each for each in leaves if each[0] < MINOR] or leaves
-        selection = Selection({name: self._whole(fields[name]) for _, name in leaves[: room.leaves]})
+        selection = Selection(
+            {name: self._whole(fields[name]) for name in self._choose_leaves(kind, room, as_reference)}
+        )
         is_wrapper = subject is not None and wrappers < _MOST_WRAPPERS and not kinds.has_id(kind)
         subjects = self._subjects(kind, subject or frozenset()) if is_wrapper else []
         for name in subjects:
@@ -115,15 +113,27 @@ class Selector:
             selection.picks[name] = Pick(
                 fields[name], self.select(fields[name].type, inner_room, subject, wrappers + 1)
             )
-        if len(objects) > room.objects:
-            # An object field with arguments is a query of its own, and costs the server as much.
-            plain = [(found, name) for found, name in objects if found <= OTHER and not fields[name].args]
-            needed = sum(found <= CONTENT for found, _ in plain)
-            objects = plain if room == ENTITY else plain[: max(needed, room.objects // 2)]
-        for name in [name for _, name in objects if name not in subjects][: room.objects]:
+        for name in self._choose_objects(kind, room, subjects):
             if inner := self._nested(fields[name].type, room):
                 selection.picks[name] = Pick(fields[name], inner)
         return selection
+
+    def _choose_leaves(self, kind: Any, room: Room, as_reference: bool) -> list[str]:
+        leaves = self._offered(kind)[0]
+        if room == REFERENCE and as_reference:
+            leaves = [(rank, name) for rank, name in leaves if rank <= STATE] or leaves
+        elif len(leaves) > room.leaves:
+            leaves = [(rank, name) for rank, name in leaves if rank < MINOR] or leaves
+        return [name for _, name in leaves[: room.leaves]]
+
+    def _choose_objects(self, kind: Any, room: Room, taken: list[str]) -> list[str]:
+        objects, fields = self._offered(kind)[1], kinds.fields_of(kind)
+        if len(objects) > room.objects:
+            # An object field with arguments is a query of its own, and costs the server as much.
+            plain = [(rank, name) for rank, name in objects if rank <= OTHER and not fields[name].args]
+            needed = sum(rank <= CONTENT for rank, _ in plain)
+            objects = plain if room == ENTITY else plain[: max(needed, room.objects // 2)]
+        return [name for _, name in objects if name not in taken][: room.objects]
 
     def _nested(self, kind: Any, room: Room) -> Selection:
         """Another entity is only referred to. An object with no id can be had in no other way, so it is spelled out."""
@@ -160,7 +170,8 @@ class Selector:
 
     def _add_fragment(self, selection: Selection, name: str, fragment: Selection, member: Any = None) -> None:
         """Without the fields that the selection already has for this type."""
-        shared = [selection.fragments.get(each.name) for each in (member.interfaces if member else ())]
+        interfaces = member.interfaces if member else ()
+        shared = [selection.fragments.get(each.name) for each in interfaces]
         known = {key for each in (selection, *shared) if each for key in each.picks}
         if picks := {key: pick for key, pick in fragment.picks.items() if key not in known}:
             selection.fragments[name] = Selection(picks)

@@ -97,10 +97,10 @@ def _compiled(names: list[str], roots: list[Path], shown: str) -> list[FileDescr
             raise ToolcutError(f"{shown}: protoc did not finish within {_SECONDS} seconds") from None
         if run.returncode:
             faults = [line for line in run.stderr.decode(errors="replace").splitlines() if "warning:" not in line]
-            hint = " Name the folders that hold its imports under `proto_paths`." * any(
-                "not found" in f for f in faults
-            )
-            raise ToolcutError(f"{shown}: protoc failed: {' '.join(faults[:_MOST_FAULTS])}{hint}")
+            message = f"{shown}: protoc failed: {' '.join(faults[:_MOST_FAULTS])}"
+            if any("not found" in fault for fault in faults):
+                message += " Name the folders that hold its imports under `proto_paths`."
+            raise ToolcutError(message)
         return list(FileDescriptorSet.FromString(Path(folder, "out").read_bytes()).file)
 
 

@@ -87,7 +87,7 @@ class Messages(Mapping[str, Schema]):
         """A message or an enum."""
         if (inline := self._inline(kind, is_reply)) is not None:
             return inline
-        key = kind.full_name + _REPLY * is_reply
+        key = kind.full_name + _REPLY if is_reply else kind.full_name
         self._targets[key] = kind, is_reply
         return {"$ref": REF_PREFIX + key}
 

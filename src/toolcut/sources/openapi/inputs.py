@@ -44,15 +44,13 @@ def read_signature(
         name, location = str(raw["name"]), raw["in"]
         if location not in _DEFAULT_STYLES:
             raise BrokenOperation(f"the parameter '{name}' is in '{location}', which is no location")
-        if not name or (location == "path" and name not in placeholders):
+        if not _is_input(name, location, placeholders):
             continue
         if location == "query" and in_key.get(name):
             # The path key gives the value, which picks the operation; or it has a placeholder that this fills.
             if (placeholder := PLACEHOLDER.fullmatch(in_key[name])) is None:
                 continue
             placeholders = [each for each in placeholders if each != placeholder[1]]
-        if location == "header" and (letters(name) in _NOT_INPUTS or not HEADER_NAME.fullmatch(name)):
-            continue
         if location == "header" and IDEMPOTENCY_HEADER.fullmatch(letters(name)):
             idempotency_header = name
         elif (location, name.lower()) in by_place:
@@ -61,9 +59,7 @@ def read_signature(
             credentials.append(Scheme(name, "key", location, name))
         else:
             parameters.append(_parameter(raw, base, references, schemas))
-    described = {parameter.name for parameter in parameters if parameter.location == "path"}
-    undescribed = [name for name in dict.fromkeys(placeholders) if name not in described]
-    parameters += [Parameter(name, "path", {"type": "string"}, True, style="simple") for name in undescribed]
+    parameters += _undescribed_parameters(placeholders, parameters)
     return Signature(
         tuple(parameters),
         read_body(*body, references, schemas),
@@ -71,6 +67,20 @@ def read_signature(
         idempotency_header,
         _accept(offered),
     )
+
+
+def _is_input(name: str, location: str, placeholders: list[str]) -> bool:
+    if location == "path":
+        return name in placeholders
+    if location == "header":
+        return letters(name) not in _NOT_INPUTS and bool(HEADER_NAME.fullmatch(name))
+    return bool(name)
+
+
+def _undescribed_parameters(placeholders: list[str], parameters: list[Parameter]) -> list[Parameter]:
+    described = {parameter.name for parameter in parameters if parameter.location == "path"}
+    names = [name for name in dict.fromkeys(placeholders) if name not in described]
+    return [Parameter(name, "path", {"type": "string"}, True, style="simple") for name in names]
 
 
 def _parameter(raw: dict[str, Any], base: str, references: References, schemas: Schemas) -> Parameter:

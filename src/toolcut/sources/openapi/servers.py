@@ -16,8 +16,10 @@ def server_url(server: Any, location: str, variables: Mapping[str, str]) -> str 
     defaults = {name: mapping(each).get("default") for name, each in mapping(mapping(server).get("variables")).items()}
     known = {name: str(value) for name, value in {**defaults, **variables}.items() if value is not None}
     url = _VARIABLE.sub(lambda match: known.get(match[1], match[0]), text(mapping(server).get("url")).strip())
+    if not is_url(location):
+        location = "https:" if url.startswith("//") else ""
     try:
-        url = urljoin(location if is_url(location) else "https:" * url.startswith("//"), url or "/")
+        url = urljoin(location, url or "/")
     except ValueError:
         return None
     return escaped(url) if is_url(url) and "{" not in url else None

@@ -42,7 +42,9 @@ def inputs(method: str, parameters: list[Located], consumes: list[Any], body: Lo
 
 
 def response(raw: dict[str, Any], produces: list[Any]) -> dict[str, Any]:
-    offered = [each for each in produces if isinstance(each, str)] or ["application/json"] * ("schema" in raw)
+    offered = [each for each in produces if isinstance(each, str)]
+    if not offered and "schema" in raw:
+        offered = ["application/json"]
     examples = mapping(raw.get("examples"))
     return {**raw, "content": {each: {"schema": raw.get("schema"), "example": examples.get(each)} for each in offered}}
 

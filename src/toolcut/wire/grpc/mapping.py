@@ -1,6 +1,7 @@
 """Messages to and from JSON data, by the proto3 JSON mapping."""
 
 import base64
+from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf import json_format
@@ -41,9 +42,13 @@ def _wrap_unknown(message: Any) -> None:
         message.Pack(inner)
         return
     for field, value in message.ListFields():
-        if field.message_type and field.message_type.GetOptions().map_entry:
-            children = value.values() if field.message_type.fields_by_name["value"].message_type else ()
-        else:
-            children = () if not field.message_type else value if field.is_repeated else [value]
-        for child in children:
+        for child in _messages_in(field, value):
             _wrap_unknown(child)
+
+
+def _messages_in(field: Any, value: Any) -> Iterable[Any]:
+    if not field.message_type:
+        return ()
+    if field.message_type.GetOptions().map_entry:
+        return list(value.values()) if field.message_type.fields_by_name["value"].message_type else ()
+    return list(value) if field.is_repeated else [value]
