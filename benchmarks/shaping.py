@@ -102,13 +102,17 @@ def recorded_replies(tally, show):
     print(f"Needed values kept on the Gitea replies: {kept} of {had}")
 
 
-def example_replies(tally, name, path, show):
-    """Each GET's example, as the reply to its own tool."""
+def example_replies(tally, name, path, show, with_writes=False):
+    """Each GET's example, as the reply to its own tool. What a selected write could take back is kept whole."""
     transport = Canned()
     with toolcut.load(
-        path, transport=transport, base_url=UNUSED_URL, include={"methods": ["GET"]}, limits=LIFTED
+        path,
+        transport=transport,
+        base_url=UNUSED_URL,
+        include=None if with_writes else {"methods": ["GET"]},
+        limits=LIFTED,
     ) as tools:
-        for tool in tools.tools:
+        for tool in (each for each in tools.tools if each.operation.method == "GET"):
             example = tool.operation.output.example
             if isinstance(example, str):
                 with suppress(ValueError):
@@ -138,11 +142,12 @@ def sizes(show):
     others = {each.split("/")[0].removesuffix(".json"): DIRECTORY / each for each in OTHERS}
     for name, path in {"GitHub": GITHUB, **others, **{n: p for n, p in PUBLISHED.items() if p.exists()}}.items():
         example_replies(tally, name, path, show)
+        example_replies(tally, f"{name}, writes too", path, show, with_writes=True)
     for kind in ("lists", "objects"):
         tally["Gitea and GitHub", kind] = tally["Gitea", kind] + tally["GitHub", kind]
     for (source, kind), sums in sorted(tally.items()):
         ratio = sums["before"] / sums["after"]
-        print(f"{source:26} {kind:8} {sums['replies']:4} replies {sums['before']:7} tokens {ratio:5.1f}x")
+        print(f"{source:30} {kind:8} {sums['replies']:4} replies {sums['before']:7} tokens {ratio:5.1f}x")
 
 
 async def cpu_per_call(tools, calls):

@@ -41,7 +41,7 @@ def test_steps_pass_the_gate_once_at_their_highest_level(api, cut):
     tools = cut(FILE_ISSUE, approve=lambda staged: asked.append(staged.level) or True)
     assert tools.tools[0].input_schema["required"] == ["owner", "title", "labels"]
 
-    assert tools.call_sync("file_issue", ARGUMENTS).to_dict() == {"status": "ok", "data": {"number": 7}}
+    assert tools.call_sync("file_issue", ARGUMENTS).data == {"number": 7}
     assert (asked, api.seen[2].path, api.seen[2].json) == ([3], "/o/issues/7", {"state": "open", "labels": [2, 1]})
 
 

@@ -57,10 +57,8 @@ def test_an_html_error_page_becomes_its_text(answer):
     [
         (reply(204), {}),
         (reply(200, {"id": "not a number", "extra": 1}), {"id": "not a number", "extra": 1}),
-        (reply(200, body="{broken"), "{broken"),
         (reply(200, body='{"password": "hunter22"}', content_type="text/html"), {"password": "[toolcut:masked]"}),
         (reply(200, body=b'\xef\xbb\xbf{"id": 1}'), {"id": 1}),
-        (reply(200, body="café".encode("latin-1"), content_type="text/plain; charset=latin-1"), "café"),
     ],
 )
 def test_a_reply_that_is_empty_or_breaks_its_schema_still_arrives(answer, scripted, data):

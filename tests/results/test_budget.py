@@ -147,7 +147,7 @@ def test_a_read_answers_when_the_store_is_down(api, things, recorded, tmp_path):
     api.answer(recorded["issues_page_50"]["reply"])
     result = things(store=str(tmp_path / "missing" / "store.db")).call_sync("list_things", {"limit": 5})
     assert len(result.data["items"]) == 5 and result.data["has_more"]
-    assert "next_cursor" not in result.data and list(result.omitted) == ["fields"] and result.metadata["note"]
+    assert "next_cursor" not in result.data and "result_id" not in result.omitted and result.metadata["note"]
 
 
 async def endless(request, content_type="application/json", chunk=b"0" * 100_000):

@@ -119,6 +119,7 @@ def test_money_and_times_convert_both_ways(api, charges, value, currency, amount
     result = charges.call_sync("charge", {**given, "since": "1970-01-01T02:00:01+02:00"})
     assert api.seen[0].json == {"amount": amount, "currency": currency, "dueAt": 1893456000, "lines": [{"price": 10}]}
     assert api.seen[0].query == [("since", "1000")]
+    given["dueAt"] = given.pop("due_at")  # The reply has no schema.
     assert result.data == {**given, "currency": currency}
 
 

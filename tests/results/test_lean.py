@@ -74,7 +74,7 @@ def test_links_that_matter_stay(api, things):
     api.answer({**kept, **dropped, "owner": USER})
     result = things().call_sync("get_thing", {"id": 1})
     assert result.data == {**kept, "owner": {"id": 3, "login": "ada"}}
-    assert set(result.omitted["fields"]) == {"url", "etag", "links", "tags_url", "owner"}
+    assert set(result.omitted["fields"]) == {"url", "etag", "_links", "tags_url", "owner"}
 
 
 def test_an_entity_in_a_wrapper_is_not_reduced(api, things):
@@ -98,7 +98,7 @@ def test_lists_shorten_text_and_nested_lists_and_hoist_what_is_shared(api, thing
     api.answer({"workItems": items, "sprintName": "s1"})
     tools = things()
     result = tools.call_sync("list_things")
-    assert result.data["common"] == {"state": "open"} and result.data["sprint_name"] == "s1"
+    assert result.data["common"] == {"state": "open"} and result.data["sprintName"] == "s1"
     first = result.data["items"][0]
     assert first["id"] == 1 and first["body"] == "0" * 200 + "[toolcut:cut 700 more chars]"
     assert first["tags"] == [0, 1, 2, 3, 4, "[toolcut:cut 35 more items]"]
@@ -107,20 +107,6 @@ def test_lists_shorten_text_and_nested_lists_and_hoist_what_is_shared(api, thing
     assert tools.call_sync("list_things", {"include_details": True}).data["items"] == items
     assert things(results={"lean": False}).call_sync("list_things").data["items"] == items
     assert tools.call_sync("edit_thing", {"id": 1, "note": first["body"]}).error["code"] == "INVALID_ARGUMENT"
-
-
-@pytest.mark.parametrize(
-    ("given", "shown"),
-    [
-        ({"orderId": 1, "shipTo": {"zipCode": "1"}}, {"order_id": 1, "ship_to": {"zipCode": "1"}}),
-        ({"Python": 10, "C++": 2, "TypeScript": 1}, None),
-        ({"en-US": "a", "a8Xk2Lq9": "b"}, None),
-        ({"userId": 1, "user_id": 2}, None),
-    ],
-)
-def test_fields_are_respelled_and_keys_of_maps_are_not(api, things, given, shown):
-    api.answer(given)
-    assert things().call_sync("get_thing", {"id": 1}).data == (shown or given)
 
 
 def test_a_declared_map_keeps_its_keys(api, load):

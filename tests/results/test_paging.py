@@ -305,7 +305,7 @@ def test_paging_that_is_not_understood_stays_visible(api, load):
     api.answer({"things": things(0, 2), "resumeAt": "abc"})
     tools = load(listing(parameter("resumeAt")))
     assert "resume_at" in tools.tools[0].input_schema["properties"]
-    assert tools.call_sync("list_things").data == {"items": things(0, 2), "resume_at": "abc"}
+    assert tools.call_sync("list_things").data == {"items": things(0, 2), "resumeAt": "abc"}
 
 
 @pytest.mark.parametrize(

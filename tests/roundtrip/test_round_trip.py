@@ -100,7 +100,12 @@ def test_a_created_number_is_not_used_in_another_collection(api):
         (reply(422, {"message": "expand is needed"}), "failed", "refused", "HTTP 422: expand is needed"),
         ({"id": "secret-value"}, "failed", "reply", "reply.id is string, not integer"),
         ({"name": "Assam"}, "failed", "reply", "reply lacks id"),
-        (reply(200, body="<html>", content_type="text/html"), "failed", "reply", "the reply is text, not JSON"),
+        (
+            reply(200, body="<html>Hi", content_type="text/html"),
+            "failed",
+            "error",
+            "The server answered with a web page, where JSON is declared: Hi",
+        ),
         (reply(501, {"message": "no"}), "failed", "error", "HTTP 501: no"),
         (reply(404, {}), "inconclusive", None, None),
         (reply(401, {}), "inconclusive", None, None),

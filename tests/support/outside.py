@@ -1,5 +1,6 @@
 """Inputs and programs that live outside the project. `.ci/run` installs them; without them a test skips."""
 
+import json
 import os
 import socket
 import subprocess
@@ -62,6 +63,16 @@ def running(command, log, ready_url=None, seconds=120, **options):
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
+
+
+def ask(url, body=None, method=None, headers=None):
+    """A JSON request that does not pass through toolcut."""
+    content = None if body is None else json.dumps(body).encode()
+    request = urllib.request.Request(
+        url, content, {"Content-Type": "application/json", **(headers or {})}, method=method
+    )
+    with urllib.request.urlopen(request, timeout=60) as reply:
+        return json.loads(reply.read() or "null")
 
 
 def _answers(url):

@@ -62,6 +62,8 @@ def bind_operation(operation: Operation, reply_plan: ReplyPlan, settings: Settin
         values_schema=_values_schema(parameters, body),
         definitions=definitions,
         empty_body=bool(body and body.required and is_object),
+        has_json_body=bool(body and body.kind == "json"),
+        is_merge_patch=bool(body and body.is_merge_patch),
         reply_plan=reply_plan,
         note=note,
     )
@@ -71,7 +73,13 @@ def own_bindings(arguments: list[Argument], definitions: Definitions | None = No
     """Bindings for a tool that sends no operation of its own. Its arguments are one JSON object, as an RPC's are."""
     properties = {argument.target[-1]: argument.schema for argument in arguments}
     schema = {"properties": {"body": {"properties": properties}}}
-    return Bindings({argument.name: argument for argument in arguments}, schema, definitions or {}, empty_body=True)
+    return Bindings(
+        {argument.name: argument for argument in arguments},
+        schema,
+        definitions or {},
+        empty_body=True,
+        has_json_body=True,
+    )
 
 
 def other_names(declared: list[str]) -> Schema:
@@ -102,9 +110,17 @@ def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids:
         target=(parameter.location, parameter.name),
         schema=parameter.schema,
         description=description,
-        required=parameter.required and default is UNSET,
+        required=parameter.required and default is UNSET and not _may_be_empty(parameter, operation.definitions),
         default=default,
     )
+
+
+def _may_be_empty(parameter: Parameter, definitions: Definitions) -> bool:
+    """Whether it is an object that needs no key. Empty, it adds nothing to a query."""
+    if parameter.location != "query" or parameter.media_type or parameter.schema.get("type", "object") != "object":
+        return False
+    schema = resolve(parameter.schema, definitions)
+    return "properties" in schema and not schema.get("required") and not schema.get("minProperties")
 
 
 def _usable_default(schema: Schema, definitions: Definitions) -> Any:
@@ -166,7 +182,7 @@ def _body_arguments(body: Body, objects: list[Schema], operation: Operation) -> 
 def _field_argument(body: Body, name: str, schema: Schema, required: bool, definitions: Definitions) -> Argument:
     # A form writes null as an empty value, which clears a field, so there the schema must ask for it.
     can_write_null = body.kind == "json" or any("null" in types_of(each) for each in variants(schema, definitions))
-    nullable = can_write_null and allows_null(schema, definitions)
+    nullable = body.is_merge_patch or (can_write_null and allows_null(schema, definitions))
     return Argument(snake_case(name), ("body", name), schema, description_of(schema, definitions), required, nullable)
 
 

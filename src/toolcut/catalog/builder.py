@@ -31,7 +31,7 @@ _GUIDANCE = frozenset({"description", "use_when", "not_for", "examples", "domain
 _EVERY_KEY = frozenset(ToolSettings.__struct_fields__)
 _KEYS_BY_KIND = {
     "operation": _EVERY_KEY - {"result"},
-    "steps": _EVERY_KEY - {"variant", "split", "paging", "auto_page", "job", "only_listed_arguments"},
+    "steps": _EVERY_KEY - {"variant", "split", "paging", "auto_page", "job", "failure", "only_listed_arguments"},
     "actions": _GUIDANCE | {"actions"},
 }
 
@@ -93,7 +93,14 @@ class Builder:
         return [self._variant(name, operation, by_label[label], chosen, path)]
 
     def step_tool(self, name: str, operation_name: str, path: KeyPath) -> Tool:
-        return self.operation_tool(name, self._operations.named(operation_name, path))
+        """The tool behind a step. It reads replies as an entry of `tools` for the same operation says to."""
+        operation = self._operations.named(operation_name, path)
+        for key, entry in (self._settings.tools or {}).items():
+            stated = ToolSettings(paging=entry.paging, job=entry.job, failure=entry.failure)
+            place = ("tools", key)
+            if stated != _PLAIN and entry.operation and self._operations.named(entry.operation, place) is operation:
+                return self.operation_tool(name, operation, stated, place)
+        return self.operation_tool(name, operation)
 
     def define(self, tool: Tool) -> Definition:
         is_chosen = tool.settings is not _PLAIN

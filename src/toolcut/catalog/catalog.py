@@ -8,7 +8,7 @@ from toolcut.catalog.builder import Builder
 from toolcut.catalog.curation import take
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.names import name_operations
-from toolcut.catalog.replies.related import RelatedTools
+from toolcut.catalog.replies.related import RelatedTools, check_failure
 from toolcut.catalog.selection import Operations, glob, is_retired
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, ToolcutError, did_you_mean
@@ -18,6 +18,7 @@ from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
 from toolcut.model.tool import BUILT_IN_NAMES, READ, Tool
 from toolcut.schema.portable import PORTABLE_KEY
+from toolcut.schema.validate import UnionSize
 
 
 class Catalog:
@@ -37,6 +38,7 @@ class Catalog:
         self.added: list[Tool] = []
         self._scopes: dict[str, set[str]] = {}
         self._broken: set[str] = set()
+        self._sized: set[str] = set()
         configured = self._configured_tools()
         self.selected.update((tool.name, tool) for tool in configured if self.permits(tool))
         self.selected.update((tool.name, tool) for tool in self._included_tools(configured) if self.permits(tool))
@@ -80,6 +82,20 @@ class Catalog:
             except Exception as error:
                 self._give_up(tool, error)
         return [tool for tool in tools if tool.name not in self._broken]
+
+    def check_schema_sizes(self, tools: list[Tool]) -> None:
+        """Report the tools whose arguments cannot be validated in full."""
+        sizes: dict[int, UnionSize] = {}
+        for tool in tools:
+            if tool.name in self._sized or tool.operation is None:
+                continue
+            self._sized.add(tool.name)
+            definitions = tool.bindings.definitions
+            if sizes.setdefault(id(definitions), UnionSize(definitions)).holds_too_large(tool.bindings.values_schema):
+                message = (
+                    f"{tool.name} has a union that is too large to check in full, so the API may get invalid values"
+                )
+                self.problems.append(Problem("schema-too-large", tool.operation.place, message))
 
     def _give_up(self, tool: Tool, error: Exception) -> None:
         cause = str(error) if isinstance(error, ToolcutError) else repr(error)
@@ -177,6 +193,7 @@ class Catalog:
             except (BrokenOperation, RecursionError) as error:
                 raise SettingError(path, f"its operation is broken in the description: {error}") from None
             self._check_guidance(tool, path, [each.name for each in configured])
+        check_failure(self.settings.results.failure, ("results", "failure"))
         for term, name in self.settings.terms.items():
             if not PORTABLE_KEY.fullmatch(name):
                 raise SettingError(("terms", term), "must be letters, digits and underscores")

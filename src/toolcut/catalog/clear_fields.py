@@ -5,8 +5,11 @@ There, null is the model's only way to leave a key out. So a tool that could sen
 The call itself carries the convention, so one toolset serves strict and other hosts at once.
 """
 
+import copy
 from collections.abc import Iterator
 from typing import Any
+
+from msgspec import UNSET
 
 from toolcut.common.errors import did_you_mean
 from toolcut.model.operation import Schema
@@ -17,15 +20,17 @@ from toolcut.schema.resolve import allows_null, as_one_object, types_of, variant
 
 CLEAR = "clear_fields"
 _EACH_ITEM = "[]"
+_ABOUT_TOP_LEVEL = "Fields to erase. A null argument erases nothing."
 _ABOUT_CLEAR = "Fields to erase. With this argument, any null leaves its field alone."
 
 
-def with_clear_fields(tool: Tool, *, is_filled: bool) -> Schema:
+def with_clear_fields(tool: Tool, *, is_filled: bool, only_top_level: bool = False) -> Schema:
     """The tool's input schema, with `clear_fields` if it has a field that can be cleared.
 
     `is_filled` says that the model is known to fill every key; otherwise the host may or may not make it.
     """
-    schema, paths = tool.input_schema, _clearable(tool)
+    schema = tool.input_schema
+    paths = [path for path in _clearable(tool) if not only_top_level or path in schema["properties"]]
     if not paths:
         return schema
     marker = _marker(tool)
@@ -36,7 +41,8 @@ def with_clear_fields(tool: Tool, *, is_filled: bool) -> Schema:
         else child
         for name, child in schema["properties"].items()
     }
-    properties[marker] = {"type": "array", "items": {"type": "string", "enum": paths}, "description": _ABOUT_CLEAR}
+    about = _ABOUT_TOP_LEVEL if only_top_level else _ABOUT_CLEAR
+    properties[marker] = {"type": "array", "items": {"type": "string", "enum": paths}, "description": about}
     return {**schema, "properties": properties}
 
 
@@ -45,12 +51,15 @@ def as_filled(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     return {_marker(tool): None, **arguments}
 
 
-def apply_clear_fields(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Arguments that carry `clear_fields`, as any other host would give them. Others pass unchanged."""
+def apply_clear_fields(tool: Tool, arguments: dict[str, Any], *, may_be_filled: bool = False) -> dict[str, Any]:
+    """Arguments that carry `clear_fields`, as any other host would give them. Others pass unchanged.
+
+    `may_be_filled` is for a client that may add a null for each argument, but never inside one. Those become UNSET.
+    """
     marker = _marker(tool)
-    if marker not in arguments:
+    if marker not in arguments and not (may_be_filled and None in arguments.values()):
         return arguments
-    named = arguments[marker] or []
+    named = arguments.get(marker) or []
     if not isinstance(named, list):
         raise CallError("INVALID_ARGUMENT", f"{marker} must be a list of field names.")
     known = _clearable(tool) if named else []
@@ -59,7 +68,15 @@ def apply_clear_fields(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
             message = f"{marker}: '{str(path)[:80]}' cannot be cleared.{did_you_mean(str(path), known)}"
             raise CallError("INVALID_ARGUMENT", message, details={marker: known})
     given = {name: value for name, value in arguments.items() if name != marker}
-    kept: dict[str, Any] = _without_fillers(given, tool.input_schema, "", named)
+    kept: dict[str, Any]
+    if may_be_filled:
+        meant = {*named, *tool.input_schema.get("required", ())}
+        kept = {
+            name: UNSET if value is None and name not in meant else copy.deepcopy(value)
+            for name, value in given.items()
+        }
+    else:
+        kept = _without_fillers(given, tool.input_schema, "", named)
     for path in named:
         if _EACH_ITEM not in path:
             _clear(kept, path, marker)
@@ -83,18 +100,18 @@ def _clearable(tool: Tool) -> list[str]:
             if name in arguments:
                 if argument.nullable and name not in required:
                     paths.append(name)
-                paths += _nullable_inside(tool.input_schema["properties"][name], name)
+                paths += _nullable_inside(tool.input_schema["properties"][name], name, own.bindings.is_merge_patch)
     return list(dict.fromkeys(paths))
 
 
-def _nullable_inside(schema: Schema, place: str) -> Iterator[str]:
+def _nullable_inside(schema: Schema, place: str, is_merge_patch: bool) -> Iterator[str]:
     members, items = _inside(schema)
     for name, child in members.get("properties", {}).items():
-        if name not in members.get("required", ()) and allows_null(child, {}):
+        if name not in members.get("required", ()) and (is_merge_patch or allows_null(child, {})):
             yield f"{place}.{name}"
-        yield from _nullable_inside(child, f"{place}.{name}")
+        yield from _nullable_inside(child, f"{place}.{name}", is_merge_patch)
     if items:
-        yield from _nullable_inside(items, place + _EACH_ITEM)
+        yield from _nullable_inside(items, place + _EACH_ITEM, is_merge_patch=False)
 
 
 def _without_fillers(value: Any, schema: Schema, place: str, named: list[str]) -> Any:

@@ -20,6 +20,8 @@ Definition = dict[str, Any]
 
 def _mcp(tool: Tool, schema: Schema, strict: bool) -> Definition:
     action = tool.action
+    if tool.level != READ and not tool.is_built_in:  # Some clients fill every key with null.
+        schema = with_clear_fields(tool, is_filled=True, only_top_level=True)
     annotations = {"readOnlyHint": tool.level == READ, "destructiveHint": tool.level > HARMLESS}
     if _is_safe_to_repeat(tool):
         annotations["idempotentHint"] = True

@@ -1,6 +1,8 @@
 """The marks that stand in a result for text that was hidden or cut."""
 
 MASK = "[toolcut:masked]"
+CUT_KEY = "…"
+"""The key under which an object holds its cut mark."""
 
 
 def cut_mark(left_out: int, unit: str) -> str:

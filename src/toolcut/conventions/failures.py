@@ -8,8 +8,11 @@ from toolcut.conventions import vendors
 from toolcut.conventions.notation import words
 from toolcut.model.result import Code
 
-MESSAGE_KEYS = ("detail", "message", "error_description", "errorMessage", "error_message", "Message", "msg", "title")
-NESTING_KEYS = ("error", "errors", "Error", vendors.ATLASSIAN_ERROR_LIST, "fault", "faultstring")
+MESSAGE_KEYS = (
+    *("detail", "message", "error_description", "errorMessage", "error_message", "Message", "msg", "title"),
+    *("errmsg", "err_msg", "error_msg", "errorMsg"),
+)
+NESTING_KEYS = ("error", "errors", "Error", vendors.ATLASSIAN_ERROR_LIST, "fault", "faultstring", "reason")
 """The keys under which a message may lie further in. These lists are spelled as on the wire."""
 
 CODE_KEYS = ("code", "Code", "errorCode", vendors.AWS_ERROR_CODE)

@@ -6,11 +6,18 @@ from typing import Literal
 from toolcut.conventions import vendors
 from toolcut.conventions.notation import any_of
 
-JobStatus = Literal["running", "succeeded", "failed", "cancelled"]
+JobStatus = Literal["running", "succeeded", "failed", "cancelled", "unknown"]
 
 STATUS_HEADERS = (*vendors.AZURE_JOB_HEADERS, "location", "content-location")
 STATUS_LINKS = ("status_url", "status_uri", "poll_url", "polling_url", "monitor_url", "job_url")
-STATUS_PATHS = (("status",), ("state",), ("phase",), ("job", "status"), ("data", "status"), ("status", "state"))
+JOB_STATUS_KEYS = ("status", "state", "phase", "job_status", "job_state", "task_status", "provisioning_state")
+JOB_HOLDERS = ("job", "task", "data", "operation", "properties")
+STATE_INSIDE = ("value", "state", "status", "code", "name", "phase", "label")
+"""Where a status that is an object has its word."""
+
+VERDICT_KEYS = ("conclusion", "outcome", "result", "result_state")
+"""These may say that a job which has ended did not go well."""
+
 REASON_KEYS = ("error", "errors", "message", "reason", "detail")
 
 _STATUS_WORDS: dict[JobStatus, re.Pattern[str]] = {
@@ -20,7 +27,7 @@ _STATUS_WORDS: dict[JobStatus, re.Pattern[str]] = {
     ),
     "failed": any_of("fail(ed|ure)?|error(ed)?|rejected|timed_?out|expired|faulted"),
     "cancelled": any_of("cancell?ed|aborted|stopped|terminated"),
-    "succeeded": any_of("succe(ss|eded|ssful)|completed?|done|finished|ready|ok|active|available|provisioned"),
+    "succeeded": any_of("succe(ss|eded|ssful)|completed?|done|finished|ready|ok|available|provisioned"),
 }
 
 

@@ -123,6 +123,7 @@ ALSO_PLAIN_DATA = words("size limit start offset first last before previous numb
 
 SOUNDS_LIKE_A_TOKEN = re.compile(r"next|cursor|token|marker|continu|resume|bookmark|scroll", re.IGNORECASE)
 SOUNDS_LIKE_PAGING = re.compile(rf"{SOUNDS_LIKE_A_TOKEN.pattern}|more|after|offset|page")
+SOUNDS_LIKE_A_POSITION = re.compile(r"page|cursor|offset|skip|limit|batch|^(p|pg|n|since|(max|min|since|from)_id)$")
 SOUNDS_BACKWARD = re.compile(r"prev|before|first|sync|start_cursor|request")
 MAY_HOLD_A_TOKEN = re.compile(
     r"next|cursor|token|marker|continu|bookmark|more|after|pag(e|ing|ination)|link|last|meta|trunc"

@@ -19,12 +19,13 @@ LIVE_CREDENTIAL = re.compile(
 """The forms in which well-known issuers hand out credentials."""
 _SECRET = re.compile(
     r"[a-z\d]*(pass(word|wd|phrase|code)(hash|digest|plain)?|secret(key|value|string|accesskey)?|privatekey(data|pem)?"
-    r"|apikey|(access|refresh|auth|api|bearer|session|private|bot|secret)token|cv[cv]|cardsecuritycode)(confirm\w*|\d)?"
-    r"|idtoken|pwd"
+    r"|apikey|(access|refresh|auth|api|bearer|session|private|bot|secret|personal|runners?)token|cv[cv]|cardsecuritycode)(confirm\w*|\d)?"
+    r"|idtoken|pwd|[a-z\d]*(signing|encryption)key|[th]otpseed|(recovery|backup)codes"
 )
 _ABOUT_A_SECRET = re.compile(
-    r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable|next|forgot)_.*"
+    r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable|next|forgot|min(imum)?|max(imum)?)_.*"
 )
+_ONLY_ENDS_IN_PASS = re.compile(r"(by|com|over|under|sur|tres)pass_?(code|word|phrase)")
 _PERSONAL = re.compile(r"[a-z]*cardnumber(confirm\w*|\d)?|ssn")
 
 PRIVATE_KEY_MARK = "PRIVATE KEY-----"
@@ -42,6 +43,10 @@ SECRET_SIGNS = (
     "cvc",
     "card",
     "cc_n",
+    "signing",
+    "encryption",
+    "seed",
+    "codes",
 )
 PLAIN_SUSPECTS = words("key value number pan authorization")
 """A key that is sensitive holds one of the signs, or is one of these. That is a quick first test for a large map."""
@@ -51,6 +56,13 @@ NUMERIC_SECRETS = ("password", "passcode", "cvv", "cvc")
 
 PAIR_LABELS = ("name", "key", "Name", "Key")
 """What names the `value` of a pair such as `{name: DB_PASSWORD, value: ...}`."""
+
+CAPTION_HOLDERS = re.compile(r"translation|i18n|l10n|locale|lang|label|caption|message|string|placeholder")
+"""Under or beside such a key, "Password" is what a form says, and no password."""
+
+WORDS_FOR_PASSWORD = words(
+    "password passwort kennwort contraseña wachtwoord senha lösenord hasło пароль 密码 パスワード"
+)
 
 NEVER_ISSUED = re.compile(r".*(public|page|next|idempotency).*")
 """A token or a key under such a name opens nothing."""
@@ -83,7 +95,10 @@ def sensitivity_of(key: str) -> Sensitivity | None:
 
 def names_secret(name: str) -> bool:
     """Whether a field of this name plainly holds a secret. `has_password` and `next_token` do not."""
-    return bool(_SECRET.fullmatch(letters(name))) and not _ABOUT_A_SECRET.fullmatch(snake_case(name))
+    words = snake_case(name)
+    if _ABOUT_A_SECRET.fullmatch(words) or _ONLY_ENDS_IN_PASS.search(words):
+        return False
+    return bool(_SECRET.fullmatch(letters(name)))
 
 
 @lru_cache(maxsize=8192)

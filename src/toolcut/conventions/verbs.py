@@ -32,6 +32,10 @@ CRUD_VERBS = words("get list create update delete")
 METHOD_VERBS = words("get post put patch delete")
 """HTTP's methods, which generated names use in place of a verb."""
 
+CREATING_VERBS = words("create add new register")
+SAVING_VERBS = words("apply batch bulk import put replace restore save set store sync update upsert write")
+"""A write that is named with one of these may overwrite what exists with what it is given."""
+
 SEARCH_VERBS = words("search find query lookup")
 FINDING_WORDS = SEARCH_VERBS | words("list all")
 """A read that is named with one of these finds things whose ids the caller does not have."""

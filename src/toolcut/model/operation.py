@@ -59,6 +59,11 @@ class Body(Struct, frozen=True):
     files: frozenset[str] = frozenset()
     """The multipart properties that hold a file or a list of files."""
 
+    @property
+    def is_merge_patch(self) -> bool:
+        """Whether a null removes its field, whatever the schema says."""
+        return "merge-patch" in self.media_type
+
 
 class Scheme(Struct, frozen=True):
     """One way to present a credential."""
@@ -95,6 +100,10 @@ class Output(Struct, frozen=True):
     example: Any = None
     links: Mapping[str, Any] = {}
     """OpenAPI Link objects by name."""
+    media_types: tuple[str, ...] = ()
+    """Every kind that it may come in. `media_type` is the one that is asked for."""
+    read_types: Callable[[], set[str]] = set
+    """Gives the JSON types that `schema` declares at its top level."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

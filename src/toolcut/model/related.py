@@ -1,9 +1,34 @@
 """What the runtime may ask about the other tools of an API. The catalog answers."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Protocol
 
 from toolcut.model.tool import Tool
+
+
+class WriteBack(Protocol):
+    """What the selected writes could take of one tool's replies. `is_declared` says that a schema gives the keys."""
+
+    @property
+    def replaced_fields(self) -> frozenset[str]:
+        """The snake_case fields of an entity that a write takes one by one, and may erase if it is not given them."""
+        ...
+
+    def takes_entity(self, keys: Collection[str], *, is_declared: bool) -> bool:
+        """Whether a write could take an entity with these keys as one value."""
+        ...
+
+    def list_unrestored_keys(self, keys: Collection[str]) -> list[str]:
+        """Those of an entity's keys that a write would send as it is given them, since it does not declare them."""
+        ...
+
+    def takes_field(self, key: str) -> bool:
+        """Whether a write on the same resource has an input of this name."""
+        ...
+
+    def takes_object(self, key: str, keys: Collection[str], *, is_declared: bool) -> bool:
+        """Whether a write could take an object with these keys, which an entity holds under `key`."""
+        ...
 
 
 class Related(Protocol):
@@ -11,6 +36,10 @@ class Related(Protocol):
 
     def is_written_back(self, tool: Tool) -> bool:
         """Whether a PUT replaces what this tool reads."""
+        ...
+
+    def write_back(self, tool: Tool) -> WriteBack | None:
+        """None when no write is selected."""
         ...
 
     def takes(self, tool: Tool, name: str) -> bool:

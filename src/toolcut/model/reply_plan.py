@@ -39,7 +39,7 @@ class Paging(Struct, frozen=True):
     spare: Target | None = None
     """An input such as `after`, which may filter. It takes a token only when a reply gives one."""
     first: int | None = None
-    """The first page number or offset, where the description says."""
+    """The first value of `counter`, where the description says."""
     usual_size: int | None = None
     smallest_size: int = 1
     largest_size: int | None = None
@@ -50,11 +50,26 @@ class Paging(Struct, frozen=True):
     has_more: FieldPath | None = None
     total: FieldPath | None = None
     promises_link: bool = False
-    """Whether the description declares a Link header, so that a reply without one is the last."""
+    """Whether the description declares a Link header, so that a short page without one is the last."""
+    is_stated: bool = False
+    """Whether the settings name the way to advance, so that no reply's link or token overrules it."""
+    has_other_ways: bool = False
+    """Whether some input sounds like paging and was not understood."""
+    allows_no_items: bool = False
+    """Whether the size may be 0, to get only what stands beside the list."""
+    counts_in_text: bool = False
+    """Whether `counter` is declared as text, so that it may in truth take a token."""
+    may_skip_zero: bool = False
+    """Whether `start` asks for page 1 of an API that does not say if it counts from 0."""
 
     @property
     def advances(self) -> bool:
         return bool(self.page or self.offset or self.token or self.last_id)
+
+    @property
+    def counter(self) -> Target | None:
+        """The input that counting moves on. An offset goes before a page number, since it holds for any size."""
+        return self.offset or self.page
 
 
 class ReplyPlan(Struct, frozen=True):

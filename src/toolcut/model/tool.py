@@ -65,6 +65,8 @@ class Bindings(Struct, frozen=True):
     fixed: tuple[Fixed, ...] = ()
     empty_body: bool = False
     """Whether `{}` is sent when no argument fills the body."""
+    has_json_body: bool = False
+    is_merge_patch: bool = False
     reply_plan: ReplyPlan = ReplyPlan()
     note: str = ""
     """A rule that spans arguments, for the description."""

@@ -45,12 +45,15 @@ class Call(Struct, frozen=True):
     options: dict[str, Any] = {}
     """The arguments that toolcut answers itself: `cursor`, `limit` and `include_details`."""
     request: Request | None = None
+    ignored_nulls: tuple[str, ...] = ()
+    """The arguments, or paths inside them, whose null is not sent."""
 
     # These are set when it starts to run.
     deadline: float = math.inf
     """On the event loop's clock. Waiting for a person does not count toward it."""
     write_key: str | None = None
     """For a write that is claimed, the seed of the idempotency key that goes to the API."""
+    approved_by: str | None = None
 
     @property
     def writes(self) -> bool:

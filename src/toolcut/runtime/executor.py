@@ -13,6 +13,7 @@ from toolcut.model.related import Related
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Settings
 from toolcut.model.tool import RunBuiltIn, Tool
+from toolcut.runtime.binding.sendable import is_blank
 from toolcut.runtime.binding.stage import Binding
 from toolcut.runtime.call import Call, Caller
 from toolcut.runtime.failures import as_call_error, explain_failure
@@ -20,7 +21,16 @@ from toolcut.runtime.handles import HandleStore
 from toolcut.runtime.jobs.detect import find_job, with_job_warning
 from toolcut.runtime.jobs.tracker import JobReport, JobTracker
 from toolcut.runtime.journal import Journal
-from toolcut.runtime.paging.page import Page, continue_list, encode_page, item_limit, with_size
+from toolcut.runtime.paging.gather import fill, read_to_end
+from toolcut.runtime.paging.page import (
+    Page,
+    auto_pages,
+    continue_list,
+    encode_page,
+    item_limit,
+    whole_list_size,
+    with_size,
+)
 from toolcut.runtime.paging.pager import Pager
 from toolcut.runtime.records import Cursor, Job, PageRequest, StoredReply
 from toolcut.runtime.sending.sender import Sender
@@ -29,7 +39,7 @@ from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.shaping.fit import Fitter
 from toolcut.runtime.shaping.project import Projection, Projector
 from toolcut.runtime.shaping.stored import read_stored_page
-from toolcut.runtime.steps import StepRunner
+from toolcut.runtime.steps import StepReply, StepRunner
 from toolcut.runtime.writes.claims import InFlight
 from toolcut.runtime.writes.gate import Gate
 from toolcut.runtime.writes.outcome import Failure
@@ -37,6 +47,9 @@ from toolcut.store import Store
 from toolcut.wire.auth.credentials import Credentials
 
 logger = logging.getLogger("toolcut")
+
+_MOST_WHOLE_ITEMS = 5000
+_MOST_WHOLE_REQUESTS = 200
 
 
 class Executor:
@@ -56,6 +69,7 @@ class Executor:
     ) -> None:
         self._settings = settings
         self._related = related
+        self._clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
         self.gate = Gate(store, settings.limits, in_flight, writer=self)
@@ -70,7 +84,7 @@ class Executor:
         except CallError as error:
             return enforce_budget(error.to_result(), self._settings.limits.result_bytes)
         try:
-            call = self.binding.bind(call, arguments)
+            call = self.binding.bind(call, await self._recall_arguments(call, arguments))
             if isinstance(tool.action, RunBuiltIn):
                 result = await tool.action.run(call)
             elif call.writes:
@@ -81,6 +95,17 @@ class Executor:
             result = self.explain(call, as_call_error(call, error))
         logger.info("%s: %s", tool.name, result.error["code"] if result.error else result.status)
         return await self._fitter.finish(call, result)
+
+    async def _recall_arguments(self, call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
+        """`arguments`, completed by those of the call that their cursor is from."""
+        handle = arguments.get("cursor")
+        if not (handle and isinstance(handle, str) and "cursor" in call.plan.options):
+            return arguments
+        cursor = await self.handles.find(handle.strip(), call.owner, Cursor)
+        if cursor is None or cursor.tool != call.tool.name:
+            return arguments
+        given = {name: value for name, value in arguments.items() if not is_blank(value)}
+        return {**cursor.arguments, **given}
 
     async def _run_read(self, call: Call) -> Result:
         if handle := call.options.get("cursor", "").strip():
@@ -116,14 +141,14 @@ class Executor:
         """From the API's reply to the result: page, project, fit."""
         if job := find_job(call, payload, self._settings):
             return await self._report_job(call, await self._jobs.follow(call, job, payload))
-        payload = with_job_warning(call, payload)
+        payload = with_job_warning(payload)
         pager, projector = self._pager(call), self._projector(call)
 
-        page = await pager.read(request, payload)
+        page = await pager.read_first(request, payload)
         if page and projector.takes_as_one_thing(payload.data, page):
             page = None
         elif page:
-            page = await pager.fill(page)
+            page = await self._fill(call, pager, page)
         projection = projector.project(payload, page)
         return await self._fitter.fit(call, projection)
 
@@ -141,7 +166,7 @@ class Executor:
             assert cursor.next_page.request
             pager = self._pager(call)
             page = await pager.fetch(cursor.next_page.request, item_limit(call, self._settings))
-            projection = self._projector(call).project_page(await pager.fill(page))
+            projection = self._projector(call).project_page(await self._fill(call, pager, page))
         return await self._fitter.fit(call, projection, cursor)
 
     async def reread(self, call: Call, stored: StoredReply, place: Cursor) -> Result:
@@ -161,34 +186,36 @@ class Executor:
         call = self._start(call)
         projector = self._projector(call)
         if call.tool.has_steps:
-            return projector.project_data(await self._step_runner(call, None).run())
-        request, payload = await self._send(call, call.options.get("limit"))
+            return projector.project_data(*await self._step_runner(call, None).run())
+        request, payload = await self._send(call, whole_list_size(call))
         payload, page = await self._complete(call, request, payload)
         if page and projector.takes_as_one_thing(payload.data, page):
             page = None
         return projector.project(payload, page)
 
-    async def _send_step(self, step: Call, arguments: dict[str, Any]) -> Any:
+    async def _send_step(self, step: Call, arguments: dict[str, Any]) -> StepReply:
         """One step of a composite tool, up to "page". Its author's expressions see the reply as the API gave it."""
         step = self.binding.bind(step, arguments)
         was_accepted = False
         try:
-            request, payload = await self._send(step, step.options.get("limit"))
+            request, payload = await self._send(step, whole_list_size(step))
             was_accepted = True
             payload, page = await self._complete(step, request, payload)
         except CallError as error:
             if step.writes and (was_accepted or error.follows_success):
                 raise error.replace(code="OUTCOME_UNKNOWN") from None
             raise
-        return page.items if page else payload.data
+        return StepReply(page.items, page.warnings) if page else StepReply(payload.data)
 
     async def _complete(self, call: Call, request: PageRequest, payload: Payload) -> tuple[Payload, Page | None]:
         """All that a first reply leads to: its job's result, or every page of its list."""
         if job := find_job(call, payload, self._settings):
             return await self._jobs.finish(call, job), None
         pager = self._pager(call)
-        if call.plan.paging and (page := await pager.read(request, payload, looks_ahead=False)):
-            return payload, await pager.read_to_end(page, call.options.get("limit"))
+        if call.plan.paging and (page := await pager.read_first(request, payload, looks_ahead=False)):
+            return payload, await read_to_end(
+                pager, page, call.options.get("limit"), _MOST_WHOLE_ITEMS, _MOST_WHOLE_REQUESTS
+            )
         if payload.warnings:
             raise CallError(
                 "UPSTREAM_ERROR", "A step's reply is partial.", details={"warnings": list(payload.warnings)}
@@ -197,12 +224,15 @@ class Executor:
 
     # What the paths above share.
 
+    def rebind(self, call: Call) -> Call:
+        return self.binding.bind(call, call.arguments)
+
     def explain(self, call: Call, error: CallError) -> Result:
         return enforce_budget(explain_failure(call, error, self._related), self._settings.limits.result_bytes)
 
     async def _run_steps(self, call: Call, journal: Journal | None) -> Result:
-        data = await self._step_runner(call, journal).run()
-        return await self._fitter.fit(call, self._projector(call).project_data(data))
+        data, warnings = await self._step_runner(call, journal).run()
+        return await self._fitter.fit(call, self._projector(call).project_data(data, warnings))
 
     async def _report_job(self, call: Call, report: JobReport) -> Result:
         payload, projector = report.payload, self._projector(call)
@@ -213,11 +243,15 @@ class Executor:
             projection = projector.project(payload)
         return await self._fitter.fit_job(call, report, projection)
 
+    async def _fill(self, call: Call, pager: Pager, page: Page) -> Page:
+        wanted = item_limit(call, self._settings)
+        return await fill(pager, page, wanted) if wanted and auto_pages(call, self._settings) else page
+
     def _start(self, call: Call) -> Call:
         return replace(call, deadline=asyncio.get_running_loop().time() + self._settings.limits.deadline)
 
     def _pager(self, call: Call) -> Pager:
-        return Pager(call, self._sender, self._settings)
+        return Pager(call, self._sender, self._settings, self._clock)
 
     def _projector(self, call: Call) -> Projector:
         return Projector(call, self._settings.terms, self._related)

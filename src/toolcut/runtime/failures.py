@@ -36,4 +36,5 @@ def explain_failure(call: Call, error: CallError, related: Related) -> Result:
     is_own_conflict = error.code == "CONFLICT" and error.http_status is None
     if not suggestions and call.values and not is_own_conflict and not call.tool.is_built_in:
         suggestions = related.suggestions(call.tool, error.code, call.values, call.caller.scope)
-    return error.replace(details=details, suggestions=suggestions).to_result()
+    message = Masker().mask_text(error.message)
+    return error.replace(message=message, details=details, suggestions=suggestions).to_result()

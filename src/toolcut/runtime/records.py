@@ -19,6 +19,25 @@ class StoredReply(Struct, frozen=True):
     is_file: bool = False
     items: FieldPath | None = None
     """For a list, where the API had it."""
+    is_part: bool = False
+    """Whether these are only some of the list's items."""
+
+
+class Trail(Struct, frozen=True):
+    """What is kept of the pages so far where positions page a list, since its rows may move between two pages."""
+
+    start: Values
+    """The first page's request."""
+    before: Values
+    before_url: str | None
+    """The request for the page just before."""
+    read_at: float
+    rows: tuple[str, ...]
+    """A digest of each row, up to a limit."""
+    can_restart: bool
+    """Whether `rows` tells every row so far from any other."""
+    total: int | None = None
+    is_restarted: bool = False
 
 
 class PageRequest(Struct, frozen=True):
@@ -38,6 +57,13 @@ class PageRequest(Struct, frozen=True):
     """Whether nothing but counting says that this page exists."""
     may_be_first: bool = False
     """Whether this is page 1 of an API that does not say if it counts from 0."""
+    pages: int = 0
+    """How many pages came before."""
+    follows_short_page: bool = False
+    first_total: int | None = None
+    trail: Trail | None = None
+    gap: str = ""
+    """Why the list will be incomplete even at its end."""
 
 
 class NextPage(Struct, frozen=True):
@@ -47,6 +73,8 @@ class NextPage(Struct, frozen=True):
     """None when that cannot be told."""
     request: PageRequest | None = field(default=None, name="step")
     total: int | None = None
+    gap: str = ""
+    """Why there are items that no request leads to."""
 
 
 class Cursor(Struct, frozen=True):
@@ -60,6 +88,7 @@ class Cursor(Struct, frozen=True):
     arguments: dict[str, Any] = {}
     options: dict[str, Any] = {}
     next_page: NextPage = field(default=NextPage(), name="onward")
+    is_later_page: bool = False
 
 
 class Job(Struct, frozen=True):
@@ -69,3 +98,5 @@ class Job(Struct, frozen=True):
     url: str
     result_url: str | None = None
     checks: int = 0
+    has_answered_202: bool = False
+    """Whether a poll has said "not yet" by its HTTP status, so that a 200 is the result."""

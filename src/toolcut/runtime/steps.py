@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolcut.common.errors import did_you_mean
 from toolcut.common.jsontext import dumps
@@ -13,8 +13,16 @@ from toolcut.model.tool import RunFunction, Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.journal import Journal, step_label
 
-SendStep = Callable[[Call, dict[str, Any]], Awaitable[Any]]
-"""Binds a step's arguments and sends it. Gives its whole reply with wire names, and for a list every item."""
+
+class StepReply(NamedTuple):
+    """A whole reply with wire names, or for a list every item."""
+
+    data: Any
+    warnings: tuple[Any, ...] = ()
+
+
+SendStep = Callable[[Call, dict[str, Any]], Awaitable[StepReply]]
+"""Binds a step's arguments and sends it."""
 
 _MOST_REPEATS = 100
 
@@ -27,17 +35,20 @@ class StepRunner:
         self._send = send
         self._journal = journal
         self._terms = terms
+        self._warnings: dict[Any, None] = {}
 
     @property
     def context(self) -> Mapping[str, Any]:
         return self._call.caller.context
 
-    async def run(self) -> Any:
+    async def run(self) -> StepReply:
         """The tool's data, before projection. Raises CallError."""
         action, arguments = self._call.tool.action, self._call.values["body"]
         if isinstance(action, RunFunction):
-            return await self._run_function(action, arguments)
-        return await self._run_chain(_Scope(arguments, self._terms))
+            data = await self._run_function(action, arguments)
+        else:
+            data = await self._run_chain(_Scope(arguments, self._terms))
+        return StepReply(data, tuple(self._warnings))
 
     async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
         parent = self._call
@@ -49,9 +60,11 @@ class StepRunner:
             key = f"{parent.write_key}:{position}" if parent.write_key else None
             step = Call(tool, parent.caller, parent.credentials, parent.owner, deadline=parent.deadline, write_key=key)
             try:
-                return await self._send(step, arguments)
+                reply = await self._send(step, arguments)
             except CallError as error:
                 raise error.with_details(failed_step=step_label(tool)) from None
+            self._warnings.update(dict.fromkeys(f"{step_label(tool)}: {each}" for each in reply.warnings))
+            return reply.data
 
         return await (self._journal.run(tool, send) if self._journal else send(0))
 

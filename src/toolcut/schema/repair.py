@@ -1,35 +1,74 @@
 """Lossless repairs of the slips that models make."""
 
+from decimal import Decimal
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.common.paths import Terms, key_shown_as
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import allows, allows_null, as_one_object, json_type, types_of, variants
 
+_LARGEST_WHOLE = 10**30
+
+
+class Repairer:
+    """The repairs to one call's values.
+
+    JSON text is parsed where text is not allowed, a key that results respell gets its wire spelling back, and a
+    null is left out where null is not allowed. With `keeps_nulls`, as in a merge patch, it stays.
+    """
+
+    def __init__(self, definitions: Definitions, terms: Terms | None = None, *, keeps_nulls: bool = False) -> None:
+        self._definitions = definitions
+        self._terms = terms or {}
+        self._keeps_nulls = keeps_nulls
+        self.dropped_nulls: list[str] = []
+        """By path."""
+
+    def repair(self, value: Any, schema: Schema, place: str = "", *, digits_as_text: bool = False) -> Any:
+        """`digits_as_text` lets an integer stand for text, as an id does that is a number in one operation only."""
+        forms = variants(schema, self._definitions)
+        if forms == [{}]:
+            return value
+        if isinstance(value, str) and not any(_takes_text(form, value) for form in forms):
+            value = _parsed(value, forms)
+        if not any(not types_of(form) or "number" in types_of(form) for form in forms):
+            value = as_integer(value)
+        fitting = [form for form in forms if allows(types_of(form), json_type(value))]
+        if not fitting:
+            return str(value) if digits_as_text and type(value) is int else value
+        if isinstance(value, list):
+            return [self.repair(item, _item_schema(fitting, at), f"{place}[]") for at, item in enumerate(value)]
+        return self._repair_object(value, fitting, place) if isinstance(value, dict) else value
+
+    def _repair_object(self, value: dict[str, Any], forms: list[Schema], place: str) -> dict[str, Any]:
+        merged = as_one_object(forms, self._definitions)
+        properties, others = merged.get("properties", {}), merged.get("additionalProperties", False)
+        repaired = {}
+        for key, child in value.items():
+            # In a map, a key that looks like a field's other spelling may be the user's own.
+            if key not in properties and others is False:
+                wire_key = key_shown_as(properties, key, self._terms)
+                key = wire_key if wire_key and wire_key not in value else key
+            schema = properties.get(key, others if isinstance(others, dict) else {})
+            if child is not None:
+                repaired[key] = self.repair(child, schema, f"{place}.{key}")
+            elif self._keeps_nulls or allows_null(schema, self._definitions):
+                repaired[key] = None
+            else:
+                self.dropped_nulls.append(f"{place}.{key}")
+        return repaired
+
 
 def repair(value: Any, schema: Schema, definitions: Definitions, *, digits_as_text: bool = False) -> Any:
-    """`value` with JSON text parsed where text is not allowed, and nulls left out where null is not.
+    """One value, repaired."""
+    return Repairer(definitions).repair(value, schema, digits_as_text=digits_as_text)
 
-    `digits_as_text` lets an integer stand for text, as an id does that one operation calls a number and another text.
-    """
-    forms = variants(schema, definitions)
-    if isinstance(value, str) and not any(_takes_text(form, value) for form in forms):
-        value = _parsed(value, forms)
-    fitting = [form for form in forms if allows(types_of(form), json_type(value))]
-    if not fitting:
-        return str(value) if digits_as_text and type(value) is int else value
-    if isinstance(value, list):
-        return [repair(item, _item_schema(fitting, index), definitions) for index, item in enumerate(value)]
-    if isinstance(value, dict):
-        merged = as_one_object(fitting, definitions)
-        children = {
-            key: merged.get("properties", {}).get(key, merged.get("additionalProperties") or {}) for key in value
-        }
-        return {
-            key: repair(child, children[key], definitions)
-            for key, child in value.items()
-            if child is not None or allows_null(children[key], definitions)
-        }
+
+def as_integer(value: Any) -> Any:
+    """`value`, or the integer that it equals if it is a whole float."""
+    if isinstance(value, float | Decimal) and -_LARGEST_WHOLE < value < _LARGEST_WHOLE and value == int(value):
+        return int(Decimal(str(value)))
     return value
 
 

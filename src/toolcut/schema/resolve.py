@@ -34,6 +34,19 @@ def map_children(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
     return changed
 
 
+def list_children(schema: Schema) -> list[Schema]:
+    """The schemas directly inside `schema`."""
+    children: list[Schema] = []
+    for key, value in schema.items():
+        if key in _SCHEMA_MAPS:
+            children += value.values()
+        elif key in _SCHEMA_LISTS:
+            children += value
+        elif key in _ONE_SCHEMA and isinstance(value, dict):
+            children.append(value)
+    return children
+
+
 def ref_key(schema: Schema) -> str:
     return str(schema["$ref"]).removeprefix(REF_PREFIX)
 

@@ -15,6 +15,7 @@ from toolcut.schema.resolve import (
     alternatives,
     conjuncts,
     is_marked,
+    list_children,
     map_children,
     ref_key,
     resolve,
@@ -96,6 +97,42 @@ def _with_one_enum(branches: list[Schema]) -> list[Schema]:
     return [{"enum": [value for each in constants for value in each["enum"]]}, *others]
 
 
+class UnionSize:
+    """The judge of which unions are too large to validate. Of those, only what the outer levels say is checked."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        self._definitions = definitions
+        self._counted: dict[str, int] = {}
+        self._harmless: set[str] = set()
+
+    def is_too_large(self, schema: Schema) -> bool:
+        return bool(alternatives(schema)) and self._branches(schema) > _MOST_BRANCHES
+
+    def holds_too_large(self, schema: Schema) -> bool:
+        """Whether such a union is anywhere inside."""
+        pending, entered = [schema], set[str]()
+        for each in pending:
+            if self.is_too_large(each):
+                return True
+            if "$ref" in each and (key := ref_key(each)) not in entered and key not in self._harmless:
+                entered.add(key)
+                pending.append(self._definitions[key])
+            pending += list_children(each)
+        self._harmless |= entered
+        return False
+
+    def _branches(self, schema: Schema) -> int:
+        """How many branches one value is tried against. Unions of unions multiply, and the validator tries them all."""
+        members = (*alternatives(schema), *schema.get("allOf", ()))
+        count = sum(map(self._branches, members))
+        if "$ref" in schema:
+            if (key := ref_key(schema)) not in self._counted:
+                self._counted[key] = 1
+                self._counted[key] = self._branches(self._definitions[key])
+            count += self._counted[key]
+        return count or 1
+
+
 class _Bundle:
     """A schema with the definitions that it reaches, made self-contained.
 
@@ -108,7 +145,7 @@ class _Bundle:
         self._exempt = "readOnly" if direction == "request" else "writeOnly"
         self._keys: dict[object, str] = {}
         self._reached: list[Schema] = []
-        self._counted: dict[str, int] = {}
+        self._size = UnionSize(definitions)
 
     def of(self, schema: Schema) -> Schema:
         root = self._convert(schema)
@@ -126,19 +163,8 @@ class _Bundle:
             self._reached.append(schema)
         return {"$ref": self._keys[identity]}
 
-    def _branches(self, schema: Schema) -> int:
-        """How many branches one value is tried against. Unions of unions multiply, and the validator tries them all."""
-        members = (*alternatives(schema), *schema.get("allOf", ()))
-        count = sum(map(self._branches, members))
-        if "$ref" in schema:
-            if (key := ref_key(schema)) not in self._counted:
-                self._counted[key] = 1
-                self._counted[key] = self._branches(self._definitions[key])
-            count += self._counted[key]
-        return count or 1
-
     def _convert_resolved(self, schema: Schema) -> Schema:
-        if alternatives(schema) and self._branches(schema) > _MOST_BRANCHES:
+        if self._size.is_too_large(schema):
             schema = {"anyOf": variants(schema, self._definitions)}
         converted = map_children({key: schema[key] for key in schema if key not in ANNOTATIONS}, self._convert)
         if "anyOf" in converted:

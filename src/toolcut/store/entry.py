@@ -20,6 +20,9 @@ UNSETTLED: tuple[State, ...] = ("running", "unknown")
 PERSON = ""
 """The owner of what only the command line may fetch. No caller has this id."""
 
+EARLIER_RELEASE = "earlier release"
+"""The `tool_digest` of a call that another release staged. Digests of two releases cannot be compared."""
+
 _ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 
 
@@ -48,6 +51,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     created_at: float
     expires_at: float
     approved_at: float | None = None
+    approved_by: str | None = None
     claimed_until: float | None = None
     is_repeat: bool = False
     """Whether an identical call had an unknown outcome when this one was staged."""

@@ -93,8 +93,9 @@ class Ledger:
         return await self._database.run(write)
 
     async def approve(self, key: str, *, actor: str, channel: str) -> Entry | None:
+        now = self._clock.time()
         return await self.move(
-            key, ["pending"], "approved", actor=actor, channel=channel, approved_at=self._clock.time()
+            key, ["pending"], "approved", actor=actor, channel=channel, approved_at=now, approved_by=actor
         )
 
     async def drop(self, key: str, state: State, *, actor: str = "", channel: str = "") -> Entry | None:

@@ -7,7 +7,7 @@ from sqlalchemy.schema import CreateColumn
 
 from toolcut.common import jsontext
 from toolcut.store import tables
-from toolcut.store.entry import UNSETTLED, WAITING
+from toolcut.store.entry import EARLIER_RELEASE, UNSETTLED, WAITING
 from toolcut.store.errors import StoreError
 
 _SETUP_LOCK = 0x746F6F6C
@@ -32,6 +32,8 @@ def prepare(connection: Connection) -> None:
 def _migrate_from_1(connection: Connection) -> None:
     calls = tables.calls
     _add_column(connection, calls.c.is_repeat)
+    _add_column(connection, calls.c.approved_by)
+    connection.execute(update(calls).where(calls.c.state.in_(WAITING)).values(tool_digest=EARLIER_RELEASE))
     # Format 1 marked a repeat only by the warning in its prompt. For a call that has ended, that no longer matters.
     unended = select(calls.c.key, calls.c.staged).where(calls.c.state.in_((*WAITING, *UNSETTLED)))
     for key, staged in connection.execute(unended).all():

@@ -41,6 +41,7 @@ calls = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
     Column("approved_at", Double),
+    Column("approved_by", Text),
     Column("claimed_until", Double),
     Column("is_repeat", Boolean, nullable=False, server_default=false()),
     Index("toolcut_calls_by_digest", "digest", "state"),

@@ -72,7 +72,8 @@ class Toolset:
     @collector_paused()
     def problems(self) -> list[Problem]:
         """What was skipped, cut or weakened. Reading it checks every selected tool's inputs."""
-        self._view.defined()
+        for catalog in (each.catalog for each in self.apis):
+            catalog.check_schema_sizes(catalog.defined(catalog.in_scope(self.scope)))
         return self.problems_so_far
 
     @property
@@ -152,14 +153,16 @@ class Toolset:
         context: Mapping[str, Any] | None = None,
         approve: Approve | None = None,
         channel: str = "approve=",
+        may_be_filled: bool = False,
     ) -> Result:
         """Call a selected or built-in tool. Bad arguments and a failing API give a Result; they never raise.
 
         `context` is the host's: `user` is the caller, `intent` an id that makes a repeat harmless, and other keys
         fill bindings. `approve` replaces the toolset's own for this call, and `channel` names it in the audit trail.
+        `may_be_filled` is for a client that may give null for every argument that it has no use for.
         """
         try:
-            tool, given = self._view.resolve(name, arguments)
+            tool, given = self._view.resolve(name, arguments, may_be_filled=may_be_filled)
         except CallError as error:
             return enforce_budget(error.to_result(), self.settings.result_bytes)
         caller = Caller(context or {}, self.scope, approve or self.approve, channel)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
+from msgspec import UNSET
+
 from toolcut.catalog.clear_fields import apply_clear_fields
 from toolcut.catalog.groups import pick_action
 from toolcut.common.collector import collector_paused
@@ -51,16 +53,18 @@ class View:
         """The tool that a staged call or a handle names, which may be a group's action."""
         return api.catalog.find_staged(name) if api.catalog.allows(name, self.scope) else None
 
-    def resolve(self, name: str, arguments: Any) -> tuple[Tool, dict[str, Any]]:
+    def resolve(self, name: str, arguments: Any, *, may_be_filled: bool = False) -> tuple[Tool, dict[str, Any]]:
         """The tool that a call ends at, behind any group or `call_write_tool`, with its arguments. Raises CallError."""
         tool = self.find(name) if isinstance(name, str) else None
         if tool is None:
             raise self.unknown_tool(str(name))
-        given = apply_clear_fields(tool, parse_arguments(arguments))
+        given = apply_clear_fields(tool, parse_arguments(arguments), may_be_filled=may_be_filled)
         if isinstance(tool.action, Forward):
-            return self._forward(tool, tool.action, given)
+            return self._forward(tool, tool.action, given, may_be_filled)
         if isinstance(tool.action, PickAction):
-            tool, given = pick_action(tool.members, given)
+            tool, given = pick_action(
+                tool.members, {name: value for name, value in given.items() if value is not UNSET}
+            )
             given = apply_clear_fields(tool, given)
         return tool, given
 
@@ -92,12 +96,14 @@ class View:
         for each in self.apis.wired:
             yield each, await each.executor.binding.identify(tool, caller)
 
-    def _forward(self, forwarder: Tool, action: Forward, given: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
+    def _forward(
+        self, forwarder: Tool, action: Forward, given: dict[str, Any], may_be_filled: bool
+    ) -> tuple[Tool, dict[str, Any]]:
         # The target checks its own arguments, in whatever form they came.
         name = Binder(forwarder.bindings).bind({**given, "arguments": {}}, {}).arguments["name"]
         if self.require(name).is_built_in:
             raise CallError("INVALID_ARGUMENT", f"{name} is not called through another tool.", f"Call {name} itself.")
-        tool, arguments = self.resolve(name, given.get("arguments"))
+        tool, arguments = self.resolve(name, given.get("arguments") or None, may_be_filled=may_be_filled)
         if action.reads_only and tool.level != READ:
             message = f"{tool.name} is level {tool.level}, and {forwarder.name} only reads. Nothing was sent."
             suggestion = {"tool": "call_write_tool", "reason": "It calls writes.", "params": {"name": name}}

@@ -1,9 +1,12 @@
-"""Reading a reply's bytes as JSON, text or binary, whatever its description promised."""
+"""Reading a reply's bytes as JSON, text or binary."""
 
 import codecs
 import json
 import re
+from contextlib import suppress
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.collector import collector_paused
@@ -14,6 +17,19 @@ _CHARSET = re.compile(r"charset=\"?([\w-]+)", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNFINISHED = "The stream had not ended. These are its first entries."
 _NEVER_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
+_TEXT_TYPE = re.compile(r"^text/|json|xml$|yaml|csv|javascript")
+
+
+def with_utf8_text(reply: Reply) -> Reply:
+    """A reply that is labelled as text, in UTF-8. It comes before redaction, which looks for UTF-8."""
+    charset = _CHARSET.search(reply.headers.get("content-type", ""))
+    is_plain_json = reply.media_type.endswith("json") and b"\0" not in reply.body[:4]
+    if not _TEXT_TYPE.search(reply.media_type) or (is_plain_json and (not charset or charset[1].lower() == "utf-8")):
+        return reply
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(reply.body, charset.groups() if charset else (), user_encodings=["utf-8"]).unicode_markup
+    return replace(reply, body=(text or "").encode(errors="replace"))
 
 
 def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
@@ -25,21 +41,21 @@ def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
     if not reply.body:
         return Payload("empty", None, reply)
     if "json" in media_type or not media_type or promises_json:
-        try:
-            return Payload("json", _json(reply), reply)
-        except (ValueError, RecursionError):
-            pass  # A reply that breaks its own media type is still the API's answer.
-    text = None if media_type.startswith(_NEVER_TEXT) and "xml" not in media_type else _text(reply)
-    return Payload("binary", reply.body, reply) if text is None else Payload("text", text, reply)
+        with suppress(ValueError, RecursionError):
+            return Payload("json", _json(reply.body), reply)
+    if b"\0" not in reply.body and ("xml" in media_type or not media_type.startswith(_NEVER_TEXT)):
+        with suppress(UnicodeError):
+            return Payload("text", reply.body.decode(), reply)
+    return Payload("binary", reply.body, reply)
 
 
 @collector_paused()
-def _json(reply: Reply) -> Any:
-    """Also JSON with NaN, half an emoji or another charset, which as text would escape masking and `fields`."""
+def _json(body: bytes) -> Any:
+    """Also JSON with NaN or half an emoji, which as text would escape masking and `fields`."""
     try:
-        return jsontext.decode(reply.body.removeprefix(codecs.BOM_UTF8))
+        return jsontext.decode(body.removeprefix(codecs.BOM_UTF8))
     except ValueError:
-        text = (_text(reply) or reply.body.decode(errors="replace")).removeprefix("\ufeff")
+        text = body.decode("utf-8-sig", "replace")
     data = json.loads(text, parse_float=jsontext.exact_number, parse_constant=str, strict=False)
     return _encodable(data)
 
@@ -50,12 +66,3 @@ def _encodable(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_encodable, value))
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) and not value.isascii() else value
-
-
-def _text(reply: Reply) -> str | None:
-    charset = _CHARSET.search(reply.headers.get("content-type", ""))
-    try:
-        text = reply.body.decode(charset[1] if charset else "utf-8")
-    except (UnicodeError, LookupError):
-        return None
-    return None if "\0" in text else text

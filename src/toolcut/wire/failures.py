@@ -52,7 +52,7 @@ _EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12
 def failure(reply: Reply) -> CallError:
     """The error for a reply whose status is not one of success."""
     status = reply.status
-    message, details = _explanation(read_content(reply))
+    message, details = explain_payload(read_content(reply))
     message = message or f"The API answered HTTP {status}."
     error = partial(CallError, message=message, details=details, http_status=status)
     wait = retry_after(reply.headers)
@@ -78,20 +78,6 @@ def _is_throttled(status: int, message: str, details: dict[str, Any], wait: floa
     return status == 429
 
 
-def hidden_failure(payload: Payload) -> CallError | None:
-    """A failure that came with a status of success: the reply holds an error, and no data of any size."""
-    data = payload.data
-    if not isinstance(data, dict) or "id" in data or not (data.get("error") or data.get("errors")):
-        return None
-    rest = [value for key, value in data.items() if key not in ("error", "errors")]
-    if any(rest) and (data.get("ok", data.get("success")) is not False or any(type(v) is list and v for v in rest)):
-        return None
-    if type(data.get("errors")) is list and data.get("ok", data.get("success")) is not False:
-        return None  # A list of errors may be just what was asked for.
-    message, details = _explanation(payload)
-    return CallError("UPSTREAM_ERROR", message or "The API reports a failure.", "Read the details.", details=details)
-
-
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """Seconds until the API will take another request, where its headers say."""
     if stated := headers.get("retry-after", "").strip():
@@ -110,7 +96,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return None
 
 
-def _explanation(payload: Payload) -> tuple[str, dict[str, Any]]:
+def explain_payload(payload: Payload) -> tuple[str, dict[str, Any]]:
+    """The message in an error's body, and as much of the rest as is worth showing."""
     data, reply = payload.data, payload.reply
     if isinstance(data, str) and data.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):

@@ -13,6 +13,7 @@ from toolcut.model.settings import Settings
 from toolcut.wire import styles
 from toolcut.wire.bodies import BadPart, encode_body, encode_form
 from toolcut.wire.content import read_content
+from toolcut.wire.expected import check_kind, promises_json
 from toolcut.wire.failures import failure
 from toolcut.wire.protocols import BadValue, Transport
 from toolcut.wire.urls import escaped, with_query
@@ -63,14 +64,9 @@ def attach(operation: Operation, request: Request, scheme: Scheme, credential: s
 def decode(operation: Operation, reply: Reply) -> Payload:
     if reply.status >= 300 and reply.status != 304:
         raise failure(reply)
-    is_mislabelled = reply.media_type.startswith("text/") and reply.body[:20].lstrip()[:1] in (b"{", b"[")
-    return read_content(reply, promises_json=is_mislabelled and _promises_json(operation))
-
-
-def _promises_json(operation: Operation) -> bool:
-    """Not where a string is declared: that may be a file which merely holds JSON, and must stay as it is."""
-    schema = operation.output.schema
-    return "json" in (operation.output.media_type or "") and schema is not None and schema.get("type") != "string"
+    is_mislabelled = not reply.media_type.endswith("json") and reply.body[:20].lstrip()[:1] in (b"{", b"[")
+    payload = read_content(reply, promises_json=is_mislabelled and promises_json(operation))
+    return check_kind(operation, payload) if payload.kind in ("text", "binary") else payload
 
 
 def transport(settings: Settings) -> Transport:

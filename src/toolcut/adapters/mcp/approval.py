@@ -60,7 +60,9 @@ class Conversation:
             raise
 
     async def _call(self, name: str, arguments: Any, approve: Approve | None) -> Result:
-        return await self._toolset.call(name, arguments, context=self._context, approve=approve, channel=_CHANNEL)
+        return await self._toolset.call(
+            name, arguments, context=self._context, approve=approve, channel=_CHANNEL, may_be_filled=True
+        )
 
     async def _ask_and_wait(self, staged: Staged) -> bool | None:
         self._asked_about = staged.key

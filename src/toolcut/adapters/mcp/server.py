@@ -97,7 +97,7 @@ class ToolServer(Server[None]):
         # A host that gave the toolset its own `approve` has chosen how its people are asked.
         if self.settings.elicit and toolset.approve is None and can_be_asked(request):
             return await Conversation(request, params, arguments, caller).run()
-        return await toolset.call(params.name, arguments, context=context)
+        return await toolset.call(params.name, arguments, context=context, may_be_filled=True)
 
 
 def _require_tool(toolset: Toolset, name: str) -> None:

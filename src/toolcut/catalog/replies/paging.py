@@ -13,6 +13,7 @@ from toolcut.catalog.replies.paging_inputs import (
     detect_roles,
     list_inputs,
     replaced_inputs,
+    sounds_like_paging,
     stated_roles,
 )
 from toolcut.common.casing import snake_case, split_words
@@ -55,8 +56,11 @@ def plan_paging(
         if items and roles.keys() - {"size"} == {"token"} and not _may_give_token(operation, shape, items):
             del roles["token"]
     paging = _build_paging(operation, roles, paths, stated)
+    if isinstance(setting, PagingSettings) and paging.advances:
+        paging = replace(paging, is_stated=bool(setting.page or setting.offset or setting.last_id))
     if not paging.advances:
-        paging = replace(paging, spare=_spare_input(inputs))
+        others = [each for each in inputs if each not in roles.values()]
+        paging = replace(paging, spare=_spare_input(inputs), has_other_ways=any(map(sounds_like_paging, others)))
     return paging, [each.target[:2] for each in replaced_inputs(roles, inputs)]
 
 
@@ -86,16 +90,17 @@ def _spare_input(inputs: list[PagingInput]) -> Target | None:
 def _build_paging(
     operation: Operation, roles: Roles, paths: Mapping[str, FieldPath], stated: PagingSettings | None
 ) -> Paging:
-    counter, size = roles.get("page") or roles.get("offset"), roles.get("size")
+    counter, size = roles.get("offset") or roles.get("page"), roles.get("size")
     first = stated.first if stated else None
     if first is None and counter:
         first = _first_position(counter)
     bounds = size.schema if size else {}
     largest = int(bounds["maximum"]) if bounds.get("maximum", 0) >= 1 else None
     start: dict[Target, Any] = {}
-    if counter and counter.required:
-        usual_first = 1 if "page" in roles else 0
-        start[counter.target] = _typed(counter, usual_first if first is None else first)
+    for role, usual_first in (("offset", 0), ("page", 1)):
+        if (each := roles.get(role)) and each.required:
+            own_first = first if each is counter else _first_position(each)
+            start[each.target] = _typed(each, usual_first if own_first is None else own_first)
     # Many servers refuse a connection that is asked for without `first`.
     if size and (size.required or size.name == "first"):
         start[size.target] = _typed(size, bounds.get("default") or min(_FIRST_SIZE, largest or _FIRST_SIZE))
@@ -106,6 +111,9 @@ def _build_paging(
         smallest_size=max(int(bounds.get("minimum", 1)), 1),
         largest_size=largest,
         start=start,
+        allows_no_items=bounds.get("minimum") == 0,
+        counts_in_text=counter is not None and not counter.is_number,
+        may_skip_zero=first is None and counter is not None and counter.required and "offset" not in roles,
         promises_link="link" in map(str.lower, operation.output.headers),
         **known,
     )

@@ -15,6 +15,7 @@ from toolcut.conventions.paging import (
     INPUT_HOLDERS,
     INPUT_PAIRS,
     INPUTS,
+    SOUNDS_LIKE_A_POSITION,
     InputRole,
     input_role,
 )
@@ -74,9 +75,11 @@ def list_inputs(operation: Operation) -> Iterator[PagingInput]:
         for key, child in schema["properties"].items():
             child = resolve(child, definitions)
             inner = snake_case(key)
+            # A required object that needs none of its keys says nothing when it is empty, so it is never needed.
+            needs_key = is_required and (key in schema.get("required", ()) or target[0] == "body")
             if inner in _SHORT_IN_A_HOLDER:
                 inner = f"page_{inner}"
-            yield PagingInput(inner, (*target, key), child, child.get("description", ""), is_required)
+            yield PagingInput(inner, (*target, key), child, child.get("description", ""), needs_key)
 
 
 def detect_roles(inputs: list[PagingInput]) -> Roles:
@@ -98,6 +101,14 @@ def detect_roles(inputs: list[PagingInput]) -> Roles:
             if is_paired or _is_vouched_for(each, role, roles):
                 roles[role] = each
     return roles
+
+
+def sounds_like_paging(each: PagingInput) -> bool:
+    """Whether an input that was given no role might page the list all the same."""
+    if not each.may_page:
+        return False
+    is_doubtful = any(each.name in names for names in DOUBTFUL_INPUTS.values())
+    return bool(is_doubtful or SOUNDS_LIKE_A_POSITION.search(each.name) or _SAYS_PAGING.search(each.description))
 
 
 def _evident_role(each: PagingInput) -> InputRole | None:

@@ -12,7 +12,7 @@ from toolcut.catalog.replies.related import check_next_steps
 from toolcut.catalog.replies.units import declared_units, with_units
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
-from toolcut.model.operation import Operation, Schema
+from toolcut.model.operation import Operation, Schema, Target
 from toolcut.model.problem import Problem
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ToolSettings
@@ -57,10 +57,20 @@ def plan_replies(operation: Operation, level: int, chosen: ToolSettings, catalog
     hidden = frozenset(target for target in inputs if snake_case(target[-1]) not in named)
     if paging:
         start = {target: value for target, value in paging.start.items() if target[:2] in hidden}
-        paging = replace(paging, start=start, size=paging.size if paging.size and paging.size[:2] in hidden else None)
+        # A size inside an object that stays visible is set only when `limit` is given.
+        is_ours = paging.size and (paging.size[:2] in hidden or (paging.size[2:] and not _is_named(paging.size, named)))
+        paging = replace(paging, start=start, size=paging.size if is_ours else None)
     is_whole = not catalog.settings.results.lean or catalog.related.has_put(operation)
     may_trim = not is_whole and (paging or not chosen.fields) and _gives_json(operation)
-    return ReplyPlan({**(_LISTING if paging else {}), **(_DETAILS if may_trim else {})}, hidden, paging)
+    options = {**(_LISTING if paging else {}), **(_DETAILS if may_trim else {})}
+    if paging and paging.size and paging.allows_no_items:
+        options["limit"] = {**options["limit"], "minimum": 0}
+    return ReplyPlan(options, hidden, paging)
+
+
+def _is_named(target: Target, named: set[str]) -> bool:
+    """Whether the settings speak of a nested input, or of its object."""
+    return any(name.startswith(snake_case(target[1])) for name in named)
 
 
 def complete_reply_plan(bindings: Bindings, chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> Bindings:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from toolcut.catalog.curation import find_argument
 from toolcut.catalog.replies.fields import expression_keys
+from toolcut.catalog.replies.write_back import WriteBackRules, Writes
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_you_mean
 from toolcut.common.marks import holds_mark
@@ -16,7 +17,8 @@ from toolcut.common.paths import value_at
 from toolcut.common.placeholders import BRACED
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
-from toolcut.model.tool import Tool
+from toolcut.model.settings.results import FailureSettings
+from toolcut.model.tool import READ, Tool
 from toolcut.schema.resolve import properties_of
 
 if TYPE_CHECKING:
@@ -35,12 +37,21 @@ class RelatedTools:
         self._indexed = -1
         self._by_shape: dict[str, list[Operation]] = {}
         self._inputs: dict[str | None, frozenset[str]] = {}
+        self._writes = Writes([], [])
+        self._write_backs: dict[Tool, WriteBackRules] = {}
 
     def has_put(self, operation: Operation) -> bool:
         return operation.method == "GET" and any(each.method == "PUT" for each in self._on_path(operation))
 
     def is_written_back(self, tool: Tool) -> bool:
         return tool.operation is not None and self.has_put(tool.operation)
+
+    def write_back(self, tool: Tool) -> WriteBackRules | None:
+        self._index()
+        if self._writes and tool not in self._write_backs:
+            operations = [each.operation for each in (tool, *tool.members.values()) if each.operation]
+            self._write_backs[tool] = WriteBackRules(operations, self._writes)
+        return self._write_backs.get(tool)
 
     def takes(self, tool: Tool, name: str) -> bool:
         near = self._on_path(tool.operation) if tool.operation else []
@@ -129,15 +140,24 @@ class RelatedTools:
         return self._catalog.allows(tool.name, scope) and self._catalog.is_usable(tool)
 
     def _on_path(self, operation: Operation) -> list[Operation]:
+        self._index()
+        return self._by_shape.get(_shape(operation), [])
+
+    def _index(self) -> None:
         selected = self._catalog.selected
         # Some tools are bound while others are still being selected.
-        if self._indexed != len(selected):
-            self._indexed, self._by_shape, self._inputs = len(selected), {}, {}
-            for tool in selected.values():
-                for each in (tool, *tool.members.values()):
-                    if each.operation:
-                        self._by_shape.setdefault(_shape(each.operation), []).append(each.operation)
-        return self._by_shape.get(_shape(operation), [])
+        if self._indexed == len(selected):
+            return
+        by_shape: dict[str, list[Operation]] = {}
+        reads: list[Operation] = []
+        writes: list[Operation] = []
+        for tool in selected.values():
+            for each in (tool, *tool.members.values()):
+                if each.operation:
+                    by_shape.setdefault(_shape(each.operation), []).append(each.operation)
+                    (reads if each.level == READ else writes).append(each.operation)
+        self._by_shape, self._inputs, self._writes, self._write_backs = by_shape, {}, Writes(writes, reads), {}
+        self._indexed = len(selected)
 
 
 def check_next_steps(chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> None:
@@ -149,9 +169,17 @@ def check_next_steps(chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> N
             raise SettingError((*place, "tool"), f"unknown tool '{action.tool}'.{did_you_mean(action.tool, known)}")
         for expression in filter(None, (action.when, *action.params.values())):
             expression_keys(expression, place)
+    check_failure(chosen.failure, (*path, "failure"))
     for key in ("formatted", "formatted_spoken"):
         for expression in BRACED.findall(getattr(chosen, key) or ""):
             expression_keys(expression, (*path, key))
+
+
+def check_failure(setting: FailureSettings | bool | None, path: KeyPath) -> None:
+    """Raises SettingError for an expression that cannot be read."""
+    if isinstance(setting, FailureSettings):
+        for expression in filter(None, (setting.when, setting.message)):
+            expression_keys(expression, path)
 
 
 def _shape(operation: Operation) -> str:

@@ -45,6 +45,13 @@ class JobSettings(Section, frozen=True, kw_only=True):
     failed: list[str] = field(default_factory=list)
 
 
+class FailureSettings(Section, frozen=True, kw_only=True):
+    """What a failure looks like in a reply whose status is one of success. Both are JMESPath on the reply."""
+
+    when: str
+    message: str | None = None
+
+
 class ActionSettings(Section, frozen=True, kw_only=True):
     """A call worth making next. `when` and the values of `params` are JMESPath on the result's data."""
 
@@ -66,6 +73,7 @@ class ToolResultSettings(_UnitSettings, frozen=True, kw_only=True):
     paging: PagingSettings | bool = True
     auto_page: bool | None = None
     job: JobSettings | bool = True
+    failure: FailureSettings | bool | None = None
     next: list[ActionSettings] = field(default_factory=list)
     formatted: str | None = None
     formatted_spoken: str | None = None
@@ -75,6 +83,7 @@ class ResultSettings(_UnitSettings, frozen=True, kw_only=True):
     """The `results` section: defaults for every tool."""
 
     lean: bool = True
+    failure: FailureSettings | bool = True
     auto_page: bool = False
     job_wait: Seconds = 3
     job_checks: Count = 30

@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
+from toolcut.common.casing import snake_case
+from toolcut.common.paths import Terms
 from toolcut.common.printable import printable
 from toolcut.model.operation import Target, Values, put
 from toolcut.model.result import CallError
 from toolcut.model.tool import Argument, Bindings, Fixed
 from toolcut.runtime.binding.refusals import Fault, find_errors, invalid_arguments, unknown_arguments
-from toolcut.runtime.binding.sendable import sendable
-from toolcut.schema.repair import repair
+from toolcut.runtime.binding.sendable import is_blank, sendable
+from toolcut.schema.repair import Repairer, as_integer, repair
 from toolcut.schema.validate import validator
 
 _Spread = dict[Target, tuple[str, Any]]
@@ -19,17 +21,20 @@ _Spread = dict[Target, tuple[str, Any]]
 
 
 class Bound(NamedTuple):
-    """What a call's arguments come to. `Call` describes the three."""
+    """What a call's arguments come to. `Call` describes each part."""
 
     arguments: dict[str, Any]
     values: Values
     options: dict[str, Any]
+    ignored_nulls: tuple[str, ...] = ()
 
 
 class Binder:
     """The checks and the placement of one tool's arguments. Its validators are compiled once."""
 
-    def __init__(self, bindings: Bindings) -> None:
+    def __init__(self, bindings: Bindings, terms: Terms | None = None, *, is_read: bool = False) -> None:
+        self._terms = terms
+        self._is_read = is_read
         self._bindings = bindings
         self._arguments = bindings.arguments
         self._definitions = definitions = bindings.definitions
@@ -41,51 +46,69 @@ class Binder:
         # Outer values first, so that a field lifted out of one is put into it and not overwritten by it.
         self._order = sorted(self._arguments.values(), key=lambda each: (len(each.target), each.spread))
         self._required = [each for each in self._order if each.required]
+        # A result shows the keys that no schema declares as they are on the wire, so they may come back so.
+        self._by_wire_name = {
+            each.target[-1]: name
+            for name, each in self._arguments.items()
+            if each.target[0] == "body" and len(each.target) == 2 and snake_case(each.target[-1]) == name
+        }
 
     def bind(self, given: dict[str, Any], context: Mapping[str, Any]) -> Bound:
         """Check, repair and place the arguments. Raises CallError."""
-        arguments = self._accept(given)
-        if any(map(_holds_null, arguments.values())):
-            # An open variant of a union would let through a null that only stands for "omitted".
-            arguments = self._repair(arguments)
-        if self._check_arguments and not self._check_arguments.is_valid(arguments):
-            arguments = self._repair(arguments)
-            if errors := find_errors(self._check_arguments, arguments):
-                faults = [Fault(self._arguments[e.instance_path[0]], e.instance_path[1:], e) for e in errors]
-                raise invalid_arguments(faults, self._bindings)
-        bound = self._place(arguments, context)
-        if self._is_valid(bound):
-            return bound
-        bound = self._place(self._repair(arguments), context)
-        errors = find_errors(self._check_options, bound.options) if self._check_options else []
-        errors += find_errors(self._check_values, bound.values)
-        if errors:
-            raise invalid_arguments(list(map(self._blame, errors)), self._bindings)
-        return bound
+        arguments, ignored = self._accept(given)
+        if any(map(_may_need_repair, arguments.values())):
+            arguments = self._repair(arguments, ignored)
+        bound, faults = self._check(arguments, context)
+        if faults:
+            arguments = self._repair(arguments, ignored)
+            bound, faults = self._check(arguments, context)
+        if faults and self._is_read and (blanks := _find_blanks(faults, arguments)):
+            return self.bind({name: value for name, value in arguments.items() if name not in blanks}, context)
+        if bound is None or faults:
+            raise invalid_arguments(faults, self._bindings)
+        return bound._replace(ignored_nulls=tuple(dict.fromkeys(ignored))) if ignored else bound
 
     def name_of(self, target: Target) -> str:
         """What to call the input at `target` in a message."""
         argument, _ = self._find_holder(list(target))
         return argument.name if argument else f"The host's value for {target[-1]}"
 
-    def _is_valid(self, bound: Bound) -> bool:
-        if bound.options and self._check_options and not self._check_options.is_valid(bound.options):
-            return False
-        return self._check_values.is_valid(bound.values)
+    def _check(self, arguments: dict[str, Any], context: Mapping[str, Any]) -> tuple[Bound | None, list[Fault]]:
+        if self._check_arguments and (errors := find_errors(self._check_arguments, self._as_checked(arguments))):
+            return None, [
+                Fault(self._arguments[each.instance_path[0]], each.instance_path[1:], each) for each in errors
+            ]
+        bound = self._place(arguments, context)
+        errors = find_errors(self._check_options, bound.options) if self._check_options and bound.options else []
+        errors += find_errors(self._check_values, self._as_checked(bound.values))
+        return bound, list(map(self._blame, errors))
 
-    def _accept(self, given: dict[str, Any]) -> dict[str, Any]:
-        """The arguments without the nulls that mean omitted. Raises for one that is unknown or missing."""
-        arguments = {}
-        for name, value in given.items():
-            argument = self._arguments.get(name)
-            if argument is None:
+    def _as_checked(self, values: dict[str, Any]) -> dict[str, Any]:
+        """In a merge patch a null removes its field, so no schema has to allow it."""
+        return _without_nulls(values) if self._bindings.is_merge_patch else values
+
+    def _accept(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        """The arguments without the nulls that mean omitted, and the names of those. UNSET is always such a null."""
+        arguments, ignored = {}, []
+        for key, value in given.items():
+            name = key if key in self._arguments else self._by_wire_name.get(key)
+            if name is None or (name != key and name in given):
                 unknown = [printable(str(each)) for each in given if each not in self._arguments]
                 raise unknown_arguments(unknown, self._arguments)
-            if value is not None or argument.nullable:
-                arguments[name] = sendable(name, value)
+            argument = self._arguments[name]
+            if argument.is_option and (is_blank(value) or (value == 0 and argument.schema.get("minimum") == 1)):
+                continue
+            if value is not UNSET and (value is not None or argument.nullable):
+                arguments[name] = self._make_sendable(argument, value)
+            else:
+                ignored.append(name)
         if missing := self._find_missing(arguments):
             raise CallError("INVALID_ARGUMENT", f"Missing required arguments: {', '.join(missing)}.")
-        return arguments
+        return arguments, ignored
+
+    def _make_sendable(self, argument: Argument, value: Any) -> Any:
+        is_json = self._bindings.has_json_body and argument.target[0] == "body" and not argument.to_wire
+        return sendable(argument.name, value, keeps_floats=is_json)
 
     def _find_missing(self, arguments: dict[str, Any]) -> list[str]:
         missing = [each for each in self._required if each.name not in arguments]
@@ -97,12 +120,15 @@ class Binder:
             missing = [each for each in missing if each.target[0] != "body" or len(each.target) == 1 or each.narrowed]
         return [each.name for each in missing]
 
-    def _repair(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    def _repair(self, arguments: dict[str, Any], ignored: list[str]) -> dict[str, Any]:
+        """The nulls that this leaves out are added to `ignored`."""
+        repairer = Repairer(self._definitions, self._terms, keeps_nulls=self._bindings.is_merge_patch)
         repaired = {}
         for name, value in arguments.items():
             argument = self._arguments[name]
-            value = repair(value, argument.schema, self._definitions, digits_as_text=argument.target[0] == "path")
-            repaired[name] = sendable(name, value)
+            value = repairer.repair(value, argument.schema, name, digits_as_text=argument.target[0] == "path")
+            repaired[name] = self._make_sendable(argument, value)
+        ignored += repairer.dropped_nulls
         return repaired
 
     def _place(self, arguments: dict[str, Any], context: Mapping[str, Any]) -> Bound:
@@ -180,7 +206,21 @@ def _check_agreement(spread: _Spread, target: Target, name: str, value: Any) -> 
         raise CallError("INVALID_ARGUMENT", f"{other} and {name} disagree about {target[-1]}.")
 
 
-def _holds_null(value: Any) -> bool:
+def _may_need_repair(value: Any) -> bool:
+    """Whether `value` holds what an open schema would let through: a null, a whole float or a respelled key."""
     if isinstance(value, dict):
-        return any(child is None or _holds_null(child) for child in value.values())
-    return isinstance(value, list) and any(map(_holds_null, value))
+        return any(child is None or "_" in key or _may_need_repair(child) for key, child in value.items())
+    if isinstance(value, list):
+        return any(map(_may_need_repair, value))
+    return as_integer(value) is not value
+
+
+def _find_blanks(faults: list[Fault], arguments: dict[str, Any]) -> set[str]:
+    """The optional arguments that are at fault for being blank."""
+    optional = {fault.argument.name for fault in faults if fault.argument and not fault.argument.required}
+    return {name for name in optional & arguments.keys() if is_blank(arguments[name])}
+
+
+def _without_nulls(holder: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in holder.items() if value is not None}
+    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept.items()}

@@ -50,11 +50,15 @@ class Binding:
         """`call` with its arguments checked and placed, and its request encoded. Raises CallError."""
         binder = self._binders.get(call.tool)
         if binder is None:
-            binder = self._binders[call.tool] = Binder(call.tool.bindings)
-        arguments, values, options = binder.bind(arguments, call.caller.context)
+            binder = self._binders[call.tool] = Binder(
+                call.tool.bindings, self._settings.terms, is_read=not call.writes
+            )
+        arguments, values, options, ignored_nulls = binder.bind(arguments, call.caller.context)
         operation = call.tool.operation
         try:
             request = encode_request(operation, values, self._settings) if operation else None
         except BadValue as error:
             raise CallError("INVALID_ARGUMENT", f"{binder.name_of(error.target)} {error}.") from None
-        return replace(call, arguments=arguments, values=values, options=options, request=request)
+        return replace(
+            call, arguments=arguments, values=values, options=options, request=request, ignored_nulls=ignored_nulls
+        )

@@ -43,10 +43,9 @@ def find_job(call: Call, payload: Payload, settings: Settings) -> Job | None:
     return Job(call.tool.name, url, result_url)
 
 
-def with_job_warning(call: Call, payload: Payload) -> Payload:
+def with_job_warning(payload: Payload) -> Payload:
     """The payload of a reply whose job is not followed, saying that it may not be done."""
-    reply = payload.reply
-    if reply.status != 202 or (call.writes and not any(map(reply.headers.get, STATUS_HEADERS))):
+    if payload.reply.status != 202:
         return payload
     return replace(payload, warnings=(*payload.warnings, "The API accepted the work, which may not be done yet."))
 

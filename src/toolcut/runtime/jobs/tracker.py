@@ -22,6 +22,7 @@ from toolcut.wire.links import same_origin_url
 
 _FIRST_PAUSE = 0.1
 _LONGEST_PAUSE = 2.0
+_NOT_ENDED = ("running", "unknown")
 
 
 class JobReport(Struct, frozen=True):
@@ -36,7 +37,8 @@ class JobReport(Struct, frozen=True):
 
 class _Poll(NamedTuple):
     status: JobStatus
-    payload: Payload | None = None
+    payload: Payload | None
+    job: Job
 
 
 class JobTracker:
@@ -51,18 +53,19 @@ class JobTracker:
     async def follow(self, call: Call, job: Job, accepted: Payload) -> JobReport:
         """Wait briefly for a job that the reply `accepted` has just announced."""
         try:
-            status, payload = await self._wait(call, job, self._settings.results.job_wait)
+            status, payload, job = await self._wait(call, job, self._settings.results.job_wait)
         except CallError:
             status, payload = "running", None  # The API took the work on, and a failed poll does not undo that.
         if status == "succeeded":
             has_data = payload is not None and payload.kind != "empty"
             return JobReport({"status": status}, payload if has_data else accepted, "result")
-        if status != "running":
+        if status not in _NOT_ENDED:
             raise _job_failed(status, payload)
+        shown, label = (payload, "progress") if status == "unknown" else (accepted, "accepted")
         handle = new_handle(Job)
         if await self._handles.keep(call.owner, {handle: job}):
-            return JobReport({"status": status, "job_id": handle}, accepted, "accepted")
-        return JobReport({"status": status}, accepted, "accepted")
+            return JobReport({"status": status, "job_id": handle}, shown, label)
+        return JobReport({"status": status}, shown, label)
 
     async def check(self, call: Call, handle: str, job: Job) -> JobReport:
         """Wait briefly for a job that an earlier call started."""
@@ -70,19 +73,22 @@ class JobTracker:
         if checks_left < 0:
             message = f"This job has been checked {job.checks} times, which is the most."
             raise CallError("TIMEOUT", message, "Tell the user that it may still finish. Do not start it again.")
-        await self._handles.update(handle, call.owner, replace(job, checks=job.checks + 1))
-        status, payload = await self._wait(call, job, self._settings.results.job_wait)
+        job = replace(job, checks=job.checks + 1)
+        await self._handles.update(handle, call.owner, job)
+        status, payload, polled = await self._wait(call, job, self._settings.results.job_wait)
+        if polled != job:
+            await self._handles.update(handle, call.owner, polled)
         if status == "succeeded":
             return JobReport({"status": status}, payload, "result")
-        if status == "running":
+        if status in _NOT_ENDED:
             return JobReport({"status": status, "job_id": handle, "checks_left": checks_left}, payload, "progress")
         return JobReport(_describe_failure(status, payload))
 
     async def finish(self, call: Call, job: Job) -> Payload:
         """Wait for a job's result, for work that cannot go on without it."""
-        status, payload = await self._wait(call, job, self._settings.limits.deadline)
-        if status == "running":
-            raise CallError("TIMEOUT", "A step started a job that is still running.", maybe_processed=True)
+        status, payload, job = await self._wait(call, job, self._settings.limits.deadline)
+        if status in _NOT_ENDED:
+            raise CallError("TIMEOUT", "The API started a job that is not known to have ended.", maybe_processed=True)
         if status != "succeeded" or payload is None:
             raise _job_failed(status, payload)
         return payload
@@ -96,11 +102,13 @@ class JobTracker:
             payload = await self._sender.get(call, job.url)
             status = read_status(payload, job, call.tool.settings.job)
             if status == "succeeded":
-                return _Poll(status, await self._fetch_result(call, job, payload))
+                return _Poll(status, await self._fetch_result(call, job, payload), job)
+            if payload.reply.status == 202:
+                job = replace(job, has_answered_202=True)
             asked = payload.reply.headers.get("retry-after", "")
             wait = max(float(asked), _FIRST_PAUSE) if asked.isdecimal() else pause
             if status != "running" or self._clock.monotonic() + wait > end:
-                return _Poll(status, payload)
+                return _Poll(status, payload, job)
             await self._clock.sleep(wait)
             pause = min(pause * 2, _LONGEST_PAUSE)
 

@@ -8,6 +8,7 @@ from typing import Any
 from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath, locate, value_at
 from toolcut.conventions import vendors
+from toolcut.conventions.outcomes import PARTIAL_FLAGS
 from toolcut.conventions.paging import (
     ALSO_PLAIN_DATA,
     SOUNDS_BACKWARD,
@@ -22,6 +23,7 @@ from toolcut.runtime.records import PageRequest
 
 _LINK = re.compile(r"<([^>]*)>([^<]*)")
 _RELATION = re.compile(r"""rel\s*=\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))""", re.IGNORECASE)
+_RELATIVE_LINK = re.compile(r"[^\s?{}\"]*\?[\w$%@\[\].-]+=")
 _NO_NEXT: tuple[Any, ...] = (None, "", 0, -1, "-1", {})
 _LARGEST_PAGE = 1000
 _MOST_DIGITS = 18
@@ -39,6 +41,8 @@ class Hints:
     is_next_empty: bool = False
     """Whether the place for a next link or token is there, and empty."""
     has_more: bool | None = None
+    is_partial: bool = False
+    """Whether the server says that it could not find every item."""
     total: int | None = None
     page_count: int | None = None
     page: int | None = None
@@ -86,7 +90,9 @@ class _Reader:
 
     def _read_fact(self, fact: Fact) -> None:
         hint = hint_of(fact.name)
-        if self._may_be_token(fact, hint):
+        if fact.name in PARTIAL_FLAGS:
+            self._hints.is_partial |= fact.value is True
+        elif self._may_be_token(fact, hint):
             self._possible_tokens.append(fact)
         elif hint is None:
             sounds_onward = SOUNDS_LIKE_PAGING.search(fact.name) and not SOUNDS_BACKWARD.search(fact.name)
@@ -95,6 +101,8 @@ class _Reader:
         elif hint == "count":
             if not self._stated["total"] and self._counts_whole_list(fact):
                 self._note(hint, fact.path, fact.value)
+            elif fact.path and _is_whole(fact.value) and int(fact.value) > self._count and not self._has_currency():
+                self._hints.unexplained.append(fact)
         elif not self._stated.get(hint) and not self._is_plain_data(fact, hint):
             self._note(hint, fact.path, fact.value)
 
@@ -112,9 +120,12 @@ class _Reader:
         number, paging, has_next = int(fact.value), self._paging, "next" in self._others
         if fact.name == "count":
             return has_next or (number > self._count and paging.advances)
-        if any(snake_case(key).startswith("currency") for key in self._others):
+        if self._has_currency():
             return False
         return number == self._count or has_next or paging.advances or paging.size is not None
+
+    def _has_currency(self) -> bool:
+        return any(snake_case(key).startswith("currency") for key in self._others)
 
     def _is_plain_data(self, fact: Fact, hint: Hint) -> bool:
         """`size`, `start` or `last` beside a list may be the reply's own, and must not vanish as a paging field."""
@@ -208,7 +219,9 @@ def _is_url(path: FieldPath, value: Any) -> bool:
     if value.startswith("/"):
         # A token in base64 may start with a slash too.
         return not path or not snake_case(path[-1]).endswith(("token", "cursor", "marker", "key"))
-    return value.startswith(("http://", "https://", "?"))
+    if value.startswith(("http://", "https://", "?")) or _RELATIVE_LINK.match(value):
+        return True
+    return bool(path) and snake_case(path[-1]).endswith(("link", "url", "uri", "href")) and "/" in value
 
 
 def _is_whole(value: Any) -> bool:

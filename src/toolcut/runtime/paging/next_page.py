@@ -1,175 +1,139 @@
-"""Working out from one page whether another follows, and which request gives it."""
+"""Weighing the signs of whether a list goes on. Its end needs evidence, and any sign of more outweighs that."""
 
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
 
-from toolcut.common.casing import snake_case
-from toolcut.common.jsontext import digest
-from toolcut.common.paths import value_at
-from toolcut.conventions.paging import MAY_TAKE_AN_ID
-from toolcut.model.operation import Target
 from toolcut.model.reply_plan import Paging
+from toolcut.runtime.paging.drift import is_by_position
 from toolcut.runtime.paging.hints import Hints
-from toolcut.runtime.paging.page import number_sent, with_input
+from toolcut.runtime.paging.next_request import NextRequest
+from toolcut.runtime.paging.page import is_round, looks_short, number_sent
 from toolcut.runtime.records import NextPage, PageRequest
-from toolcut.wire.links import same_origin_url
 
-_MOST_COMPARED = 10
-
-
-def fingerprint(items: list[Any]) -> str:
-    """A digest that tells one page from another. It goes by the ids at its ends, since other fields may change."""
-    ids = [item.get("id") if isinstance(item, dict) else None for item in items[:1] + items[-1:]]
-    ids_tell = None not in ids and (len(items) == 1 or ids[:1] != ids[1:])
-    return digest(ids if ids_tell else items[:_MOST_COMPARED] + items[-1:])[:16]
+_NO_WAY = "more items exist, but the API's way to them cannot be followed"
+_SERVER_GAVE_UP = "the API says that its own results are partial"
+# A total of just this many, or of a multiple, is often only as far as a server counts.
+_USUAL_CAP = 1000
 
 
 class NextPageFinder:
-    """The reasoning about one page. What the reply says goes before what counting suggests."""
+    """The reasoning about the page of `items` that `request` gave."""
 
     def __init__(self, paging: Paging, request: PageRequest, items: list[Any], hints: Hints) -> None:
         self._paging = paging
-        self._request = request
+        self._request = replace(request, gap=_SERVER_GAVE_UP) if hints.is_partial else request
         self._items = items
         self._hints = hints
         self._seen = request.seen + len(items)
+        self._ways = NextRequest(paging, self._request, items, hints)
 
     def find(self, own_url: Callable[[], str] | None, *, is_bare: bool) -> NextPage:
         """`own_url` gives this page's URL, and is None for a tool that must not send again.
 
         `is_bare` says that the reply is only a list, and so has no place for a token.
         """
-        paging, hints = self._paging, self._hints
-        if hints.has_more is False:
+        hints = self._hints
+        points_on = hints.has_more is not False and (hints.next_value is not None or hints.next_url is not None)
+        may_follow = points_on and (self._paging.next or not self._paging.is_stated)
+        if may_follow and own_url and (stated := self._ways.as_stated(own_url)):
+            return self._follow(stated)
+        if points_on or hints.has_more or self._total_says_more() or self._has_pages_left():
+            return self._go_on(is_bare)
+        if self._says_end():
             return self._end()
-        if hints.next_value is not None or hints.next_url:
-            stated = self._stated_request(own_url) if own_url else None
-            if stated and (stated.values, stated.url) == (self._request.values, self._request.url):
-                return self._end()
-            can_count = paging.page or paging.offset or paging.last_id
-            if stated or hints.next_url or not can_count:
-                return NextPage(True, stated, hints.total)
-        elif not hints.has_more and (hints.is_next_empty or self._request.url or not self._items):
+        counted = self._ways.by_counting(is_bare=is_bare)
+        if counted:
+            return NextPage(True, replace(counted, is_guess=True), hints.total)
+        return NextPage(None, None, hints.total) if self._may_go_on_unseen(is_bare) else self._end()
+
+    def _follow(self, stated: PageRequest) -> NextPage:
+        request, hints = self._request, self._hints
+        if (stated.values, stated.url) != (request.values, request.url):
+            return NextPage(True, stated, hints.total)
+        # The same token again marks the end for some servers, and for others a scroll that moves by itself.
+        is_promised = bool(hints.has_more) or self._total_says_more()
+        if self._items:
+            return NextPage(True, replace(stated, is_guess=not is_promised), hints.total)
+        return self._stuck(_NO_WAY) if is_promised else self._end()
+
+    def _go_on(self, is_bare: bool) -> NextPage:
+        """Something says that more exists, and the reply gives no way to it."""
+        hints = self._hints
+        # After an empty page only a page number moves on, and a total alone could lead it on for ever.
+        may_count = self._items or hints.has_more or self._has_pages_left()
+        counted = self._ways.by_counting(is_bare=is_bare) if may_count else None
+        if counted and (self._items or self._request.previous_page != counted.previous_page or self._has_pages_left()):
+            return NextPage(True, counted, hints.total)
+        if self._total_says_more() and not hints.has_more and not self._can_tell_total_from_position():
             return self._end()
-        return self._find_by_counting(is_bare)
+        if self._total_says_more():
+            return self._stuck(f"the API counts {hints.total:,} items, and gave no way past the first {self._seen:,}")
+        return self._stuck(_NO_WAY)
 
     def _end(self) -> NextPage:
-        return NextPage(False, None, self._hints.total)
+        return self._stuck(self._request.gap) if self._request.gap else NextPage(False, None, self._hints.total)
 
-    def _find_by_counting(self, is_bare: bool) -> NextPage:
-        hints = self._hints
-        is_promised = bool(hints.has_more or (hints.total is not None and self._seen < hints.total))
-        counted = self._counted_request(is_bare) if self._items else None
-        if counted is None:
-            if is_promised:
-                return NextPage(True, None, hints.total)
-            return NextPage(has_more=None) if self._may_go_on_unseen() else self._end()
-        if not hints.has_more and self._is_complete(counted):
-            return self._end()
-        is_guess = not is_promised and hints.page_count is None
-        return NextPage(True, replace(counted, is_guess=is_guess), hints.total)
+    def _stuck(self, gap: str) -> NextPage:
+        return NextPage(True, None, self._hints.total, gap)
 
-    def _may_go_on_unseen(self) -> bool:
-        """Whether a list that cannot be paged shows a sign of being longer."""
-        paging, hints = self._paging, self._hints
-        if paging.advances or hints.total is not None:
-            return False
-        is_full = paging.size is not None and len(self._items) >= (number_sent(self._request, paging.size) or 1)
-        return is_full or bool(hints.unexplained)
-
-    def _advance(self) -> PageRequest:
-        """This page's request, with what this page showed. The position is still to be moved on."""
-        request, items = self._request, self._items
-        mark = fingerprint(items)
-        first_page = request.first_page
-        # Items without ids may well come again, so only a first page with ids is remembered.
-        if not request.seen:
-            first_page = mark if items and isinstance(items[0], dict) and "id" in items[0] else ""
-        return PageRequest(request.values, None, self._seen, max(request.largest_page, len(items)), mark, first_page)
-
-    def _stated_request(self, own_url: Callable[[], str]) -> PageRequest | None:
-        """The next request, where the reply spells it out."""
-        paging, hints = self._paging, self._hints
-        target = self._input_for_next_value() if hints.next_value is not None else None
-        # A token goes before a link, since the page size can then still be chosen.
-        if target and (not hints.next_url or (target == paging.token and not self._request.url)):
-            return with_input(self._advance(), target, hints.next_value)
-        if hints.next_url is None:
-            return None
-        if url := same_origin_url(own_url(), hints.next_url):
-            return replace(self._advance(), url=url)
-        # A link to another origin is never followed, but the position in it can be asked of our own.
-        query = dict(parse_qsl(hints.next_url.partition("?")[2]))
-        for each in (paging.token, paging.last_id, paging.page, paging.offset):
-            if each and each[0] == "query" and each[-1] in query:
-                return with_input(self._advance(), each, query[each[-1]])
-        return None
-
-    def _input_for_next_value(self) -> Target | None:
-        """The input that the reply's next value is meant for, going by its field's name and by its form."""
-        paging, name = self._paging, self._hints.next_name
-        named = None
-        if name.endswith(("page", "number")):
-            named = paging.page
-        elif name.endswith(("offset", "start", "skip")):
-            named = paging.offset
-        anchor, counter = paging.token or paging.last_id, paging.offset or paging.page
-        is_number = str(self._hints.next_value).isdecimal()
-        # A number is more likely a position, and any other value a token.
-        found = (named or anchor) if is_number else (anchor or named)
-        if found is None and (paging.next or (is_number and name.endswith("next"))):
-            return counter
-        return found
-
-    def _counted_request(self, is_bare: bool) -> PageRequest | None:
-        """The next request, from what this one asked and got."""
-        anchor, last_id = self._anchor_input(is_bare), _last_id(self._items)
-        if anchor and last_id is not None:
-            return with_input(self._advance(), anchor, last_id)
-        paging, counter = self._paging, self._paging.offset or self._paging.page
-        if counter is None:
-            return None
-        position = number_sent(self._request, counter)
-        if position is None and self._has_sent_token(counter):
-            return None
-        if paging.offset:
-            start = (paging.first or 0) if position is None else position
-            return with_input(self._advance(), counter, start + len(self._items))
-        if position is None:
-            position = self._hints.page if self._hints.page in (0, 1) else paging.first
-        if position is None:
-            return replace(with_input(self._advance(), counter, 1), may_be_first=True)
-        return with_input(self._advance(), counter, position + 1)
-
-    def _anchor_input(self, is_bare: bool) -> Target | None:
-        """The input that takes the last item's id."""
-        paging = self._paging
-        if paging.last_id or not paging.token or paging.offset or paging.page:
-            return paging.last_id
-        takes_id = is_bare and snake_case(paging.token[-1]) in MAY_TAKE_AN_ID
-        return paging.token if takes_id or self._hints.has_more else None
-
-    def _has_sent_token(self, counter: Target) -> bool:
-        targets = filter(None, (self._paging.token, counter))
-        return any(value_at(self._request.values, target) is not None for target in targets)
-
-    def _is_complete(self, counted: PageRequest) -> bool:
-        request, total, page_count = self._request, self._hints.total, self._hints.page_count
-        if page_count is not None and counted.seen > counted.largest_page * (page_count - 1):
-            return True
+    def _total_says_more(self) -> bool:
+        total = self._hints.total
         if total is None:
-            return self._paging.promises_link and not request.is_guess and page_count is None
-        # A total that equals a full first page may only count that page.
-        is_full_first_page = not request.seen and number_sent(request, self._paging.size) == len(self._items)
-        return self._seen >= total and (bool(page_count) or not is_full_first_page)
+            return False
+        # Rows that arrived at the top raise the total, and a token rightly passes them by.
+        is_counted = self._request.trail is not None
+        return self._seen < (total if is_counted else min(total, self._request.first_total or total))
 
+    def _can_tell_total_from_position(self) -> bool:
+        """Not where the caller chose to start in the middle, and the list then ran out."""
+        paging, request = self._paging, self._request
+        start = request.trail.start if request.trail else request.values
+        position = number_sent(PageRequest(start), paging.counter)
+        return position is None or position <= max(paging.first or 0, 1) or bool(self._items)
 
-def _last_id(items: list[Any]) -> Any:
-    last = items[-1]
-    if not isinstance(last, dict):
-        return None
-    # A Relay edge carries its own cursor.
-    return last.get("cursor") if "node" in last else value_at(last, ("id",))
+    def _has_pages_left(self) -> bool:
+        count = self._hints.page_count
+        if count is None or self._hints.has_more is False or self._hints.total == 0:
+            return False
+        return max(self._request.pages + 1, self._hints.page or 0) < count and bool(self._items or self._paging.page)
+
+    def _says_end(self) -> bool:
+        paging, request, hints = self._paging, self._request, self._hints
+        if hints.has_more is False or not self._items:
+            return True
+        is_count_sure = not self._may_have_read_a_page_twice()
+        if hints.page_count is not None and is_count_sure:
+            return True
+        # A token that has never come may only mean that this server counts instead.
+        has_used_token = paging.counter and request.pages and not is_by_position(request, paging)
+        is_token_unused = paging.token and paging.counter and not has_used_token
+        if request.url or (has_used_token and not paging.last_id):
+            return True
+        if hints.is_next_empty and not is_token_unused and (paging.next or not paging.is_stated):
+            return True
+        is_short = looks_short(request, paging, len(self._items))
+        if hints.total == self._seen and is_count_sure:
+            # A total that equals a full first page may only count that page.
+            may_be_capped = not request.seen or hints.total % _USUAL_CAP == 0
+            return is_short or not may_be_capped or not paging.counter
+        return paging.promises_link and is_short and not request.is_guess
+
+    def _may_have_read_a_page_twice(self) -> bool:
+        """Page 1 was taken for the second because it differed from the first, as it also does when rows arrive."""
+        paging, request = self._paging, self._request
+        is_unannounced = paging.first is None and self._hints.page is None
+        return is_unannounced and request.pages > 0 and number_sent(request, paging.page) == request.pages
+
+    def _may_go_on_unseen(self, is_bare: bool) -> bool:
+        """Whether a list that cannot be paged shows a sign of being longer."""
+        paging, count = self._paging, len(self._items)
+        size = number_sent(self._request, paging.size)
+        if paging.advances:
+            # Leaving the token out is how most servers end a list. One that was never found proves nothing.
+            is_full = not looks_short(self._request, paging, count)
+            return not self._request.seen and is_full and (is_bare or bool(self._hints.unexplained))
+        if paging.size:
+            return size is None or count == size or is_round(count)
+        return bool(self._hints.unexplained) or (paging.has_other_ways and is_round(count))

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from toolcut.common.jsontext import digest
 from toolcut.common.paths import FieldPath, value_at
 from toolcut.model.message import Request
 from toolcut.model.operation import Target, put
@@ -17,6 +18,8 @@ from toolcut.runtime.records import Cursor, NextPage, PageRequest
 from toolcut.wire.protocols import BadValue
 
 MOST_AUTO_PAGED = 200
+ROUND_PAGE = 5
+_MOST_COMPARED = 10
 
 
 class Page(Struct, frozen=True):
@@ -45,7 +48,9 @@ def auto_pages(call: Call, settings: Settings) -> bool:
 def item_limit(call: Call, settings: Settings) -> int | None:
     """The most items that this call's result may show."""
     limit: int | None = call.options.get("limit")
-    return min(limit or MOST_AUTO_PAGED, MOST_AUTO_PAGED) if auto_pages(call, settings) else limit
+    if limit == 0 or not auto_pages(call, settings):
+        return limit
+    return min(limit or MOST_AUTO_PAGED, MOST_AUTO_PAGED)
 
 
 def with_input(request: PageRequest, target: Target, value: Any) -> PageRequest:
@@ -64,6 +69,8 @@ def with_size(request: PageRequest, paging: Paging | None, limit: int | None) ->
     """`request`, asking for about `limit` items where it can."""
     if limit is None or paging is None or paging.size is None or request.url:
         return request
+    if limit == 0:
+        return with_input(request, paging.size, 0) if not request.pages else request
     if request.seen and paging.page and value_at(request.values, paging.page) is not None:
         return request  # Page numbers count pages of one size, so that size never changes.
     size = max(min(limit, paging.largest_size or limit), paging.smallest_size)
@@ -90,4 +97,41 @@ def continue_list(call: Call, cursor: Cursor) -> Call:
     if changed:
         message = f"This cursor is from a call with another {', '.join(changed)}."
         raise CallError("INVALID_ARGUMENT", message, "Repeat that call's arguments, or start again without the cursor.")
-    return replace(call, options={**cursor.options, **call.options})
+    options = {**cursor.options, **call.options}
+    if options.get("limit") == 0:  # That call asked for no items, and this one is for them.
+        del options["limit"]
+    return replace(call, options=options)
+
+
+def fingerprint(items: list[Any]) -> str:
+    """A digest that tells one page from another. It goes by the ids at its ends, since other fields may change."""
+    ids = [item.get("id") if isinstance(item, dict) else None for item in items[:1] + items[-1:]]
+    ids_tell = None not in ids and (len(items) == 1 or ids[:1] != ids[1:])
+    return digest(ids if ids_tell else items[:_MOST_COMPARED] + items[-1:])[:16]
+
+
+def looks_short(request: PageRequest, paging: Paging, count: int) -> bool:
+    """Whether a page holds fewer items than the server would give. That suggests the end, and does not prove it."""
+    size = number_sent(request, paging.size)
+    if count == size:
+        return False
+    if request.largest_page:
+        return count < request.largest_page
+    return not is_round(count) and count != paging.usual_size
+
+
+def is_round(count: int) -> bool:
+    """Whether a server could well have chosen this as its page size, or its cap."""
+    return count > ROUND_PAGE and (count % ROUND_PAGE == 0 or count in (16, 32, 64, 128, 256, 512, 1024))
+
+
+def describe_gap(gap: str) -> str:
+    return f"The list is incomplete: {gap}."
+
+
+def whole_list_size(call: Call) -> int | None:
+    """The size to ask for when every item is wanted. Where only a size can be set, it has to cover them all."""
+    paging, limit = call.plan.paging, call.options.get("limit")
+    if paging is None or limit is not None:
+        return limit
+    return None if paging.advances else paging.largest_size

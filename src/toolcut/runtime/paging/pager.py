@@ -1,119 +1,217 @@
 """Fetching the pages that follow a call's first reply."""
 
+import math
+from typing import Any
+
 from msgspec.structs import replace
 
+from toolcut.common.clock import Clock
+from toolcut.common.paths import without
 from toolcut.model.message import Payload
+from toolcut.model.operation import put
 from toolcut.model.reply_plan import Paging
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.runtime.call import Call
-from toolcut.runtime.paging.next_page import fingerprint
-from toolcut.runtime.paging.page import Page, auto_pages, encode_page, item_limit, number_sent, with_input, with_size
+from toolcut.runtime.paging import drift
+from toolcut.runtime.paging.page import Page, encode_page, fingerprint, looks_short, number_sent, with_input, with_size
 from toolcut.runtime.paging.reader import PageReader
-from toolcut.runtime.records import PageRequest
+from toolcut.runtime.records import NextPage, PageRequest
 from toolcut.runtime.sending.sender import Sender
 
-_ROUND_PAGE = 5
-_MOST_AUTO_REQUESTS = 20
-_MOST_WHOLE_ITEMS = 5000
-_MOST_WHOLE_REQUESTS = 200
-_PAST_THE_END = (400, 404, 416, 422)
+_NO_SUCH_PAGE = (404, 416)
+_REFUSED = (400, 403, 422)
+_SAME_AGAIN = "the API gave the same page again"
+_FAR = 100_000
+_MOST_RESTARTS = 2
+# Pages that are read within this many seconds of each other are taken to show the same list.
+_SAME_MOMENT = 2.0
 
 
 class Pager:
     """The page stage of one call. It sends only for a tool that is planned to list, which is always a read."""
 
-    def __init__(self, call: Call, sender: Sender, settings: Settings) -> None:
+    def __init__(self, call: Call, sender: Sender, settings: Settings, clock: Clock) -> None:
         assert call.tool.operation
         self._call = call
         self._sender = sender
         self._settings = settings
+        self._clock = clock
         self._paging = call.plan.paging or Paging()
-        self._reader = PageReader(call.tool.operation, call.plan.paging)
+        self._reader = PageReader(call.tool.operation, call.plan.paging, claims_nothing=not call.tool.settings.paging)
+        self._restarts_left = _MOST_RESTARTS
 
-    async def read(self, request: PageRequest, payload: Payload, *, looks_ahead: bool = True) -> Page | None:
-        """The page in a reply, or None. Where only counting can tell if more exists, this asks for one more page."""
-        page = self._reader.read(request, payload, lambda: encode_page(self._call, request, self._settings).url)
-        if page and looks_ahead and await self._turns_out_last(request, page):
-            return replace(page, next_page=replace(page.next_page, has_more=False, request=None))
-        return page
+    async def read_first(self, request: PageRequest, payload: Payload, *, looks_ahead: bool = True) -> Page | None:
+        """The page in a call's first reply, or None. With `looks_ahead`, a page that looks last is put to the test."""
+        page = self._read(request, payload)
+        if page is None:
+            return None
+        if self._paging.size and number_sent(request, self._paging.size) == 0 and not page.items:
+            return self._before_first_item(request, page)
+        if self._paging.may_skip_zero and (zero := await self._find_page_zero(request, page)):
+            request, page = zero
+        return await self._look_ahead(request, page) if looks_ahead else page
 
     async def fetch(self, request: PageRequest, limit: int | None = None, *, looks_ahead: bool = True) -> Page:
-        """A page after the first, of about `limit` items."""
-        request = with_size(request, self._paging, limit)
+        """A page after the first, of about `limit` items. Raises CallError."""
+        # However the rows have moved, only so many pages can hold nothing but rows that were shown.
+        size = min(limit or math.inf, request.largest_page) or 1
+        most_pages = (int(request.seen // size) + 2) * (_MOST_RESTARTS + 1)
+        if await self._has_list_moved(request):
+            request = self._recover(request)
+        for _ in range(most_pages):
+            request = with_size(request, self._paging, limit)
+            page = await self._fetch_one(request)
+            if drift.has_shrunk(page, request.trail):
+                request = self._recover(request)
+                continue
+            fresh = drift.without_repeats(page, request.trail)
+            if fresh.items or not page.items or page.next_page.request is None:
+                return await self._look_ahead(request, page, fresh) if looks_ahead else fresh
+            request = page.next_page.request
+        return _stop(request, "the API keeps giving items that it gave before", is_end=False)
+
+    def _read(self, request: PageRequest, payload: Payload) -> Page | None:
+        page = self._reader.read(request, payload, lambda: encode_page(self._call, request, self._settings).url)
+        return page and drift.with_trail(page, request, self._paging, self._clock.time())
+
+    async def _send(self, request: PageRequest) -> Payload:
+        return await self._sender.send(self._call, encode_page(self._call, request, self._settings))
+
+    async def _fetch_one(self, request: PageRequest) -> Page:
         try:
-            payload = await self._sender.send(self._call, encode_page(self._call, request, self._settings))
+            payload = await self._send(request)
         except CallError as error:
-            # Some servers answer a page past the end with an error.
-            if request.is_guess and error.http_status in _PAST_THE_END and not request.may_be_first:
-                return Page([])
-            raise
+            return self._read_refusal(request, error)
+        page = self._read(request, payload)
+        if page is None:
+            if not payload.data:
+                return _stop(request, "the API's next page is empty", is_end=request.is_guess)
+            raise CallError("UPSTREAM_ERROR", "The API's next page is not a list.", retryable=True)
+        if page.items and fingerprint(self._rows_in(payload)) in (request.previous_page, request.first_page):
+            return await self._read_repeat(request, payload, page)
+        return page
+
+    def _rows_in(self, payload: Payload) -> list[Any]:
         located = self._reader.locate(payload.data)
-        if located is None:
-            if payload.data in (None, {}) or (isinstance(payload.data, dict) and request.is_guess):
-                return Page([])
-            if not isinstance(payload.data, dict):
-                raise CallError("UPSTREAM_ERROR", "The API's next page is not a list.", retryable=True)
-        elif located[1] and fingerprint(located[1]) in (request.previous_page, request.first_page):
-            if request.may_be_first and self._paging.page:
-                second = replace(with_input(request, self._paging.page, 2), may_be_first=False)
-                return await self.fetch(second, looks_ahead=looks_ahead)
-            if request.is_guess:
-                return Page([])
-            if isinstance(located[1][0], dict):
-                return Page([], warnings=("The API gave the same page again.",))
-        return await self.read(request, payload, looks_ahead=looks_ahead) or Page([])
+        return located[1] if located else []
 
-    async def fill(self, page: Page) -> Page:
-        """`page`, and with `auto_page` those after it, up to the limit. A page that fails is left to the cursor."""
-        wanted = item_limit(self._call, self._settings)
-        if not wanted or not auto_pages(self._call, self._settings):
+    def _read_refusal(self, request: PageRequest, error: CallError) -> Page:
+        """Some servers answer a page past the end with an error, and some a page that is too deep. Raises CallError."""
+        if error.code == "RATE_LIMITED" or error.http_status not in (*_NO_SUCH_PAGE, *_REFUSED):
+            raise error
+        # A refused token may have expired, which an error says better.
+        if not request.seen or not (request.is_guess or drift.is_by_position(request, self._paging)):
+            raise error
+        # An input that refuses even the first count takes a token, and the first page gave none.
+        wants_token = self._paging.counts_in_text and request.pages == 1
+        is_end = request.is_guess and (request.follows_short_page or wants_token or error.http_status in _NO_SUCH_PAGE)
+        return _stop(request, f"the API refused to go past {request.seen:,} items ({error.message})", is_end=is_end)
+
+    async def _read_repeat(self, request: PageRequest, payload: Payload, page: Page) -> Page:
+        """A page that looks like an earlier one: either its rows do, or the server has not moved on."""
+        paging = self._paging
+        if request.may_be_first and paging.page:
+            return await self._fetch_one(replace(with_input(request, paging.page, 2), may_be_first=False))
+        if drift.is_by_position(request, paging) and paging.counter:
+            if await self._heeds_position(request, payload):
+                return page
+            has_started_over = request.pages > 1 and fingerprint(self._rows_in(payload)) != request.previous_page
+            if has_started_over:
+                return _stop(request, _SAME_AGAIN, is_end=request.is_guess)
+            if paging.offset and paging.page and request.pages == 1 and number_sent(request, paging.offset):
+                return await self._fetch_by_page_number(request)
+        elif not request.is_guess and not drift.have_ids(page.items) and _moves_on(request, page):
             return page
-        for _ in range(_MOST_AUTO_REQUESTS):
-            if page.next_page.request is None or len(page.items) >= wanted:
-                break
-            try:
-                page = page.joined(await self.fetch(page.next_page.request, wanted - len(page.items)))
-            except CallError:
-                break
-        return page
+        is_end = request.is_guess and request.follows_short_page
+        return _stop(request, _SAME_AGAIN, is_end=is_end)
 
-    async def read_to_end(self, page: Page, limit: int | None) -> Page:
-        """The whole list, or its first `limit` items, for work that would go wrong on a part. Raises CallError."""
-        for _ in range(_MOST_WHOLE_REQUESTS):
-            if limit and len(page.items) >= limit:
-                return replace(page, items=page.items[:limit])
-            if page.next_page.request is None or len(page.items) > _MOST_WHOLE_ITEMS:
-                break
-            page = page.joined(await self.fetch(page.next_page.request, looks_ahead=False))
-        if page.next_page.has_more:
-            message = f"A step needs a whole list, and only its first {len(page.items):,} items could be read."
-            raise CallError("RESPONSE_TOO_LARGE", message, "Narrow the request, or tell the user.")
-        if page.warnings:
-            raise CallError("UPSTREAM_ERROR", "A step's list is incomplete.", details={"warnings": list(page.warnings)})
-        return page
-
-    async def _turns_out_last(self, request: PageRequest, page: Page) -> bool:
-        following = page.next_page.request
-        if following is None or not following.is_guess or not self._looks_short(request, page):
-            return False
-        if self._must_be_last(request, page):
-            return True
+    async def _heeds_position(self, request: PageRequest, payload: Payload) -> bool:
+        """A server that ignores the position, or answers past the end with a page, gives this one from far off too."""
+        assert self._paging.counter
+        far = with_input(replace(request, url=None), self._paging.counter, request.seen + _FAR)
         try:
-            return not (await self.fetch(following, looks_ahead=False)).items
+            return fingerprint(self._rows_in(await self._send(far))) != fingerprint(self._rows_in(payload))
+        except CallError as error:
+            if error.http_status not in (*_NO_SUCH_PAGE, *_REFUSED):
+                raise
+            return True
+
+    async def _fetch_by_page_number(self, request: PageRequest) -> Page:
+        """The other route, for a server that is described with an offset and ignores it."""
+        assert self._paging.offset and self._paging.page
+        values = without(request.values, self._paging.offset)
+        second = with_input(replace(request, values=values, may_be_first=True), self._paging.page, 1)
+        return await self._fetch_one(second)
+
+    async def _has_list_moved(self, request: PageRequest) -> bool:
+        """Where time has passed or a write was made since the last page, this reads that page again."""
+        trail = request.trail
+        if trail is None or not request.seen:
+            return False
+        if self._clock.time() - trail.read_at < _SAME_MOMENT and self._sender.last_write_at < trail.read_at:
+            return False
+        try:
+            again = await self._send(PageRequest(trail.before, trail.before_url))
+        except CallError as error:
+            if error.http_status not in (*_NO_SUCH_PAGE, *_REFUSED):
+                raise
+            return True
+        return drift.has_moved_up(self._rows_in(again), request)
+
+    def _recover(self, request: PageRequest) -> PageRequest:
+        """The request to go on with after rows have moved up: the first again, or else this one with a known gap."""
+        assert request.trail
+        self._restarts_left -= 1
+        first = drift.restart(request) if self._restarts_left >= 0 else None
+        return first or replace(request, trail=replace(request.trail, total=None), gap=drift.LIST_CHANGED)
+
+    async def _look_ahead(self, request: PageRequest, page: Page, shown: Page | None = None) -> Page:
+        """`shown`, once it is known whether `page` is the last. One that looks full is taken to have a successor."""
+        shown, following = shown or page, page.next_page.request
+        is_doubted = looks_short(request, self._paging, len(page.items)) or page.next_page.total is not None
+        if following is None or not following.is_guess or not is_doubted:
+            return shown
+        try:
+            ahead = await self.fetch(following, looks_ahead=False)
         except CallError:
-            return False  # The page in hand is good, and the cursor will try again.
+            return shown  # The page in hand is good, and the cursor will try again.
+        if ahead.items or ahead.next_page.request:
+            return shown
+        return replace(shown, next_page=replace(ahead.next_page, total=page.next_page.total))
 
-    def _looks_short(self, request: PageRequest, page: Page) -> bool:
-        """A page that looks full is taken to have a successor, without the cost of asking."""
-        count, size = len(page.items), number_sent(request, self._paging.size)
-        if count == size:
-            return page.next_page.total is not None
-        if size or request.largest_page:
-            return count != request.largest_page
-        return count % _ROUND_PAGE > 0 or count == _ROUND_PAGE
+    def _before_first_item(self, request: PageRequest, page: Page) -> Page:
+        """A page of no items says nothing of the list's end. What follows it is the real first page."""
+        assert self._paging.size
+        if page.next_page.total == 0:
+            return page
+        values = without(request.values, self._paging.size)
+        if self._paging.size in self._paging.start:
+            put(values, self._paging.size, self._paging.start[self._paging.size])
+        return replace(page, next_page=NextPage(True, PageRequest(values), page.next_page.total))
 
-    def _must_be_last(self, request: PageRequest, page: Page) -> bool:
-        """Whether no cap on the size could explain a short page, because the server is known to give more."""
-        known = request.largest_page or min(self._paging.usual_size or 0, _ROUND_PAGE)
-        return len(page.items) < min(known, number_sent(request, self._paging.size) or known)
+    async def _find_page_zero(self, request: PageRequest, page: Page) -> tuple[PageRequest, Page] | None:
+        """Page 0 and its request, if the API has one that is not page 1."""
+        assert self._paging.page
+        if number_sent(request, self._paging.page) != 1:
+            return None
+        zero = with_input(request, self._paging.page, 0)
+        try:
+            found = self._read(zero, await self._send(zero))
+        except CallError as error:
+            if error.http_status is None or error.code == "RATE_LIMITED":
+                raise
+            return None
+        is_other = found is not None and found.items and fingerprint(found.items) != fingerprint(page.items)
+        return (zero, found) if found and is_other else None
+
+
+def _stop(request: PageRequest, gap: str, *, is_end: bool) -> Page:
+    """No further page: the end of the list, or else a gap for this reason."""
+    gap = request.gap if is_end else gap
+    return Page([], next_page=NextPage(has_more=bool(gap), gap=gap))
+
+
+def _moves_on(request: PageRequest, page: Page) -> bool:
+    following = page.next_page.request
+    return following is None or (following.values, following.url) != (request.values, request.url)

@@ -17,7 +17,6 @@ from toolcut.runtime.paging.page import Page
 from toolcut.runtime.records import NextPage, PageRequest
 
 _UNPAGED = Paging()
-_STUCK = "More items exist, but the API's way to them cannot be followed. Narrow the request instead."
 
 Located = tuple[FieldPath, list[Any]]
 """A list, and where its reply has it."""
@@ -26,7 +25,9 @@ Located = tuple[FieldPath, list[Any]]
 class PageReader:
     """The reader of one tool's replies. `paging` is None for a tool that is not planned to list, such as a write."""
 
-    def __init__(self, operation: Operation, paging: Paging | None) -> None:
+    def __init__(self, operation: Operation, paging: Paging | None, *, claims_nothing: bool) -> None:
+        """`claims_nothing` is for `paging: false`, under which the reply's own fields are left to speak."""
+        self._claims_nothing = claims_nothing
         self._has_schema = operation.output.schema is not None
         self._is_described = bool(operation.output.schema)
         self._lists = paging is not None
@@ -42,6 +43,8 @@ class PageReader:
         if path[-1:] == ("nodes",):
             others = without(others, (*path[:-1], "edges"))
 
+        if self._claims_nothing:
+            return Page(items, path, others, NextPage(has_more=None), payload.warnings)
         paging, hints = self._read_hints(request, payload, located, others)
         if payload.reply.cut_short:
             next_page = NextPage(has_more=True)
@@ -49,14 +52,10 @@ class PageReader:
             finder = NextPageFinder(paging, request, items, hints)
             next_page = finder.find(own_url if self._lists else None, is_bare=not path)
 
-        warnings = payload.warnings
-        if next_page.has_more and not next_page.request:
-            if self._lists and (paging.advances or hints.next_url):
-                warnings += (_STUCK,)
-        elif next_page.has_more is not None and _is_understood(paging, request, hints):
+        if next_page.has_more is not None and not next_page.gap and _is_understood(paging, request, hints):
             for used in hints.used:
                 others = without(others, used)
-        return Page(_nodes_of(items) if path[-1:] == ("edges",) else items, path, others, next_page, warnings)
+        return Page(_nodes_of(items) if path[-1:] == ("edges",) else items, path, others, next_page, payload.warnings)
 
     def locate(self, data: Any) -> Located | None:
         """The list in a reply's data: where the plan expects it, or else wherever it seems to be."""

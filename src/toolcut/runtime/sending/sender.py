@@ -15,6 +15,7 @@ from toolcut.runtime.call import Call
 from toolcut.runtime.sending.outcome import check_outcome
 from toolcut.runtime.sending.throttle import Throttle, rate_limited
 from toolcut.runtime.sending.transports import Transports
+from toolcut.wire.content import with_utf8_text
 from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import codec_for
 from toolcut.wire.redirects import send_following
@@ -33,6 +34,8 @@ class Sender:
         self._transports = transports
         self._clock = clock
         self._throttle = Throttle(settings.limits, clock)
+        self.last_write_at = 0.0
+        """A list that was read before this may have changed."""
 
     async def send(self, call: Call, request: Request) -> Payload:
         """Send a request of the call's own operation."""
@@ -42,8 +45,12 @@ class Sender:
         if call.writes and header and call.write_key:
             request = with_headers(request, {header: str(UUID(digest(call.write_key)[:32], version=4))})
             has_key = True
-        payload = await self._retry(call, request, is_write=call.writes, has_key=has_key)
-        return check_outcome(call, operation, payload)
+        try:
+            payload = await self._retry(call, request, is_write=call.writes, has_key=has_key)
+        finally:
+            if call.writes:
+                self.last_write_at = self._clock.time()
+        return check_outcome(call, operation, payload, self._settings.results.failure)
 
     async def get(self, call: Call, url: str) -> Payload:
         """Read a URL that a reply gave, such as a job's. That changes nothing, whatever the tool's level."""
@@ -84,7 +91,7 @@ class Sender:
                 authorize = await credentials.authorizer(operation, self._transports.given)
                 redactor = credentials.redactor
                 reply = await send_following(transport, operation, request, authorize, call.deadline, redactor.text)
-            return codec_for(operation.protocol).decode(operation, redactor.reply(reply))
+            return codec_for(operation.protocol).decode(operation, redactor.reply(with_utf8_text(reply)))
         except TimeoutError:
             message = f"No whole reply within {self._settings.limits.deadline:g} seconds."
             raise CallError("TIMEOUT", message, retryable=True, maybe_processed=authorize is not None) from None

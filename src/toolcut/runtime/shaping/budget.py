@@ -8,11 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.jsontext import encode
-from toolcut.common.marks import cut_mark, cut_text
+from toolcut.common.marks import CUT_KEY, cut_mark, cut_text
 from toolcut.conventions.fields import is_own_id
 from toolcut.model.result import Result
 
-CUT_KEY = "…"
 _MARK_BYTES = 40
 _DEEPEST = 30
 _LEAST_SHARE = 64

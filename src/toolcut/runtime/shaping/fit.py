@@ -12,9 +12,10 @@ from toolcut.runtime.call import Call
 from toolcut.runtime.handles import HandleStore
 from toolcut.runtime.jobs.detect import announces_jobs
 from toolcut.runtime.jobs.tracker import JobReport
-from toolcut.runtime.paging.page import Page, item_limit
+from toolcut.runtime.paging.page import Page, describe_gap, item_limit
 from toolcut.runtime.records import Cursor, StoredReply
 from toolcut.runtime.shaping.budget import enforce_budget, json_size, result_size
+from toolcut.runtime.shaping.failure_signs import warn_of_hidden
 from toolcut.runtime.shaping.fit_list import fit_list
 from toolcut.runtime.shaping.fit_value import fit_file, fit_text, fit_value
 from toolcut.runtime.shaping.frame import Frame
@@ -70,6 +71,15 @@ class Fitter:
     ) -> Result:
         if call.writes:
             budget -= _REPEAT_STATUS_BYTES
+        result = await self._fit_content(call, projection, cursor, budget, acknowledges)
+        if projection.failures and (warning := warn_of_hidden(projection.failures, result.data)):
+            warned = replace(projection, warnings=(warning, *projection.warnings))
+            result = await self._fit_content(call, warned, cursor, budget, acknowledges)
+        return result
+
+    async def _fit_content(
+        self, call: Call, projection: Projection, cursor: Cursor | None, budget: int, acknowledges: bool
+    ) -> Result:
         content, limit = projection.content, item_limit(call, self._settings)
         shown = _summarize_page(content, cursor, limit) if isinstance(content, Page) else content
         envelope = await self._build_envelope(call, projection, shown, budget)
@@ -81,7 +91,7 @@ class Fitter:
             return await fit_file(frame, content)
         if isinstance(content, str):
             return await fit_text(frame, content)
-        return await fit_value(frame, content)
+        return await fit_value(frame, content, path=projection.path)
 
     def _frame(self, call: Call, envelope: Result, budget: int, **manner: bool) -> Frame:
         settings, related, handles = self._settings, self._related, self._handles
@@ -111,9 +121,18 @@ class Fitter:
         metadata: dict[str, Any] = {}
         if projection.etag:
             metadata["etag"] = projection.etag
-        if projection.warnings:
-            metadata["warnings"] = list(projection.warnings[:_MOST_WARNINGS])
-            Masker().mask(metadata["warnings"])
+        if projection.headers:
+            metadata["headers"] = projection.headers
+        if call.approved_by:
+            metadata["approved_by"] = call.approved_by
+        if call.writes and call.ignored_nulls:
+            metadata["ignored_nulls"] = list(call.ignored_nulls)
+        warnings = list(projection.warnings[:_MOST_WARNINGS])
+        if isinstance(projection.content, Page) and (gap := projection.content.next_page.gap):
+            warnings.insert(0, describe_gap(gap))
+        if warnings:
+            metadata["warnings"] = warnings
+            Masker().mask(warnings)
         if projection.secrets and (note := await self._keep_secrets(call, projection.secrets)):
             metadata["secret"] = note
         return metadata
@@ -140,7 +159,7 @@ def _summarize_page(page: Page, cursor: Cursor | None, limit: int | None) -> dic
 
 def _place_in_list(call: Call, page: Page, cursor: Cursor | None) -> Cursor:
     if cursor:
-        return replace(cursor, next_page=page.next_page, options=call.options)
+        return replace(cursor, next_page=page.next_page, options=call.options, is_later_page=True)
     # A write's arguments may hold secrets, and its list is never asked for again.
     arguments = call.input_arguments if "cursor" in call.plan.options else {}
     return Cursor(tool=call.tool.name, arguments=arguments, options=call.options, next_page=page.next_page)

@@ -1,10 +1,13 @@
 """Fitting as many items of a list as a result holds, with a cursor to the rest."""
 
+import dataclasses
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
 
 from toolcut.common.jsontext import encode
+from toolcut.common.marks import cut_mark
 from toolcut.common.paths import FieldPath
 from toolcut.model.result import Result
 from toolcut.runtime.handles import Records, new_handle
@@ -12,10 +15,13 @@ from toolcut.runtime.records import Cursor, StoredReply
 from toolcut.runtime.shaping.budget import changed_keys, fitting_items, json_size, result_size, shrink
 from toolcut.runtime.shaping.common_fields import common_fields, first_of_plural_keys
 from toolcut.runtime.shaping.frame import SMALL, Frame
+from toolcut.runtime.shaping.shorten import Shortener
 
 _LEAST_TO_HOIST = 5
 _LEAST_ITEM_BYTES = 2
 _FIRST_TRY = 10
+_FEW_ITEMS = 10
+_MARK_BYTES = 40
 _FASTEST_GROWTH = 16
 _OUR_KEYS = frozenset({"items", "common", "has_more", "next_cursor", "total_count"})
 
@@ -29,14 +35,27 @@ async def fit_list(
     path: FieldPath | None = None,
 ) -> Result:
     """The items from `place.skip` on, with the `others` beside them. `place` names them if they are stored."""
+    if frame.is_replaced_whole:
+        frame = dataclasses.replace(frame, budget=frame.budget - _MARK_BYTES)
     page = _ListResult(frame, items, place)
     most = min(limit or len(items), frame.budget // _LEAST_ITEM_BYTES)
     window = items[place.skip : place.skip + most]
-    may_trim = frame.may_trim
-    trims = may_trim and not _is_small(window, others)
+    trims = frame.may_trim and not _is_small(window, others)
     beside, lost = _fit_beside(frame, window, others, trims)
-    result = _fill(frame, page, _Items(frame, window, trims=trims, hoists=may_trim), beside, lost)
-    return await frame.store(result, page.records(result, others, path))
+    shortener = (
+        frame.new_shortener(path or (), in_list=True) if trims or (frame.may_trim and _may_hoist(window)) else None
+    )
+    result = _fill(frame, page, _Items(frame, window, shortener, trims=trims), beside, lost)
+    if trims and result.omitted and len(window) <= _FEW_ITEMS:
+        # Naming what a few items lost may cost more than it saves.
+        whole = page.build(window, {}, others, [])
+        if result_size(whole) <= result_size(result):
+            result = whole
+    records = page.records(result, others, path)
+    if frame.is_replaced_whole and (left_out := len(items) - len(result.data["items"])):
+        marked = [*result.data["items"], cut_mark(left_out, "items")]
+        result = replace(result, data={**result.data, "items": marked})
+    return await frame.store(result, records)
 
 
 class _ListResult:
@@ -66,7 +85,8 @@ class _ListResult:
         needs_result_id = "next_cursor" in data and not self._takes_cursor and not self._is_reread
         omitted = None
         if lost or needs_result_id:
-            omitted = self._frame.omitted(self._place.result_id if self._is_reread else self._handle, lost)
+            handle = self._place.result_id if self._is_reread else self._handle
+            omitted = self._frame.omitted(handle, lost, [*shown, common, beside])
         return replace(self._frame.envelope, data=data, omitted=omitted)
 
     def records(self, result: Result, others: dict[str, Any], path: FieldPath | None) -> Records:
@@ -74,16 +94,20 @@ class _ListResult:
         end = place.skip + len(result.data["items"])
         is_cut = end < len(self._items)
         if not place.result_id and (result.omitted or is_cut):
-            records[self._handle] = _as_stored(self._items, others, path)
+            records[self._handle] = _as_stored(self._items, others, path, is_part=self._is_part())
         elif result.omitted and not self._is_reread:
             # Only this stretch, so that an index into this result means the same in the stored one.
-            records[self._handle] = _as_stored(self._items[place.skip : end], others, path)
+            records[self._handle] = _as_stored(self._items[place.skip : end], others, path, is_part=True)
         if result.data.get("next_cursor") == self._cursor:
             if is_cut:
                 records[self._cursor] = replace(place, result_id=place.result_id or self._handle, skip=end)
             else:
                 records[self._cursor] = replace(place, result_id=None, skip=0)
         return records
+
+    def _is_part(self) -> bool:
+        """Whether the list has items that are not among these."""
+        return self._place.is_later_page or self._place.next_page.has_more is not False
 
     def _paging_keys(self, count: int) -> dict[str, Any]:
         next_page, keys = self._place.next_page, dict[str, Any]()
@@ -100,36 +124,47 @@ class _ListResult:
 class _Items:
     """The items that a result could show. Each is trimmed on demand, since most of a long list cannot fit."""
 
-    def __init__(self, frame: Frame, window: list[Any], *, trims: bool, hoists: bool) -> None:
+    def __init__(self, frame: Frame, window: list[Any], shortener: Shortener | None, *, trims: bool) -> None:
+        """With no `shortener` the items stay as they are. Without `trims`, what they share is still said once."""
         self.count = len(window)
         self._window = window
+        self._shortener = shortener
         self._trims = trims
-        self._hoists = hoists
-        self._trimmer = frame.new_trimmer(in_list=True)
         self._trimmed: list[Any] = []
-        # What is the same in every item is trimmed once, and what only repeats another key not at all.
-        is_uniform = trims and _may_hoist(window)
-        constant = common_fields(window) if is_uniform else {}
-        self._repeats = first_of_plural_keys(window) if is_uniform and not frame.is_curated else []
-        self._skipped = {*constant, *self._repeats}
+        self._repeats: list[str] = []
         self._shared: dict[str, Any] = {}
-        if constant:
-            self._shared = self._trimmer.trim(window[0], {*(window[0].keys() - constant), *self._repeats})
-        self._lost_by = [len(self._trimmer.omitted)]
+        self._skipped: set[str] = set()
+        # What is the same in every item is trimmed once, and what only repeats another key not at all.
+        if shortener and trims and _may_hoist(window):
+            constant = self._movable(common_fields(window))
+            if not frame.is_curated:
+                self._repeats = self._movable(first_of_plural_keys(window))
+            self._skipped = {*constant, *self._repeats}
+            if constant:
+                self._shared = shortener.shorten(window[0], {*(window[0].keys() - constant), *self._repeats})
+        self._lost_by = [len(shortener.lost) if shortener else 0]
         """How many fields had lost something after each item."""
 
     def take(self, count: int) -> tuple[list[Any], dict[str, Any], list[str]]:
         """The first `count` items, the fields that they all have alike, and the names of those that lost anything."""
+        shortener = self._shortener
+        if shortener is None:
+            return self._window[:count], {}, []
         for item in self._window[len(self._trimmed) : count]:
-            self._trimmed.append(self._trimmer.trim(item, self._skipped) if self._trims else item)
-            self._lost_by.append(len(self._trimmer.omitted))
+            self._trimmed.append(shortener.shorten(item, self._skipped) if self._trims else item)
+            self._lost_by.append(len(shortener.lost))
         items = self._trimmed[:count]
-        lost = [*list(self._trimmer.omitted)[: self._lost_by[count]], *self._repeats]
-        if not self._hoists or not _may_hoist(items) or not any(items):
+        lost = [*list(shortener.lost)[: self._lost_by[count]], *self._repeats]
+        if not _may_hoist(items) or not any(items):
             return [item | self._shared for item in items] if self._shared else items, {}, lost
-        if common := common_fields(items):
+        common = {key: items[0][key] for key in self._movable(common_fields(items))}
+        if common:
             items = [{key: value for key, value in item.items() if key not in common} for item in items]
         return items, self._shared | common, lost
+
+    def _movable(self, keys: Iterable[str]) -> list[str]:
+        shortener = self._shortener
+        return [key for key in keys if shortener and shortener.may_move(self._window[0], key)]
 
 
 def _fill(frame: Frame, page: _ListResult, items: _Items, beside: dict[str, Any], lost_beside: list[str]) -> Result:
@@ -156,8 +191,8 @@ def _fit_beside(
     """What is shown beside the items, and the names of the fields that lost anything. It must not crowd them out."""
     beside, lost = others, list[str]()
     if trims and others:
-        trimmer = frame.new_trimmer(in_list=False)
-        beside, lost = trimmer.trim_beside(others), list(trimmer.omitted)
+        shortener = frame.new_shortener((), in_list=False)
+        beside, lost = shortener.shorten_beside(others), list(shortener.lost)
     if beside and json_size(beside) > frame.budget // 3 and json_size([window, beside]) > frame.budget - 200:
         cut = shrink(beside, frame.budget // 4)
         cut = cut if isinstance(cut, dict) else {}
@@ -176,6 +211,6 @@ def _may_hoist(items: list[Any]) -> bool:
     return len(items) >= _LEAST_TO_HOIST and set(map(type, items)) == {dict}
 
 
-def _as_stored(items: list[Any], others: dict[str, Any], path: FieldPath | None) -> StoredReply:
+def _as_stored(items: list[Any], others: dict[str, Any], path: FieldPath | None, *, is_part: bool) -> StoredReply:
     beside = {"api_items" if key == "items" else key: value for key, value in others.items()}
-    return StoredReply(encode({"items": items, **beside}), items=path)
+    return StoredReply(encode({"items": items, **beside}), items=path, is_part=is_part)

@@ -4,23 +4,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import encode
+from toolcut.common.paths import FieldPath
 from toolcut.model.result import RESULT_URI, Attachment, Result
 from toolcut.runtime.handles import Records, new_handle
 from toolcut.runtime.records import TEXT, Cursor, StoredReply
 from toolcut.runtime.shaping.acknowledge import acknowledge
 from toolcut.runtime.shaping.budget import fitting_text, json_size, result_size
 from toolcut.runtime.shaping.frame import SMALL, Frame
+from toolcut.runtime.shaping.round_trip import open_round_trip
 
 
-async def fit_value(frame: Frame, value: Any, handle: str | None = None) -> Result:
-    """An object or a scalar: trimmed where that saves something, and cut where it must be."""
+async def fit_value(frame: Frame, value: Any, handle: str | None = None, path: FieldPath = ()) -> Result:
+    """An object or a scalar from `path` of its reply: trimmed where that saves something, and cut where it must be."""
     content = encode(value)
     data, names = value, list[str]()
     if len(content) > SMALL and isinstance(value, dict) and not frame.is_curated and frame.may_trim:
-        trimmed, lost = _trim(frame, value)
-        note = {"omitted": frame.omitted(new_handle(StoredReply), lost)}
+        trimmed, lost = _trim(frame, value, path)
+        note = {"omitted": frame.omitted(new_handle(StoredReply), lost, [trimmed])}
         if json_size(trimmed) + json_size(note) < len(content):
             data, names = trimmed, lost
     if not names and len(content) + result_size(frame.envelope) <= frame.budget:
@@ -32,7 +33,7 @@ async def fit_value(frame: Frame, value: Any, handle: str | None = None) -> Resu
         records[handle] = StoredReply(content)
 
     def build(data: Any, names: list[str]) -> Result:
-        return replace(frame.envelope, data=data, omitted=frame.omitted(handle, names))
+        return replace(frame.envelope, data=data, omitted=frame.omitted(handle, names, [data]))
 
     return await frame.store(frame.squeeze(data, names, build), records)
 
@@ -72,15 +73,13 @@ async def fit_file(frame: Frame, file: Attachment, handle: str | None = None) ->
     return replace(frame.envelope, data=data, attachments=(Attachment(media_type, file.content, data.get("uri", "")),))
 
 
-def _trim(frame: Frame, entity: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def _trim(frame: Frame, entity: dict[str, Any], path: FieldPath) -> tuple[dict[str, Any], list[str]]:
     """The trimmed entity, and the names of the fields that lost anything."""
-    trimmer = frame.new_trimmer(in_list=False)
-    trimmed = trimmer.trim(entity)
+    shortener = frame.new_shortener(path, in_list=False)
+    trimmed = shortener.shorten(entity)
     if not frame.acknowledges:
-        return trimmed, list(trimmer.omitted)
-    body = frame.call.values.get("body")
-    sent = set(frame.call.arguments)
-    if isinstance(body, dict):
-        sent.update(map(snake_case, body))
-    short, lost = acknowledge(trimmed, sent)
-    return short, list(dict.fromkeys([*trimmer.omitted, *lost]))
+        return trimmed, list(shortener.lost)
+    short, lost = acknowledge(trimmed, frame.call.values.get("body"), frame.call.arguments)
+    if guard := open_round_trip(frame.call.tool, frame.related, path):
+        short = guard.mark(trimmed, short)
+    return short, list(dict.fromkeys([*shortener.lost, *lost]))

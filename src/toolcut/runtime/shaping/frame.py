@@ -1,12 +1,13 @@
 """The room that one result has, and the ways to make data fit it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 from msgspec.structs import replace
 
+from toolcut.common.paths import FieldPath
 from toolcut.conventions.fields import is_own_id
 from toolcut.model.related import Related
 from toolcut.model.result import Result
@@ -15,6 +16,8 @@ from toolcut.model.tool import RunFunction
 from toolcut.runtime.call import Call
 from toolcut.runtime.handles import HandleStore, Records
 from toolcut.runtime.shaping.budget import changed_keys, few_names, group_names, json_size, result_size, shrink
+from toolcut.runtime.shaping.round_trip import open_round_trip
+from toolcut.runtime.shaping.shorten import Shortener
 from toolcut.runtime.shaping.trim import Trimmer
 
 SMALL = 512
@@ -52,12 +55,19 @@ class Frame:
         return not self.related.is_written_back(call.tool)
 
     @property
+    def is_replaced_whole(self) -> bool:
+        """Whether this is a list that the API gives all at once, and that a PUT could replace with a part of it."""
+        paging = self.call.plan.paging
+        return not (paging and paging.advances) and self.related.is_written_back(self.call.tool)
+
+    @property
     def is_curated(self) -> bool:
         """Whether the tool's author has chosen what it gives, which trimming then respects."""
         tool = self.call.tool
         return bool(self.call.plan.fields or tool.settings.result or isinstance(tool.action, RunFunction))
 
-    def new_trimmer(self, *, in_list: bool) -> Trimmer:
+    def new_shortener(self, path: FieldPath, *, in_list: bool) -> Shortener:
+        """For the entities that the reply had at `path`."""
         tool = self.call.tool
         servers = [each.operation.server for each in (tool, *tool.members.values()) if each.operation]
         roots = [f"{url.rstrip('/')}/" for url in (self.settings.base_url, *servers) if url]
@@ -65,23 +75,29 @@ class Frame:
         first_segments = ("".join(route.split("/")[1:2]) for route in tool.operations)
         roots += [f"/{segment}/" for segment in first_segments if segment]
         takes = cache(partial(self.related.takes, tool))
-        return Trimmer(tuple(roots), takes, in_list=in_list, is_curated=self.is_curated)
+        trimmer = Trimmer(tuple(roots), takes, in_list=in_list, is_curated=self.is_curated)
+        return Shortener(trimmer, open_round_trip(tool, self.related, path), in_list=in_list)
 
-    def omitted(self, handle: str | None, names: list[str]) -> dict[str, Any]:
-        """A result's `omitted`: the handle of the whole reply, and the fields that lost anything."""
+    def omitted(self, handle: str | None, names: list[str], shown: Iterable[Any] = ()) -> dict[str, Any]:
+        """A result's `omitted`. Of the fields that lost anything, those that `shown` still has are `shortened`."""
         if not names:
             return {"result_id": handle}
-        return {"result_id": handle, "fields": few_names(group_names(names), self.budget)}
+        omitted = {"result_id": handle, "fields": few_names(group_names(names), self.budget)}
+        present = set[str]().union(*(each for each in shown if type(each) is dict))
+        if shortened := few_names([name for name in names if name in present], self.budget // 2):
+            omitted["shortened"] = shortened
+        return omitted
 
     def squeeze(self, value: Any, names: list[str], build: Build) -> Result:
         """The result of `value`, with its largest parts cut if that is what it takes."""
         result = build(value, names)
         room = json_size(value) - (result_size(result) - self.budget)
         ids = _short_ids(value) if self.budget < _TIGHT_BUDGET else {}
+        guard = open_round_trip(self.call.tool, self.related, ()) if ids else None
         while (excess := result_size(result) - self.budget) > 0:
             part = shrink(value, room)
             if ids and not (isinstance(part, dict) and ids.items() <= part.items()):
-                only_ids = build(ids, ["*"])
+                only_ids = build(guard.mark(value, ids) if guard else ids, ["*"])
                 if result_size(only_ids) <= self.budget:
                     return only_ids
                 ids = {}

@@ -17,6 +17,7 @@ from toolcut.conventions.fields import (
     role_of,
 )
 from toolcut.conventions.ids import OWN_IDS, SECOND_IDS
+from toolcut.conventions.outcomes import may_tell_failure
 
 MOST_KEYS = 300
 """An object with more keys is a map, which has no layout."""
@@ -34,6 +35,8 @@ class Layout(NamedTuple):
     """Groups of keys. The first one of each group that has a value names the entity."""
     essentials: tuple[str, ...]
     states: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    """The keys that could say that it failed."""
     page: str | None
     """The key of its link for a person."""
     plain_keys: int
@@ -54,6 +57,7 @@ def layout_of(keys: tuple[str, ...], holder: str = "") -> Layout:
         labels=_label_groups(by_name),
         essentials=tuple(key for name, key in by_name.items() if name in QUANTITIES or role_of(key) == Role.DOWNLOAD),
         states=tuple(key for name, key in by_name.items() if name in STATES),
+        outcomes=tuple(filter(may_tell_failure, keys)),
         page=next((key for key in keys if role_of(key) == Role.PAGE), None),
         plain_keys=len(plain),
     )

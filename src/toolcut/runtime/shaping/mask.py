@@ -13,7 +13,9 @@ from toolcut.common.casing import snake_case
 from toolcut.common.marks import MASK
 from toolcut.common.paths import FieldPath
 from toolcut.conventions import vendors
+from toolcut.conventions.secret_forms import find_secrets, may_hold_secret
 from toolcut.conventions.secrets import (
+    CAPTION_HOLDERS,
     LIVE_CREDENTIAL,
     NEVER_ISSUED,
     NUMERIC_SECRETS,
@@ -21,6 +23,7 @@ from toolcut.conventions.secrets import (
     PLAIN_SUSPECTS,
     PRIVATE_KEY_MARK,
     SECRET_SIGNS,
+    WORDS_FOR_PASSWORD,
     Sensitivity,
     is_card_number,
     names_secret,
@@ -32,6 +35,9 @@ _OPAQUE = re.compile(r"[\w.+/=~|-]+")
 _COMPLAINT = re.compile(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
 _SIGN = re.compile("|".join(SECRET_SIGNS))
 _SMALLEST_CARD_NUMBER = 10**12
+_FOLDER = re.compile(r"/|[A-Z]:\\")
+_CAPTION = re.compile(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
+_SHORTEST_TEXT = 9
 _SHORTEST_CREDENTIAL = 16
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
@@ -66,9 +72,36 @@ class Masker:
                     for key in holder.keys() & suspects:
                         self._mask_field(holder, key, sensitivity_of(key), places)
             lists = [each for each in level if type(each) is list]
-            children = chain.from_iterable(chain(map(dict.values, holders), lists))
+            children = list(chain.from_iterable(chain(map(dict.values, holders), lists)))
+            texts = {child for child in children if type(child) is str and len(child) >= _SHORTEST_TEXT}
+            if may_hold_secret("\n".join(texts)):
+                self._mask_texts(texts, holders, lists, places)
             level = [child for child in children if type(child) in _CONTAINERS and child]
         self.found.sort(key=itemgetter(0))
+
+    def mask_text(self, text: str, place: str = "text") -> str:
+        """`text` with a mark in place of each secret that its form gives away."""
+        if not may_hold_secret(text):
+            return text
+        parts, done = [], 0
+        for start, end in find_secrets(text):
+            if start >= done:
+                parts += [text[done:start], MASK]
+                if self._collects:
+                    self.found.append((place, text[start:end]))
+            done = max(done, end)
+        return "".join([*parts, text[done:]])
+
+    def _mask_texts(self, texts: set[str], holders: list[Any], lists: list[Any], places: "_Places") -> None:
+        suspects = {text for text in texts if may_hold_secret(text) and find_secrets(text)}
+        if not suspects:
+            return
+        for holder in holders:
+            for key, value in holder.items():
+                if type(value) is str and value in suspects and not self._is_named(holder, key, places):
+                    holder[key] = self.mask_text(value, ".".join((*places.of(holder), key)))
+        for items in lists:
+            items[:] = [self.mask_text(item) if type(item) is str and item in suspects else item for item in items]
 
     def _mask_field(self, holder: dict[str, Any], key: str, kind: Sensitivity | None, places: "_Places") -> None:
         value = holder[key]
@@ -80,7 +113,7 @@ class Masker:
         if not value or value == MASK:
             return
         is_secret = _is_card(holder, key, places) if kind is Sensitivity.CARD else self._is_secret(holder, key, kind)
-        if is_secret and not self._is_named(holder, key, places):
+        if is_secret and not _is_caption(holder, key, places) and not self._is_named(holder, key, places):
             holder[key] = MASK
             if self._collects:
                 self.found.append((".".join((*places.of(holder), key)), value))
@@ -100,7 +133,7 @@ class Masker:
         if PRIVATE_KEY_MARK in value:
             return True
         if kind is Sensitivity.SECRET or (name == "value" and _is_labelled_secret(holder)):
-            is_folder = name == "pwd" and value.startswith("/")
+            is_folder = name == "pwd" and _FOLDER.match(value)
             return not is_folder and not self._is_complaint(value)
         return self._looks_issued(value) and not NEVER_ISSUED.fullmatch(name)
 
@@ -153,6 +186,16 @@ def _is_card(holder: dict[str, Any], key: str, places: _Places) -> bool:
     if not is_card_number(str(value)):
         return False
     return snake_case(key) != "number" or "card" in str(places.of(holder)).lower()
+
+
+def _is_caption(holder: dict[str, Any], key: str, places: _Places) -> bool:
+    """Whether the value is words for a person, such as the translation of "Password"."""
+    value = holder[key]
+    if type(value) is not str or len(value) > 200 or not _CAPTION.fullmatch(value):
+        return False
+    around = " ".join([*places.of(holder), *(name for name in holder if name.startswith(("lang", "locale")))])
+    is_translated_key = key == "value" and value.lower() in WORDS_FOR_PASSWORD and "." in str(holder.get("key"))
+    return is_translated_key or bool(CAPTION_HOLDERS.search(around.lower()))
 
 
 def _is_labelled_secret(holder: dict[str, Any]) -> bool:

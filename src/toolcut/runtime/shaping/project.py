@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath, Terms
 from toolcut.conventions.secrets import issues_credentials
 from toolcut.model.message import Payload
@@ -17,9 +18,14 @@ from toolcut.model.result import Attachment
 from toolcut.model.units import change_at, shown
 from toolcut.runtime.call import Call
 from toolcut.runtime.paging.page import Page
+from toolcut.runtime.records import NextPage
+from toolcut.runtime.shaping.declared import declared_entity
+from toolcut.runtime.shaping.failure_signs import FailureSign, find_failure_signs
 from toolcut.runtime.shaping.fields import FieldFilter
+from toolcut.runtime.shaping.headers import pick_headers
 from toolcut.runtime.shaping.mask import Masker
-from toolcut.runtime.shaping.respell import respell
+from toolcut.runtime.shaping.respell import list_respelled_keys, respell
+from toolcut.runtime.shaping.round_trip import open_round_trip
 
 
 class Projection(Struct, frozen=True):
@@ -31,6 +37,12 @@ class Projection(Struct, frozen=True):
     secrets: list[tuple[str, Any]] = []
     """What was masked in the reply to a write, by dotted path. The API may never show it again."""
     etag: str | None = None
+    headers: dict[str, str] = {}
+    """The reply's headers that its description declares, and that say something of the data."""
+    failures: tuple[FailureSign, ...] = ()
+    """The signs of a failure that the result has to give, even if `content` does not show them."""
+    path: FieldPath = ()
+    """Where the reply had a `content` that is no Page."""
 
 
 class Projector:
@@ -47,12 +59,26 @@ class Projector:
 
     def project(self, payload: Payload, page: Page | None = None) -> Projection:
         """A reply of the API. `page` is what the page stage made of it, if that found a list."""
+        call = self._call
         projection = self.project_page(page) if page else self._project_payload(payload)
+        if call.writes and payload.kind == "json":
+            projection = replace(projection, failures=self._find_failures(payload.data))
+        if call.tool.operation and not self._filter and (headers := pick_headers(call, payload)):
+            self._masker.mask(headers)
+            if payload.data:
+                projection = replace(projection, headers=headers)
+            elif page is None:
+                projection = replace(projection, content=headers, secrets=self._masker.found)
         etag = payload.reply.headers.get("etag")
         # A later write may have to name this version.
-        if etag and self._related.takes(self._call.tool, "if_match"):
+        if etag and self._related.takes(call.tool, "if_match"):
             return replace(projection, etag=etag)
         return projection
+
+    def _find_failures(self, data: Any) -> tuple[FailureSign, ...]:
+        signs = find_failure_signs(data)
+        Masker().mask([sign.fields for sign in signs])
+        return signs
 
     def project_page(self, page: Page) -> Projection:
         expression = self._filter and self._filter.list_expression(page.path)
@@ -63,11 +89,15 @@ class Projector:
             items = self._project_entities(page.items, page.path)
         # `fields` speaks of the items, so it lets nothing beside them through.
         others = self._project_entities([page.others], ())[0] if page.others and not self._filter else {}
-        return Projection(replace(page, items=items, others=others), page.warnings, self._masker.found)
+        projected = replace(page, items=items, others=others)
+        failures = self._find_failures(page.others) if self._filter else ()
+        return Projection(projected, page.warnings, self._masker.found, failures=failures)
 
-    def project_data(self, data: Any) -> Projection:
+    def project_data(self, data: Any, warnings: tuple[Any, ...] = ()) -> Projection:
         """Data that has no further pages, such as a composite tool's."""
-        return self.project_page(Page(data)) if isinstance(data, list) else self._project_value(data, ())
+        if isinstance(data, list):
+            return self.project_page(Page(data, next_page=NextPage(None if warnings else False), warnings=warnings))
+        return self._project_value(data, warnings)
 
     def takes_as_one_thing(self, data: Any, page: Page) -> bool:
         """Whether `fields`, or a PUT, takes the reply as one thing although it has the shape of a list."""
@@ -79,16 +109,13 @@ class Projector:
         return self._related.is_written_back(self._call.tool) and not (paging and paging.advances)
 
     def _project_payload(self, payload: Payload) -> Projection:
-        location = payload.reply.headers.get("location")
-        if self._call.writes and location and not payload.data and not self._filter:
-            return self._project_value({"location": location}, payload.warnings)  # It holds the new id.
         if payload.kind in ("json", "empty"):
             return self._project_value(payload.data, payload.warnings)
         if self._filter:
             return self._project_value({}, ("The reply is not JSON, so none of this tool's fields could be read.",))
         if payload.kind == "binary":
             return Projection(Attachment(payload.reply.media_type, payload.data), payload.warnings)
-        return Projection(payload.data, payload.warnings)
+        return Projection(self._masker.mask_text(payload.data), payload.warnings, self._masker.found)
 
     def _project_value(self, data: Any, warnings: tuple[Any, ...]) -> Projection:
         if data is None:
@@ -98,13 +125,32 @@ class Projector:
             value = self._project_entities([data], ())[0]
         else:
             value = self._project_entities([data[wrapper]], (wrapper,))[0]
-        return Projection(Page(value) if isinstance(value, list) else value, warnings, self._masker.found)
+        content = Page(value) if isinstance(value, list) else value
+        return Projection(content, warnings, self._masker.found, path=() if wrapper is None else (wrapper,))
 
     def _project_entities(self, entities: list[Any], path: FieldPath) -> list[Any]:
         entities = self._mask_and_convert(entities, path)
         if self._filter:
-            entities = list(map(self._filter.select, entities))
-        return respell(entities, path, self._call.tool, self._terms)
+            selected = list(map(self._filter.select, entities))
+            guard = open_round_trip(self._call.tool, self._related, path)
+            entities = list(map(guard.mark, entities, selected)) if guard else selected
+        return self._respell(entities, path)
+
+    def _respell(self, entities: list[Any], path: FieldPath) -> list[Any]:
+        keys = list_respelled_keys(entities, self._terms)
+        if not keys:
+            return entities
+        tool, chosen = self._call.tool, self._call.plan.fields
+        if chosen:
+            fields = {key for key in keys if key not in chosen.renamed and not chosen.expression}
+        else:
+            declared, terms = declared_entity(tool, path), self._terms
+            fields = {key for key in keys if key in declared or key in terms or snake_case(key) in terms}
+        if fields and (write_back := self._related.write_back(tool)):
+            # The declared keys count too, since an entity may lack a field such as `metadata` that a write takes.
+            known = {*declared_entity(tool, path).keys(), *keys, *next(filter(_is_object, entities))}
+            fields.difference_update(write_back.list_unrestored_keys(sorted(known)))
+        return respell(entities, fields, self._terms) if fields else entities
 
     def _mask_and_convert(self, entities: list[Any], place: FieldPath) -> list[Any]:
         self._masker.mask(entities)
@@ -113,3 +159,7 @@ class Projector:
             inside = path[len(place) :] if path[: len(place)] == place and path != place else path
             entities = change_at(entities, inside, partial(shown, unit), self._terms)
         return entities
+
+
+def _is_object(value: Any) -> bool:
+    return type(value) is dict

@@ -1,6 +1,10 @@
 """Reading a stored reply, or the part of it that an expression selects."""
 
+import dataclasses
+import re
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.paths import Terms
@@ -12,6 +16,7 @@ from toolcut.runtime.shaping.fit_value import fit_file, fit_text, fit_value
 from toolcut.runtime.shaping.frame import Frame
 
 _MOST_KEYS_TOLD = 40
+_ONE_ITEM = re.compile(r"\s*(data\.)?(items)?\[\d+\]")
 
 
 def read_stored_page(stored: StoredReply, next_page: NextPage) -> Page:
@@ -26,6 +31,9 @@ async def fit_stored(frame: Frame, stored: StoredReply, place: Cursor) -> Result
         return await fit_file(frame, Attachment(stored.media_type, stored.content), place.result_id)
     value: Any = stored.content.decode() if stored.media_type == TEXT else jsontext.decode(stored.content)
     others: dict[str, Any] = {}
+    if stored.is_part and not _ONE_ITEM.match(place.select or ""):
+        warning = f"This covers only the {len(value['items']):,} stored items, and not the whole list."
+        frame = dataclasses.replace(frame, envelope=replace(frame.envelope, metadata={"warnings": [warning]}))
     if place.select:
         value = _select(value, stored, place.select, frame.settings.terms)
     elif stored.items is not None:
@@ -33,7 +41,12 @@ async def fit_stored(frame: Frame, stored: StoredReply, place: Cursor) -> Result
     if isinstance(value, str):
         return await fit_text(frame, value, place.result_id, place.skip, place.select)
     if isinstance(value, list):
-        counted = Cursor(place.result_id, place.skip, place.select, next_page=NextPage(total=len(value)))
+        counted = Cursor(
+            place.result_id,
+            place.skip,
+            place.select,
+            next_page=NextPage(None) if stored.is_part else NextPage(total=len(value)),
+        )
         return await fit_list(frame, value, {} if place.skip else others, counted, None)
     return await fit_value(frame, value, place.result_id)
 

@@ -6,6 +6,7 @@ from typing import Any
 from toolcut.common.casing import snake_case
 from toolcut.common.marks import cut_mark, cut_text
 from toolcut.conventions.fields import Role, role_of
+from toolcut.conventions.outcomes import is_failure_sign
 from toolcut.runtime.shaping.budget import json_size
 from toolcut.runtime.shaping.clutter import ClutterJudge
 from toolcut.runtime.shaping.layout import MOST_KEYS, Layout, layout_of
@@ -73,6 +74,10 @@ class Trimmer:
         self._own_page = entity[layout.page] if layout.page else None
         # An object with no identity of its own only wraps what it holds, which must not be reduced to a label.
         return self._trim_fields(entity, "", bool(layout.has_id or layout.labels), 0, layout, skipped)
+
+    def cut_texts(self, entity: dict[str, Any]) -> dict[str, Any]:
+        """An entity with every key and value, apart from the marked end of long text in a list."""
+        return {key: self._shorten(value, key) if type(value) is str else value for key, value in entity.items()}
 
     def trim_beside(self, others: dict[str, Any]) -> dict[str, Any]:
         """What stands beside a list, and so is not what the reply is about."""
@@ -176,13 +181,20 @@ class Trimmer:
         for key in (*layout.essentials, *states):
             if entity[key] not in (None, "") and type(entity[key]) is not list:
                 kept[key] = entity[key]
+        for key in layout.outcomes:
+            if is_failure_sign(key, entity[key]):
+                kept[key] = entity[key]
         return kept
 
     def _without_large_parts(self, value: dict[str, Any], layout: Layout, field: str) -> dict[str, Any]:
         """A large value that says in words what it is can do without its large parts."""
         if not any(type(value.get(key)) is str for group in layout.labels for key in group):
             return value
-        kept = {key: part for key, part in value.items() if type(part) not in _CONTAINERS or json_size(part) <= _LIGHT}
+        kept = {
+            key: part
+            for key, part in value.items()
+            if type(part) not in _CONTAINERS or json_size(part) <= _LIGHT or is_failure_sign(key, part)
+        }
         if len(kept) < len(value):
             self.omitted[field] = None
         return kept

@@ -130,7 +130,11 @@ class Claims:
             channel="confirm_call" if is_confirmed_by_model else "",
             claimed_until=self._claim_end(),
         )
-        return await self._send(call, claimed) if claimed else None
+        if claimed is None:
+            return None
+        if claimed.approved_at:
+            call = replace(call, approved_by=claimed.approved_by or "a person")
+        return await self._send(call, claimed)
 
     async def _send(self, call: Call, entry: Entry) -> Result:
         renewing = asyncio.create_task(self._keep_renewing(entry))

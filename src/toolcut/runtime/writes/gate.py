@@ -5,6 +5,9 @@ import inspect
 import logging
 import traceback
 
+from msgspec.structs import replace
+
+from toolcut.common import jsontext
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Limits
 from toolcut.model.staged import Approve, Staged
@@ -13,9 +16,9 @@ from toolcut.runtime.call import Call
 from toolcut.runtime.writes.claims import Claims, InFlight
 from toolcut.runtime.writes.outcome import Writer
 from toolcut.runtime.writes.prompt import build_prompt
-from toolcut.runtime.writes.staging import new_entry, pending_result, tool_digest
+from toolcut.runtime.writes.staging import new_entry, pending_result, restore, tool_digest
 from toolcut.store import Store
-from toolcut.store.entry import DROPPED, WAITING, Entry
+from toolcut.store.entry import DROPPED, EARLIER_RELEASE, WAITING, Entry
 
 logger = logging.getLogger("toolcut")
 
@@ -28,6 +31,7 @@ class Gate:
         self._clock = store.clock
         self._limits = limits
         self._in_flight = in_flight
+        self._writer = writer
         self._claims = Claims(store, limits, in_flight, writer)
 
     async def submit(self, call: Call) -> Result:
@@ -51,6 +55,7 @@ class Gate:
     async def confirm(self, call: Call, entry: Entry) -> Result:
         """Run what was staged, if its level and the approvals so far allow."""
         await self._check_current(call, entry)
+        entry = await self._raise_level(call, entry)
         entry = await self._ask(call, entry)
         if entry.state == "pending" and entry.level >= SENSITIVE:
             # Not the store's URL, which may hold a password.
@@ -88,7 +93,7 @@ class Gate:
             found = await ledger.add(mine, despite=unsettled)
             if found.key == mine.key:
                 return found
-            if found.is_overdue(self._clock.time()) or _is_outdated(call, found):
+            if found.is_overdue(self._clock.time()) or self._is_outdated(call, found):
                 await ledger.drop(found.key, "expired")
                 continue
             is_same_call = found.slot == mine.slot
@@ -100,11 +105,38 @@ class Gate:
                 return found
 
     async def _check_current(self, call: Call, entry: Entry) -> None:
-        is_outdated = _is_outdated(call, entry)
+        is_outdated = self._is_outdated(call, entry)
         if is_outdated or entry.is_overdue(self._clock.time()):
             await self._store.ledger.drop(entry.key, "expired")
             message = "The tool changed after this call was staged." if is_outdated else "This call has expired."
             raise CallError("EXPIRED", message)
+
+    async def _raise_level(self, call: Call, entry: Entry) -> Entry:
+        """A call that an earlier release staged is decided at the level that it has today, if that is higher."""
+        if entry.state != "pending" or entry.level >= call.tool.level:
+            return entry
+        level = call.tool.level
+        staged = jsontext.encode(replace(entry.shown, level=level))
+        raised = await self._store.ledger.move(
+            entry.key, ["pending"], "pending", note=f"now level {level}", level=level, staged=staged
+        )
+        return raised or await self._claims.reread(entry)
+
+    def _is_outdated(self, call: Call, entry: Entry) -> bool:
+        """Whether a waiting entry was staged by a tool that has changed since."""
+        if entry.state not in WAITING or entry.tool_digest == tool_digest(call.tool):
+            return False
+        if entry.tool_digest != EARLIER_RELEASE:
+            return True
+        # It still holds if its arguments lead to the same request today.
+        staged = restore(call, entry)
+        try:
+            today = self._writer.rebind(staged)
+        except CallError:
+            return True
+        operations = entry.shown.details.get("operations", list(call.tool.operations))
+        is_same = today.values == staged.values and _route_of(today) == _route_of(staged)
+        return not is_same or operations != list(call.tool.operations)
 
     async def _ask(self, call: Call, entry: Entry) -> Entry:
         """The entry after the host's person has answered. Parallel calls that share it share one answer."""
@@ -150,6 +182,5 @@ async def _get_answer(call: Call, approve: Approve, entry: Entry) -> object:
         raise CallError("INTERNAL_ERROR", "Asking for approval failed, so nothing was sent.") from None
 
 
-def _is_outdated(call: Call, entry: Entry) -> bool:
-    """Whether a waiting entry was staged by a tool that has changed since."""
-    return entry.state in WAITING and entry.tool_digest != tool_digest(call.tool)
+def _route_of(call: Call) -> tuple[str, str] | None:
+    return (call.request.method, call.request.url) if call.request else None

@@ -30,6 +30,10 @@ class Writer(Protocol):
         """Send a claimed write, and fit its result."""
         ...
 
+    def rebind(self, call: Call) -> Call:
+        """`call` as its arguments would be bound now. Raises CallError."""
+        ...
+
     def explain(self, call: Call, error: CallError) -> Result:
         """The result for an error."""
         ...

@@ -11,10 +11,10 @@ from msgspec.structs import asdict, replace
 
 from toolcut.common import jsontext
 from toolcut.model.message import Request
-from toolcut.model.operation import Target, Values
+from toolcut.model.operation import Values
 from toolcut.model.result import Result
 from toolcut.model.staged import timestamp
-from toolcut.model.tool import Argument, Fixed, Tool
+from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.writes.prompt import build_prompt
 from toolcut.runtime.writes.sealing import seal, unseal
@@ -43,8 +43,8 @@ def tool_digest(tool: Tool) -> str:
     return jsontext.digest(
         (_PLAN_VERSION, tool.name, tool.level, tool.operations, tool.operation and tool.operation.server),
         tool.input_schema,
-        {name: _stored_target(each) for name, each in bindings.arguments.items()},
-        [(_stored_target(each), each.context, repr(each.value)) for each in bindings.fixed],
+        {name: each.target for name, each in bindings.arguments.items()},
+        [(each.target, each.context, repr(each.value)) for each in bindings.fixed],
         tool.settings.steps,
         [tool_digest(member) for member in tool.members.values()],
     )
@@ -57,6 +57,7 @@ class _StagedCall(Struct, frozen=True):
     arguments: dict[str, Any]
     values: Values
     request: Request | None
+    ignored_nulls: tuple[str, ...] = ()
 
 
 def new_entry(call: Call, now: float, staged_for: float, unsettled: Entry | None = None) -> Entry:
@@ -65,7 +66,7 @@ def new_entry(call: Call, now: float, staged_for: float, unsettled: Entry | None
     intent = call.caller.context.get("intent")
     # The earlier call's key goes upstream again, so that an API which takes one can still tell the repeat.
     write_key = _open(call, unsettled).write_key if unsettled else key
-    staged_call = _StagedCall(write_key, call.arguments, call.values, call.request)
+    staged_call = _StagedCall(write_key, call.arguments, call.values, call.request, call.ignored_nulls)
     return Entry(
         key=key,
         owner=call.owner,
@@ -107,8 +108,3 @@ def pending_result(entry: Entry, *, ask: bool = True) -> Result:
 
 def _open(call: Call, entry: Entry) -> _StagedCall:
     return msgspec.convert(jsontext.decode(unseal(call, entry.digest, entry.plan or b"")), _StagedCall)
-
-
-def _stored_target(each: Argument | Fixed) -> Target:
-    """Stored digests have an option's name under this key."""
-    return ("options", *each.target) if each.is_option else each.target

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema, get_named_type, is_leaf_type
 from graphql.utilities import get_default_value_ast
 
-from toolcut.common.casing import singular, split_words
+from toolcut.common.casing import singular, snake_case, split_words
 from toolcut.conventions.failures import STACK_TRACE_KEYS
+from toolcut.conventions.outcomes import SUCCESS_FLAGS
 from toolcut.conventions.paging import GRAPHQL_PAGE_SIZES
 from toolcut.sources.graphql import kinds
 from toolcut.sources.graphql.ranking import CONTENT, LABEL, MINOR, OTHER, STATE, by_need
 from toolcut.sources.graphql.selection import Pick, Selection
+from toolcut.sources.graphql.written import WrittenFields
 
 
 class Room(NamedTuple):
@@ -28,6 +31,7 @@ ENTITY, ITEM, PART, REFERENCE = Room(32, 10, 3), Room(18, 6, 2), Room(10, 2, 1),
 
 _MOST_FIELDS = 120
 _MOST_WRAPPERS = 3
+_DEEPEST_WRITTEN = 6
 _MOST_SUBJECTS = 2
 _PLAIN_FIELDS = 3
 _FEW_MEMBERS, _MOST_MEMBERS, _SHARED_INTERFACES = 6, 24, 3
@@ -49,7 +53,25 @@ class Selector:
             selection = self.select(field.type, room, subject)
             if selection.size <= _MOST_FIELDS:
                 break
+        self._add_written(selection, name, field.type, _DEEPEST_WRITTEN)
         return self.with_errors(selection, field.type, is_mutation)
+
+    @cached_property
+    def _written(self) -> WrittenFields:
+        return WrittenFields(self.schema)
+
+    def _add_written(self, selection: Selection, name: str, kind: Any, depth: int) -> None:
+        """Complete each selected object with the fields that a mutation would take back from it."""
+        fields, owner = kinds.fields_of(kind), get_named_type(kind)
+        written = self._written.of(name, kind) if depth else set()
+        for key, field in fields.items():
+            if key in written and key not in selection.picks and self._is_free(owner, key, field):
+                is_leaf = is_leaf_type(get_named_type(field.type))
+                if is_leaf or depth > 1:
+                    selection.picks[key] = Pick(field, None if is_leaf else self.select(field.type, REFERENCE))
+        for key, pick in selection.picks.items():
+            if pick.inner is not None and depth:
+                self._add_written(pick.inner, key, pick.field.type, depth - 1)
 
     def with_errors(self, selection: Selection, kind: Any, is_mutation: bool) -> Selection:
         """`selection`, and whatever tells that the operation failed."""
@@ -177,7 +199,10 @@ class Selector:
             selection.fragments[name] = Selection(picks)
 
     def _add_error_fields(self, selection: Selection, kind: Any) -> None:
-        for name in kinds.error_fields(kind):
+        fields = {} if kinds.has_id(kind) else kinds.fields_of(kind)
+        flags = [name for name in fields if snake_case(name) in SUCCESS_FLAGS]
+        messages = [name for name in fields if flags and name == "message"]
+        for name in (*kinds.error_fields(kind), *flags, *messages):
             field = kinds.fields_of(kind)[name]
             if not kinds.needs_arguments(field) and not field.deprecation_reason:
                 is_leaf = is_leaf_type(get_named_type(field.type))

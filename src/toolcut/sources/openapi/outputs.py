@@ -1,10 +1,12 @@
 """What an operation says about its successful reply. A fault here never costs the operation."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from toolcut.common.errors import BrokenOperation
-from toolcut.model.operation import Output
+from toolcut.model.operation import Output, Schema
+from toolcut.schema.resolve import types_of, variants
 from toolcut.sources.openapi.bodies import is_json
 from toolcut.sources.openapi.shapes import mapping
 from toolcut.sources.references import References
@@ -29,7 +31,15 @@ def read_output(status: int, response: dict[str, Any], base: str, references: Re
     named = _followed(next(iter(mapping(media.get("examples")).values()), None), media_base, references)[0]
     example = media["example"] if media.get("example") is not None else named.get("dataValue", named.get("value"))
     links = {name: _followed(link, base, references)[0] for name, link in mapping(response.get("links")).items()}
-    return Output(status, media_type, schema, tuple(mapping(response.get("headers"))), example, links)
+    headers = tuple(mapping(response.get("headers")))
+    media_types = tuple(each.partition(";")[0].strip().lower() for each in content)
+    return Output(
+        status, media_type, schema, headers, example, links, media_types, partial(_top_types, schema, schemas)
+    )
+
+
+def _top_types(schema: Schema | None, schemas: Schemas) -> set[str]:
+    return {kind for form in variants(schema or {}, schemas) for kind in types_of(form)}
 
 
 def _followed(node: Any, base: str, references: References) -> tuple[dict[str, Any], str]:

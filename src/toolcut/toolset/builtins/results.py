@@ -32,7 +32,7 @@ def result_tools(view: View) -> list[Tool]:
         built_in(
             "check_job",
             READ,
-            "Wait briefly for a job. Its status is running, succeeded, failed or cancelled.",
+            "Wait briefly for a job. Its status is running, succeeded, failed, cancelled or unknown.",
             [argument("job_id", _TEXT, "From the result that started it.", required=True)],
             RunBuiltIn(lambda call: _check(view, call, call.arguments["job_id"].strip())),
         ),

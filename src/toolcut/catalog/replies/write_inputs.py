@@ -1,0 +1,89 @@
+"""The objects that a write takes, at any depth of its body."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolcut.common.casing import singular, snake_case, split_words
+from toolcut.common.errors import BrokenOperation
+from toolcut.conventions.ids import IDS
+from toolcut.conventions.verbs import CREATING_VERBS, SAVING_VERBS
+from toolcut.model.operation import Operation, Schema
+from toolcut.schema.resolve import types_of, variants
+
+_DEEPEST = 8
+_MOST_IN_A_WRAPPER = 4
+_SCALARS = ("string", "integer", "number", "boolean")
+
+
+class InputObject(NamedTuple):
+    """One object among a write's inputs. All names are in snake_case."""
+
+    name: str
+    """The key that it stands under, in the singular. Empty for the body itself, or for an item of the body."""
+    keys: frozenset[str]
+    takes_other_keys: bool
+    depth: int
+    is_main: bool
+    """Whether it is the body, or little else stands beside it there."""
+
+    @property
+    def is_free_form(self) -> bool:
+        return self.takes_other_keys and not self.keys
+
+    @property
+    def is_flattened(self) -> bool:
+        """Whether a model gives its keys as separate arguments, and not the object as one value."""
+        return self.depth == 0 and not self.is_free_form
+
+
+def list_input_objects(operation: Operation, seen: set[tuple[str, str]]) -> Iterator[InputObject]:
+    """`seen` holds the definitions that need no second visit, each with the key that it stood under."""
+    try:
+        body = operation.signature.body
+    except BrokenOperation:
+        return
+    if body is None or body.kind in ("text", "binary"):
+        return
+    pending: list[tuple[str, Schema, int, bool]] = [("", body.schema, 0, True)]
+    for name, schema, depth, is_main in pending:
+        if depth and "$ref" in schema:
+            if (name, schema["$ref"]) in seen:
+                continue
+            seen.add((name, schema["$ref"]))
+        for form in variants(schema, operation.definitions):
+            kinds = types_of(form)
+            if "array" in kinds and depth < _DEEPEST:
+                pending.append((name, form.get("items", {}), depth + 1, is_main))
+            elif not kinds or "object" in kinds:
+                keys = frozenset(map(snake_case, form.get("properties", ())))
+                takes_other_keys = form.get("additionalProperties", not keys) is not False
+                yield InputObject(name, keys, takes_other_keys, depth, is_main)
+                is_wrapper = is_main and len(keys) <= _MOST_IN_A_WRAPPER
+                if depth < _DEEPEST:
+                    pending += [(each, child, depth + 1, is_wrapper) for each, child in _children(name, form)]
+
+
+def list_input_names(objects: list[InputObject]) -> frozenset[str]:
+    return frozenset().union(*(each.keys for each in objects))
+
+
+def may_replace(operation: Operation, body_keys: frozenset[str]) -> bool:
+    """Whether a write may erase the fields that it is not given. One that merges or only creates does not."""
+    if operation.method == "PATCH":
+        return False
+    said = set(name_words(operation))
+    only_creates = not CREATING_VERBS.isdisjoint(said) and SAVING_VERBS.isdisjoint(said) and body_keys.isdisjoint(IDS)
+    return operation.method == "PUT" or not only_creates
+
+
+def name_words(operation: Operation) -> list[str]:
+    return [*split_words(f"{operation.id or ''} {operation.route}"), *split_words(operation.summary)[:3]]
+
+
+def _children(name: str, form: Schema) -> Iterator[tuple[str, Schema]]:
+    for key, child in form.get("properties", {}).items():
+        if child.get("type") not in _SCALARS:
+            yield singular(snake_case(key)), child
+    values = form.get("additionalProperties")
+    if values and values is not True:
+        yield name, values

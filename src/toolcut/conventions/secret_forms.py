@@ -1,0 +1,76 @@
+"""Telling a secret by its form, wherever in a text it stands."""
+
+import re
+from collections.abc import Iterator
+
+from toolcut.common.casing import snake_case
+from toolcut.conventions.secrets import names_secret
+
+_TOKEN_PREFIXES = (
+    r"[sr]k[-_](?:live|test|proj|ant)[-_]|sk-(?=[A-Za-z0-9]{20})|whsec_|gh[pousr]_|github_pat_|xox[abeprs]-|xapp-"
+    r"|gl(?:pat|ptt|rt|dt|ft|cbt|oas|soat|imt|agent)-|glsa_|GR1348941|AIza|ya29\.|hv[sbr]\.|SG\.(?=[\w-]{22}\.)"
+    r"|(?:npm|hf|shpat|shpss|dop_v1|lin_api|dckr_pat)_(?=[A-Za-z0-9_-]{24})|pypi-(?=AgE)|ATATT|dapi(?=[a-f0-9]{32})"
+)
+# A run of plain words after such a prefix is a name, as in `npm_package_config_registry_url`.
+_TOKEN = re.compile(
+    rf"(?<![A-Za-z0-9])(?P<secret>(?:{_TOKEN_PREFIXES})(?=[\w.-]{{0,200}}?[A-Z\d])[\w-]{{16,}}(?:\.[\w-]{{8,}})*)"
+)
+_BEARER = re.compile(r"\bBearer (?P<secret>(?=[\w.~+/-]{0,200}?\d)[\w.~+/-]{24,}=*)")
+_IN_URL = re.compile(r"://[^\s/:@\"'<>]{0,200}:(?P<secret>[^\s/\"'<>?#]{1,200})@")
+_PRIVATE_KEY = re.compile(r"PRIVATE KEY-----(?:\s|\\n)+(?P<secret>[\w+/=:,\s\\-]{20,}?)(?:\s|\\n)*(?:-----END|$)")
+_ASSIGNMENT = re.compile(
+    r"(?<![\w.-])(?P<name>[\w.-]{0,60}?(?:pass(?:word|wd|phrase)?|pwd|secret|token|key))"
+    r"(?P<sign>=|\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
+    r"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\"'\\\n]{1,500})|(?P<bare>[^\s;&,\"'\\]{1,500}))",
+    re.IGNORECASE,
+)
+_IN_ELEMENT = re.compile(r"<(?P<name>[\w:-]{3,60})>(?P<secret>[^<>\n]{1,500})</")
+_VARIABLE = re.compile(r"([A-Z\d]+_)+(TOKEN|PASS|PWD|(SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER|APP|LICENSE)_KEY)")
+_CONNECTION_KEYS = ("account_key", "shared_access_key", "pwd")
+_STANDS_FOR_A_SECRET = re.compile(r"[$<{%(\[*=].*|[\w.]+[(\[].*|x+|true|false|none|null|str(ing)?", re.IGNORECASE)
+_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{8,}")
+
+# Text with none of these holds no secret. Each starts with a plain character, which makes it fast to search for.
+_CUES = [
+    re.compile(cue)
+    for cue in (
+        r"=(?<=[dDtTnNyYsSeE\"' ]=)",
+        r":(?<=[dDtTnNyYsSeE\"']:)(?:(?<=[rRwW][dD]:)|(?<=[eE][tTnNyY]:)|(?<=[\"']:)|(?<=ass:)|(?<=ase:))",
+        r"@(?<=[^\s]@)",
+        r"_(?:(?<=gh[pousr]_)|(?<=[sr]k_)|(?<=sec_)|(?<=pat_)|(?<=npm_)|(?<=hf_)|(?<=pss_)|(?<=v1_)|(?<=api_)|(?<=lsa_))",
+        r"-(?:(?<=[sr]k-)|(?<=xox.-)|(?<=xapp-)|(?<=[aptbfdrmn][ts]-)|(?<=pypi-)|(?<=KEY-))",
+    )
+]
+_PLAIN_CUES = ("Bearer ", "AIza", "GR1348941", "ya29.", "hvs.", "hvb.", "hvr.", "SG.", "ATATT", "dapi", "</")
+
+
+def may_hold_secret(text: str) -> bool:
+    """A quick test that spares most text the search."""
+    return any(cue.search(text) for cue in _CUES) or any(cue in text for cue in _PLAIN_CUES)
+
+
+def find_secrets(text: str) -> list[tuple[int, int]]:
+    """Where each secret starts and ends, in order. They may overlap."""
+    spans = [match.span("secret") for form in (_TOKEN, _BEARER, _PRIVATE_KEY) for match in form.finditer(text)]
+    spans += [match.span("secret") for match in _IN_URL.finditer(text) if _is_real(match["secret"])]
+    spans += [m.span("secret") for m in _IN_ELEMENT.finditer(text) if names_secret(m["name"]) and _is_real(m["secret"])]
+    return sorted([*spans, *_find_assignments(text)])
+
+
+def _find_assignments(text: str) -> Iterator[tuple[int, int]]:
+    """`DB_PASSWORD=…` among variables, `Password=…;` in a connection string, `"api_key": "…"` in JSON as text."""
+    for match in _ASSIGNMENT.finditer(text):
+        name, group = match["name"], "quoted" if match["quote"] else "bare"
+        value = match[group]
+        if not (names_secret(name) or _VARIABLE.fullmatch(name) or snake_case(name) in _CONNECTION_KEYS):
+            continue
+        is_folder = name.lower() == "pwd" and value.startswith("/")
+        # In prose and in source code, what follows "password:" or "password = " is seldom one.
+        is_plain_value = match["sign"] == "=" or match["quote"] or _LOOKS_RANDOM.fullmatch(value)
+        is_same_word = snake_case(value.rstrip(")").rpartition(".")[2]) == snake_case(name)
+        if is_plain_value and _is_real(value) and not is_folder and not is_same_word:
+            yield match.span(group)
+
+
+def _is_real(value: str) -> bool:
+    return not _STANDS_FOR_A_SECRET.fullmatch(value)

@@ -1,0 +1,244 @@
+"""Success needs evidence, and a thing that failed is data."""
+
+import json
+
+import pytest
+
+from tests.support.api import reply
+from tests.support.specs import obj, openapi, operation, parameter
+
+THING = obj(id="integer", name="string")
+PAGE = "<!DOCTYPE html><html><body>Please sign in</body></html>"
+FAILURES = [
+    {"ok": False, "error": "It broke."},
+    {"success": False, "message": "It broke.", "data": []},
+    {"success": "false", "msg": "It broke."},
+    {"errcode": 40013, "errmsg": "It broke."},
+    {"status": "error", "message": "It broke.", "request_id": "r1"},
+    {"status": "FAIL", "reason": "It broke.", "data": None},
+    {"code": 50012, "msg": "It broke.", "data": None},
+    {"error": {"code": 7, "message": "It broke."}},
+    {"errors": [{"detail": "It broke."}]},
+]
+DATA = [
+    {"id": 7, "status": "error", "message": "The build broke."},
+    {"build_number": 7, "status": "failed", "error": "The build broke."},
+    {"success": False, "tests_run": 12},
+    {"ok": True, "error": None},
+    {"errcode": 0, "errmsg": "ok"},
+    {"code": 200, "message": "Saved"},
+    {"code": 10001, "message": "success"},
+    {"error": 0.25, "mean": 4},
+]
+
+
+@pytest.fixture
+def connect(load):
+    def connect(path="/things", returns=None, tool=None, **settings):
+        paths = {path: {"get": operation("read", returns=returns), "post": operation("write", returns=returns)}}
+        entries = {
+            "read": {"operation": "read", **(tool or {})},
+            "write": {"operation": "write", "level": 2, **(tool or {})},
+        }
+        return load(openapi(paths), tools=entries, limits={"attempts": 1}, **settings)
+
+    return connect
+
+
+@pytest.mark.parametrize("answer", FAILURES, ids=json.dumps)
+@pytest.mark.parametrize("tool", [{}, {"fields": ["id"]}])
+def test_a_200_that_says_it_failed_is_an_error(api, connect, answer, tool):
+    api.answer(answer)
+    tools = connect(tool=tool)
+    assert tools.call_sync("read").error["message"] == "It broke."
+    error = tools.call_sync("write").error
+    assert error["message"] == "It broke." and "did not take effect" in error["remediation"]
+
+
+@pytest.mark.parametrize("answer", DATA, ids=json.dumps)
+@pytest.mark.parametrize("name", ["read", "write"])
+def test_a_thing_that_failed_is_data(api, connect, answer, name):
+    api.answer(answer)
+    assert connect().call_sync(name).data == answer
+
+
+@pytest.mark.parametrize(
+    ("path", "returns", "answer"),
+    [
+        ("/build/status", None, {"status": "error", "message": "The build broke."}),
+        ("/build", obj(status="string", message="string"), {"status": "error", "message": "The build broke."}),
+        ("/health", None, {"ok": False}),
+        ("/import/errors", None, {"errors": [{"detail": "Line 4."}]}),
+    ],
+)
+def test_an_outcome_that_a_read_asks_for_is_data(api, connect, path, returns, answer):
+    api.answer(answer)
+    assert connect(path, returns).call_sync("read").data == answer
+
+
+@pytest.mark.parametrize(
+    "answer", [{"ok": False, "error": "internal_error"}, {"success": False, "message": "Two failed.", "saved": 3}]
+)
+def test_a_write_that_broke_down_may_have_taken_effect(api, connect, answer):
+    api.answer(answer)
+    assert connect().call_sync("write").error["code"] == "OUTCOME_UNKNOWN"
+
+
+def test_a_setting_states_what_failure_looks_like(api, connect):
+    api.answer({"head": {"rc": "E", "text": "No stock."}}, {"ok": False, "error": "data"})
+    tools = connect(results={"failure": {"when": "head.rc == 'E'", "message": "head.text"}})
+    assert tools.call_sync("read").error["message"] == "No stock."
+    assert tools.call_sync("read").status == connect(tool={"failure": False}).call_sync("read").status == "ok"
+
+
+def test_the_error_of_a_tool_with_fields_shows_no_other_data(api, connect):
+    api.answer({"success": False, "message": "No.", "salary": 90_000})
+    assert "90000" not in connect(tool={"fields": ["id"]}).call_sync("read").text
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        reply(200, body=PAGE, content_type="text/html"),
+        reply(200, body=PAGE),
+        reply(200, body='[{"id": 1, "password": "hunter22"}, {"id'),
+        reply(200, body='{"id": 1, "password": "hunter22", "na', content_type="text/plain"),
+    ],
+)
+def test_a_page_or_broken_json_is_an_error(api, connect, answer):
+    api.answer(answer)
+    tools = connect(returns=THING)
+    read = tools.call_sync("read")
+    assert read.is_error and "hunter22" not in read.text
+    assert tools.call_sync("write").error["code"] == "OUTCOME_UNKNOWN"
+
+
+@pytest.mark.parametrize(("returns", "body"), [(None, PAGE), ({"type": "string"}, '{"half": ')])
+def test_text_that_is_not_declared_as_data_is_text(api, connect, returns, body):
+    api.answer(reply(200, body=body, content_type="text/html"))
+    assert connect(returns=returns).call_sync("read").data == body
+
+
+def test_a_write_may_answer_in_a_word(api, connect):
+    api.answer(reply(201, body="Created", content_type="text/plain"))
+    assert connect(returns=THING).call_sync("write").data == "Created"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "label"),
+    [
+        ("utf-16", ""),
+        ("utf-8-sig", ""),
+        ("cp1252", ""),
+        ("latin-1", "; charset=latin-1"),
+        ("utf-16-le", "; charset=utf-16le"),
+    ],
+)
+def test_text_in_an_ordinary_encoding_is_text_without_the_credential(api, connect, encoding, label):
+    api.answer(
+        reply(200, body="name\ttown\nZoë\tKöln k3y-0123456789\n".encode(encoding), content_type=f"text/csv{label}")
+    )
+    tools = connect(headers={"X-Api-Key": "k3y-0123456789"})
+    assert tools.call_sync("read").data.startswith("name\ttown\nZoë\tKöln [toolcut:")
+
+
+@pytest.mark.parametrize(
+    ("poll", "status"),
+    [
+        ({"status": {"value": "failed", "label": "Failed"}}, "error"),
+        ({"status": "completed", "conclusion": "failure"}, "error"),
+        ({"state": "done", "error": "No disk."}, "error"),
+        ({"status": 3}, "running"),
+        ({"id": 9, "progress": 40}, "unknown"),
+        ({"status": {"value": "completed"}, "error": None}, "succeeded"),
+    ],
+)
+def test_a_job_has_succeeded_only_on_evidence(api, connect, poll, status):
+    api.answer(reply(202, headers={"Location": "/jobs/9"}), poll)
+    result = connect(results={"job_wait": 0}).call_sync("write")
+    assert (result.status if result.is_error else result.data["status"]) == status
+
+
+def test_a_poll_that_stops_answering_202_gives_the_result(api, connect):
+    api.answer(reply(202, headers={"Location": "/jobs/9"}), reply(202), {"rows": 3})
+    assert connect().call_sync("write").data == {"status": "succeeded", "result": {"rows": 3}}
+
+
+def test_a_graphql_payload_that_denies_success_is_an_error(api, load, tmp_path):
+    schema = tmp_path / "schema.graphql"
+    schema.write_text(
+        """type Item { id: ID } type Outcome { success: Boolean message: String item: Item }
+        type Query { item: Item } type Mutation { renameItem(name: String): Outcome }"""
+    )
+    api.answer({"data": {"renameItem": {"success": False, "message": "Taken.", "item": None}}})
+    tools = load(schema, tools={"rename": {"operation": "renameItem", "level": 2, "fields": ["item.id"]}})
+    assert tools.call_sync("rename").error["message"] == "Taken." and "success" in api.seen[0].json["query"]
+
+
+def test_a_short_result_keeps_what_failed_and_what_was_set(api, things):
+    kept = {"id": 1, "note": "", "paid": False, "failure_code": "declined", "result": "REJECTED", "reason": "No funds."}
+    api.answer({**kept, "statement": "x" * 600, "captured": False})
+    result = things().call_sync(
+        "edit_thing", {"id": 1, "note": ""}, approve=lambda _: True, context={"approver": "ada"}
+    )
+    assert (result.data, result.metadata) == (kept, {"approved_by": "ada"})
+
+
+@pytest.mark.parametrize("tool", [{}, {"fields": ["id"]}])
+def test_one_failure_in_a_bulk_write_is_never_hidden(api, connect, tool):
+    lines = [{"id": number, "status": "ok", "text": "x" * 40} for number in range(80)]
+    lines[70] |= {"status": "rejected", "reason": "No stock."}
+    api.answer({"id": 1, "lines": lines}, {"id": 1, "lines": lines[:70]})
+    tools = connect(tool=tool)
+    assert "No stock." in tools.call_sync("write").text
+    assert tools.call_sync("write").metadata is None
+
+
+def test_omitted_tells_absent_from_shortened(api, things):
+    user = {"id": 4, "login": "ada", **dict.fromkeys("abcde", "x" * 200)}
+    api.answer({"id": 1, "etag": "W/1", "user": user})
+    omitted = things().call_sync("get_thing", {"id": 1}).omitted
+    assert (omitted["fields"], omitted["shortened"]) == (["etag", "user"], ["user"])
+
+
+def test_omitted_never_costs_more_than_it_saves(api, things):
+    items = [{"id": number, "etag": "W/1", "text": str(number) * 200} for number in range(3)]
+    api.answer(items)
+    assert things().call_sync("list_things").to_dict() == {"status": "ok", "data": {"items": items, "has_more": False}}
+
+
+def test_declared_headers_are_shown(api, load):
+    declared = {
+        "200": {"description": "OK", "headers": {"OData-EntityId": {}, "X-RateLimit-Limit": {}, "Set-Cookie": {}}}
+    }
+    spec = openapi({"/a": {"post": operation("createA", responses=declared), "head": operation("probeA")}})
+    headers = {"OData-EntityId": "7d5e", "X-RateLimit-Limit": "60", "Set-Cookie": "sid=1", "X-Size": "9"}
+    api.answer(reply(204, headers=headers), reply(200, {"name": "a"}, headers=headers), reply(200, headers=headers))
+    tools = load(spec, levels={"createA": 2})
+    assert tools.call_sync("create_a").data == {"o_data_entity_id": "7d5e"}
+    assert tools.call_sync("create_a").metadata == {"headers": {"o_data_entity_id": "7d5e"}}
+    answer = tools.call_sync(next(tool.name for tool in tools.tools if tool.level == 1)).data
+    assert answer["x_size"] == "9" and "set_cookie" not in answer
+
+
+def test_a_union_too_large_to_check_is_a_problem(load):
+    def unions(depth):
+        levels = {
+            f"U{n}": {"anyOf": [{"$ref": f"#/components/schemas/U{n + 1}", "title": t} for t in "abcd"]}
+            for n in range(depth)
+        }
+        body = obj(value={"$ref": "#/components/schemas/U0"})
+        return openapi(
+            {"/a": {"post": operation("createA", body=body)}}, schemas={**levels, f"U{depth}": {"type": "integer"}}
+        )
+
+    assert [problem.code for problem in load(unions(8)).problems] == ["schema-too-large"]
+    assert load(unions(3)).problems == []
+
+
+def test_a_blank_that_is_no_value_is_omitted_on_a_read_and_refused_on_a_write(api, load):
+    inputs = (parameter("count", schema="integer"), parameter("text"))
+    tools = load(openapi({"/a": {"get": operation("getA", *inputs), "post": operation("createA", *inputs)}}))
+    tools.call_sync("get_a", {"count": "", "text": ""})
+    assert api.seen[0].query == [("text", "")]
+    assert tools.call_sync("create_a", {"count": ""}).error["code"] == "INVALID_ARGUMENT"
