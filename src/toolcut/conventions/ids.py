@@ -33,3 +33,7 @@ IDEMPOTENCY_HEADER = any_of(
     "[a-z]*idempoten(cy|ce|t)(key|token|id)", "repeatabilityrequestid", vendors.PAYPAL_IDEMPOTENCY_HEADER
 )
 """The headers that identify a request, in lower case and without hyphens."""
+
+
+REPEATABILITY_ID, REPEATABILITY_TIME = "repeatability-request-id", "Repeatability-First-Sent"
+"""The pair of headers by which OASIS identifies a request."""

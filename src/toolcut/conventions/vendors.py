@@ -95,6 +95,9 @@ ATLASSIAN_ERROR_LIST = "errorMessages"
 AWS_ERROR_CODE = "__type"
 """`400` with `{"__type": "ThrottlingException"}`"""
 
+GITHUB_SECONDARY_LIMIT = "secondary rate limit"
+"""`403` with these words and no time to wait, which then is a minute."""
+
 ODATA_2_MESSAGE_KEYS = frozenset({"lang", "value"})
 """`{"error": {"message": {"lang": "en", "value": "No such order."}}}`"""
 

@@ -45,6 +45,7 @@ class JsonRpcDetail(Struct, frozen=True):
     defaults: Mapping[str, Any] = {}
     """What stands in the position of a parameter that is left out before one that is given. Otherwise null does."""
     errors: Mapping[int, Code] = {}
+    is_notification: bool = False
 
 
 class GrpcDetail(Struct, frozen=True):

@@ -53,6 +53,8 @@ class Call(Struct, frozen=True):
     """On the event loop's clock. Waiting for a person does not count toward it."""
     write_key: str | None = None
     """For a write that is claimed, the seed of the idempotency key that goes to the API."""
+    keyed_at: float = 0
+    """When `write_key` was made."""
     approved_by: str | None = None
 
     @property

@@ -58,7 +58,15 @@ class StepRunner:
 
         async def send(position: int) -> Any:
             key = f"{parent.write_key}:{position}" if parent.write_key else None
-            step = Call(tool, parent.caller, parent.credentials, parent.owner, deadline=parent.deadline, write_key=key)
+            step = Call(
+                tool,
+                parent.caller,
+                parent.credentials,
+                parent.owner,
+                deadline=parent.deadline,
+                write_key=key,
+                keyed_at=parent.keyed_at,
+            )
             try:
                 reply = await self._send(step, arguments)
             except CallError as error:

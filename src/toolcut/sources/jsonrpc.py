@@ -135,6 +135,8 @@ class _Reader:
                 by_name=structure == "by-name",
                 defaults={key: schema["default"] for key, schema in stated.items() if "default" in schema},
                 errors=self._settings.jsonrpc.errors,
+                # Before 1.3 a `result` was required, so its absence is only a slip.
+                is_notification="result" not in raw and str(self._document.get("openrpc")) >= "1.3",
             ),
         )
 

@@ -3,7 +3,7 @@
 import html
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -44,8 +44,11 @@ _CODES: dict[int, Code] = {
 }
 _NOT_SHOWN = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
+_POLICY_VALUE = re.compile(r"\b(r|t|remaining|reset)=(\d{1,9})")
+_REMAINING = re.compile(r"(x-)?rate-?limit-.*remaining")
 _LONGEST_MESSAGE, _LARGEST_DETAILS = 500, 2000
 _MOST_ENTRIES = 30
+_SECONDARY_LIMIT_SECONDS = 60.0
 _EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12
 
 
@@ -57,6 +60,8 @@ def failure(reply: Reply) -> CallError:
     error = partial(CallError, message=message, details=details, http_status=status)
     wait = retry_after(reply.headers)
     if _is_throttled(status, message, details, wait):
+        if wait is None and vendors.GITHUB_SECONDARY_LIMIT in message.lower():
+            wait = _SECONDARY_LIMIT_SECONDS
         return error("RATE_LIMITED", retryable=True, retry_after=wait)
     if status >= 500:
         is_transient = status not in (501, 505)
@@ -86,14 +91,23 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         with suppress(ValueError, OverflowError):
             when = parsedate_to_datetime(stated)
             return max(0.0, when.replace(tzinfo=when.tzinfo or UTC).timestamp() - time.time())
-    if spent := re.search(r"\br=0;\s*t=(\d{1,9})|remaining=0,\s*reset=(\d{1,9})", headers.get("ratelimit", "")):
-        return float(spent[1] or spent[2])
-    for stem in ("x-ratelimit", "x-rate-limit", "ratelimit"):
-        reset = headers.get(f"{stem}-reset", "")
-        if headers.get(f"{stem}-remaining") == "0" and _SECONDS.fullmatch(reset):
+    return max(_list_spent_policies(headers), default=None)
+
+
+def _list_spent_policies(headers: Mapping[str, str]) -> Iterator[float]:
+    """The seconds until each quota that has run out is renewed."""
+    stated = headers.get("ratelimit", "")
+    # An early draft of this header gives one policy, and separates its values with commas.
+    for policy in [stated] if "remaining=" in stated else stated.split(","):
+        values = dict(_POLICY_VALUE.findall(policy))
+        reset = values.get("t") or values.get("reset")
+        if reset and (values.get("r") or values.get("remaining")) == "0":
+            yield float(reset)
+    for name, remaining in headers.items():
+        reset = headers.get(name.replace("remaining", "reset"), "")
+        if remaining == "0" and _REMAINING.match(name) and _SECONDS.fullmatch(reset):
             seconds = float(reset) / 1000 if float(reset) > _EPOCH_MILLISECONDS else float(reset)
-            return max(0.0, seconds - time.time()) if seconds > _EPOCH_SECONDS else seconds
-    return None
+            yield max(0.0, seconds - time.time()) if seconds > _EPOCH_SECONDS else seconds
 
 
 def explain_payload(payload: Payload) -> tuple[str, dict[str, Any]]:

@@ -39,7 +39,7 @@ def decode(operation: Operation, reply: Reply) -> Payload:
     if not isinstance(data, dict):
         if not errors or (reply.status >= 300 and reply.status not in _REQUEST_ERROR_STATUSES):
             raise not_the_protocol(reply, "GraphQL")
-        raise _failure(operation, reply, errors, was_executed="data" in envelope and reply.status < 300)
+        raise _failure(operation, reply, errors, was_executed="data" in envelope)
     value, path = _followed(data, detail.path)
     if errors and _holds_nothing(value, path):
         raise _failure(operation, reply, errors, was_executed=True)
@@ -104,7 +104,9 @@ def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], w
     """The errors of a reply that holds no value."""
     first = errors[0]
     paths = [each["path"] for each in errors if isinstance(each.get("path"), list)]
-    code = _code_of(first) or ("UPSTREAM_ERROR" if was_executed or paths else "INVALID_ARGUMENT")
+    code = _code_of(first) or (
+        "UPSTREAM_ERROR" if (was_executed and reply.status < 300) or paths else "INVALID_ARGUMENT"
+    )
     # An error below the field means that the field itself ran, and that a null then spread up to it.
     has_run = was_executed and any(len(path) > len(operation.detail.path) for path in paths)
     broke_down = code in MAY_HAVE_RUN or any(_stated_code(each) in MAY_HAVE_RUN for each in errors)
@@ -118,7 +120,7 @@ def _failure(operation: Operation, reply: Reply, errors: list[dict[str, Any]], w
         retryable=is_transient,
         retry_after=retry_after(reply.headers) if is_transient else None,
         # Being throttled half-way through must not get a mutation sent again.
-        maybe_processed=has_run or broke_down or (is_transient and was_executed and bool(paths)),
+        maybe_processed=has_run or broke_down or (is_transient and (was_executed or bool(paths))),
     )
 
 

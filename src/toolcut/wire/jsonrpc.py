@@ -23,6 +23,7 @@ _HEADERS = {"Content-Type": "application/json", "Accept": "application/json"}
 _ID = 1
 _INVALID_PARAMS, _INTERNAL_ERROR = -32602, -32603
 _NOT_UNDERSTOOD = (-32700, -32600, -32601)
+_THROTTLED = (429, -32005)
 _SERVER_ERRORS = range(-32099, -31999)
 _LIKE_HTTP: dict[int, Code] = {
     401: "AUTH_FAILED",
@@ -40,13 +41,16 @@ def encode(operation: Operation, values: Values, server: str, settings: Settings
     detail: JsonRpcDetail = operation.detail
     given = values.get("body") or {}
     if detail.by_name:
-        return post(server, operation.route, given)
+        return post(server, operation.route, given, is_notification=detail.is_notification)
     count = max((index + 1 for index, name in enumerate(detail.params) if name in given), default=0)
-    return post(server, operation.route, [given.get(name, detail.defaults.get(name)) for name in detail.params[:count]])
+    params = [given.get(name, detail.defaults.get(name)) for name in detail.params[:count]]
+    return post(server, operation.route, params, is_notification=detail.is_notification)
 
 
-def post(url: str, method: str, params: list[Any] | dict[str, Any]) -> Request:
+def post(url: str, method: str, params: list[Any] | dict[str, Any], *, is_notification: bool = False) -> Request:
     call = {"jsonrpc": "2.0", "id": _ID, "method": method, "params": params}
+    if is_notification:
+        del call["id"]
     return Request("POST", url, dict(_HEADERS), jsontext.encode(call))
 
 
@@ -76,7 +80,7 @@ def decode(operation: Operation, reply: Reply) -> Payload:
         raise failure(reply)
     if "result" in envelope:
         return Payload("json", envelope["result"], reply)
-    if reply.status in (202, 204) and not reply.body:
+    if not reply.body and (reply.status in (202, 204) or operation.detail.is_notification):
         return Payload("empty", None, reply)
     raise not_the_protocol(reply, "JSON-RPC")
 
@@ -96,7 +100,8 @@ def _failure(error: dict[str, Any], detail: JsonRpcDetail, reply: Reply) -> Call
         details=details,
         retryable=is_transient,
         retry_after=retry_after(reply.headers) if is_transient else None,
-        maybe_processed=code in MAY_HAVE_RUN,
+        # A method may be throttled half-way by a service of its own. Only the codes for a refusal say that it was not.
+        maybe_processed=code in MAY_HAVE_RUN or (is_transient and number not in (*_THROTTLED, *detail.errors)),
     )
 
 

@@ -1,7 +1,7 @@
 """Following redirects without letting credentials or a second write follow too."""
 
 from collections.abc import Callable
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
 
@@ -34,6 +34,8 @@ async def send_following(
             break
         is_at_home = is_at_home and same_origin(home, target)
         was_written = request.method not in _SAFE_METHODS and reply.status in (302, 303)
+        if was_written and reply.status == 302 and not _may_be_its_result(request, target):
+            break
         if was_written:
             request = Request("GET", target, _accept_only(request))
         elif request.method in _SAFE_METHODS or (is_at_home and reply.status in (307, 308)):
@@ -62,6 +64,12 @@ def _redirect_target(request: Request, reply: Reply) -> str | None:
         return None
     loses_tls = request.url.startswith("https:") and not target.startswith("https:")
     return target if is_url(target) and not loses_tls else None
+
+
+def _may_be_its_result(write: Request, target: str) -> bool:
+    """After a POST, a 302 often leads to what was made. Otherwise it may only say that the route has moved."""
+    own, other = (urlsplit(url).path.rstrip("/") for url in (write.url, target))
+    return write.method == "POST" and not other.endswith(own)
 
 
 def _shows_outcome(redirect: Reply, followed: Reply) -> bool:

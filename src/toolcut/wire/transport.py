@@ -2,7 +2,9 @@
 
 import asyncio
 import ssl
+import string
 from functools import cache
+from urllib.parse import quote
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -20,6 +22,7 @@ from toolcut.wire.streams import STREAMS
 # A stream may never end, so it is read until it has given this much, or for this long.
 _STREAM_BYTES, _STREAM_SECONDS = 1_000_000, 10.0
 _CONNECT_SECONDS = 10
+_PRINTABLE = string.punctuation + " "
 
 
 class HttpTransport:
@@ -38,11 +41,14 @@ class HttpTransport:
                 headers=request.headers,
                 data=request.body,
                 allow_redirects=False,
+                timeout=_connect_timeout(deadline),
                 proxy=self._proxy_for(url.scheme, url.raw_authority),
             ) as response:
                 headers: dict[str, str] = {}
                 for name, value in response.headers.items():
                     name = name.lower()
+                    if not value.isprintable():  # aiohttp keeps bytes that are not UTF-8 as lone surrogates.
+                        value = quote(value, safe=_PRINTABLE, errors="surrogateescape")
                     headers[name] = f"{headers[name]}, {value}" if name in headers else value
                 if response.content_type in STREAMS and response.content_length is None:
                     body, cut_short = await self._read_stream(response, deadline)
@@ -57,11 +63,10 @@ class HttpTransport:
 
     def _open_session(self) -> aiohttp.ClientSession:
         session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=self._tls),
+            connector=aiohttp.TCPConnector(ssl=self._tls, limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": f"toolcut/{VERSION}"},
             skip_auto_headers=("Content-Type",),
-            timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
             max_field_size=65536,
         )
         # Left on, aiohttp sends a PUT or DELETE again when a connection drops. It has no public switch.
@@ -95,6 +100,12 @@ class HttpTransport:
     def _too_large(self, response: aiohttp.ClientResponse) -> CallError:
         message = f"The reply is larger than {self._largest_reply:,} bytes."
         return CallError("RESPONSE_TOO_LARGE", message, http_status=response.status, maybe_processed=True)
+
+
+def _connect_timeout(deadline: float) -> aiohttp.ClientTimeout:
+    """It ends before the deadline, so that a request which never left is not taken for one with an unknown outcome."""
+    seconds_left = deadline - asyncio.get_running_loop().time()
+    return aiohttp.ClientTimeout(total=None, connect=max(min(_CONNECT_SECONDS, seconds_left * 0.9), 0.001))
 
 
 def tls_context(tls: TlsSettings) -> ssl.SSLContext:

@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+import math
 import random
+from email.utils import formatdate
 from uuid import UUID
 
 from toolcut.common.clock import Clock
 from toolcut.common.jsontext import digest
+from toolcut.conventions.ids import REPEATABILITY_ID, REPEATABILITY_TIME
 from toolcut.model.message import Payload, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
@@ -43,7 +46,7 @@ class Sender:
         header = operation.signature.idempotency_header or self._settings.idempotency_header
         has_key = False
         if call.writes and header and call.write_key:
-            request = with_headers(request, {header: str(UUID(digest(call.write_key)[:32], version=4))})
+            request = _with_idempotency_key(request, header, call.write_key, call.keyed_at or self._clock.time())
             has_key = True
         try:
             payload = await self._retry(call, request, is_write=call.writes, has_key=has_key)
@@ -113,6 +116,13 @@ class Sender:
         return wait
 
 
+def _with_idempotency_key(request: Request, header: str, seed: str, first_sent: float) -> Request:
+    headers = {header: str(UUID(digest(seed)[:32], version=4))}
+    if header.lower() == REPEATABILITY_ID:  # A server ignores it without the other.
+        headers[REPEATABILITY_TIME] = formatdate(first_sent, usegmt=True)
+    return with_headers(request, headers)
+
+
 def _operation_of(call: Call) -> Operation:
     operation = call.tool.operation
     assert operation is not None
@@ -125,14 +135,17 @@ def _seconds_left(call: Call) -> float:
 
 def _unknown_outcome(error: CallError) -> CallError:
     message = f"The request was sent, but its outcome is not known. {error.message}"
+    wait = {"retry_after_seconds": math.ceil(error.retry_after)} if error.retry_after else {}
     return CallError(
-        "OUTCOME_UNKNOWN", message, details=error.details, maybe_processed=True, http_status=error.http_status
+        "OUTCOME_UNKNOWN", message, details=error.details | wait, maybe_processed=True, http_status=error.http_status
     )
 
 
 def _with_remediation(call: Call, error: CallError) -> CallError:
     if error.code == "RATE_LIMITED" and error.retry_after is not None:
         return rate_limited(error, error.retry_after)
+    if error.retry_after:
+        return error.with_details(retry_after_seconds=math.ceil(error.retry_after))
     if error.code in ("AUTH_FAILED", "PERMISSION_DENIED"):
         return error.replace(remediation=call.credentials.remediation(_operation_of(call)) or error.remediation)
     return error

@@ -116,7 +116,7 @@ class Claims:
             if (await self.wait_for_outcome(found)).state in UNSETTLED:
                 return None
             entry = replace(entry, claimed_until=self._claim_end())
-        return await self._send(replace(call, write_key=entry.key), entry)
+        return await self._send(replace(call, write_key=entry.key, keyed_at=entry.created_at), entry)
 
     async def _claim_and_send(self, call: Call, entry: Entry) -> Result | None:
         call = restore(call, entry)

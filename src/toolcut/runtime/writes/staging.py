@@ -58,6 +58,7 @@ class _StagedCall(Struct, frozen=True):
     values: Values
     request: Request | None
     ignored_nulls: tuple[str, ...] = ()
+    keyed_at: float = 0
 
 
 def new_entry(call: Call, now: float, staged_for: float, unsettled: Entry | None = None) -> Entry:
@@ -65,8 +66,9 @@ def new_entry(call: Call, now: float, staged_for: float, unsettled: Entry | None
     key, digest, expires_at = new_id("k", 16), call_digest(call), now + staged_for
     intent = call.caller.context.get("intent")
     # The earlier call's key goes upstream again, so that an API which takes one can still tell the repeat.
-    write_key = _open(call, unsettled).write_key if unsettled else key
-    staged_call = _StagedCall(write_key, call.arguments, call.values, call.request, call.ignored_nulls)
+    earlier = _open(call, unsettled) if unsettled else None
+    write_key, keyed_at = (earlier.write_key, earlier.keyed_at) if earlier else (key, now)
+    staged_call = _StagedCall(write_key, call.arguments, call.values, call.request, call.ignored_nulls, keyed_at)
     return Entry(
         key=key,
         owner=call.owner,

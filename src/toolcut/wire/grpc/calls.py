@@ -39,7 +39,7 @@ class GrpcTransport:
         method = operation.detail.method
         content = from_json(json.loads(request.body), method.input_type).SerializeToString()
         metadata = metadata_of(request.headers)
-        channel = await self._connected(request.url)
+        channel = await self._connected(request.url, deadline)
         start: Any = channel.unary_stream if method.server_streaming else channel.unary_unary
         seconds = deadline - asyncio.get_running_loop().time()
         call = start(operation.path)(content, timeout=seconds, metadata=metadata)
@@ -63,14 +63,14 @@ class GrpcTransport:
     async def close(self) -> None:
         await self._open.close()
 
-    async def _connected(self, url: str) -> grpc.aio.Channel:
+    async def _connected(self, url: str, deadline: float) -> grpc.aio.Channel:
         """UNAVAILABLE does not say whether a call left, so a connection is made first, when nothing can have."""
         channels, target = self._open.get(), target_of(url)
         if target not in channels:
             channels[target] = self._channels.open(url)
         channel = channels[target]
         with suppress(TimeoutError, grpc.aio.UsageError):
-            async with asyncio.timeout(_CONNECT_SECONDS):
+            async with asyncio.timeout(min(_CONNECT_SECONDS, (deadline - asyncio.get_running_loop().time()) * 0.9)):
                 while (state := channel.get_state(try_to_connect=True)) in (_STATE.IDLE, _STATE.CONNECTING):
                     await channel.wait_for_state_change(state)
             if state == _STATE.READY:

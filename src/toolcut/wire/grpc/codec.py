@@ -103,11 +103,13 @@ def _failure(error: dict[str, Any]) -> CallError:
     told = code_named_by(said) if status == "UNKNOWN" else None
     code = _CODES.get(status) or (told if told != "RATE_LIMITED" else None) or "UPSTREAM_ERROR"
     delay = next((each.get("retryDelay") for each in extras if each["@type"] == "google.rpc.RetryInfo"), None)
+    # The library also gives RESOURCE_EXHAUSTED, as for large trailers. Only a delay shows that the server refused.
+    is_unexplained = status == "UNKNOWN" or (status == "RESOURCE_EXHAUSTED" and not delay)
     return CallError(
         code,
         message,
         details=details,
         retryable=status in _TRANSIENT,
         retry_after=float(delay.removesuffix("s")) if delay else None,
-        maybe_processed=code in MAY_HAVE_RUN or status == "UNKNOWN",
+        maybe_processed=code in MAY_HAVE_RUN or is_unexplained,
     )
