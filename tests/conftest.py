@@ -69,3 +69,8 @@ def gitea():
     """Shared by all tests, so each must use repository names of its own."""
     with running_gitea() as server:
         yield server
+
+
+@pytest.fixture
+def stored_bytes(home):
+    return lambda: b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())

@@ -141,7 +141,7 @@ def test_a_group_is_validated_and_gated_for_each_action(api, cut):
         key = tools.call_sync("issue", {"action": action, **one}).confirmation["confirmation_method"]["params"]
         outcomes.append(tools.call_sync("confirm_call", key))
     assert (outcomes[0].status, outcomes[1].error["code"]) == ("ok", "APPROVAL_REQUIRED")
-    assert [(seen.method, seen.body) for seen in api.seen] == [("GET", b""), ("PATCH", b'{"state":"closed"}')]
+    assert [(seen.method, seen.body) for seen in api.writes] == [("PATCH", b'{"state":"closed"}')]
 
 
 def test_a_shared_entry_leaves_tools_without_that_argument_alone(cut):

@@ -30,22 +30,20 @@ async def test_one_call_asks_once_and_runs(notes, api, era, name):
     [form] = person.forms
     assert form.requested_schema["required"] == ["approve"]
     assert "default" not in form.requested_schema["properties"]["approve"]
-    assert len(api.seen) == 1
+    assert len(api.writes) == 1
     [approval] = await toolset.store.ledger.history(10, event="approved")
     assert (approval.actor, approval.channel) == ("ada", "MCP elicitation")
 
 
 @both_eras
-@pytest.mark.parametrize(
-    "person", [Person("decline"), Person("cancel"), Person(), Person(approve=False), Person(approve="false")]
-)
+@pytest.mark.parametrize("person", [Person("decline"), Person(), Person(approve=False), Person(approve="false")])
 async def test_anything_but_a_yes_sends_nothing_and_leaves_nothing_to_confirm(notes, api, era, person):
     toolset = notes()
 
     answer = await answer_to(toolset, era, person, "update_note", {"id": "n1"})
 
     assert answer["error"]["code"] == "DECLINED"
-    assert api.seen == [] and await toolset.store.ledger.waiting() == []
+    assert api.writes == [] and await toolset.store.ledger.waiting() == []
 
 
 @both_eras
@@ -58,7 +56,7 @@ async def test_level_5_needs_the_key_detail(notes, api, era, content, sent):
     await answer_to(notes(), era, person, "delete_note", {"id": "n1"})
 
     assert person.forms[0].message.endswith("type n1")
-    assert len(api.seen) == sent
+    assert len(api.writes) == sent
 
 
 @both_eras
@@ -82,7 +80,7 @@ async def test_without_elicitation_the_call_is_staged(notes, api, era, person, s
     confirmed = await answer_to(toolset, era, person, "confirm_call", confirmation(staged))
 
     assert confirmed["error"]["code"] == "APPROVAL_REQUIRED"
-    assert api.seen == []
+    assert api.writes == []
 
 
 @both_eras
@@ -101,7 +99,7 @@ async def test_confirming_a_call_that_was_staged_earlier_asks(notes, api, era, n
 
     await answer_to(toolset, era, person, "confirm_call", confirmation(staged))
 
-    assert len(person.forms) == 1 and api.seen == []
+    assert len(person.forms) == 1 and api.writes == []
 
 
 @both_eras
@@ -111,10 +109,18 @@ async def test_a_repeat_after_an_unknown_outcome_shows_the_warning(notes, api, e
     assert (await answer_to(toolset, era, person, *PAYMENT))["error"]["code"] == "OUTCOME_UNKNOWN"
 
     staged = await answer_to(toolset, era, person, *PAYMENT)
-    assert len(api.seen) == 1
+    assert len(api.writes) == 1
     await answer_to(toolset, era, person, "confirm_call", confirmation(staged))
 
     assert "may have taken effect" in person.forms[-1].message
+
+
+@both_eras
+async def test_a_dismissed_form_is_no_refusal_and_no_approval(notes, api, era):
+    toolset = notes()
+    staged = await answer_to(toolset, era, Person("cancel"), "update_note", {"id": "n1"})
+    assert staged["status"] == "pending_confirmation" and api.writes == []
+    assert (await answer_to(toolset, era, Person(approve=True), "confirm_call", confirmation(staged)))["status"] == "ok"
 
 
 async def test_a_client_that_fails_to_ask_causes_no_write(notes, api):
@@ -125,7 +131,7 @@ async def test_a_client_that_fails_to_ask_causes_no_write(notes, api):
     staged = await answer_to(toolset, "legacy", broken, "update_note", {"id": "n1"})
     again = await answer_to(toolset, "legacy", broken, "confirm_call", confirmation(staged))
 
-    assert again["status"] == "pending_confirmation" and api.seen == []
+    assert again["status"] == "pending_confirmation" and api.writes == []
 
 
 @both_eras
@@ -144,7 +150,7 @@ async def test_cancelling_during_the_cancel_window_drops_the_call(notes, api, er
             while "cancelled" not in await states():
                 await asyncio.sleep(0.02)
 
-    assert api.seen == []
+    assert api.writes == []
 
 
 async def test_leaving_while_the_form_is_open_drops_the_call(notes, api):
@@ -160,7 +166,7 @@ async def test_leaving_while_the_form_is_open_drops_the_call(notes, api):
         calling.cancel()
         await asyncio.wait([calling])
 
-    assert api.seen == [] and await toolset.store.ledger.waiting() == []
+    assert api.writes == [] and await toolset.store.ledger.waiting() == []
 
 
 async def round_trip(toolset, name, arguments, user="ada", **answer):
@@ -172,14 +178,14 @@ async def round_trip(toolset, name, arguments, user="ada", **answer):
 async def test_an_answer_with_no_state_is_only_asked_again(notes, api):
     result = await round_trip(notes(), *PAYMENT, input_responses=YES)
 
-    assert isinstance(result, types.InputRequiredResult) and api.seen == []
+    assert isinstance(result, types.InputRequiredResult) and api.writes == []
 
 
 async def test_state_with_no_answer_is_only_asked_again(notes, api):
     toolset, call = notes(), ("update_note", {"id": "n1"})
     result = await round_trip(toolset, *call, request_state=(await round_trip(toolset, *call)).request_state)
 
-    assert isinstance(result, types.InputRequiredResult) and api.seen == []
+    assert isinstance(result, types.InputRequiredResult) and api.writes == []
 
 
 async def test_state_is_bound_to_the_caller_and_the_request(notes, api):
@@ -195,7 +201,7 @@ async def test_state_is_bound_to_the_caller_and_the_request(notes, api):
     ]:
         with pytest.RaisesGroup(pytest.RaisesExc(MCPError, match="requestState"), flatten_subgroups=True):
             await round_trip(toolset, "pay_note", arguments, user, request_state=given, input_responses=YES)
-    assert api.seen == []
+    assert api.writes == []
 
 
 async def test_state_works_on_another_server_and_decides_once(notes, api):
@@ -206,7 +212,7 @@ async def test_state_works_on_another_server_and_decides_once(notes, api):
     replayed = await round_trip(notes(), *PAYMENT, request_state=state, input_responses=YES)
 
     assert [envelope(first)["status"], envelope(replayed)["status"]] == ["ok", "already_processed"]
-    assert len(api.seen) == 1
+    assert len(api.writes) == 1
 
 
 async def test_a_refusal_cannot_be_replayed_as_a_yes(notes, api):
@@ -216,4 +222,4 @@ async def test_a_refusal_cannot_be_replayed_as_a_yes(notes, api):
 
     replayed = await round_trip(toolset, *PAYMENT, request_state=state, input_responses=YES)
 
-    assert envelope(replayed)["error"]["code"] == "DECLINED" and api.seen == []
+    assert envelope(replayed)["error"]["code"] == "DECLINED" and api.writes == []

@@ -49,3 +49,14 @@ def test_a_step_counts_every_task_instance(airflow, connect):
     step = {"id": "all", "operation": "get_task_instances", "values": {"dag_id": "~", "dag_run_id": "~"}}
     with connect(tools={"count": {"description": "Count.", "steps": [step], "result": "length(all)"}}) as tools:
         assert tools.call_sync("count").data == airflow.ask("/dags/~/dagRuns/~/taskInstances")["total_entries"]
+
+
+def test_a_bulk_write_that_deletes_waits_for_a_person(airflow, connect):
+    airflow.ask("/variables", {"key": "keep", "value": "1"})
+    with connect(limits={"cancel_window": 0}) as tools:
+        staged = tools.call_sync("bulk_variables", {"actions": [{"action": "delete", "entities": ["keep"]}]})
+        key = staged.confirmation["confirmation_method"]["params"]
+        assert tools.call_sync("confirm_call", key).error["code"] == "APPROVAL_REQUIRED"
+        assert airflow.ask("/variables")["total_entries"] == 1
+        assert tools.call_sync("confirm_call", key, approve=lambda _: True).status == "ok"
+    assert airflow.ask("/variables")["total_entries"] == 0

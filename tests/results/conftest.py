@@ -39,8 +39,3 @@ def things(load):
 def recorded():
     """Replies of Gitea 1.25.5, each with the fields that an agent needed (model-labelled)."""
     return {path.stem: json.loads(path.read_text()) for path in Path(__file__).with_name("replies").glob("*.json")}
-
-
-@pytest.fixture
-def stored_bytes(home):
-    return lambda: b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())

@@ -56,7 +56,7 @@ def test_a_cut_confirmation_can_still_be_confirmed(api, things, budget):
     assert len(pending.text.encode()) <= budget
     method = pending.confirmation["confirmation_method"]
     assert tools.call_sync(method["tool"], method["params"]).status == "ok"
-    assert api.seen[0].json == {"note": "n" * 9000}
+    assert api.writes[0].json == {"note": "n" * 9000}
 
 
 @pytest.mark.parametrize(

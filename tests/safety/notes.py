@@ -12,8 +12,9 @@ from tests.support.specs import obj, openapi, operation, parameter
 ID = parameter("id", "path")
 PATHS = {
     "/notes": {"post": operation("createNote", body=obj(text="string"))},
+    # On a path of its own, so that the requests that arrive are only those under test.
+    "/notes/{id}/text": {"get": operation("getNote", ID)},
     "/notes/{id}": {
-        "get": operation("getNote", ID),
         "put": operation("replaceNote", ID, body=obj(text="string", colour="string")),
         "delete": operation("deleteNote", ID),
     },

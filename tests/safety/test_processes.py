@@ -77,13 +77,13 @@ def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api
             time.sleep(0.01)
         process.kill()
 
-    clock = FastClock(speed=10)
+    clock = FastClock(speed=50)
     restarted = load(SPEC, approve=lambda _: True, clock=clock, **settings)
     at_once = [outcome(restarted.call_sync(*each)) for each in (call, write)]
     clock.skip(60)
     after_the_claim_lapses = restarted.call_sync(*write)
 
-    assert at_once == ["pending_confirmation" if level == 2 else "OUTCOME_UNKNOWN"] * 2
+    assert at_once == ["pending_confirmation" if level == 2 else "OUTCOME_UNKNOWN", "pending_confirmation"]
     assert "may have taken effect" in after_the_claim_lapses.confirmation["details"]["warning"]
     assert len(api.seen) == 1
     assert restarted.call_sync("confirm_call", key_of(after_the_claim_lapses)).status == "ok"

@@ -31,9 +31,9 @@ async def test_a_hit_is_enough_to_call_from(load, api):
         "ids_from": ["list_ticket", "list_project"],
     }
     staged = await toolset.call("call_write_tool", {"name": hit["name"], "arguments": {**TICKET, "state": "closed"}})
-    assert (staged.status, api.seen) == ("pending_confirmation", [])
+    assert (staged.status, api.writes) == ("pending_confirmation", [])
     await toolset.call("confirm_call", staged.confirmation["confirmation_method"]["params"])
-    assert [(each.method, each.json) for each in api.seen] == [("PATCH", {"state": "closed"})]
+    assert [(each.method, each.json) for each in api.writes] == [("PATCH", {"state": "closed"})]
 
 
 async def test_an_answer_stays_small_however_large_the_tools(load):

@@ -59,6 +59,11 @@ class RecordingApi:
         self.seen = []
         self._answers = [{"ok": True}]
 
+    @property
+    def writes(self):
+        """`seen` without the reads, such as those that show a person what a write would change."""
+        return [seen for seen in self.seen if seen.method != "GET"]
+
     def answer(self, *answers):
         self._answers = list(answers)
 

@@ -12,6 +12,7 @@ from crewai.tools.tool_failure import ToolFailure
 from pydantic import BaseModel, Field
 
 from toolcut.catalog.clear_fields import as_filled
+from toolcut.catalog.descriptions import describe_for_host
 from toolcut.catalog.formats import plain_copy, strict_schema
 from toolcut.model.result import Result
 from toolcut.model.staged import Staged
@@ -30,7 +31,7 @@ def tools(toolset: Toolset, *, context: Mapping[str, Any] | Callable[[], Mapping
 
         return _Tool(
             name=tool.name,
-            description=tool.description,
+            description=describe_for_host(tool, asks=toolset.approve is not None),
             args_schema=_arguments_model(tool),
             cache_function=_never,
             call=call,

@@ -1,15 +1,21 @@
 """What the adapters for agent frameworks share: who is calling, what to ask a person, and passing the answer on."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from toolcut.model.result import Result
+from toolcut.common.jsontext import digest
+from toolcut.model.arguments import parse_arguments
+from toolcut.model.result import CallError, Result, outdated_approval
 from toolcut.model.staged import Staged
+from toolcut.store.errors import StoreError
 from toolcut.toolset import Toolset
 
 ContextSource = Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] | None
 """toolcut's context: fixed, or a function of the framework's run context. By default it is read from the latter."""
+
+_REMEMBERED_SECONDS = 30 * 86_400
 
 
 @dataclass(frozen=True)
@@ -29,15 +35,56 @@ class Link:
         keys = {"approver", *self.toolset.settings.caller_keys}
         return {key: getattr(run_context, key) for key in keys if hasattr(run_context, key)}
 
-    async def question(self, name: str, arguments: Any, context: Mapping[str, Any]) -> Staged | None:
-        return await self.toolset.preview(name, arguments, context=context)
+    async def question(
+        self, call_id: str | None, name: str, arguments: Any, context: Mapping[str, Any]
+    ) -> Staged | None:
+        """What to ask a person. A framework may ask for it again when its run resumes, so the first one counts."""
+        staged = await self.toolset.preview(name, arguments, context=context)
+        if staged and staged.state_digest:
+            handles, key = self.toolset.store.handles, self._key(call_id, name, arguments, context)
+            with suppress(StoreError):  # The same key is there already, or the call will meet the same fault.
+                await handles.put(key, key, staged.state_digest.encode(), _REMEMBERED_SECONDS)
+        return staged
 
-    async def call(self, name: str, arguments: Any, context: Mapping[str, Any], *, approved: bool = False) -> Result:
-        """`approved` says that the framework asked a person about this very call, and that they agreed."""
-        if approved:
-            return await self.toolset.call(name, arguments, context=context, approve=_agreed, channel=self.channel)
-        return await self.toolset.call(name, arguments, context=context)
+    async def call(
+        self, name: str, arguments: Any, context: Mapping[str, Any], *, approved_id: str | None = None
+    ) -> Result:
+        """`approved_id` is the framework's id for this very call, if it asked a person about it and they agreed."""
+        if approved_id is None:
+            return await self.toolset.call(name, arguments, context=context)
+        answer = _Answer(self.toolset, self._key(approved_id, name, arguments, context))
+        result = await self.toolset.call(name, arguments, context=context, approve=answer.give, channel=self.channel)
+        if answer.outdated_key is None:
+            return result
+        await self.toolset.call("cancel_call", {"idempotency_key": answer.outdated_key}, context=context)
+        return outdated_approval("What the user was shown has changed").to_result()
+
+    def _key(self, call_id: str | None, name: str, arguments: Any, context: Mapping[str, Any]) -> str:
+        caller = {key: str(context.get(key)) for key in self.toolset.settings.caller_keys}
+        with suppress(CallError):
+            arguments = parse_arguments(arguments)
+        return f"q_{digest(self.channel, call_id, name, arguments, caller)}"
 
 
-async def _agreed(staged: Staged) -> bool:
-    return True
+class _Answer:
+    """A person's yes, which covers the one question that they were shown."""
+
+    def __init__(self, toolset: Toolset, key: str) -> None:
+        self._handles = toolset.store.handles
+        self._key = key
+        self._is_used = False
+        self.outdated_key: str | None = None
+        """That of the staged call, if the API's state is no longer what the question showed."""
+
+    async def give(self, staged: Staged) -> bool | None:
+        if self._is_used:
+            return None
+        self._is_used = True
+        if not staged.state_digest:
+            return True
+        shown = await self._handles.take(self._key, self._key)
+        if shown == staged.state_digest.encode():
+            return True
+        if shown is not None:
+            self.outdated_key = staged.key
+        return None

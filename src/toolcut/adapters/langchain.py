@@ -13,6 +13,7 @@ from langgraph.runtime import Runtime, get_runtime
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import as_base64, images_of
 from toolcut.catalog.clear_fields import with_clear_fields
+from toolcut.catalog.descriptions import describe_for_host
 from toolcut.catalog.formats import plain_copy, strict_schema
 from toolcut.common.jsontext import digest
 from toolcut.model.result import Result
@@ -40,7 +41,7 @@ def tools(toolset: Toolset, *, context: ContextSource = None, strict: bool = Fal
         _Tool(
             link=link,
             name=tool.name,
-            description=tool.description,
+            description=describe_for_host(tool, asks=toolset.approve is not None),
             args_schema=plain_copy(
                 strict_schema(tool, ALWAYS_STRICT) if strict else with_clear_fields(tool, is_filled=False)
             ),
@@ -57,7 +58,7 @@ def interrupt_on(toolset: Toolset, *, context: ContextSource = None) -> dict[str
     link = Link(toolset, context, _CHANNEL)
 
     def question(call: ToolCall, run_context: Any) -> Staged | None:
-        return toolset.run_sync(link.question(call["name"], call["args"], link.context(run_context)))
+        return toolset.run_sync(link.question(call["id"], call["name"], call["args"], link.context(run_context)))
 
     def describe(tool_call: ToolCall, state: Any, runtime: Runtime[Any]) -> str:
         _asked.remember(tool_call, state, runtime)
@@ -68,7 +69,7 @@ def interrupt_on(toolset: Toolset, *, context: ContextSource = None) -> dict[str
         description=describe,
         when=lambda request: question(request.tool_call, request.runtime.context) is not None,
     )
-    return {tool.name: config.copy() for tool in toolset.listed if tool.level >= CHANGE}
+    return {tool.name: config.copy() for tool in toolset.listed if tool.highest_level >= CHANGE}
 
 
 class _Tool(BaseTool):
@@ -91,8 +92,8 @@ class _Tool(BaseTool):
         link = cast(Link, self.link)
         if not isinstance(runtime, ToolRuntime):  # Invoked outside a graph.
             return link.call(self.name, arguments, link.context(None))
-        approved = _asked.was_approved(self.name, arguments, runtime)
-        return link.call(self.name, arguments, link.context(runtime.context), approved=approved)
+        approved_id = (runtime.tool_call_id or "") if _asked.was_approved(self.name, arguments, runtime) else None
+        return link.call(self.name, arguments, link.context(runtime.context), approved_id=approved_id)
 
 
 def _output(result: Result) -> _Output:

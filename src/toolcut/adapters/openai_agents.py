@@ -19,10 +19,10 @@ def tools(
 ) -> list[Tool]:
     """The listed tools. With `interrupt`, a valid call of level 3 or more pauses the run for the SDK's approval."""
     link = Link(toolset, context, "Agents SDK approval")
-    pausing = {tool.name for tool in toolset.listed if interrupt and tool.level >= CHANGE}
+    pausing = {tool.name for tool in toolset.listed if interrupt and tool.highest_level >= CHANGE}
     return [
         _function_tool(link, each, each["name"] in pausing)
-        for each in toolset.definitions("openai-responses", strict=strict)
+        for each in toolset.definitions("openai-responses", strict=strict, asks=interrupt)
     ]
 
 
@@ -30,10 +30,11 @@ def _function_tool(link: Link, definition: dict[str, Any], may_pause: bool) -> F
     name = definition["name"]
 
     async def needs_approval(run: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str) -> bool:
-        return await link.question(name, arguments, link.context(run.context)) is not None
+        return await link.question(call_id, name, arguments, link.context(run.context)) is not None
 
     async def invoke(run: ToolContext[Any], arguments: str) -> Any:
-        result = await link.call(name, arguments, link.context(run.context), approved=_was_approved(run))
+        approved_id = run.tool_call_id if _was_approved(run) else None
+        result = await link.call(name, arguments, link.context(run.context), approved_id=approved_id)
         images = [ToolOutputImage(image_url=as_data_url(each)) for each in images_of(result)]
         return [ToolOutputText(text=result.text), *images] if images else result.text
 

@@ -29,8 +29,8 @@ async def run_tool_calls(
     """
 
     async def answer(call: ToolCall) -> Message:
-        if call.is_cut_off:
-            message = "The reply ran out of tokens inside this call, so it was not run."
+        if call.fault:
+            message = f"{call.fault}, so it was not run."
             result = CallError("INVALID_ARGUMENT", message, "Make the call again.").to_result()
         else:
             result = await toolset.call(call.name, call.arguments, context=context, approve=approve)
@@ -61,6 +61,6 @@ def run_tool_calls_sync(
 
 def _only_reads(toolset: Toolset, call: ToolCall) -> bool:
     try:
-        return toolset.resolve(call.name, call.arguments)[0].level == READ
+        return toolset.resolve(call.name, call.arguments)[0].highest_level == READ
     except CallError:
         return True  # It will be refused before anything is sent.

@@ -20,10 +20,10 @@ def tools(
     `strict` is OpenAI's strict mode.
     """
     link = Link(toolset, context, "Pydantic AI approval")
-    writing = {tool.name for tool in toolset.listed if tool.level != READ}
+    writing = {tool.name for tool in toolset.listed if tool.highest_level != READ}
     return [
         _tool(link, each, each["name"] in writing, interrupt)
-        for each in toolset.definitions("openai-responses", strict=strict)
+        for each in toolset.definitions("openai-responses", strict=strict, asks=interrupt)
     ]
 
 
@@ -33,9 +33,10 @@ def _tool(link: Link, definition: dict[str, Any], writes: bool, interrupt: bool)
     async def invoke(run: RunContext[Any], /, **arguments: Any) -> str | ToolReturn:
         context = {**({"user": run.user_id} if run.user_id else {}), **link.context(run.deps)}
         must_ask = interrupt and writes and not run.tool_call_approved
-        if must_ask and (staged := await link.question(name, arguments, context)):
+        if must_ask and (staged := await link.question(run.tool_call_id, name, arguments, context)):
             raise ApprovalRequired({"question": str(staged), "level": staged.level, "key_detail": staged.key_detail})
-        result = await link.call(name, arguments, context, approved=run.tool_call_approved)
+        approved_id = run.tool_call_id if run.tool_call_approved else None
+        result = await link.call(name, arguments, context, approved_id=approved_id)
         if result.is_error:
             raise ToolFailed(result.text)  # ModelRetry would end the run once its budget is spent.
         images = [BinaryContent(each.content, media_type=each.media_type) for each in images_of(result)]

@@ -4,12 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcut.adapters.images import as_base64, as_data_url, images_of
 from toolcut.common.errors import ToolcutError
+from toolcut.conventions.notation import words
 from toolcut.model.result import Result
 
 Message = dict[str, Any]
+
+_RAN_OUT = words("max_tokens model_context_window_exceeded length max_output_tokens incomplete")
+_UNFINISHED = ("incomplete", "in_progress")
+_DISCARDED = words(
+    """refusal schema_enforcement_failed content_filter content_filtered guardrail_intervened malformed_tool_use
+    malformed_model_output malformed_function_call unexpected_tool_call too_many_tool_calls safety recitation blocklist
+    prohibited_content spii failed cancelled"""
+)
+"""The endings, of any provider, after which nothing in the reply may be acted on."""
 
 
 class Format(Struct, frozen=True):
@@ -27,15 +38,40 @@ class ToolCall(Struct, frozen=True):
     id: str | None
     name: str
     arguments: Any
-    is_cut_off: bool = False
+    fault: str | None = None
+    """Why it must not be run."""
+    caller: Any = None
+    """The program that made the call, if the model did not make it itself."""
 
 
 def tool_calls(reply: Any) -> list[ToolCall]:
     """The calls in a whole response, its message or its list of parts; as SDK objects or as plain data."""
-    parts = _parts(reply)
-    # These providers hand over the arguments that a cut-off call had so far, as if they were all.
-    ran_out = _get(reply, "stop_reason", "stopReason") in ("max_tokens", "model_context_window_exceeded")
-    return [call for part in parts if (call := _call(part, ran_out and part is parts[-1]))]
+    parts, ending = _parts(reply), _find_ending(reply)
+    calls = []
+    for part in parts:
+        if call := _call(part):
+            # A call that was cut off may hold the arguments that it had so far, as if they were all.
+            is_cut_off = (ending in _RAN_OUT and part is parts[-1]) or _get(part, "status") in _UNFINISHED
+            if ending in _DISCARDED:
+                call = replace(call, fault=f"The provider ended this reply with {ending}")
+            elif is_cut_off:
+                call = replace(call, fault="The reply ran out of tokens inside this call")
+            calls.append(call)
+    return calls
+
+
+def _find_ending(reply: Any) -> str:
+    """Why the model stopped, in lower case."""
+    first = (_get(reply, "choices", "candidates") or [None])[0]
+    if _get(_get(first, "message") or reply, "refusal"):
+        return "refusal"
+    reason = (
+        _get(reply, "stop_reason", "stopReason")
+        or _get(first, "finish_reason", "finishReason")
+        or _get(_get(reply, "incomplete_details"), "reason")
+        or _get(reply, "status")
+    )
+    return str(getattr(reason, "value", reason)).lower()
 
 
 def _parts(reply: Any) -> Sequence[Any]:
@@ -46,7 +82,7 @@ def _parts(reply: Any) -> Sequence[Any]:
         return _get(message, "tool_calls", "parts") or []
     if (output := _get(reply, "output")) is not None:
         return _parts(_get(output, "message") or output)
-    if isinstance(parts := _get(reply, "tool_calls", "parts", "content"), list | tuple):
+    if isinstance(parts := _get(reply, "tool_calls", "parts", "content", "steps"), list | tuple):
         return parts
     if _get(reply, "role", "prompt_feedback", "promptFeedback") is None:
         raise ToolcutError(
@@ -56,17 +92,20 @@ def _parts(reply: Any) -> Sequence[Any]:
     return []
 
 
-def _call(part: Any, is_cut_off: bool) -> ToolCall | None:
+def _call(part: Any) -> ToolCall | None:
     if function := _get(part, "function"):
         return ToolCall(_OPENAI, _get(part, "id"), _get(function, "name"), _get(function, "arguments"))
     if _get(part, "type") == "function_call":
-        return ToolCall(_OPENAI_RESPONSES, _get(part, "call_id"), _get(part, "name"), _get(part, "arguments"))
+        name, arguments = _get(part, "name"), _get(part, "arguments")
+        if _get(part, "call_id") is None:
+            return ToolCall(_GEMINI_INTERACTIONS, _get(part, "id"), name, arguments)
+        return ToolCall(_OPENAI_RESPONSES, _get(part, "call_id"), name, arguments, caller=_get(part, "caller"))
     if _get(part, "type") == "tool_use":
-        return ToolCall(_ANTHROPIC, _get(part, "id"), _get(part, "name"), _get(part, "input"), is_cut_off)
+        return ToolCall(_ANTHROPIC, _get(part, "id"), _get(part, "name"), _get(part, "input"))
     if function := _get(part, "function_call", "functionCall"):
         return ToolCall(_GEMINI, _get(function, "id"), _get(function, "name"), _get(function, "args"))
     if (use := _get(part, "toolUse")) and use.get("type") != "server_tool_use":
-        return ToolCall(_BEDROCK, use["toolUseId"], use["name"], use.get("input"), is_cut_off)
+        return ToolCall(_BEDROCK, use["toolUseId"], use["name"], use.get("input"))
     return None
 
 
@@ -81,9 +120,19 @@ def _openai(call: ToolCall, result: Result, text_only: bool) -> Message:
 
 
 def _openai_responses(call: ToolCall, result: Result, text_only: bool) -> Message:
-    images = [{"type": "input_image", "image_url": as_data_url(each)} for each in images_of(result) if not text_only]
+    images = [
+        {"type": "input_image", "image_url": as_data_url(each)}
+        for each in images_of(result, of_any_size=True)
+        if not text_only
+    ]
     output = [{"type": "input_text", "text": result.text}, *images] if images else result.text
-    return {"type": "function_call_output", "call_id": call.id, "output": output}
+    caller = call.caller.model_dump(exclude_none=True) if hasattr(call.caller, "model_dump") else call.caller
+    return {
+        "type": "function_call_output",
+        "call_id": call.id,
+        "output": output,
+        **({"caller": caller} if caller else {}),
+    }
 
 
 def _anthropic(call: ToolCall, result: Result, text_only: bool) -> Message:
@@ -101,9 +150,22 @@ def _gemini(call: ToolCall, result: Result, text_only: bool) -> Message:
     response: Message = {"name": call.name, "response": {"error" if result.is_error else "output": result.text}}
     if call.id:
         response["id"] = call.id
-    if not text_only and (images := images_of(result)):
+    if not text_only and (images := images_of(result, of_any_size=True)):
         response["parts"] = [{"inlineData": {"mimeType": each.media_type, "data": as_base64(each)}} for each in images]
     return {"functionResponse": response}
+
+
+def _gemini_interactions(call: ToolCall, result: Result, text_only: bool) -> Message:
+    shown = [] if text_only else images_of(result, of_any_size=True)
+    images = [{"type": "image", "mime_type": each.media_type, "data": as_base64(each)} for each in shown]
+    content = [{"type": "text", "text": result.text}, *images]
+    return {
+        "type": "function_result",
+        "call_id": call.id,
+        "name": call.name,
+        "result": content,
+        "is_error": result.is_error,
+    }
 
 
 def _bedrock(call: ToolCall, result: Result, text_only: bool) -> Message:
@@ -120,4 +182,5 @@ _OPENAI = Format(_openai)
 _OPENAI_RESPONSES = Format(_openai_responses)
 _ANTHROPIC = Format(_anthropic, "content")
 _GEMINI = Format(_gemini, "parts")
+_GEMINI_INTERACTIONS = Format(_gemini_interactions)
 _BEDROCK = Format(_bedrock, "content")

@@ -13,15 +13,17 @@ from toolcut.catalog.arguments import bind_operation
 from toolcut.catalog.curation import curate, take
 from toolcut.catalog.descriptions import Describer
 from toolcut.catalog.groups import ACTION, group_tool
+from toolcut.catalog.highest_level import find_highest_level, may_dispatch
 from toolcut.catalog.input_schema import define
 from toolcut.catalog.levels import infer_level
+from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.plan import complete_reply_plan, narrowed, plan_replies
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ArgumentSettings, ToolSettings
-from toolcut.model.tool import Bindings, Definition, RunSteps, SendOperation, Tool
+from toolcut.model.tool import READ, Bindings, Definition, RunSteps, SendOperation, Tool
 
 if TYPE_CHECKING:
     from toolcut.catalog.catalog import Catalog
@@ -31,7 +33,8 @@ _GUIDANCE = frozenset({"description", "use_when", "not_for", "examples", "domain
 _EVERY_KEY = frozenset(ToolSettings.__struct_fields__)
 _KEYS_BY_KIND = {
     "operation": _EVERY_KEY - {"result"},
-    "steps": _EVERY_KEY - {"variant", "split", "paging", "auto_page", "job", "failure", "only_listed_arguments"},
+    "steps": _EVERY_KEY
+    - {"variant", "split", "paging", "auto_page", "job", "failure", "preview", "only_listed_arguments"},
     "actions": _GUIDANCE | {"actions"},
 }
 
@@ -65,12 +68,14 @@ class Builder:
             name=name,
             level=level,
             level_reason=reason,
+            may_dispatch=level == READ and not stated and may_dispatch(operation),
             operations=(operation.route,),
             api=self._catalog.prefix,
             settings=chosen,
             action=SendOperation(operation),
             bind=partial(self._bind, operation, level, chosen, path),
             define=self.define,
+            find_highest_level=find_highest_level,
         )
 
     def configured(self, key: str, chosen: ToolSettings) -> list[Tool]:
@@ -184,6 +189,7 @@ class Builder:
             action=RunSteps(members),
             bind=lambda: complete_reply_plan(bind_steps(chosen, members, path), chosen, self._catalog, path),
             define=self.define,
+            find_highest_level=find_highest_level,
         )
 
 
@@ -196,6 +202,8 @@ def _check_keys(chosen: ToolSettings, path: KeyPath) -> None:
         if getattr(chosen, key) != getattr(_PLAIN, key):
             hint = "; set it on a tool of its own, and name that as the action" if chosen.actions else ""
             raise SettingError((*path, key), f"does not apply to a tool with `{kinds[0]}`{hint}")
+    for condition in chosen.level_when:
+        expression_keys(condition, (*path, "level_when"))
     if chosen.split and chosen.variant is not None:
         raise SettingError((*path, "split"), "give either split or variant")
     for name, entry in chosen.arguments.items():

@@ -117,7 +117,7 @@ class Catalog:
         """Whether `exclude`, `left_out`, `tags` and read-only mode allow this tool and all that it calls."""
         if self._barred.intersection(tool.operations):
             return False
-        if not self.settings.read_only and not (self.settings.include and self.settings.include.read_only):
+        if not self.settings.is_read_only:
             return True
         if tool.operation is None:
             return tool.level == READ and all(map(self.permits, tool.members.values()))

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from toolcut.common.jsontext import dumps
 from toolcut.conventions.english import SUMMARY_FILLERS
 from toolcut.model.operation import Operation
-from toolcut.model.tool import Tool
+from toolcut.model.tool import CHANGE, Tool
 from toolcut.schema.portable import LONGEST_DESCRIPTION
 from toolcut.schema.prose import fit, sentences, warns
 
@@ -19,10 +19,33 @@ LEVEL_NOTES = {
     4: "Level 4: needs a person's approval.",
     5: "Level 5: irreversible, needs a person's approval.",
 }
+_NOTES_WHERE_ASKED = {
+    3: "Level 3: asks the user, then runs.",
+    4: "Level 4: asks the user, then runs.",
+    5: "Level 5: irreversible; asks the user, then runs.",
+}
 _AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
 _VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")
+
+
+def level_note(tool: Tool, *, asks: bool = False) -> str:
+    """The sentence that ends a description. `asks` says that the host asks a person within the call."""
+    note = (_NOTES_WHERE_ASKED if asks else LEVEL_NOTES).get(tool.level, LEVEL_NOTES[tool.level])
+    return f"{note[:-1]}; up to {tool.highest_level} by its arguments." if tool.highest_level > tool.level else note
+
+
+def describe_rise(level: int, highest_level: int) -> str:
+    """A sentence to follow a level's reason, with its leading space; or nothing."""
+    return f" Its arguments can raise it to {highest_level}." if highest_level > level else ""
+
+
+def describe_for_host(tool: Tool, *, asks: bool) -> str:
+    """The tool's description, saying what a call will lead to on this host."""
+    if not asks or tool.is_built_in or tool.level < CHANGE:
+        return tool.description
+    return tool.description.removesuffix(level_note(tool)) + level_note(tool, asks=True)
 
 
 class Describer:
@@ -41,8 +64,8 @@ class Describer:
         guidance += [tool.bindings.note] if tool.bindings.note else []
         guidance += [f"Example: {dumps(example)}" for example in chosen.examples]
         own = _sentence(chosen.description) if chosen.description else self.prose(tool)
-        text, level = " ".join([own, *guidance]), LEVEL_NOTES[tool.level]
-        room = LONGEST_DESCRIPTION - len(level) - 1
+        text, level = " ".join([own, *guidance]), level_note(tool)
+        room = LONGEST_DESCRIPTION - max(len(level), len(level_note(tool, asks=True))) - 1
         return f"{text if len(text) <= room else text[: room - 1] + '…'} {level}"
 
     def prose(self, tool: Tool) -> str:

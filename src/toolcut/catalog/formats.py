@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from toolcut.catalog.clear_fields import with_clear_fields
+from toolcut.catalog.descriptions import describe_for_host
 from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.common.jsontext import encode
 from toolcut.model.operation import Schema
@@ -18,45 +19,45 @@ from toolcut.schema.dialects import ANTHROPIC_STRICT, GEMINI, OPENAI_STRICT, Ine
 Definition = dict[str, Any]
 
 
-def _mcp(tool: Tool, schema: Schema, strict: bool) -> Definition:
+def _mcp(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definition:
     action = tool.action
     if tool.level != READ and not tool.is_built_in:  # Some clients fill every key with null.
         schema = with_clear_fields(tool, is_filled=True, only_top_level=True)
-    annotations = {"readOnlyHint": tool.level == READ, "destructiveHint": tool.level > HARMLESS}
+    annotations = {"readOnlyHint": tool.highest_level == READ, "destructiveHint": tool.highest_level > HARMLESS}
     if _is_safe_to_repeat(tool):
         annotations["idempotentHint"] = True
     if isinstance(action, RunBuiltIn) and action.is_local:
         annotations["openWorldHint"] = False
-    definition = {**_named(tool), "inputSchema": schema, "annotations": annotations}
+    definition = {**named, "inputSchema": schema, "annotations": annotations}
     if isinstance(action, Forward) or (isinstance(action, RunBuiltIn) and action.stands_in):
         # Claude Code would otherwise hide these behind a search of its own.
         definition["_meta"] = {"anthropic/alwaysLoad": True}
     return definition
 
 
-def _openai(tool: Tool, schema: Schema, strict: bool) -> Definition:
-    return {"type": "function", "function": {**_named(tool), "parameters": schema, "strict": strict}}
+def _openai(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definition:
+    return {"type": "function", "function": {**named, "parameters": schema, "strict": strict}}
 
 
-def _openai_responses(tool: Tool, schema: Schema, strict: bool) -> Definition:
+def _openai_responses(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definition:
     # Without `strict: false`, this API makes the schema strict by itself.
-    return {"type": "function", **_named(tool), "parameters": schema, "strict": strict}
+    return {"type": "function", **named, "parameters": schema, "strict": strict}
 
 
-def _anthropic(tool: Tool, schema: Schema, strict: bool) -> Definition:
-    return {**_named(tool), "input_schema": schema, **({"strict": True} if strict else {})}
+def _anthropic(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definition:
+    return {**named, "input_schema": schema, **({"strict": True} if strict else {})}
 
 
-def _gemini(tool: Tool, schema: Schema, strict: bool) -> Definition:
-    return {**_named(tool), "parametersJsonSchema": translate(schema, GEMINI)}
+def _gemini(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definition:
+    return {**named, "parametersJsonSchema": translate(schema, GEMINI)}
 
 
-def _bedrock(tool: Tool, schema: Schema, strict: bool) -> Definition:
-    return {"toolSpec": {**_named(tool), "inputSchema": {"json": schema}, **({"strict": True} if strict else {})}}
+def _bedrock(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definition:
+    return {"toolSpec": {**named, "inputSchema": {"json": schema}, **({"strict": True} if strict else {})}}
 
 
 class _Format(Struct, frozen=True):
-    define: Callable[[Tool, Schema, bool], Definition]
+    define: Callable[[Tool, Definition, Schema, bool], Definition]
     strict: Profile | None = None
     search: Definition | None = None
     """The provider's own tool that finds deferred ones."""
@@ -77,7 +78,13 @@ FORMATS = tuple(_FORMATS)
 
 
 def render(
-    tools: Sequence[Tool], format: str, report: Callable[[Problem], None], *, strict: bool = False, defer: bool = False
+    tools: Sequence[Tool],
+    format: str,
+    report: Callable[[Problem], None],
+    *,
+    strict: bool = False,
+    defer: bool = False,
+    asks: bool = False,
 ) -> list[Definition]:
     """Definitions that the caller may change. `report` hears of whatever the format could not give."""
     if format not in FORMATS:
@@ -100,7 +107,8 @@ def render(
                 schema = strict_schema(tool, host.strict, spent)
             except Inexpressible as reason:
                 report(Problem("not-strict", tool.name, f"It stays non-strict for {format}: {reason}."))
-        definition = host.define(tool, schema or tool.input_schema, schema is not None)
+        named = {"name": tool.name, "description": describe_for_host(tool, asks=asks)}
+        definition = host.define(tool, named, schema or tool.input_schema, schema is not None)
         definitions.append({**definition, "defer_loading": True} if defer and not tool.is_built_in else definition)
     return [plain_copy(definition) for definition in definitions]
 
@@ -114,10 +122,6 @@ def strict_schema(tool: Tool, profile: Profile, spent: Counter[str] | None = Non
 def plain_copy(value: dict[str, Any]) -> dict[str, Any]:
     """A deep copy that any SDK can serialize: a long decimal becomes a float."""
     return msgspec.json.decode(encode(value), type=dict[str, Any])
-
-
-def _named(tool: Tool) -> Definition:
-    return {"name": tool.name, "description": tool.description}
 
 
 def _is_safe_to_repeat(tool: Tool) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.catalog.arguments import own_bindings
+from toolcut.catalog.highest_level import find_highest_level
 from toolcut.common.errors import did_you_mean
 from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
@@ -30,6 +31,7 @@ def group_tool(
         action=PickAction(members),
         bind=partial(_bindings, members),
         define=define,
+        find_highest_level=find_highest_level,
     )
 
 

@@ -33,6 +33,7 @@ def print_tools(tools: Sequence[Tool], as_json: bool) -> None:
         {
             "name": tool.name,
             "level": tool.level,
+            "highest_level": tool.highest_level,
             "tokens": estimate_tokens([tool.name, tool.description, tool.input_schema]),
             "operations": tool.operations,
             "description": tool.description,
@@ -43,7 +44,7 @@ def print_tools(tools: Sequence[Tool], as_json: bool) -> None:
         print_json(rows)
     else:
         lines = (
-            (tool.name, tool.level, row["tokens"], ", ".join(tool.operations))
+            (tool.name, tool.level_range, row["tokens"], ", ".join(tool.operations))
             for tool, row in zip(tools, rows, strict=True)
         )
         print_table(("TOOL", "LEVEL", "TOKENS", "OPERATION"), lines)

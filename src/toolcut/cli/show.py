@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from toolcut.authoring.tokens import estimate_tokens
+from toolcut.catalog.descriptions import describe_rise
 from toolcut.catalog.input_schema import full_input_schema
 from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_json, say
@@ -28,11 +29,15 @@ def command(source: str, name: str, settings: dict[str, Any], as_json: bool) -> 
         tokens = estimate_tokens([tool.name, tool.description, tool.input_schema])
         schema = full_input_schema(tool.bindings, _SCHEMA_BUDGET)
         if as_json:
-            about = {key: getattr(tool, key) for key in ("name", "level", "level_reason", "operations", "description")}
+            about = {
+                key: getattr(tool, key)
+                for key in ("name", "level", "highest_level", "level_reason", "operations", "description")
+            }
             print_json({**about, "tokens": tokens, "input_schema": tool.input_schema, "full_schema": schema})
             return
         say(f"{tool.name}: {', '.join(tool.operations) or 'no operation of its own'}")
-        say(f"Level {tool.level}: {tool.level_reason}. About {tokens:,} tokens.")
+        rise = describe_rise(tool.level, tool.highest_level)
+        say(f"Level {tool.level}: {tool.level_reason}.{rise} About {tokens:,} tokens.")
         say()
         say(tool.description)
         say()

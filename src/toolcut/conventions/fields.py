@@ -33,6 +33,11 @@ _BOOKKEEPING = any_of(
     *vendors.KUBERNETES_BOOKKEEPING,
     *vendors.ODATA_BOOKKEEPING,
 )
+_VOLATILE = any_of(
+    ".+_(at|on|time|count|ms|seconds)",
+    "(last|num|time|request|trace)_.+",
+    "updated|modified|accessed|time(stamp)?|now|uptime|age|ttl|views|hits|stats|statistics|metrics|usage",
+)
 _LINK = re.compile(r"(.+_)?(ur[li]s?|href|link|self|permalink)(_.+)?")
 _PAGE = re.compile(r"(.+_)?(html|web|permalink|web_view|browse|public|share|short|hosted|checkout|join|invite)(_.+)?")
 _DOWNLOAD = re.compile(r"(.+_)?(download|(pre)?signed|pdf|receipt|raw|web_content|media|redirect)(_.+)?")
@@ -93,3 +98,9 @@ def tells_outcome(key: str) -> bool:
     if name in (*HANDLES, *NAMES, "full_name", "rel"):
         return True
     return name in OUTCOMES or name in QUANTITIES or role_of(key) in (Role.PAGE, Role.DOWNLOAD)
+
+
+@lru_cache(maxsize=8192)
+def is_volatile(key: str) -> bool:
+    """Whether a field changes by itself, or only with another: a time, a count or a link."""
+    return role_of(key) != Role.PLAIN or bool(_VOLATILE.fullmatch(snake_case(key)))

@@ -37,3 +37,7 @@ IDEMPOTENCY_HEADER = any_of(
 
 REPEATABILITY_ID, REPEATABILITY_TIME = "repeatability-request-id", "Repeatability-First-Sent"
 """The pair of headers by which OASIS identifies a request."""
+
+
+SAME_VERSION = {"branch": "ref"}
+"""An input by which a write picks a version of a thing, with the input by which a read picks the same."""

@@ -36,7 +36,7 @@ _AROUND_THE_DATA = any_of(
     "error_.+|response_metadata",
 )
 _REFUSAL_FLAGS = words("succeeded approved accepted paid valid is_valid applied acknowledged")
-_VERDICT_KEY = any_of("(.+_)?(status|state|stat|result|outcome|conclusion|verdict|decision)")
+_VERDICT_KEY = any_of("(.+_)?(status|state|stat|result|outcome|conclusion|verdict|decision)", "status_code")
 _BAD_VERDICT = re.compile(r"(.*_)?(error(ed)?|fail(ed|ure)?|rejected|declined|denied|refused|invalid|timed_?out)(_.*)?")
 _TROUBLE_KEY = any_of(
     "(.+_)?(errors?|failures?|failed|fault|exception|rejected|unprocessed)",
@@ -68,6 +68,8 @@ def is_failure_sign(key: str, value: Any) -> bool:
         return value is False
     if _TROUBLE_KEY.fullmatch(name):
         return says_trouble(value)
+    if type(value) is int:  # The HTTP status of one request in a batch.
+        return name in ("status", "status_code") and 400 <= value < 600
     return type(value) is str and len(value) <= _LONGEST_VERDICT and bool(_BAD_VERDICT.fullmatch(snake_case(value)))
 
 

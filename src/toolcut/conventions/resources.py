@@ -15,6 +15,9 @@ HOLDS_ANY_ENTITY = words(
 )
 """The names of an input that may take a whole entity of any kind."""
 
+SINGLE_THINGS = words("settings preferences options details prefs")
+"""Plurals that name one thing, and no collection."""
+
 _NO_NOUN = (
     PLAIN_VERBS | SAVING_VERBS | FINDING_WORDS | QUALIFIERS | words("query mutation full detail details") | set(IDS)
 )
@@ -34,3 +37,9 @@ def resource_nouns(operation: Operation) -> frozenset[str]:
 
 def _nouns_in(name: str) -> list[str]:
     return [word for word in split_words(name) if word not in _NO_NOUN and not PATH_NOISE.fullmatch(word)]
+
+
+def last_word(operation: Operation) -> str:
+    """Of its path without placeholders, or of its name."""
+    name = BRACED.sub("", operation.path.partition("?")[0]) if operation.protocol == "http" else operation.route
+    return "".join(split_words(name.removesuffix(".json"))[-1:])

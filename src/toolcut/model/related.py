@@ -42,6 +42,10 @@ class Related(Protocol):
         """None when no write is selected."""
         ...
 
+    def reader_of(self, tool: Tool, scope: str | None) -> Tool | None:
+        """The selected read that has the same path as a write."""
+        ...
+
     def takes(self, tool: Tool, name: str) -> bool:
         """Whether a tool that could follow this one has an input of this snake_case name."""
         ...

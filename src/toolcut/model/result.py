@@ -144,3 +144,9 @@ class CallError(Exception):
         error = {"code": self.code, "message": self.message, "remediation": self.remediation}
         extras = {key: value for key, value in (("details", self.details), ("suggestions", self.suggestions)) if value}
         return Result("error", error={**error, "retryable": self.retryable, **extras}, staged=staged)
+
+
+def outdated_approval(what: str) -> CallError:
+    """The error for an approval that no longer holds."""
+    message = f"{what} since this call was staged, so nothing was sent."
+    return CallError("CONFLICT", message, "Read the current state, and make the call again if it is still needed.")

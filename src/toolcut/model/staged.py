@@ -9,6 +9,8 @@ from msgspec import Struct
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import printable
 
+_LISTS_OF_LINES = ("changes",)
+
 
 class Staged(Struct, frozen=True):
     """What `approve=` receives. Printing it gives the question to put to a person."""
@@ -22,6 +24,10 @@ class Staged(Struct, frozen=True):
     """What a person restates to approve a level 5 call."""
     expires_at: str
     caller: str = ""
+    state_digest: str = ""
+    """Differs between two questions about one call if what they show of the API's state does."""
+    hidden_from_model: tuple[str, ...] = ()
+    """The keys of `details` that only a person may see."""
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -31,11 +37,12 @@ class Staged(Struct, frozen=True):
         # Every value is JSON on a line of its own, so that no text can pose as another line of the prompt.
         lines = [f"{self.summary} (level {self.level})"]
         lines += [f"  {name} = {dumps(value)}" for name, value in self.arguments.items()]
-        lines += [
-            f"{name.replace('_', ' ').capitalize()}: {value if isinstance(value, str) else dumps(value)}"
-            for name, value in self.details.items()
-            if name != "arguments"
-        ]
+        for name, value in self.details.items():
+            heading = name.replace("_", " ").capitalize()
+            if name in _LISTS_OF_LINES:
+                lines += [f"{heading}:", *(f"  {line}" for line in value)]
+            elif name != "arguments":
+                lines.append(f"{heading}: {value if isinstance(value, str) else dumps(value)}")
         return "\n".join(map(printable, lines))
 
 

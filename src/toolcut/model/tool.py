@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Protocol
 
 from msgspec import UNSET, Struct
@@ -15,7 +16,7 @@ from toolcut.model.result import Result
 from toolcut.model.settings import ToolSettings
 
 READ, HARMLESS, CHANGE, SENSITIVE, IRREVERSIBLE = 1, 2, 3, 4, 5
-
+LEVEL_OF_DANGER = {"needs_a_person": SENSITIVE, "destroys": IRREVERSIBLE}
 
 BUILT_IN_NAMES = frozenset(
     {"confirm_call", "cancel_call", "read_result", "check_job"}
@@ -146,6 +147,8 @@ class Tool:
     name: str
     level: int
     level_reason: str = field(default="", repr=False)
+    may_dispatch: bool = field(default=False, repr=False)
+    """Whether this is a read that an argument such as `action` could turn into a write."""
     operations: tuple[str, ...] = ()
     api: str = field(default="", repr=False)
     """Which of several APIs served together this belongs to."""
@@ -153,6 +156,7 @@ class Tool:
     action: Action = field(repr=False)
     bind: Callable[[], Bindings] = field(repr=False)
     define: Callable[[Tool], Definition] = field(repr=False)
+    find_highest_level: Callable[[Tool], int] = field(default=attrgetter("level"), repr=False)
 
     @cached_property
     def bindings(self) -> Bindings:
@@ -161,6 +165,16 @@ class Tool:
     @cached_property
     def definition(self) -> Definition:
         return self.define(self)
+
+    @cached_property
+    def highest_level(self) -> int:
+        """The level that its arguments can raise a call to, as far as its schema shows."""
+        return self.find_highest_level(self)
+
+    @property
+    def level_range(self) -> str:
+        """`3`, or `3-5` if its arguments can raise it."""
+        return f"{self.level}-{self.highest_level}" if self.highest_level > self.level else str(self.level)
 
     @property
     def description(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcut.model.message import Request
 from toolcut.model.operation import Values
@@ -22,6 +23,8 @@ class Caller(Struct, frozen=True):
     approve: Approve | None = None
     channel: str = "approve="
     """How `approve` reaches a person, for the audit trail."""
+    only_reads: bool = False
+    """Whether the call came by a way that a host may allow without asking."""
 
     @property
     def user(self) -> str:
@@ -45,6 +48,8 @@ class Call(Struct, frozen=True):
     options: dict[str, Any] = {}
     """The arguments that toolcut answers itself: `cursor`, `limit` and `include_details`."""
     request: Request | None = None
+    own_level: tuple[int, str] | None = None
+    """The level and its reason, where the arguments make it another than the tool's."""
     ignored_nulls: tuple[str, ...] = ()
     """The arguments, or paths inside them, whose null is not sent."""
 
@@ -56,14 +61,22 @@ class Call(Struct, frozen=True):
     keyed_at: float = 0
     """When `write_key` was made."""
     approved_by: str | None = None
+    baseline: dict[str, str] | None = None
+    """A digest of each value that a staged write replaces, as the person was shown it."""
+
+    @property
+    def level(self) -> int:
+        return self.own_level[0] if self.own_level else self.tool.level
 
     @property
     def writes(self) -> bool:
-        return self.tool.level != READ
+        return self.level != READ
 
     @property
     def plan(self) -> ReplyPlan:
-        return self.tool.bindings.reply_plan
+        plan = self.tool.bindings.reply_plan
+        # A read that its arguments made a write must not be sent again for a further page.
+        return replace(plan, paging=None, options={}) if self.own_level and plan.paging and self.writes else plan
 
     @property
     def input_arguments(self) -> dict[str, Any]:

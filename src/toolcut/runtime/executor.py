@@ -41,6 +41,7 @@ from toolcut.runtime.shaping.project import Projection, Projector
 from toolcut.runtime.shaping.stored import read_stored_page
 from toolcut.runtime.steps import StepReply, StepRunner
 from toolcut.runtime.writes.claims import InFlight
+from toolcut.runtime.writes.current import CurrentState
 from toolcut.runtime.writes.gate import Gate
 from toolcut.runtime.writes.outcome import Failure
 from toolcut.store import Store
@@ -72,8 +73,9 @@ class Executor:
         self._clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
-        self.gate = Gate(store, settings.limits, in_flight, writer=self)
         self._sender = Sender(settings, transports, store.clock)
+        self._current = CurrentState(settings, related, self.binding, self._sender)
+        self.gate = Gate(store, settings.limits, in_flight, self._current, writer=self)
         self._jobs = JobTracker(settings, self._sender, self.handles, store.clock)
         self._fitter = Fitter(settings, related, self.handles)
 
@@ -121,6 +123,7 @@ class Executor:
         call = self._start(call)
         was_accepted = False
         try:
+            await self._current.check_unchanged(call)
             if call.tool.has_steps:
                 result = await self._run_steps(call, journal)
             else:
@@ -193,9 +196,12 @@ class Executor:
             page = None
         return projector.project(payload, page)
 
-    async def _send_step(self, step: Call, arguments: dict[str, Any]) -> StepReply:
+    async def _send_step(self, step: Call, arguments: dict[str, Any], gated_at: int) -> StepReply:
         """One step of a composite tool, up to "page". Its author's expressions see the reply as the API gave it."""
         step = self.binding.bind(step, arguments)
+        if step.level > gated_at:
+            message = f"{step.tool.operations[0]} is level {step.level}, above the level at which this tool was gated."
+            raise CallError("PERMISSION_DENIED", message, "Tell the user that this tool needs a higher level.")
         was_accepted = False
         try:
             request, payload = await self._send(step, whole_list_size(step))

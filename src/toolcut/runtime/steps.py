@@ -21,8 +21,8 @@ class StepReply(NamedTuple):
     warnings: tuple[Any, ...] = ()
 
 
-SendStep = Callable[[Call, dict[str, Any]], Awaitable[StepReply]]
-"""Binds a step's arguments and sends it."""
+SendStep = Callable[[Call, dict[str, Any], int], Awaitable[StepReply]]
+"""Binds a step's arguments and sends it, unless they put it above the level at which its tool was gated."""
 
 _MOST_REPEATS = 100
 
@@ -52,9 +52,6 @@ class StepRunner:
 
     async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
         parent = self._call
-        if tool.level > parent.tool.level:
-            message = f"{tool.operations[0]} is above the level at which this tool was gated."
-            raise CallError("PERMISSION_DENIED", message)
 
         async def send(position: int) -> Any:
             key = f"{parent.write_key}:{position}" if parent.write_key else None
@@ -68,7 +65,7 @@ class StepRunner:
                 keyed_at=parent.keyed_at,
             )
             try:
-                reply = await self._send(step, arguments)
+                reply = await self._send(step, arguments, parent.level)
             except CallError as error:
                 raise error.with_details(failed_step=step_label(tool)) from None
             self._warnings.update(dict.fromkeys(f"{step_label(tool)}: {each}" for each in reply.warnings))

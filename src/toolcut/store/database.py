@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,6 +41,16 @@ class Database:
     async def run(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
         """Run `work` in one transaction. A commit that is not `durable` may be lost in a power cut."""
         return await asyncio.get_running_loop().run_in_executor(self._threads, self._transact, work, durable)
+
+    async def erase_old_pages(self) -> None:
+        """Empty SQLite's log, which still holds rows that were deleted."""
+
+        def checkpoint() -> None:
+            with suppress(*_FAILURES), closing(self._engine(True).raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if not self._is_shared:
+            await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint)
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -101,7 +111,7 @@ def _create_engine(address: str, durable: bool) -> Engine:
     def configure(connection: Any, _: Any) -> None:
         _use_write_ahead_log(connection)
         connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        connection.execute("PRAGMA secure_delete = FAST")
+        connection.execute("PRAGMA secure_delete = ON")
 
     @event.listens_for(engine, "begin")
     def take_write_lock(connection: Connection) -> None:

@@ -3,6 +3,7 @@
 import secrets
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from toolcut.common import jsontext
@@ -43,6 +44,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     tool_digest: str
     level: int
     caller: str
+    subject: str = ""
+    """Tells which entries act on the same thing."""
     staged: bytes
     plan: bytes | None
     """What to run. Like `progress` it is sealed, and erased when the entry ends."""
@@ -58,7 +61,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 
     @property
     def shown(self) -> Staged:
-        return Staged(**jsontext.decode(self.staged))
+        return msgspec.convert(jsontext.decode(self.staged), Staged)
 
     def is_overdue(self, now: float) -> bool:
         return self.state in WAITING and self.expires_at < now

@@ -43,7 +43,7 @@ class Handles:
 
         def write(connection: Connection) -> None:
             if must_sweep:
-                _drop_expired(connection, now)
+                drop_expired_handles(connection, now)
                 _make_room(connection, capacity - slack - size)
             connection.execute(_INSERT, rows)
 
@@ -68,18 +68,21 @@ class Handles:
         query = delete(handles).where(handles.c.id == handle, handles.c.owner == owner).returning(handles.c.content)
 
         def remove(connection: Connection) -> bytes | None:
-            _drop_expired(connection, self._clock.time())
+            drop_expired_handles(connection, self._clock.time())
             content: bytes | None = connection.scalar(query)
             return content
 
-        return await self._database.run(remove)
+        content = await self._database.run(remove)
+        if owner == PERSON:
+            await self._database.erase_old_pages()
+        return content
 
 
 def _row(handle: str, owner: str, content: bytes, expires_at: float) -> dict[str, object]:
     return {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": content}
 
 
-def _drop_expired(connection: Connection, now: float) -> None:
+def drop_expired_handles(connection: Connection, now: float) -> None:
     connection.execute(delete(handles).where(handles.c.expires_at <= now))
 
 

@@ -10,7 +10,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from toolcut.common.clock import Clock
 from toolcut.model.result import CallError
 from toolcut.store.database import Database
-from toolcut.store.entry import UNSETTLED, WAITING, Entry, Event, State
+from toolcut.store.entry import DROPPED, UNSETTLED, WAITING, Entry, Event, State
+from toolcut.store.handles import drop_expired_handles
 from toolcut.store.retention import Retention
 from toolcut.store.tables import calls, events
 
@@ -113,6 +114,21 @@ class Ledger:
     async def get(self, key: str) -> Entry | None:
         return await self._database.run(lambda connection: _entry(connection.execute(_BY_KEY, {"wanted": key}).first()))
 
+    async def staged_after(self, entry: Entry) -> list[Entry]:
+        """The other calls that its owner has made since, and has not dropped."""
+        query = select(calls).where(
+            calls.c.owner == entry.owner,
+            calls.c.created_at > entry.created_at,
+            calls.c.digest != entry.digest,
+            calls.c.state.not_in(DROPPED),
+        )
+        return await self._database.run(lambda connection: _entries(connection.execute(query)))
+
+    async def free_slot(self, entry: Entry) -> None:
+        """Let an identical call have an entry of its own. This one keeps a slot, as all that may be retried do."""
+        statement = update(calls).where(calls.c.key == entry.key, calls.c.slot == entry.slot).values(slot=entry.key)
+        await self._database.run(lambda connection: connection.execute(statement).close())
+
     async def settle_duplicates(self, repeat: Entry) -> None:
         """A repeat has succeeded, so the earlier identical calls need warn nobody any more."""
 
@@ -141,6 +157,7 @@ class Ledger:
         return await self._database.run(lambda connection: [Event(*row) for row in connection.execute(query)][::-1])
 
     def _sweep(self, connection: Connection) -> None:
+        drop_expired_handles(connection, self._clock.time())  # Secrets among them must not wait for the next read.
         now = self._clock.time()
         self._next_sweep = now + _SWEEP_EVERY
         self._move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)

@@ -31,8 +31,8 @@ def prepare(connection: Connection) -> None:
 
 def _migrate_from_1(connection: Connection) -> None:
     calls = tables.calls
-    _add_column(connection, calls.c.is_repeat)
-    _add_column(connection, calls.c.approved_by)
+    for column in (calls.c.is_repeat, calls.c.approved_by, calls.c.subject):
+        _add_column(connection, column)
     connection.execute(update(calls).where(calls.c.state.in_(WAITING)).values(tool_digest=EARLIER_RELEASE))
     # Format 1 marked a repeat only by the warning in its prompt. For a call that has ended, that no longer matters.
     unended = select(calls.c.key, calls.c.staged).where(calls.c.state.in_((*WAITING, *UNSETTLED)))

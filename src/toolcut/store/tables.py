@@ -34,6 +34,7 @@ calls = Table(
     Column("tool_digest", String(64), nullable=False),
     Column("level", Integer, nullable=False),
     Column("caller", Text, nullable=False),
+    Column("subject", String(64), nullable=False, server_default=""),
     Column("staged", LargeBinary, nullable=False),
     Column("plan", LargeBinary),
     Column("progress", LargeBinary),

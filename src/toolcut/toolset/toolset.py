@@ -15,7 +15,7 @@ from toolcut.common.telemetry import is_tracing
 from toolcut.model.problem import Problem
 from toolcut.model.result import Attachment, CallError, Result
 from toolcut.model.staged import Approve, Staged
-from toolcut.model.tool import Tool
+from toolcut.model.tool import Forward, Tool
 from toolcut.runtime.call import Caller
 from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.tracing import traced
@@ -89,13 +89,29 @@ class Toolset:
         return list_tools(self._view)
 
     def definitions(
-        self, format: str = "mcp", *, strict: bool = False, defer: bool = False, tools: Sequence[Tool] | None = None
+        self,
+        format: str = "mcp",
+        *,
+        strict: bool = False,
+        defer: bool = False,
+        tools: Sequence[Tool] | None = None,
+        asks: bool = False,
     ) -> list[dict[str, Any]]:
-        """The listed tools in a host's own shape; or these `tools`, such as a search's hits, with their built-ins."""
+        """The listed tools in a host's own shape; or these `tools`, such as a search's hits, with their built-ins.
+
+        `asks` says that the host asks a person within a call, as it does with `approve`. The descriptions then say so.
+        """
         if defer and tools is None:
             tools = self.tools
         shown = self.listed if tools is None else with_built_ins(self._view, tools)
-        return render(shown, format, self._rendering_problems.setdefault, strict=strict, defer=defer)
+        return render(
+            shown,
+            format,
+            self._rendering_problems.setdefault,
+            strict=strict,
+            defer=defer,
+            asks=asks or self.approve is not None,
+        )
 
     def find(self, name: str) -> Tool | None:
         """A selected or built-in tool."""
@@ -165,7 +181,9 @@ class Toolset:
             tool, given = self._view.resolve(name, arguments, may_be_filled=may_be_filled)
         except CallError as error:
             return enforce_budget(error.to_result(), self.settings.result_bytes)
-        caller = Caller(context or {}, self.scope, approve or self.approve, channel)
+        action = getattr(self.find(name), "action", None)
+        only_reads = isinstance(action, Forward) and action.reads_only
+        caller = Caller(context or {}, self.scope, approve or self.approve, channel, only_reads)
         answer = self._apis.of(tool).executor.call(tool, given, caller)
         return await (traced(tool.name, tool.level, answer) if is_tracing() else answer)
 
@@ -186,7 +204,7 @@ class Toolset:
     ) -> Staged | None:
         """The question that `approve=` would get; None if the call needs no approval, or would be refused anyway.
 
-        Nothing is stored or sent, so a new call has no `key`, and one that is then rejected leaves nothing to confirm.
+        Nothing is stored or written, so a new call has no `key`, and a rejection leaves nothing to confirm.
         """
         try:
             return await preview_call(self._view, name, arguments, Caller(context or {}, self.scope))

@@ -49,6 +49,8 @@ class Conversation:
             # An answer counts only with the state that was issued beside its question.
             if state := self._params.request_state:
                 result = await self._resume(state)
+                if result.staged and result.staged.key == self._asked_about and self._params.input_responses:
+                    return result  # The form was dismissed, and showing it again at once would never end.
             else:
                 result = await self._call(self._params.name, self._arguments, _leave_staged)
             return (await self._question(result.staged) if result.staged else None) or result
@@ -125,7 +127,10 @@ def _form(staged: Staged) -> tuple[str, dict[str, Any]]:
     return message, {"type": "object", "properties": {name: field}, "required": [name]}
 
 
-def _is_approval(staged: Staged, answer: object) -> bool:
+def _is_approval(staged: Staged, answer: object) -> bool | None:
+    """None when the form was only dismissed, which a client may do without any person."""
+    if isinstance(answer, types.ElicitResult) and answer.action == "cancel":
+        return None
     if not (isinstance(answer, types.ElicitResult) and answer.action == "accept" and answer.content):
         return False
     if staged.level < IRREVERSIBLE:

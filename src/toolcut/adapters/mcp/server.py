@@ -70,7 +70,9 @@ class ToolServer(Server[None]):
 
     async def _list_tools(self, request: Request, _: object) -> types.ListToolsResult:
         output = {"outputSchema": OUTPUT_SCHEMA} if self.settings.structured else {}
-        definitions = self._callers.of(request).toolset.definitions("mcp")
+        definitions = self._callers.of(request).toolset.definitions(
+            "mcp", asks=self.settings.elicit and can_be_asked(request)
+        )
         return types.ListToolsResult(tools=[types.Tool.model_validate(each | output) for each in definitions])
 
     async def _call_tool(

@@ -27,6 +27,7 @@ class ToolFacts(Struct, frozen=True):
 
     name: str
     level: int
+    highest_level: int
     level_reason: str
     operations: tuple[str, ...]
     description: str
@@ -64,6 +65,7 @@ def gather(toolset: Toolset, verdict: Verdict, coverage: Mapping[str, int] | Non
         return ToolFacts(
             tool.name,
             tool.level,
+            tool.highest_level,
             tool.level_reason,
             tool.operations,
             tool.description,

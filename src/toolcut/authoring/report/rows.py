@@ -7,6 +7,7 @@ import msgspec
 from toolcut.authoring.lint import Finding
 from toolcut.authoring.report.facts import ToolFacts
 from toolcut.authoring.report.markup import Child, Html, tag
+from toolcut.catalog.descriptions import describe_rise
 from toolcut.common import jsontext
 from toolcut.model.operation import Schema
 
@@ -62,7 +63,13 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
         "div",
         tag("p", tool.description, class_="description"),
         _arguments(tool.input_schema),
-        tag("p", f"Why level {tool.level}: {tool.level_reason}.", class_="quiet") if tool.level_reason else None,
+        tag(
+            "p",
+            f"Why level {tool.level}: {tool.level_reason}.{describe_rise(tool.level, tool.highest_level)}",
+            class_="quiet",
+        )
+        if tool.level_reason
+        else None,
         tag("div", (_principle(*each) for each in tool.principles.items()), class_="chips"),
         finding_list(tool.findings),
         tag(

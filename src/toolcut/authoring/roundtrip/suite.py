@@ -38,6 +38,7 @@ def round_trip(
     live = live or bool(settings.get("base_url"))
     plan = Plan(live, writes, seed, values or {}, context or {}, on_request)
     settings["limits"] = {"cancel_window": 0, **({} if live else {"rate": None}), **settings.get("limits", {})}
+    settings["preview"] = False  # Each tool's own request is under test, and nobody reads its prompt.
     with _open_toolset(source, plan, settings) as toolset:
         return RoundTrip(live, toolset.run_sync(_run(toolset, _chosen(toolset, only), plan, on_progress)))
 

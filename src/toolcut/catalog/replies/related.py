@@ -38,6 +38,8 @@ class RelatedTools:
         self._by_shape: dict[str, list[Operation]] = {}
         self._inputs: dict[str | None, frozenset[str]] = {}
         self._writes = Writes([], [])
+        self._readers: dict[str, list[tuple[Tool, Tool]]] = {}
+        """By path: each GET, with the selected tool that offers it, which may be its group."""
         self._write_backs: dict[Tool, WriteBackRules] = {}
 
     def has_put(self, operation: Operation) -> bool:
@@ -52,6 +54,13 @@ class RelatedTools:
             operations = [each.operation for each in (tool, *tool.members.values()) if each.operation]
             self._write_backs[tool] = WriteBackRules(operations, self._writes)
         return self._write_backs.get(tool)
+
+    def reader_of(self, tool: Tool, scope: str | None) -> Tool | None:
+        if tool.operation is None or tool.operation.protocol != "http":
+            return None
+        self._index()
+        readers = self._readers.get(_shape(tool.operation), ())
+        return next((reader for owner, reader in readers if self._offers(owner, scope)), None)
 
     def takes(self, tool: Tool, name: str) -> bool:
         near = self._on_path(tool.operation) if tool.operation else []
@@ -149,6 +158,7 @@ class RelatedTools:
         if self._indexed == len(selected):
             return
         by_shape: dict[str, list[Operation]] = {}
+        readers: dict[str, list[tuple[Tool, Tool]]] = {}
         reads: list[Operation] = []
         writes: list[Operation] = []
         for tool in selected.values():
@@ -156,6 +166,9 @@ class RelatedTools:
                 if each.operation:
                     by_shape.setdefault(_shape(each.operation), []).append(each.operation)
                     (reads if each.level == READ else writes).append(each.operation)
+                    if each.level == READ and each.operation.method == "GET" and not tool.has_steps:
+                        readers.setdefault(_shape(each.operation), []).append((tool, each))
+        self._readers = readers
         self._by_shape, self._inputs, self._writes, self._write_backs = by_shape, {}, Writes(writes, reads), {}
         self._indexed = len(selected)
 

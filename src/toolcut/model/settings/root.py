@@ -62,6 +62,7 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     tags: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     levels: dict[str, Level] = field(default_factory=dict)
+    preview: bool = True
     terms: dict[str, str] = field(default_factory=dict)
     qualify_ids: bool = False
     arguments: dict[str, ArgumentSettings] = field(default_factory=dict)
@@ -74,6 +75,10 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     store: str | None = None
     server: ServerSettings = ServerSettings()
     lint: LintSettings = LintSettings()
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.read_only or bool(self.include and self.include.read_only)
 
     @property
     def bound_context_keys(self) -> set[str]:

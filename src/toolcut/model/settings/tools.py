@@ -63,5 +63,7 @@ class ToolSettings(ToolResultSettings, frozen=True, kw_only=True):
     examples: list[dict[str, Any]] = field(default_factory=list)
     domain: str | None = None
     level: Level | None = None
+    level_when: dict[str, Level] = field(default_factory=dict)
+    preview: bool = True
     arguments: dict[str, ArgumentSettings] = field(default_factory=dict)
     only_listed_arguments: bool = False

@@ -11,9 +11,10 @@ from toolcut.common.jsontext import digest
 from toolcut.model.operation import Api
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
-from toolcut.model.tool import Tool
+from toolcut.model.tool import READ, Tool
 from toolcut.runtime.binding.binder import Binder
 from toolcut.runtime.binding.encoding import encode_request
+from toolcut.runtime.binding.level import find_level
 from toolcut.runtime.call import Call, Caller
 from toolcut.wire.auth.credentials import Credentials
 from toolcut.wire.protocols import BadValue
@@ -59,6 +60,16 @@ class Binding:
             request = encode_request(operation, values, self._settings) if operation else None
         except BadValue as error:
             raise CallError("INVALID_ARGUMENT", f"{binder.name_of(error.target)} {error}.") from None
+        own_level = find_level(call.tool, arguments, values)
+        if own_level and own_level[0] != READ and (call.caller.only_reads or self._settings.is_read_only):
+            message = f"This call is level {own_level[0]}, since {own_level[1]}, and only reads may be made this way."
+            raise CallError("PERMISSION_DENIED", message, "Use a tool that may write, or tell the user.")
         return replace(
-            call, arguments=arguments, values=values, options=options, request=request, ignored_nulls=ignored_nulls
+            call,
+            own_level=own_level,
+            arguments=arguments,
+            values=values,
+            options=options,
+            request=request,
+            ignored_nulls=ignored_nulls,
         )

@@ -9,10 +9,11 @@ from toolcut.model.reply_plan import Paging
 from toolcut.runtime.paging.drift import is_by_position
 from toolcut.runtime.paging.hints import Hints
 from toolcut.runtime.paging.next_request import NextRequest
-from toolcut.runtime.paging.page import is_round, looks_short, number_sent
+from toolcut.runtime.paging.page import ROUND_PAGE, is_round, looks_short, number_sent
 from toolcut.runtime.records import NextPage, PageRequest
 
 _NO_WAY = "more items exist, but the API's way to them cannot be followed"
+_MORE_REMAIN = "the API says that more items remain, which this call did not cover"
 _SERVER_GAVE_UP = "the API says that its own results are partial"
 # A total of just this many, or of a multiple, is often only as far as a server counts.
 _USUAL_CAP = 1000
@@ -39,6 +40,8 @@ class NextPageFinder:
         may_follow = points_on and (self._paging.next or not self._paging.is_stated)
         if may_follow and own_url and (stated := self._ways.as_stated(own_url)):
             return self._follow(stated)
+        if own_url is None and (points_on or hints.has_more):
+            return self._stuck(_MORE_REMAIN)
         if points_on or hints.has_more or self._total_says_more() or self._has_pages_left():
             return self._go_on(is_bare)
         if self._says_end():
@@ -135,5 +138,6 @@ class NextPageFinder:
             is_full = not looks_short(self._request, paging, count)
             return not self._request.seen and is_full and (is_bare or bool(self._hints.unexplained))
         if paging.size:
-            return size is None or count == size or is_round(count)
+            may_be_default_size = size is None and count >= (paging.usual_size or ROUND_PAGE)
+            return may_be_default_size or count == size or is_round(count)
         return bool(self._hints.unexplained) or (paging.has_other_ways and is_round(count))

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from toolcut.common.casing import snake_case, split_words
-from toolcut.common.placeholders import BRACED
+from toolcut.common.casing import snake_case
 from toolcut.conventions.failures import code_named_by
 from toolcut.conventions.ids import IDENTITY_SIGNS
 from toolcut.conventions.outcomes import (
@@ -22,6 +21,7 @@ from toolcut.conventions.outcomes import (
     says_trouble,
 )
 from toolcut.conventions.paging import hint_of
+from toolcut.conventions.resources import last_word
 from toolcut.model.operation import Operation
 from toolcut.schema.replies import Declared
 
@@ -92,17 +92,16 @@ class Envelope:
         if self._is_write:
             return False
         operation = self._operation
-        name = BRACED.sub("", operation.path) if operation.protocol == "http" else operation.route
-        last_word = "".join(split_words(name)[-1:])
-        if last_word in ERROR_KEYS and last_word in self._fields:
+        subject = last_word(operation)
+        if subject in ERROR_KEYS and subject in self._fields:
             return True
         if DATA_NAMES & self._fields.keys() - STATUS_KEYS:
             return False
         declared = list(map(snake_case, Declared(operation.output.schema or {}, operation.definitions).keys()))
         if not declared:
-            return last_word in REPORTS_A_STATE and not (SUCCESS_FLAGS & self._fields.keys() and self._holds_error())
+            return subject in REPORTS_A_STATE and not (SUCCESS_FLAGS & self._fields.keys() and self._holds_error())
         tells_state = not STATUS_KEYS.isdisjoint(declared) and not STATUS_KEYS.isdisjoint(self._fields)
-        if last_word in REPORTS_A_STATE:
+        if subject in REPORTS_A_STATE:
             return self._fields.keys() <= set(declared) or tells_state
         # A schema with nothing but an outcome has no other data to give.
         return self._fields.keys() <= set(declared) and all(map(is_envelope_key, declared))

@@ -37,10 +37,9 @@ def find_failure_signs(data: Any) -> tuple[FailureSign, ...]:
 
 
 def warn_of_hidden(signs: tuple[FailureSign, ...], shown: Any) -> str | None:
-    """A warning, unless `shown` has as many signs of its own."""
-    visible = find_failure_signs(shown)
-    common = shown.get("common") if isinstance(shown, dict) else None
-    if len(visible) >= len(signs) or (isinstance(common, dict) and find_failure_signs(common)):
+    """A warning, unless `shown` has the signs at a glance. One failed item of a batch is easily overlooked."""
+    is_batch = any(sign.place.endswith("]") for sign in signs)
+    if not is_batch and len(find_failure_signs(shown)) >= len(signs):
         return None
     told = "; ".join(f"{sign.place} {shorten(dumps(sign.fields), _LONGEST)}".strip() for sign in signs[:_MOST_TOLD])
     more = f"; and {len(signs) - _MOST_TOLD} more" if len(signs) > _MOST_TOLD else ""

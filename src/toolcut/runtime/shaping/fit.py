@@ -146,7 +146,10 @@ class Fitter:
         handle = await self._handles.keep_secrets(new)
         if handle is None:
             return "A secret in the reply was masked, and could not be kept."
-        return f"The user can read the masked value once, within {KEPT_SECONDS // 60} minutes: toolcut secret {handle}"
+        # Not the store's URL, which may hold a password.
+        where = ", with this toolset's --store" if self._settings.store else ""
+        minutes = KEPT_SECONDS // 60
+        return f"The user can read the masked value once, within {minutes} minutes{where}: toolcut secret {handle}"
 
 
 def _summarize_page(page: Page, cursor: Cursor | None, limit: int | None) -> dict[str, Any]:

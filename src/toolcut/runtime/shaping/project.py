@@ -65,7 +65,7 @@ class Projector:
             projection = replace(projection, failures=self._find_failures(payload.data))
         if call.tool.operation and not self._filter and (headers := pick_headers(call, payload)):
             self._masker.mask(headers)
-            if payload.data:
+            if payload.data or payload.reply.status == 304:
                 projection = replace(projection, headers=headers)
             elif page is None:
                 projection = replace(projection, content=headers, secrets=self._masker.found)
@@ -109,6 +109,8 @@ class Projector:
         return self._related.is_written_back(self._call.tool) and not (paging and paging.advances)
 
     def _project_payload(self, payload: Payload) -> Projection:
+        if payload.reply.status == 304:
+            return Projection({"not_modified": True}, payload.warnings)
         if payload.kind in ("json", "empty"):
             return self._project_value(payload.data, payload.warnings)
         if self._filter:

@@ -8,14 +8,13 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from toolcut.common import jsontext
 from toolcut.common.keyed_lock import KeyedLock
 from toolcut.model.result import Result
 from toolcut.model.settings import Limits
 from toolcut.model.tool import HARMLESS, SENSITIVE
 from toolcut.runtime.call import Call
 from toolcut.runtime.journal import Journal
-from toolcut.runtime.writes.outcome import Writer, recorded_result, settle_failure
+from toolcut.runtime.writes.outcome import Writer, pack_result, recorded_result, settle_failure
 from toolcut.runtime.writes.sealing import seal, unseal
 from toolcut.runtime.writes.staging import restore
 from toolcut.store import Store
@@ -29,8 +28,6 @@ T = TypeVar("T")
 # A claim is believed for the call's deadline and this much more, from its last renewal.
 _GRACE_SECONDS = 5.0
 _RENEWAL_SECONDS = 1.0
-# Another process waits for the outcome until it has seen no renewal for this long.
-_PATIENCE_SECONDS = 5.0
 _POLL_SECONDS = 0.05
 
 
@@ -84,15 +81,15 @@ class Claims:
         result = None
         if entry.state in WAITING and entry.key not in self._in_flight.writes:
             result = await self._in_flight.run_write(entry.key, self._claim_and_send(call, entry))
-        return result or recorded_result(await self.wait_for_outcome(entry))
+        return result or recorded_result(call, await self.wait_for_outcome(entry))
 
     async def reread(self, entry: Entry) -> Entry:
         """The entry as the ledger has it now."""
         return await self._store.ledger.get(entry.key) or replace(entry, state="expired")
 
     async def wait_for_outcome(self, entry: Entry) -> Entry:
-        """The entry once it has stopped running, or as it is when its holder shows no sign of life."""
-        give_up_at = self._clock.time() + _PATIENCE_SECONDS
+        """The entry once it has stopped running, or as it is after a deadline in which its claim was not renewed."""
+        give_up_at = self._clock.time() + self._limits.deadline
         while True:
             task = self._in_flight.writes.get(entry.key)
             if task and task.get_loop() is asyncio.get_running_loop():
@@ -100,7 +97,7 @@ class Claims:
             last_seen, entry = entry, await self.reread(entry)
             now = self._clock.time()
             if entry.claimed_until != last_seen.claimed_until:
-                give_up_at = now + _PATIENCE_SECONDS
+                give_up_at = now + self._limits.deadline
             if entry.state == "running" and (entry.claimed_until or 0) < now:
                 await self._store.ledger.move(entry.key, ["running"], "unknown", note="interrupted", slot=None)
                 return await self.reread(entry)
@@ -143,7 +140,7 @@ class Claims:
         finally:
             renewing.cancel()
         try:
-            await self._record(entry, state, result)
+            await self._record(call, entry, state, result)
         except StoreError as error:
             # The claim stands, so the write cannot be sent again; its caller still deserves the answer.
             logger.error("%s: the outcome of %s could not be recorded: %s", call.tool.name, entry.key, error)
@@ -169,10 +166,10 @@ class Claims:
 
         return Journal(entry.progress and unseal(call, entry.digest, entry.progress), save)
 
-    async def _record(self, entry: Entry, state: State, result: Result) -> None:
+    async def _record(self, call: Call, entry: Entry, state: State, result: Result) -> None:
         changes: dict[str, Any] = {"claimed_until": None}
         if state not in WAITING:
-            changes["result"] = jsontext.encode(result.to_dict())
+            changes["result"] = pack_result(call, entry, result)
             # A host's intent keeps its slot, which is what answers a resumed run with the first result.
             if state != "done" or entry.slot == entry.digest:
                 changes["slot"] = None

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import logging
 import traceback
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,9 +15,10 @@ from toolcut.model.staged import Approve, Staged
 from toolcut.model.tool import HARMLESS, IRREVERSIBLE, SENSITIVE
 from toolcut.runtime.call import Call
 from toolcut.runtime.writes.claims import Claims, InFlight
+from toolcut.runtime.writes.current import CurrentState, Preview
 from toolcut.runtime.writes.outcome import Writer
 from toolcut.runtime.writes.prompt import build_prompt
-from toolcut.runtime.writes.staging import new_entry, pending_result, restore, tool_digest
+from toolcut.runtime.writes.staging import may_undo, new_entry, pending_result, restore, tool_digest
 from toolcut.store import Store
 from toolcut.store.entry import DROPPED, EARLIER_RELEASE, WAITING, Entry
 
@@ -26,17 +28,20 @@ logger = logging.getLogger("toolcut")
 class Gate:
     """The gate stage of one API. Nothing above level 1 reaches `writer` any other way."""
 
-    def __init__(self, store: Store, limits: Limits, in_flight: InFlight, writer: Writer) -> None:
+    def __init__(
+        self, store: Store, limits: Limits, in_flight: InFlight, current: CurrentState, writer: Writer
+    ) -> None:
         self._store = store
         self._clock = store.clock
         self._limits = limits
         self._in_flight = in_flight
+        self._current = current
         self._writer = writer
         self._claims = Claims(store, limits, in_flight, writer)
 
     async def submit(self, call: Call) -> Result:
         """Stage a bound call above level 1, and run it if its level or a person allows."""
-        is_plain = call.tool.level == HARMLESS and not (call.caller.context.get("intent") or call.tool.has_steps)
+        is_plain = call.level == HARMLESS and not (call.caller.context.get("intent") or call.tool.has_steps)
         if is_plain and (result := await self._claims.run_at_once(call, self._new_entry(call))):
             return result
         entry = await self._stage(call)
@@ -77,19 +82,23 @@ class Gate:
             raise CallError("CONFLICT", "This call has already been sent.", "Call confirm_call to see its result.")
         return Result("ok", {"cancelled": True})
 
-    def preview(self, call: Call) -> Staged:
+    async def preview(self, call: Call) -> Staged:
         """What a person would be asked about a call. Nothing is stored, so it has no key."""
-        return build_prompt(call, "", self._clock.time() + self._limits.staged_for, None)
+        preview = await self._current.preview(call)
+        return build_prompt(call, "", self._clock.time() + self._limits.staged_for, None, preview)
 
-    def _new_entry(self, call: Call, unsettled: Entry | None = None) -> Entry:
-        return new_entry(call, self._clock.time(), self._limits.staged_for, unsettled)
+    def _new_entry(self, call: Call, preview: Preview | None = None, unsettled: Entry | None = None) -> Entry:
+        return new_entry(call, self._clock.time(), self._limits.staged_for, preview, unsettled)
 
     async def _stage(self, call: Call) -> Entry:
         """A new pending entry, or the one that the same call already has."""
         ledger = self._store.ledger
         unsettled: dict[str, Entry] = {}
+        preview = await self._current.preview(call) if call.level > HARMLESS else None
         while True:
-            mine = self._new_entry(call, max(unsettled.values(), key=lambda each: each.created_at, default=None))
+            mine = self._new_entry(
+                call, preview, max(unsettled.values(), key=lambda each: each.created_at, default=None)
+            )
             found = await ledger.add(mine, despite=unsettled)
             if found.key == mine.key:
                 return found
@@ -97,12 +106,21 @@ class Gate:
                 await ledger.drop(found.key, "expired")
                 continue
             is_same_call = found.slot == mine.slot
+            if is_same_call and await self._is_overtaken(call, found):
+                await ledger.free_slot(found)
+                continue
             if found.state == "running":
                 found = await self._claims.wait_for_outcome(found)
             if found.state == "unknown" or (found.state == "running" and not is_same_call):
                 unsettled[found.key] = found
             elif is_same_call:
                 return found
+
+    async def _is_overtaken(self, call: Call, entry: Entry) -> bool:
+        """On, off and on again are three calls. Under one `intent`, the host has said that the third is the first."""
+        if entry.state not in WAITING or entry.slot != entry.digest or entry.progress:
+            return False
+        return any(may_undo(later, entry, call) for later in await self._store.ledger.staged_after(entry))
 
     async def _check_current(self, call: Call, entry: Entry) -> None:
         is_outdated = self._is_outdated(call, entry)
@@ -113,13 +131,13 @@ class Gate:
 
     async def _raise_level(self, call: Call, entry: Entry) -> Entry:
         """A call that an earlier release staged is decided at the level that it has today, if that is higher."""
-        if entry.state != "pending" or entry.level >= call.tool.level:
+        if entry.state != "pending" or entry.tool_digest != EARLIER_RELEASE:
             return entry
-        level = call.tool.level
-        staged = jsontext.encode(replace(entry.shown, level=level))
-        raised = await self._store.ledger.move(
-            entry.key, ["pending"], "pending", note=f"now level {level}", level=level, staged=staged
-        )
+        level = self._writer.rebind(restore(call, entry)).level
+        if level <= entry.level:
+            return entry
+        changes: dict[str, Any] = {"level": level, "staged": jsontext.encode(replace(entry.shown, level=level))}
+        raised = await self._store.ledger.move(entry.key, ["pending"], "pending", note=f"now level {level}", **changes)
         return raised or await self._claims.reread(entry)
 
     def _is_outdated(self, call: Call, entry: Entry) -> bool:

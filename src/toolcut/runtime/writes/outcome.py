@@ -11,6 +11,7 @@ from toolcut.model.result import CallError, Result
 from toolcut.runtime.call import Call
 from toolcut.runtime.journal import Journal
 from toolcut.runtime.writes.prompt import secret_arguments
+from toolcut.runtime.writes.sealing import seal, unseal
 from toolcut.store.entry import WAITING, Entry, State
 from toolcut.wire.auth.redaction import Redactor
 
@@ -59,10 +60,26 @@ def settle_failure(call: Call, entry: Entry, failure: Failure, steps_done: list[
     return error, "approved" if entry.approved_at else "pending"
 
 
-def recorded_result(entry: Entry) -> Result:
+def pack_result(call: Call, entry: Entry, result: Result) -> bytes:
+    """A result as the ledger keeps it. The key to a secret is sealed, since the secret is in the same store."""
+    envelope, metadata = result.to_dict(), dict(result.metadata or {})
+    if "secret" in metadata:
+        envelope["sealed_secret"] = seal(call, entry.digest, metadata.pop("secret").encode()).hex()
+        envelope["metadata"] = metadata
+    return jsontext.encode(envelope)
+
+
+def _unpack_result(call: Call, entry: Entry) -> Result:
+    envelope = jsontext.decode(entry.result or b"")
+    if sealed := envelope.pop("sealed_secret", None):
+        envelope["metadata"]["secret"] = unseal(call, entry.digest, bytes.fromhex(sealed)).decode()
+    return Result(**envelope)
+
+
+def recorded_result(call: Call, entry: Entry) -> Result:
     """The answer to a call that another has run, or that has ended unsent. Raises CallError."""
     if entry.result:
-        first = Result(**jsontext.decode(entry.result))
+        first = _unpack_result(call, entry)
         return first if first.is_error else replace(first, status="already_processed")
     if entry.state in ("declined", "cancelled"):
         raise CallError("DECLINED", f"This call was {entry.state}, and nothing was sent.")

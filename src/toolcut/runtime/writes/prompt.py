@@ -8,6 +8,8 @@ from toolcut.common.printable import printable
 from toolcut.conventions.secrets import is_secret_argument, is_secret_argument_key
 from toolcut.model.staged import Staged, timestamp
 from toolcut.runtime.call import Call
+from toolcut.runtime.shaping.mask import Masker
+from toolcut.runtime.writes.current import Preview
 from toolcut.schema.files import holds_files
 from toolcut.schema.prose import brief, sentences
 from toolcut.schema.resolve import resolve
@@ -18,23 +20,31 @@ _LONGEST_VALUE_IN_SUMMARY, _LONGEST_KEY_DETAIL = 60, 80
 _FILE_PREVIEW = 2000
 
 
-def build_prompt(call: Call, key: str, expires_at: float, unknown_since: float | None) -> Staged:
+def build_prompt(
+    call: Call, key: str, expires_at: float, unknown_since: float | None, preview: Preview | None
+) -> Staged:
     """The call as a person is asked about it. `unknown_since` is when an identical one had an unknown outcome."""
     redactor = call.credentials.redactor
     arguments = redactor.value({name: _show_argument(call, name, value) for name, value in call.arguments.items()})
     details = {"arguments": arguments, **redactor.value(_describe_effects(call))}
+    if call.own_level:
+        details["why_this_level"] = Masker().mask_text(redactor.text(call.own_level[1]))
+    if preview:
+        details["changes"] = preview.lines
     if unknown_since:
         when = timestamp(unknown_since)
         details["warning"] = f"The same call was sent at {when} and may have taken effect. Check before you repeat it."
     return Staged(
         key=key,
         tool=call.tool.name,
-        level=call.tool.level,
+        level=call.level,
         summary=_summarize(call, arguments),
         details=details,
         key_detail=_choose_key_detail(call, arguments),
         expires_at=timestamp(expires_at),
         caller=call.caller.user,
+        state_digest=jsontext.digest(call.credentials.fingerprint, preview.baseline) if preview else "",
+        hidden_from_model=("changes",) if preview and preview.is_private else (),
     )
 
 

@@ -47,4 +47,4 @@ def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:
 
 def _any_writes(tools: Sequence[Tool]) -> bool:
     # Level 2 counts too: a call whose outcome is unknown is staged when it is repeated.
-    return any(tool.level != READ for tool in tools)
+    return any(tool.level != READ for tool in tools) or any(tool.highest_level != READ for tool in tools[:MOST_LISTED])

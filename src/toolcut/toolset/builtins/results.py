@@ -23,7 +23,7 @@ def result_tools(view: View) -> list[Tool]:
             READ,
             "Read what a result left out, without calling the API again.",
             [
-                argument("result_id", _TEXT, "From `omitted`.", required=True),
+                argument("result_id", _TEXT, "From `omitted`."),
                 argument("select", _TEXT, "JMESPath, such as items[0].body."),
                 argument("cursor", _TEXT, "A next_cursor."),
             ],
@@ -49,7 +49,9 @@ async def read_stored(view: View, handle: str, caller: Caller) -> Attachment | N
 
 
 async def _read(view: View, call: Call) -> Result:
-    handle, select = call.arguments["result_id"].strip().removeprefix(RESULT_URI), call.arguments.get("select")
+    handle, select = call.arguments.get("result_id", "").strip().removeprefix(RESULT_URI), call.arguments.get("select")
+    if not handle and not call.arguments.get("cursor"):
+        raise CallError("INVALID_ARGUMENT", "Missing required arguments: result_id.")
     if is_job_handle(handle):
         return await _check(view, call, handle)
     if cursor_handle := call.arguments.get("cursor", "").strip():

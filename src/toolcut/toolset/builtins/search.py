@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from toolcut.catalog.descriptions import describe_for_host
 from toolcut.catalog.input_schema import full_input_schema
 from toolcut.common.jsontext import encode
 from toolcut.model.result import Result
@@ -65,7 +66,11 @@ async def _search(view: View, call: Call) -> Result:
 
 async def _describe(view: View, call: Call) -> Result:
     tool = view.require(call.arguments["name"])
-    about = {"name": tool.name, "level": tool.level, "description": tool.description}
+    about = {
+        "name": tool.name,
+        "level": tool.level,
+        "description": describe_for_host(tool, asks=call.caller.approve is not None),
+    }
     room = view.apis.settings.result_bytes - len(encode(about)) - _ENVELOPE_BYTES
     # The schema's budget is a rough one, so it is tightened until the answer fits.
     for share in (1.0, 0.7, 0.4, 0.1):

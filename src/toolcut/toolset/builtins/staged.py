@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
-from toolcut.model.tool import CHANGE, HARMLESS, RunBuiltIn, Tool
+from toolcut.model.tool import CHANGE, HARMLESS, READ, RunBuiltIn, Tool
 from toolcut.runtime.call import Call, Caller
 from toolcut.store.entry import Entry
 from toolcut.toolset.apis import WiredApi
@@ -40,14 +40,14 @@ def staged_tools(view: View) -> list[Tool]:
 async def preview_call(view: View, name: str, arguments: Any, caller: Caller) -> Staged | None:
     """What a person would be asked about a call, if anything. Raises CallError."""
     tool, given = view.resolve(name, arguments)
-    if tool.level < CHANGE:
+    if tool.level == READ and tool.highest_level == READ:
         return None
     executor = view.apis.of(tool).executor
     call = executor.binding.bind(await executor.binding.identify(tool, caller), given)
     if tool is view.built_ins[_CONFIRM]:
         _, _, entry = await _find_entry(view, call)
         return entry.shown
-    return executor.gate.preview(call)
+    return None if call.level < CHANGE or tool.is_built_in else await executor.gate.preview(call)
 
 
 async def _confirm(view: View, call: Call) -> Result:

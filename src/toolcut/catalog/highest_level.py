@@ -1,0 +1,63 @@
+"""How high a tool's level can go, by the arguments that its schema foresees."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from toolcut.common.casing import singular, snake_case, split_words
+from toolcut.conventions.dangerous_arguments import ACTION_KEY, judge_action_of_read, judge_field, names_deletion
+from toolcut.conventions.resources import last_word
+from toolcut.conventions.verbs import FINDING_WORDS
+from toolcut.model.operation import Definitions, Operation, Schema
+from toolcut.model.tool import IRREVERSIBLE, LEVEL_OF_DANGER, READ, Tool
+from toolcut.schema.resolve import types_of, variants
+
+_DEEPEST = 5
+_MOST_SCHEMAS = 400
+_RECORDS_OF_ACTIONS = frozenset({"log", "audit", "history", "activity", "trail", "feed", "timeline"})
+
+
+def may_dispatch(operation: Operation) -> bool:
+    """Whether an argument such as `action` may tell a read what to do. For a list it only filters."""
+    word = last_word(operation)
+    said = set(map(singular, split_words(f"{operation.id or ''} {word}")))
+    return singular(word) == word and said.isdisjoint(FINDING_WORDS | _RECORDS_OF_ACTIONS)
+
+
+def find_highest_level(tool: Tool) -> int:
+    """A free-form value can raise a call's level too, which no schema shows."""
+    if tool.is_built_in:
+        return tool.level
+    levels = [tool.level, *tool.settings.level_when.values()]
+    if tool.is_group:
+        levels += map(find_highest_level, tool.members.values())
+    elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.may_dispatch):
+        inputs = [(each.target[-1], each.schema) for each in tool.bindings.arguments.values()]
+        for key, value in _list_possible_values(inputs, tool.bindings.definitions):
+            if tool.level != READ:
+                danger = judge_field(key, value)
+            else:
+                danger = judge_action_of_read(value) if ACTION_KEY.fullmatch(snake_case(key)) else None
+            levels += [LEVEL_OF_DANGER[danger]] if danger else []
+    return max(levels)
+
+
+def _list_possible_values(inputs: list[tuple[str, Schema]], definitions: Definitions) -> Iterator[tuple[str, Any]]:
+    pending = [(key, schema, 0) for key, schema in inputs]
+    for count, (key, schema, depth) in enumerate(pending):
+        if count > _MOST_SCHEMAS:
+            return
+        for form in variants(schema, definitions):
+            yield from ((key, value) for value in _telling_values(key, form))
+            if depth < _DEEPEST:
+                properties = form.get("properties", {})
+                is_patch_step = "op" in properties and "path" in properties
+                pending += [(name, each, depth + 1) for name, each in properties.items() if not is_patch_step]
+                pending += [(key, form["items"], depth + 1)] if "items" in form else []
+
+
+def _telling_values(key: str, form: Schema) -> list[Any]:
+    if "enum" in form:
+        return list(form["enum"])
+    if "boolean" in types_of(form) or names_deletion(snake_case(key)):
+        return [True, False]
+    return ["delete"] if snake_case(key) in ("action", "operation", "op") and "string" in types_of(form) else []

@@ -1,0 +1,72 @@
+"""The level of one call. Its arguments can raise its tool's, and only `level_when` can lower that."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import UNSET
+
+from toolcut.common.casing import snake_case
+from toolcut.common.jsontext import dumps
+from toolcut.common.printable import shorten
+from toolcut.conventions.dangerous_arguments import ACTION_KEY, judge_action_of_read, judge_field
+from toolcut.model.operation import Values
+from toolcut.model.tool import LEVEL_OF_DANGER, READ, Tool
+
+_LONGEST_VALUE = 40
+
+Reasoned = tuple[int, str]
+
+
+def find_level(tool: Tool, arguments: dict[str, Any], values: Values) -> Reasoned | None:
+    """The level and its reason, if the arguments make it another than the tool's."""
+    if tool.is_built_in:
+        return None
+    if tool.settings.level_when and (stated := max(_stated_levels(tool, arguments), default=None)):
+        return stated
+    if tool.level == READ and not tool.may_dispatch:
+        return None
+    found = max(_inferred_levels(tool, values), default=None)
+    return found if found and found[0] > tool.level else None
+
+
+def _stated_levels(tool: Tool, arguments: dict[str, Any]) -> Iterator[Reasoned]:
+    from toolcut.common.expressions import evaluate
+
+    defaults = {name: each.default for name, each in tool.bindings.arguments.items() if each.default is not UNSET}
+    for condition, level in tool.settings.level_when.items():
+        try:
+            holds = evaluate(f"!!({condition})", defaults | arguments)
+        except ValueError:
+            holds = level > tool.level  # A condition that cannot be judged may cost a prompt, and never spare one.
+        if holds:
+            yield level, f"its arguments match {condition}"
+
+
+def _inferred_levels(tool: Tool, values: Values) -> Iterator[Reasoned]:
+    constants = [step.values for step in tool.settings.steps]
+    for key, value in _list_fields([values, *constants]):
+        if tool.level != READ:
+            danger = judge_field(key, value)
+        else:
+            danger = judge_action_of_read(value) if ACTION_KEY.fullmatch(snake_case(key)) else None
+        if danger:
+            said = dumps({key: value} if type(value) in (str, bool) else key)
+            yield LEVEL_OF_DANGER[danger], f"its arguments say {shorten(said, _LONGEST_VALUE)}"
+
+
+def _list_fields(roots: list[Any]) -> Iterator[tuple[str, Any]]:
+    """Every key with its value, at any depth. A list's plain items count as values of its key."""
+    pending = list(roots)
+    for holder in pending:
+        if type(holder) is list:
+            pending += [item for item in holder if type(item) in (dict, list)]
+            continue
+        # In a JSON Patch, `remove` only clears a field, as a null does elsewhere.
+        is_patch_step = "op" in holder and "path" in holder
+        for key, value in holder.items():
+            if not (is_patch_step and key == "op"):
+                yield key, value
+            if type(value) is list:
+                yield from ((key, item) for item in value if type(item) is str)
+            if type(value) in (dict, list):
+                pending.append(value)
