@@ -40,7 +40,7 @@ def test_a_read_can_stop_with_every_page_whole_and_masked(api):
 
     async def read():
         async with bound(api, "list_notes") as (executor, call):
-            return (await executor.read_whole(call)).content.items
+            return (await executor.whole.read(call, asyncio.get_running_loop().time() + 9)).content.items
 
     assert asyncio.run(read()) == [{**note, "password": "[toolcut:masked]"}, {"id": 2}]
 
@@ -49,7 +49,7 @@ def test_a_write_can_be_encoded_without_being_staged_or_sent(api, home):
     async def encode():
         async with bound(api, "create_note", text="a") as (executor, call):
             with pytest.raises(CallError, match="has to pass the gate"):
-                await executor.read_whole(call)
+                await executor.whole.read(call, asyncio.get_running_loop().time() + 9)
             return call.request
 
     request = asyncio.run(encode())

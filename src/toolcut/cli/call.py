@@ -1,13 +1,12 @@
 """`toolcut call`"""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from toolcut.cli.exit_codes import FAILED, LEFT_STAGED
+from toolcut.cli.ending import exit_with
 from toolcut.cli.options import context_option, json_option, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.prompt import ask_person, has_terminal
@@ -52,18 +51,7 @@ def command(
             raise ToolcutError(f"{output}: cannot be written: {error.strerror}") from None
     elif result.attachments:
         say("The reply is a file. To save it, add -o FILE here, or to read_result with its uri.", err=True)
-    if result.staged:
-        _say_how_to_send(result.staged.key)
-    if result.status == "pending_confirmation" or result.staged:
-        sys.exit(LEFT_STAGED)
-    sys.exit(FAILED if result.is_error else 0)
-
-
-def _say_how_to_send(key: str) -> None:
-    approve = shlex.join(["toolcut", "approve", "SOURCE", key])
-    confirm = shlex.join(["toolcut", "call", "SOURCE", "confirm_call", jsontext.dumps({"idempotency_key": key})])
-    say(f"The call is staged. A person approves it with: {approve}", err=True)
-    say(f"Then this sends it: {confirm}", err=True)
+    exit_with(result)
 
 
 def _whole_reply(toolset: Toolset, result: Result, context: dict[str, str], is_selection: bool) -> bytes | None:

@@ -13,10 +13,10 @@ from toolcut.store.entry import DROPPED
 @store_option
 @json_option
 def command(source_and_key: tuple[str, ...], store: str | None, as_json: bool) -> None:
-    """Cancel a staged call, approved or not, unless it has been sent."""
+    """Cancel a staged call, approved or not, unless it has been sent. A running plan stops after its present step."""
     source, key = split_source(source_and_key)
     with open_ledger(source, store) as ledger:
-        wait(ledger.drop(key, "cancelled", actor=person(), channel="toolcut cancel"))
+        wait(ledger.cancel(key, actor=person(), channel="toolcut cancel"))
         entry = entry_in(ledger, key, *DROPPED)
     if as_json:
         print_json({"key": key, "state": entry.state})

@@ -24,6 +24,7 @@ _COMMANDS = {
         "show": "Show one tool in full.",
         "search": "Find the tools for a task.",
         "call": "Call one tool and print its result.",
+        "run": "Run a script that calls many tools.",
         "serve": "Serve the tools over MCP.",
         "export": "Print the tool definitions for a provider.",
         "login": "Sign in to the API with OAuth2.",

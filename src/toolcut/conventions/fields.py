@@ -104,3 +104,8 @@ def tells_outcome(key: str) -> bool:
 def is_volatile(key: str) -> bool:
     """Whether a field changes by itself, or only with another: a time, a count or a link."""
     return role_of(key) != Role.PLAIN or bool(_VOLATILE.fullmatch(snake_case(key)))
+
+
+COMMON_FILTERS = words("state status q query search name title label labels tag tags type kind body value ref branch")
+RARE_FILTER = any_of(".+_(gte?|lte?|before|after|pattern|prefix|min|max)", "sudo|x_.+|if_.+|accept.*|expand|fields")
+"""The optional arguments that a signature names first, and last."""

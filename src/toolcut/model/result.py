@@ -26,6 +26,7 @@ Code = Literal[
     "DECLINED",
     "EXPIRED",
     "UNKNOWN_TOOL",
+    "SCRIPT_FAILED",
     "INTERNAL_ERROR",
 ]
 
@@ -44,6 +45,7 @@ _REMEDIATIONS: dict[Code, str] = {
     "DECLINED": "Do not repeat this call unless the user asks for it again.",
     "EXPIRED": "Make the original call again.",
     "UNKNOWN_TOOL": "Call one of the listed tools.",
+    "SCRIPT_FAILED": "Mend the script and run it again.",
     "INTERNAL_ERROR": "Tell the user. The cause is in the server's log.",
 }
 

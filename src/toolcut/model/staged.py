@@ -9,7 +9,7 @@ from msgspec import Struct
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import printable
 
-_LISTS_OF_LINES = ("changes",)
+_LISTS_OF_LINES = ("changes", "plan")
 
 
 class Staged(Struct, frozen=True):
@@ -24,6 +24,8 @@ class Staged(Struct, frozen=True):
     """What a person restates to approve a level 5 call."""
     expires_at: str
     caller: str = ""
+    steps: list[dict[str, Any]] = []
+    """For a script's plan, each write in order: its `tool`, `level`, `request`, `arguments` and `changes`."""
     state_digest: str = ""
     """Differs between two questions about one call if what they show of the API's state does."""
     hidden_from_model: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
 """One call, as the stages of the call path see it."""
 
+import asyncio
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from toolcut.model.message import Request
 from toolcut.model.operation import Values
 from toolcut.model.reply_plan import ReplyPlan
+from toolcut.model.settings import Settings
 from toolcut.model.staged import Approve
 from toolcut.model.tool import READ, Tool
 from toolcut.wire.auth.credentials import CallerCredentials
@@ -25,6 +27,10 @@ class Caller(Struct, frozen=True):
     """How `approve` reaches a person, for the audit trail."""
     only_reads: bool = False
     """Whether the call came by a way that a host may allow without asking."""
+    on_progress: Callable[[int, int], object] | None = None
+    """Hears how many of a plan's writes are done, and of how many."""
+    on_request: Callable[[], None] | None = None
+    """Hears of each request for an operation or a page, and may refuse it by raising CallError."""
 
     @property
     def user(self) -> str:
@@ -61,6 +67,8 @@ class Call(Struct, frozen=True):
     keyed_at: float = 0
     """When `write_key` was made."""
     approved_by: str | None = None
+    seal_key: str | None = None
+    """What seals this call's records in place of its credential, for a script that reaches several APIs."""
     baseline: dict[str, str] | None = None
     """A digest of each value that a staged write replaces, as the person was shown it."""
 
@@ -83,3 +91,8 @@ class Call(Struct, frozen=True):
         """`arguments` without the options."""
         declared = self.tool.bindings.arguments
         return {name: value for name, value in self.arguments.items() if not declared[name].is_option}
+
+
+def start_deadline(settings: Settings, call: Call) -> Call:
+    """`call`, with the time that it may take counted from now."""
+    return replace(call, deadline=asyncio.get_running_loop().time() + settings.limits.deadline)

@@ -1,11 +1,8 @@
 """The one call path. Read it from `call` down: bind, gate, send, page, project, fit."""
 
-import asyncio
 import logging
 from collections.abc import Collection
 from typing import Any
-
-from msgspec.structs import replace
 
 from toolcut.model.message import Payload
 from toolcut.model.operation import Api
@@ -15,23 +12,15 @@ from toolcut.model.settings import Settings
 from toolcut.model.tool import RunBuiltIn, Tool
 from toolcut.runtime.binding.sendable import is_blank
 from toolcut.runtime.binding.stage import Binding
-from toolcut.runtime.call import Call, Caller
+from toolcut.runtime.call import Call, Caller, start_deadline
 from toolcut.runtime.failures import as_call_error, explain_failure
 from toolcut.runtime.handles import HandleStore
 from toolcut.runtime.jobs.detect import find_job, with_job_warning
 from toolcut.runtime.jobs.tracker import JobReport, JobTracker
 from toolcut.runtime.journal import Journal
-from toolcut.runtime.paging.gather import fill, read_to_end
-from toolcut.runtime.paging.page import (
-    Page,
-    auto_pages,
-    continue_list,
-    encode_page,
-    item_limit,
-    whole_list_size,
-    with_size,
-)
-from toolcut.runtime.paging.pager import Pager
+from toolcut.runtime.paging.gather import fill
+from toolcut.runtime.paging.page import Page, auto_pages, continue_list, item_limit, with_size
+from toolcut.runtime.paging.pager import Pager, send_page
 from toolcut.runtime.records import Cursor, Job, PageRequest, StoredReply
 from toolcut.runtime.sending.sender import Sender
 from toolcut.runtime.sending.transports import Transports
@@ -39,7 +28,7 @@ from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.shaping.fit import Fitter
 from toolcut.runtime.shaping.project import Projection, Projector
 from toolcut.runtime.shaping.stored import read_stored_page
-from toolcut.runtime.steps import StepReply, StepRunner
+from toolcut.runtime.whole import WholeCalls
 from toolcut.runtime.writes.claims import InFlight
 from toolcut.runtime.writes.current import CurrentState
 from toolcut.runtime.writes.gate import Gate
@@ -48,9 +37,6 @@ from toolcut.store import Store
 from toolcut.wire.auth.credentials import Credentials
 
 logger = logging.getLogger("toolcut")
-
-_MOST_WHOLE_ITEMS = 5000
-_MOST_WHOLE_REQUESTS = 200
 
 
 class Executor:
@@ -70,14 +56,17 @@ class Executor:
     ) -> None:
         self._settings = settings
         self._related = related
+        self.in_flight = in_flight
+        self.limits = settings.limits
         self._clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
         self._sender = Sender(settings, transports, store.clock)
-        self._current = CurrentState(settings, related, self.binding, self._sender)
-        self.gate = Gate(store, settings.limits, in_flight, self._current, writer=self)
+        self.current = CurrentState(settings, related, self.binding, self._sender)
+        self.gate = Gate(store, settings.limits, in_flight, self.current, writer=self)
         self._jobs = JobTracker(settings, self._sender, self.handles, store.clock)
-        self._fitter = Fitter(settings, related, self.handles)
+        self.fitter = Fitter(settings, related, self.handles)
+        self.whole = WholeCalls(settings, related, self.binding, self._sender, self._jobs, store.clock)
 
     async def call(self, tool: Tool, arguments: dict[str, Any], caller: Caller) -> Result:
         """Answer a model's call. This never raises for bad arguments or a failing API."""
@@ -96,7 +85,7 @@ class Executor:
         except Exception as error:
             result = self.explain(call, as_call_error(call, error))
         logger.info("%s: %s", tool.name, result.error["code"] if result.error else result.status)
-        return await self._fitter.finish(call, result)
+        return await self.fitter.finish(call, result)
 
     async def _recall_arguments(self, call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
         """`arguments`, completed by those of the call that their cursor is from."""
@@ -112,7 +101,7 @@ class Executor:
     async def _run_read(self, call: Call) -> Result:
         if handle := call.options.get("cursor", "").strip():
             return await self.resume(call, await self.handles.require(handle, call.owner, Cursor))
-        call = self._start(call)
+        call = start_deadline(self._settings, call)
         if call.tool.has_steps:
             return await self._run_steps(call, None)
         request, payload = await self._send(call, item_limit(call, self._settings))
@@ -120,17 +109,17 @@ class Executor:
 
     async def run_write(self, call: Call, journal: Journal | None) -> Result | Failure:
         """Run a write that the gate has claimed. A failure says whether the API had accepted the write."""
-        call = self._start(call)
+        call = start_deadline(self._settings, call)
         was_accepted = False
         try:
-            await self._current.check_unchanged(call)
+            await self.current.check_unchanged(call)
             if call.tool.has_steps:
                 result = await self._run_steps(call, journal)
             else:
                 request, payload = await self._send(call, None)
                 was_accepted = True
                 result = await self._answer(call, request, payload)
-            return await self._fitter.finish(call, result)
+            return await self.fitter.finish(call, result)
         except Exception as raised:
             error = as_call_error(call, raised, maybe_processed=True)
             return Failure(error, was_accepted or (error.follows_success and not call.tool.has_steps))
@@ -138,7 +127,7 @@ class Executor:
     async def _send(self, call: Call, limit: int | None) -> tuple[PageRequest, Payload]:
         """Send the call's own request. One that lists asks for about `limit` items."""
         request = with_size(PageRequest(call.values), call.plan.paging, limit)
-        return request, await self._sender.send(call, encode_page(call, request, self._settings))
+        return request, await send_page(call, request, self._sender, self._settings)
 
     async def _answer(self, call: Call, request: PageRequest, payload: Payload) -> Result:
         """From the API's reply to the result: page, project, fit."""
@@ -153,7 +142,7 @@ class Executor:
         elif page:
             page = await self._fill(call, pager, page)
         projection = projector.project(payload, page)
-        return await self._fitter.fit(call, projection)
+        return await self.fitter.fit(call, projection)
 
     # Other ways in, for the built-in tools. Each joins the path at a later stage.
 
@@ -162,7 +151,7 @@ class Executor:
         stored = await self.handles.require(cursor.result_id, call.owner, StoredReply) if cursor.result_id else None
         if stored and not cursor.tool:
             return await self.reread(call, stored, cursor)
-        call = self._start(continue_list(call, cursor))
+        call = start_deadline(self._settings, continue_list(call, cursor))
         if stored:
             projection = Projection(read_stored_page(stored, cursor.next_page))
         else:
@@ -170,63 +159,15 @@ class Executor:
             pager = self._pager(call)
             page = await pager.fetch(cursor.next_page.request, item_limit(call, self._settings))
             projection = self._projector(call).project_page(await self._fill(call, pager, page))
-        return await self._fitter.fit(call, projection, cursor)
+        return await self.fitter.fit(call, projection, cursor)
 
     async def reread(self, call: Call, stored: StoredReply, place: Cursor) -> Result:
         """Show a part of a stored reply, which was projected when it came."""
-        return await self._fitter.fit_stored(call, stored, place)
+        return await self.fitter.fit_stored(call, stored, place)
 
     async def check_job(self, call: Call, handle: str, job: Job) -> Result:
-        call = self._start(call)
+        call = start_deadline(self._settings, call)
         return await self._report_job(call, await self._jobs.check(call, handle, job))
-
-    # Ways to stop early, for callers that work with whole data.
-
-    async def read_whole(self, call: Call) -> Projection:
-        """A bound read up to "project": every page, masked and within `fields`, and not trimmed. Raises CallError."""
-        if call.writes:
-            raise CallError("PERMISSION_DENIED", f"{call.tool.name} writes, so it has to pass the gate.")
-        call = self._start(call)
-        projector = self._projector(call)
-        if call.tool.has_steps:
-            return projector.project_data(*await self._step_runner(call, None).run())
-        request, payload = await self._send(call, whole_list_size(call))
-        payload, page = await self._complete(call, request, payload)
-        if page and projector.takes_as_one_thing(payload.data, page):
-            page = None
-        return projector.project(payload, page)
-
-    async def _send_step(self, step: Call, arguments: dict[str, Any], gated_at: int) -> StepReply:
-        """One step of a composite tool, up to "page". Its author's expressions see the reply as the API gave it."""
-        step = self.binding.bind(step, arguments)
-        if step.level > gated_at:
-            message = f"{step.tool.operations[0]} is level {step.level}, above the level at which this tool was gated."
-            raise CallError("PERMISSION_DENIED", message, "Tell the user that this tool needs a higher level.")
-        was_accepted = False
-        try:
-            request, payload = await self._send(step, whole_list_size(step))
-            was_accepted = True
-            payload, page = await self._complete(step, request, payload)
-        except CallError as error:
-            if step.writes and (was_accepted or error.follows_success):
-                raise error.replace(code="OUTCOME_UNKNOWN") from None
-            raise
-        return StepReply(page.items, page.warnings) if page else StepReply(payload.data)
-
-    async def _complete(self, call: Call, request: PageRequest, payload: Payload) -> tuple[Payload, Page | None]:
-        """All that a first reply leads to: its job's result, or every page of its list."""
-        if job := find_job(call, payload, self._settings):
-            return await self._jobs.finish(call, job), None
-        pager = self._pager(call)
-        if call.plan.paging and (page := await pager.read_first(request, payload, looks_ahead=False)):
-            return payload, await read_to_end(
-                pager, page, call.options.get("limit"), _MOST_WHOLE_ITEMS, _MOST_WHOLE_REQUESTS
-            )
-        if payload.warnings:
-            raise CallError(
-                "UPSTREAM_ERROR", "A step's reply is partial.", details={"warnings": list(payload.warnings)}
-            )
-        return payload, None
 
     # What the paths above share.
 
@@ -237,8 +178,8 @@ class Executor:
         return enforce_budget(explain_failure(call, error, self._related), self._settings.limits.result_bytes)
 
     async def _run_steps(self, call: Call, journal: Journal | None) -> Result:
-        data, warnings = await self._step_runner(call, journal).run()
-        return await self._fitter.fit(call, self._projector(call).project_data(data, warnings))
+        data, warnings = await self.whole.run_steps(call, journal)
+        return await self.fitter.fit(call, self._projector(call).project_data(data, warnings))
 
     async def _report_job(self, call: Call, report: JobReport) -> Result:
         payload, projector = report.payload, self._projector(call)
@@ -247,20 +188,14 @@ class Executor:
             projection = projector.project_data(payload.data)
         elif payload and payload.kind != "empty":
             projection = projector.project(payload)
-        return await self._fitter.fit_job(call, report, projection)
+        return await self.fitter.fit_job(call, report, projection)
 
     async def _fill(self, call: Call, pager: Pager, page: Page) -> Page:
         wanted = item_limit(call, self._settings)
         return await fill(pager, page, wanted) if wanted and auto_pages(call, self._settings) else page
-
-    def _start(self, call: Call) -> Call:
-        return replace(call, deadline=asyncio.get_running_loop().time() + self._settings.limits.deadline)
 
     def _pager(self, call: Call) -> Pager:
         return Pager(call, self._sender, self._settings, self._clock)
 
     def _projector(self, call: Call) -> Projector:
         return Projector(call, self._settings.terms, self._related)
-
-    def _step_runner(self, call: Call, journal: Journal | None) -> StepRunner:
-        return StepRunner(call, self._send_step, journal, self._settings.terms)

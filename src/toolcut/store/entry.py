@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from toolcut.common import jsontext
 from toolcut.model.staged import Staged
+from toolcut.model.tool import RUN_SCRIPT
 
 State = Literal[
     "pending", "approved", "running", "done", "failed", "unknown", "repeated", "declined", "cancelled", "expired"
@@ -58,6 +59,15 @@ class Entry(Struct, frozen=True, kw_only=True):
     claimed_until: float | None = None
     is_repeat: bool = False
     """Whether an identical call had an unknown outcome when this one was staged."""
+
+    plan_key: str | None = None
+    """For a write of a script, the entry of its plan."""
+    journal: bytes | None = None
+    """For such a write, what the script had read since its last one, and then the outcome. It is sealed."""
+
+    @property
+    def is_plan(self) -> bool:
+        return self.tool == RUN_SCRIPT
 
     @property
     def shown(self) -> Staged:

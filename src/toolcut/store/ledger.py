@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolcut.common.clock import Clock
 from toolcut.model.result import CallError
+from toolcut.model.tool import RUN_SCRIPT
 from toolcut.store.database import Database
 from toolcut.store.entry import DROPPED, UNSETTLED, WAITING, Entry, Event, State
 from toolcut.store.handles import drop_expired_handles
@@ -35,6 +36,7 @@ _RECORD = insert(events)
 _WAITING_COUNT = select(func.count()).where(
     calls.c.state.in_(WAITING), calls.c.expires_at > bindparam("now"), calls.c.owner == bindparam("wanted")
 )
+_JOURNAL_SECONDS = 86_400
 _ERASED: dict[str, Any] = {"slot": None, "plan": None, "progress": None}
 
 
@@ -114,6 +116,39 @@ class Ledger:
     async def get(self, key: str) -> Entry | None:
         return await self._database.run(lambda connection: _entry(connection.execute(_BY_KEY, {"wanted": key}).first()))
 
+    async def reread(self, entry: Entry) -> Entry:
+        """The entry as it is now."""
+        return await self.get(entry.key) or replace(entry, state="expired")
+
+    async def cancel(self, key: str, *, actor: str, channel: str) -> Entry | None:
+        """End a waiting entry, or a plan that is running."""
+        entry = await self.get(key)
+        states: tuple[State, ...] = (*WAITING, "running") if entry and entry.is_plan else WAITING
+        return await self.move(key, states, "cancelled", actor=actor, channel=channel, **_ERASED)
+
+    async def state_of(self, key: str) -> State | None:
+        query = select(calls.c.state).where(calls.c.key == key)
+        state: State | None = await self._database.run(lambda connection: connection.scalar(query))
+        return state
+
+    async def find_unsettled(self, digests: Collection[str]) -> list[Entry]:
+        """The calls with these digests whose outcome nobody knows."""
+        query = select(calls).where(calls.c.digest.in_(digests), calls.c.state.in_(UNSETTLED))
+        return await self._database.run(lambda connection: _entries(connection.execute(query)))
+
+    async def steps_of(self, plan_key: str) -> list[Entry]:
+        """The writes of a plan that were begun, in order."""
+        query = select(calls).where(calls.c.plan_key == plan_key).order_by(calls.c.key)
+        return await self._database.run(lambda connection: _entries(connection.execute(query)))
+
+    async def erase_journal(self, plan_key: str) -> None:
+        statement = update(calls).where(calls.c.plan_key == plan_key).values(journal=None)
+        await self._database.run(lambda connection: connection.execute(statement).close())
+
+    async def take_over(self, plan_key: str) -> None:
+        """Make a plan whose claim has lapsed ready to be resumed. Each of its writes has a claim of its own."""
+        await self._database.run(lambda connection: self._release_plans(connection, calls.c.key == plan_key))
+
     async def staged_after(self, entry: Entry) -> list[Entry]:
         """The other calls that its owner has made since, and has not dropped."""
         query = select(calls).where(
@@ -162,6 +197,9 @@ class Ledger:
         self._next_sweep = now + _SWEEP_EVERY
         self._move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)
         lapsed = calls.c.state == "running", calls.c.claimed_until < now
+        self._release_plans(connection)
+        outlived = calls.c.journal.is_not(None), calls.c.expires_at < now - _JOURNAL_SECONDS
+        connection.execute(update(calls).where(*outlived).values(journal=None))
         self._move_all(connection, lapsed, "unknown", "interrupted", {"slot": None})
         newest_first = select(calls.c.created_at).order_by(calls.c.created_at.desc())
         keep_from = max(
@@ -172,6 +210,10 @@ class Ledger:
         connection.execute(delete(events).where(events.c.at < now - self._retention.events_for))
         newest = connection.scalar(select(func.max(events.c.id))) or 0
         connection.execute(delete(events).where(events.c.id <= newest - self._retention.events))
+
+    def _release_plans(self, connection: Connection, *which: Any) -> None:
+        lapsed = calls.c.tool == RUN_SCRIPT, calls.c.state == "running", calls.c.claimed_until < self._clock.time()
+        self._move_all(connection, (*lapsed, *which), "approved", "interrupted", {"claimed_until": None})
 
     def _check_room(self, connection: Connection, entry: Entry) -> None:
         waiting = connection.execute(_WAITING_COUNT, {"wanted": entry.owner, "now": self._clock.time()}).scalar_one()

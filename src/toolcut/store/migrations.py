@@ -31,8 +31,9 @@ def prepare(connection: Connection) -> None:
 
 def _migrate_from_1(connection: Connection) -> None:
     calls = tables.calls
-    for column in (calls.c.is_repeat, calls.c.approved_by, calls.c.subject):
+    for column in (calls.c.is_repeat, calls.c.approved_by, calls.c.subject, calls.c.plan_key, calls.c.journal):
         _add_column(connection, column)
+    tables.calls_by_plan.create(connection)
     connection.execute(update(calls).where(calls.c.state.in_(WAITING)).values(tool_digest=EARLIER_RELEASE))
     # Format 1 marked a repeat only by the warning in its prompt. For a call that has ended, that no longer matters.
     unended = select(calls.c.key, calls.c.staged).where(calls.c.state.in_((*WAITING, *UNSETTLED)))

@@ -45,6 +45,8 @@ calls = Table(
     Column("approved_by", Text),
     Column("claimed_until", Double),
     Column("is_repeat", Boolean, nullable=False, server_default=false()),
+    Column("plan_key", String(64)),
+    Column("journal", LargeBinary),
     Index("toolcut_calls_by_digest", "digest", "state"),
     Index("toolcut_calls_by_state", "state", "expires_at"),
     Index("toolcut_calls_by_age", "created_at"),
@@ -74,3 +76,6 @@ handles = Table(
     Column("expires_at", Double, nullable=False, index=True),
     Column("content", LargeBinary, nullable=False),
 )
+
+
+calls_by_plan = Index("toolcut_calls_by_plan", calls.c.plan_key)

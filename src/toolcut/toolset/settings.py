@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from toolcut.common.casing import letters
 from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.model.settings import Settings
 from toolcut.model.settings.lint import LintSettings
 from toolcut.model.settings.server import ServerSettings
 from toolcut.sources.settings_file import Origin
@@ -21,6 +22,7 @@ class ToolsetSettings:
     origin: Origin
     """The first file, for errors about these settings."""
     listing: str
+    has_scripts: bool
     server: ServerSettings
     lint: LintSettings
     result_bytes: int
@@ -44,6 +46,7 @@ def gather_settings(apis: Sequence[LoadedApi]) -> ToolsetSettings:
     return ToolsetSettings(
         origin=apis[0].origin,
         listing=first.listing,
+        has_scripts=_allows_scripts(every),
         server=first.server,
         lint=first.lint,
         result_bytes=first.limits.result_bytes,
@@ -55,6 +58,14 @@ def gather_settings(apis: Sequence[LoadedApi]) -> ToolsetSettings:
         longest_staging=max(each.limits.staged_for for each in every),
         server_fault=next(faults, None),
     )
+
+
+def _allows_scripts(every: list[Settings]) -> bool:
+    """A `tools` allow-list says that its author chose all that a model gets, so there they have to be asked for."""
+    stated = {each.scripts for each in every}
+    if False in stated:
+        return False
+    return True in stated or every[0].listing == "script" or all(each.tools is None or each.include for each in every)
 
 
 def _find_server_faults(loaded: LoadedApi, *, is_first: bool) -> Iterator[ToolcutError]:

@@ -15,7 +15,7 @@ from toolcut.common.telemetry import is_tracing
 from toolcut.model.problem import Problem
 from toolcut.model.result import Attachment, CallError, Result
 from toolcut.model.staged import Approve, Staged
-from toolcut.model.tool import Forward, Tool
+from toolcut.model.tool import RUN_SCRIPT, Forward, Tool
 from toolcut.runtime.call import Caller
 from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.tracing import traced
@@ -24,6 +24,7 @@ from toolcut.toolset.api import LoadedApi
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.builtins.listing import list_tools, open_view, with_built_ins
 from toolcut.toolset.builtins.results import read_stored
+from toolcut.toolset.builtins.scripts import identify_script, open_scripts
 from toolcut.toolset.builtins.staged import preview_call
 from toolcut.toolset.reload import Reloader
 from toolcut.toolset.settings import ToolsetSettings
@@ -170,12 +171,14 @@ class Toolset:
         approve: Approve | None = None,
         channel: str = "approve=",
         may_be_filled: bool = False,
+        on_progress: Callable[[int, int], object] | None = None,
     ) -> Result:
         """Call a selected or built-in tool. Bad arguments and a failing API give a Result; they never raise.
 
         `context` is the host's: `user` is the caller, `intent` an id that makes a repeat harmless, and other keys
         fill bindings. `approve` replaces the toolset's own for this call, and `channel` names it in the audit trail.
         `may_be_filled` is for a client that may give null for every argument that it has no use for.
+        `on_progress` hears how many of a plan's writes are done, and of how many.
         """
         try:
             tool, given = self._view.resolve(name, arguments, may_be_filled=may_be_filled)
@@ -183,7 +186,7 @@ class Toolset:
             return enforce_budget(error.to_result(), self.settings.result_bytes)
         action = getattr(self.find(name), "action", None)
         only_reads = isinstance(action, Forward) and action.reads_only
-        caller = Caller(context or {}, self.scope, approve or self.approve, channel, only_reads)
+        caller = Caller(context or {}, self.scope, approve or self.approve, channel, only_reads, on_progress)
         answer = self._apis.of(tool).executor.call(tool, given, caller)
         return await (traced(tool.name, tool.level, answer) if is_tracing() else answer)
 
@@ -210,6 +213,15 @@ class Toolset:
             return await preview_call(self._view, name, arguments, Caller(context or {}, self.scope))
         except Exception:  # The call itself meets the same fault, and tells the model.
             return None
+
+    async def plan(self, code: str, *, context: Mapping[str, Any] | None = None) -> Staged | Result:
+        """The plan of a script's writes, without staging it; or the script's result, if it fails or only reads."""
+        try:
+            self._view.require(RUN_SCRIPT)
+            script = await identify_script(self._view, Caller(context or {}, self.scope))
+            return await open_scripts(self._view).preview(script, code)
+        except CallError as error:
+            return error.to_result()
 
     async def read_stored(self, handle: str, context: Mapping[str, Any] | None = None) -> Attachment | None:
         """The whole reply or file behind a `result_id`. None when it has expired or is not this caller's."""

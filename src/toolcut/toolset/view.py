@@ -14,13 +14,16 @@ from toolcut.common.errors import nearest
 from toolcut.common.printable import printable
 from toolcut.model.arguments import parse_arguments
 from toolcut.model.result import CallError
-from toolcut.model.tool import READ, Forward, PickAction, Tool
+from toolcut.model.tool import READ, RUN_SCRIPT, Forward, PickAction, Tool
 from toolcut.runtime.binding.binder import Binder
 from toolcut.runtime.call import Call, Caller
+from toolcut.runtime.executor import Executor
 from toolcut.toolset.apis import ApiSet, WiredApi
 
 if TYPE_CHECKING:
     from toolcut.catalog.search import Search
+
+_MOST_EXPLAINED = 4
 
 
 class View:
@@ -43,11 +46,26 @@ class View:
         return self.apis.of(tool).catalog.is_usable(tool)
 
     def find(self, name: str) -> Tool | None:
+        if name == RUN_SCRIPT and not self.apis.settings.has_scripts:
+            return None
+        return self.find_selected(name) or self.built_ins.get(name)
+
+    def find_selected(self, name: str) -> Tool | None:
         for each in self.apis.wired:
             tool = each.catalog.find(name)
             if tool and each.catalog.allows(name, self.scope):
                 return tool
-        return self.built_ins.get(name)
+        return None
+
+    def executor_of(self, tool: Tool) -> Executor:
+        return self.apis.of(tool).executor
+
+    def explain_misuse(self, misused: list[Tool], unknown: list[str]) -> list[str]:
+        """The signatures of these tools, and of those nearest to these names."""
+        from toolcut.catalog.search.signatures import write_signature
+
+        near = [tool for name in unknown[:_MOST_EXPLAINED] for tool in self.search_index().find_by_guess(name)]
+        return [write_signature(tool) for tool in dict.fromkeys([*misused[:_MOST_EXPLAINED], *near])]
 
     def find_stored_tool(self, api: WiredApi, name: str) -> Tool | None:
         """The tool that a staged call or a handle names, which may be a group's action."""

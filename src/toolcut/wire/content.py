@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.collector import collector_paused
+from toolcut.common.text import decode_text
 from toolcut.model.message import Payload, Reply
 from toolcut.wire.streams import STREAMS, read_stream
 
@@ -26,10 +27,7 @@ def with_utf8_text(reply: Reply) -> Reply:
     is_plain_json = reply.media_type.endswith("json") and b"\0" not in reply.body[:4]
     if not _TEXT_TYPE.search(reply.media_type) or (is_plain_json and (not charset or charset[1].lower() == "utf-8")):
         return reply
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(reply.body, charset.groups() if charset else (), user_encodings=["utf-8"]).unicode_markup
-    return replace(reply, body=(text or "").encode(errors="replace"))
+    return replace(reply, body=decode_text(reply.body, charset and charset[1]).encode(errors="replace"))
 
 
 def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:

@@ -10,6 +10,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from toolcut.adapters.mcp.callers import Caller, Request
+from toolcut.adapters.mcp.progress import Progress
 from toolcut.common import jsontext
 from toolcut.model.result import Result
 from toolcut.model.staged import Approve, Staged
@@ -35,11 +36,14 @@ def can_be_asked(request: Request) -> bool:
 class Conversation:
     """One `tools/call` from a client that can show a form."""
 
-    def __init__(self, request: Request, params: types.CallToolRequestParams, arguments: Any, caller: Caller) -> None:
+    def __init__(
+        self, request: Request, params: types.CallToolRequestParams, arguments: Any, caller: Caller, progress: Progress
+    ) -> None:
         self._request = request
         self._params = params
         self._arguments = arguments
         self._toolset, self._context = caller
+        self._progress = progress
         self._asked_about: str | None = None
 
     async def run(self) -> Result | types.InputRequiredResult:
@@ -56,14 +60,21 @@ class Conversation:
             return (await self._question(result.staged) if result.staged else None) or result
         except anyio.get_cancelled_exc_class():
             # Else the call would stay approved, or confirmable, after its client gave up on it.
-            if self._asked_about:
+            # A plan that has begun stays approved, so that it can be resumed.
+            if self._asked_about and not self._progress.has_begun:
                 with anyio.CancelScope(shield=True):
                     await self._call("cancel_call", {"idempotency_key": self._asked_about}, None)
             raise
 
     async def _call(self, name: str, arguments: Any, approve: Approve | None) -> Result:
         return await self._toolset.call(
-            name, arguments, context=self._context, approve=approve, channel=_CHANNEL, may_be_filled=True
+            name,
+            arguments,
+            context=self._context,
+            approve=approve,
+            channel=_CHANNEL,
+            may_be_filled=True,
+            on_progress=self._progress.note,
         )
 
     async def _ask_and_wait(self, staged: Staged) -> bool | None:
@@ -98,7 +109,8 @@ class Conversation:
         answer = (self._params.input_responses or {}).get(_QUESTION)
 
         async def approve(staged: Staged) -> bool | None:
-            return None if answer is None else _is_approval(staged, answer)
+            # A script may go on to another plan, which needs a form of its own.
+            return None if answer is None or staged.key != self._asked_about else _is_approval(staged, answer)
 
         # The ledger takes one decision for a key, so a replayed state only fetches the first outcome.
         self._asked_about = key.decode()

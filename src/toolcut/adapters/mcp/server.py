@@ -1,7 +1,6 @@
 """The MCP SDK's server, with handlers for a Toolset."""
 
 import asyncio
-import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any
@@ -14,6 +13,7 @@ from toolcut.adapters.mcp.approval import Conversation, can_be_asked
 from toolcut.adapters.mcp.callers import Callers, Request
 from toolcut.adapters.mcp.changes import Changes
 from toolcut.adapters.mcp.content import OUTPUT_SCHEMA, tool_result
+from toolcut.adapters.mcp.progress import Progress
 from toolcut.adapters.mcp.resources import Resources
 from toolcut.common import jsontext
 from toolcut.common.telemetry import is_tracing
@@ -23,8 +23,6 @@ from toolcut.toolset import Toolset
 
 received_line: ContextVar[bytes | None] = ContextVar("received_line", default=None)
 """The stdio message being handled. The SDK runs each handler in the context of the code that read its message."""
-
-_PROGRESS_SECONDS = 1.0
 
 
 class ToolServer(Server[None]):
@@ -78,10 +76,11 @@ class ToolServer(Server[None]):
     async def _call_tool(
         self, request: Request, params: types.CallToolRequestParams
     ) -> dict[str, Any] | types.InputRequiredResult:
-        reporter = asyncio.create_task(_report_progress(request)) if "progress_token" in (request.meta or ()) else None
+        progress = Progress()
+        reporter = asyncio.create_task(progress.report(request)) if "progress_token" in (request.meta or ()) else None
         self._calls_running += 1
         try:
-            answer = await self._answer(request, params)
+            answer = await self._answer(request, params, progress)
         finally:
             self._calls_running -= 1
             if reporter:
@@ -91,15 +90,17 @@ class ToolServer(Server[None]):
         return answer
 
     async def _answer(
-        self, request: Request, params: types.CallToolRequestParams
+        self, request: Request, params: types.CallToolRequestParams, progress: Progress
     ) -> Result | types.InputRequiredResult:
         toolset, context = caller = self._callers.of(request)
         _require_tool(toolset, params.name)
         arguments = await _exact_arguments(request, params)
         # A host that gave the toolset its own `approve` has chosen how its people are asked.
         if self.settings.elicit and toolset.approve is None and can_be_asked(request):
-            return await Conversation(request, params, arguments, caller).run()
-        return await toolset.call(params.name, arguments, context=context, may_be_filled=True)
+            return await Conversation(request, params, arguments, caller, progress).run()
+        return await toolset.call(
+            params.name, arguments, context=context, may_be_filled=True, on_progress=progress.note
+        )
 
 
 def _require_tool(toolset: Toolset, name: str) -> None:
@@ -125,12 +126,3 @@ async def _exact_arguments(request: Request, params: types.CallToolRequestParams
         return jsontext.decode(message)["params"].get("arguments") if message else params.arguments
     except ValueError as error:
         raise MCPError(types.INVALID_PARAMS, f"The arguments are not valid JSON: {error}") from None
-
-
-async def _report_progress(request: Request) -> None:
-    """Seconds so far. A client that resets its timeout on progress then outlasts retries and a person's answer."""
-    started = time.monotonic()
-    while True:
-        await asyncio.sleep(_PROGRESS_SECONDS)
-        seconds = round(time.monotonic() - started, 1)
-        await request.session.report_progress(seconds, message=f"Running for {seconds:.0f} s")

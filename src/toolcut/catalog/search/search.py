@@ -1,16 +1,29 @@
 """Finding tools by what they are for. It needs no model, and knows English but no particular API."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.search.index import Index
 from toolcut.catalog.search.query import Query, read_query
+from toolcut.common.casing import split_words
+from toolcut.common.errors import nearest
 from toolcut.model.tool import Tool
 
 # The share of a hit's score that its lookups earn: most when the query names a thing, least when it gives ids.
 _FOR_NAMES, _FOR_PLAIN, _FOR_IDS, _FOR_EACH_LATER = 0.85, 0.6, 0.3, 0.9
 _LEADING = 3
 """This many matches get their lookups, and are never displaced by one."""
+_CLOSE = 0.8
+"""The share of the best score from which a hit may well be the one that is meant."""
+_MOST_GUESSED = 2
+
+
+class Hits(NamedTuple):
+    """Each list is best first."""
+
+    close: list[Tool]
+    others: list[Tool]
 
 
 class Search:
@@ -38,6 +51,24 @@ class Search:
                 earned = scores[tool] * share * _FOR_EACH_LATER**position
                 scores[supplier] = max(scores.get(supplier, 0.0), earned)
         return list(dict.fromkeys([*ranked[:_LEADING], *self._best(scores, limit)]))[:limit]
+
+    def find_for_model(self, query: str, limit: int) -> Hits:
+        """As `find`, with a lookup only where the query names a thing whose id the best hit needs."""
+        parsed = read_query(query, self._index.knows)
+        scores = self._matches(parsed, limit)
+        if named := self._by_name.get(query.strip()):
+            return Hits([named] if self.is_usable(named) else [], [])
+        ranked = self._best(scores, limit)
+        close = [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * _CLOSE]
+        lookups = self.suppliers(ranked[0])[:1] if ranked and parsed.gives_names else []
+        close = list(dict.fromkeys([*close[:1], *lookups, *close]))
+        return Hits(close, [tool for tool in ranked if tool not in close])
+
+    def find_by_guess(self, name: str) -> list[Tool]:
+        """The tools that a wrongly guessed name may stand for."""
+        spelled = self._by_name.get(nearest(name[:100], self._by_name) or "")
+        found = self.find(" ".join(split_words(name)), _MOST_GUESSED, with_lookups=False)
+        return list(dict.fromkeys([*found[:1], *([spelled] if spelled and self.is_usable(spelled) else found[1:])]))
 
     def suppliers(self, tool: Tool) -> list[Tool]:
         return list(filter(self.is_usable, self._lookups[tool.api].suppliers(tool)))

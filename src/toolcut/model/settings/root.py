@@ -36,6 +36,12 @@ class Limits(Section, frozen=True, kw_only=True):
     staged_for: Positive = 1800
     rate: Positive | None = None
     concurrency: Count | None = None
+    script_cpu: Positive = 10
+    script_seconds: Positive = 50
+    script_memory: Count = 256_000_000
+    script_requests: Count = 1200
+    script_writes: Count = 200
+    script_result_bytes: Annotated[int, Meta(ge=256)] = 4000
 
 
 class Settings(ProtocolSettings, frozen=True, kw_only=True):
@@ -69,7 +75,8 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     tools: dict[str, ToolSettings] | None = None
     scopes: dict[str, list[str]] = field(default_factory=dict)
     scope: str | None = None
-    listing: Literal["auto", "all", "search"] = "auto"
+    listing: Literal["auto", "all", "search", "script"] = "auto"
+    scripts: bool | None = None
     limits: Limits = Limits()
     results: ResultSettings = ResultSettings()
     store: str | None = None

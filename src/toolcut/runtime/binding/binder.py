@@ -1,6 +1,6 @@
 """From a model's arguments to an operation's inputs, checked against the full original schemas."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import UNSET
@@ -14,7 +14,7 @@ from toolcut.model.tool import Argument, Bindings, Fixed
 from toolcut.runtime.binding.refusals import Fault, find_errors, invalid_arguments, unknown_arguments
 from toolcut.runtime.binding.sendable import is_blank, sendable
 from toolcut.schema.repair import Repairer, as_integer, repair
-from toolcut.schema.validate import validator
+from toolcut.schema.validate import Validator, validator
 
 _Spread = dict[Target, tuple[str, Any]]
 """The inputs that were filled by one key of an argument, each with that argument's name and the value."""
@@ -53,15 +53,18 @@ class Binder:
             if each.target[0] == "body" and len(each.target) == 2 and snake_case(each.target[-1]) == name
         }
 
-    def bind(self, given: dict[str, Any], context: Mapping[str, Any]) -> Bound:
-        """Check, repair and place the arguments. Raises CallError."""
+    def bind(self, given: dict[str, Any], context: Mapping[str, Any], stand_ins: Collection[str] = ()) -> Bound:
+        """Check, repair and place the arguments. Raises CallError.
+
+        `stand_ins` are texts in place of values that are not known yet, so that no schema can find fault with them.
+        """
         arguments, ignored = self._accept(given)
         if any(map(_may_need_repair, arguments.values())):
             arguments = self._repair(arguments, ignored)
-        bound, faults = self._check(arguments, context)
+        bound, faults = self._check(arguments, context, stand_ins)
         if faults:
             arguments = self._repair(arguments, ignored)
-            bound, faults = self._check(arguments, context)
+            bound, faults = self._check(arguments, context, stand_ins)
         if faults and self._is_read and (blanks := _find_blanks(faults, arguments)):
             return self.bind({name: value for name, value in arguments.items() if name not in blanks}, context)
         if bound is None or faults:
@@ -73,19 +76,24 @@ class Binder:
         argument, _ = self._find_holder(list(target))
         return argument.name if argument else f"The host's value for {target[-1]}"
 
-    def _check(self, arguments: dict[str, Any], context: Mapping[str, Any]) -> tuple[Bound | None, list[Fault]]:
-        if self._check_arguments and (errors := find_errors(self._check_arguments, self._as_checked(arguments))):
+    def _check(
+        self, arguments: dict[str, Any], context: Mapping[str, Any], stand_ins: Collection[str]
+    ) -> tuple[Bound | None, list[Fault]]:
+        if self._check_arguments and (errors := self._find_errors(self._check_arguments, arguments, stand_ins)):
             return None, [
                 Fault(self._arguments[each.instance_path[0]], each.instance_path[1:], each) for each in errors
             ]
         bound = self._place(arguments, context)
         errors = find_errors(self._check_options, bound.options) if self._check_options and bound.options else []
-        errors += find_errors(self._check_values, self._as_checked(bound.values))
+        errors += self._find_errors(self._check_values, bound.values, stand_ins)
         return bound, list(map(self._blame, errors))
 
-    def _as_checked(self, values: dict[str, Any]) -> dict[str, Any]:
-        """In a merge patch a null removes its field, so no schema has to allow it."""
-        return _without_nulls(values) if self._bindings.is_merge_patch else values
+    def _find_errors(self, check: Validator, values: dict[str, Any], stand_ins: Collection[str]) -> list[Any]:
+        # In a merge patch a null removes its field, so no schema has to allow it.
+        errors = find_errors(check, _without_nulls(values) if self._bindings.is_merge_patch else values)
+        return [
+            e for e in errors if not (isinstance(e.instance, str) and any(text in e.instance for text in stand_ins))
+        ]
 
     def _accept(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
         """The arguments without the nulls that mean omitted, and the names of those. UNSET is always such a null."""

@@ -47,14 +47,14 @@ class Binding:
         owner = digest(self._api_identity, caller.scope or self._settings.scope, identity, credentials.fingerprint)
         return Call(tool, caller, credentials, owner)
 
-    def bind(self, call: Call, arguments: dict[str, Any]) -> Call:
+    def bind(self, call: Call, arguments: dict[str, Any], stand_ins: Collection[str] = ()) -> Call:
         """`call` with its arguments checked and placed, and its request encoded. Raises CallError."""
         binder = self._binders.get(call.tool)
         if binder is None:
             binder = self._binders[call.tool] = Binder(
                 call.tool.bindings, self._settings.terms, is_read=not call.writes
             )
-        arguments, values, options, ignored_nulls = binder.bind(arguments, call.caller.context)
+        arguments, values, options, ignored_nulls = binder.bind(arguments, call.caller.context, stand_ins)
         operation = call.tool.operation
         try:
             request = encode_request(operation, values, self._settings) if operation else None

@@ -31,14 +31,17 @@ async def read_to_end(pager: Pager, page: Page, limit: int | None, most_items: i
         following = await pager.fetch(next_page.request, looks_ahead=False)
         items += following.items
         warnings, next_page = warnings + following.warnings, following.next_page
+    page = replace(page, items=items, warnings=warnings, next_page=next_page, is_joined=len(items) > len(page.items))
     if limit is not None and len(items) >= limit:
-        return replace(page, items=items[:limit] if limit else items, warnings=warnings, next_page=next_page)
+        return replace(page, items=items[:limit] if limit else items)
     if next_page.gap:
         raise CallError("UPSTREAM_ERROR", describe_gap(next_page.gap), "Narrow the request, or tell the user.")
     if next_page.has_more:
         message = f"A whole list is needed, and only its first {len(items):,} items could be read."
         raise CallError("RESPONSE_TOO_LARGE", message, "Narrow the request, or tell the user.")
-    if warnings:
-        raise CallError("UPSTREAM_ERROR", "The list is incomplete.", details={"warnings": list(warnings)})
-    doubts = (_UNKNOWN_END.format(len(items)),) if next_page.has_more is None else ()
-    return replace(page, items=items, warnings=doubts, next_page=next_page)
+    return page
+
+
+def list_doubts(page: Page) -> tuple[str, ...]:
+    """A warning for a list that was read as far as it could be, if its end is not known."""
+    return (_UNKNOWN_END.format(len(page.items)),) if page.next_page.has_more is None else ()

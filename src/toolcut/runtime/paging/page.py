@@ -32,10 +32,11 @@ class Page(Struct, frozen=True):
     """The rest of the reply, without the paging fields that were understood."""
     next_page: NextPage = NextPage()
     warnings: tuple[Any, ...] = ()
+    is_joined: bool = False
 
     def joined(self, following: "Page") -> "Page":
         items, warnings = self.items + following.items, self.warnings + following.warnings
-        return replace(self, items=items, next_page=following.next_page, warnings=warnings)
+        return replace(self, items=items, next_page=following.next_page, warnings=warnings, is_joined=True)
 
 
 def auto_pages(call: Call, settings: Settings) -> bool:
@@ -127,11 +128,3 @@ def is_round(count: int) -> bool:
 
 def describe_gap(gap: str) -> str:
     return f"The list is incomplete: {gap}."
-
-
-def whole_list_size(call: Call) -> int | None:
-    """The size to ask for when every item is wanted. Where only a size can be set, it has to cover them all."""
-    paging, limit = call.plan.paging, call.options.get("limit")
-    if paging is None or limit is not None:
-        return limit
-    return None if paging.advances else paging.largest_size

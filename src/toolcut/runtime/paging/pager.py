@@ -76,7 +76,7 @@ class Pager:
         return page and drift.with_trail(page, request, self._paging, self._clock.time())
 
     async def _send(self, request: PageRequest) -> Payload:
-        return await self._sender.send(self._call, encode_page(self._call, request, self._settings))
+        return await send_page(self._call, request, self._sender, self._settings)
 
     async def _fetch_one(self, request: PageRequest) -> Page:
         try:
@@ -204,6 +204,13 @@ class Pager:
             return None
         is_other = found is not None and found.items and fingerprint(found.items) != fingerprint(page.items)
         return (zero, found) if found and is_other else None
+
+
+async def send_page(call: Call, request: PageRequest, sender: Sender, settings: Settings) -> Payload:
+    """Send the call's own request, or that for one of its pages. Raises CallError."""
+    if call.caller.on_request:
+        call.caller.on_request()
+    return await sender.send(call, encode_page(call, request, settings))
 
 
 def _stop(request: PageRequest, gap: str, *, is_end: bool) -> Page:

@@ -57,14 +57,15 @@ class Fitter:
         """A part of a stored reply, untrimmed."""
         return await fit_stored(self._frame(call, Result("ok"), self._budget, keeps_whole=True), stored, place)
 
-    async def finish(self, call: Call, result: Result) -> Result:
+    async def finish(self, call: Call, result: Result, budget: int | None = None) -> Result:
         """The last step for every result, a built-in's included. Applying it twice changes nothing."""
-        if result_size(result) <= self._budget:
+        budget = min(budget or self._budget, self._budget)
+        if result_size(result) <= budget:
             return result
         if result.data is not None and not result.omitted:
-            frame = self._frame(call, replace(result, data=None), self._budget, keeps_whole=True)
+            frame = self._frame(call, replace(result, data=None), budget, keeps_whole=True)
             result = await fit_value(frame, result.data)
-        return enforce_budget(result, self._budget)
+        return enforce_budget(result, budget)
 
     async def _fit(
         self, call: Call, projection: Projection, cursor: Cursor | None, budget: int, *, acknowledges: bool
@@ -133,11 +134,11 @@ class Fitter:
         if warnings:
             metadata["warnings"] = warnings
             Masker().mask(warnings)
-        if projection.secrets and (note := await self._keep_secrets(call, projection.secrets)):
+        if projection.secrets and (note := await self.keep_secrets(call, projection.secrets)):
             metadata["secret"] = note
         return metadata
 
-    async def _keep_secrets(self, call: Call, found: list[tuple[str, Any]]) -> str | None:
+    async def keep_secrets(self, call: Call, found: list[tuple[str, Any]]) -> str | None:
         """A write may be the only time that the API shows a secret, so masking it alone would destroy it."""
         sent = jsontext.dumps(call.values)
         new = [(name, value) for name, value in found if jsontext.dumps(value) not in sent]

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,6 +20,9 @@ from toolcut.runtime.writes.staging import restore
 from toolcut.store import Store
 from toolcut.store.entry import UNSETTLED, WAITING, Entry, State
 from toolcut.store.errors import StoreError
+
+if TYPE_CHECKING:
+    from toolcut.store.ledger import Ledger
 
 logger = logging.getLogger("toolcut")
 
@@ -83,10 +86,6 @@ class Claims:
             result = await self._in_flight.run_write(entry.key, self._claim_and_send(call, entry))
         return result or recorded_result(call, await self.wait_for_outcome(entry))
 
-    async def reread(self, entry: Entry) -> Entry:
-        """The entry as the ledger has it now."""
-        return await self._store.ledger.get(entry.key) or replace(entry, state="expired")
-
     async def wait_for_outcome(self, entry: Entry) -> Entry:
         """The entry once it has stopped running, or as it is after a deadline in which its claim was not renewed."""
         give_up_at = self._clock.time() + self._limits.deadline
@@ -94,13 +93,13 @@ class Claims:
             task = self._in_flight.writes.get(entry.key)
             if task and task.get_loop() is asyncio.get_running_loop():
                 await asyncio.wait([task])
-            last_seen, entry = entry, await self.reread(entry)
+            last_seen, entry = entry, await self._store.ledger.reread(entry)
             now = self._clock.time()
             if entry.claimed_until != last_seen.claimed_until:
                 give_up_at = now + self._limits.deadline
             if entry.state == "running" and (entry.claimed_until or 0) < now:
                 await self._store.ledger.move(entry.key, ["running"], "unknown", note="interrupted", slot=None)
-                return await self.reread(entry)
+                return await self._store.ledger.reread(entry)
             if task is None and (entry.state != "running" or now > give_up_at):
                 return entry
             if entry.state not in (*WAITING, "running"):
@@ -147,7 +146,7 @@ class Claims:
         return result
 
     async def _run(self, call: Call, entry: Entry) -> tuple[Result, State]:
-        journal = self._open_journal(call, entry) if call.tool.has_steps else None
+        journal = open_journal(self._store.ledger, call, entry) if call.tool.has_steps else None
         outcome = await self._writer.run_write(call, journal)
         if isinstance(outcome, Result):
             return outcome, "done"
@@ -159,12 +158,6 @@ class Claims:
             await self._clock.sleep(_RENEWAL_SECONDS)
             with suppress(StoreError):
                 await self._store.ledger.renew_claim(entry.key, self._claim_end())
-
-    def _open_journal(self, call: Call, entry: Entry) -> Journal:
-        async def save(progress: bytes) -> None:
-            await self._store.ledger.save_progress(entry.key, seal(call, entry.digest, progress))
-
-        return Journal(entry.progress and unseal(call, entry.digest, entry.progress), save)
 
     async def _record(self, call: Call, entry: Entry, state: State, result: Result) -> None:
         changes: dict[str, Any] = {"claimed_until": None}
@@ -182,3 +175,12 @@ class Claims:
 
     def _claim_end(self) -> float:
         return self._clock.time() + self._limits.deadline + _GRACE_SECONDS
+
+
+def open_journal(ledger: "Ledger", call: Call, entry: Entry) -> Journal:
+    """The steps that an entry's composite call has done, which saves each further one."""
+
+    async def save(progress: bytes) -> None:
+        await ledger.save_progress(entry.key, seal(call, entry.digest, progress))
+
+    return Journal(entry.progress and unseal(call, entry.digest, entry.progress), save)

@@ -1,9 +1,5 @@
 """The gate that every write passes: stage it, get a decision, and hand it over to be claimed and sent."""
 
-import asyncio
-import inspect
-import logging
-import traceback
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,18 +7,17 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Limits
-from toolcut.model.staged import Approve, Staged
-from toolcut.model.tool import HARMLESS, IRREVERSIBLE, SENSITIVE
+from toolcut.model.staged import Staged
+from toolcut.model.tool import HARMLESS
 from toolcut.runtime.call import Call
+from toolcut.runtime.writes.approval import Approval
 from toolcut.runtime.writes.claims import Claims, InFlight
 from toolcut.runtime.writes.current import CurrentState, Preview
 from toolcut.runtime.writes.outcome import Writer
 from toolcut.runtime.writes.prompt import build_prompt
-from toolcut.runtime.writes.staging import may_undo, new_entry, pending_result, restore, tool_digest
+from toolcut.runtime.writes.staging import may_undo, new_entry, restore, tool_digest
 from toolcut.store import Store
-from toolcut.store.entry import DROPPED, EARLIER_RELEASE, WAITING, Entry
-
-logger = logging.getLogger("toolcut")
+from toolcut.store.entry import EARLIER_RELEASE, WAITING, Entry
 
 
 class Gate:
@@ -34,9 +29,9 @@ class Gate:
         self._store = store
         self._clock = store.clock
         self._limits = limits
-        self._in_flight = in_flight
         self._current = current
         self._writer = writer
+        self.approval = Approval(store, limits, in_flight)
         self._claims = Claims(store, limits, in_flight, writer)
 
     async def submit(self, call: Call) -> Result:
@@ -44,43 +39,15 @@ class Gate:
         is_plain = call.level == HARMLESS and not (call.caller.context.get("intent") or call.tool.has_steps)
         if is_plain and (result := await self._claims.run_at_once(call, self._new_entry(call))):
             return result
-        entry = await self._stage(call)
-        if entry.state == "pending" and entry.is_repeat:
-            # Nobody is asked yet, because a host that approves by rule would send it twice without a look.
-            return pending_result(entry, ask=False)
-        if entry.state == "pending" and entry.level > HARMLESS:
-            entry = await self._ask(call, entry)
-            if entry.state == "pending":
-                return pending_result(entry)
-        elif entry.state == "approved" and call.caller.approve is None and not entry.progress:
-            # `toolcut approve` only records the approval; `confirm_call` runs it.
-            return pending_result(entry, ask=False)
-        return await self._run(call, entry)
+        return await self._run(call, await self.approval.decide_staged(call, await self._stage(call)))
 
     async def confirm(self, call: Call, entry: Entry) -> Result:
         """Run what was staged, if its level and the approvals so far allow."""
-        await self._check_current(call, entry)
+        if self._is_outdated(call, entry):
+            await self._store.ledger.drop(entry.key, "expired")
+            raise CallError("EXPIRED", "The tool changed after this call was staged.")
         entry = await self._raise_level(call, entry)
-        entry = await self._ask(call, entry)
-        if entry.state == "pending" and entry.level >= SENSITIVE:
-            # Not the store's URL, which may hold a password.
-            command = f"`toolcut approve {entry.key}`"
-            if self._store.url:
-                command += " with this toolset's --store"
-            remediation = f"Ask the user to run {command}, then call confirm_call again."
-            message = f"A level {entry.level} call runs only after a person approves it."
-            return CallError("APPROVAL_REQUIRED", message, remediation).to_result(entry.shown)
-        if entry.state == "pending" and call.caller.approve:
-            # A host that can ask does not take the model's word in place of an answer.
-            return pending_result(entry)
-        return await self._run(call, entry)
-
-    async def cancel(self, call: Call, entry: Entry) -> Result:
-        """Drop what was staged, unless it has been sent."""
-        dropped = await self._store.ledger.drop(entry.key, "cancelled", actor=call.caller.user, channel="cancel_call")
-        if (dropped or await self._claims.reread(entry)).state not in DROPPED:
-            raise CallError("CONFLICT", "This call has already been sent.", "Call confirm_call to see its result.")
-        return Result("ok", {"cancelled": True})
+        return await self._run(call, await self.approval.decide_confirmed(call, entry))
 
     async def preview(self, call: Call) -> Staged:
         """What a person would be asked about a call. Nothing is stored, so it has no key."""
@@ -122,12 +89,8 @@ class Gate:
             return False
         return any(may_undo(later, entry, call) for later in await self._store.ledger.staged_after(entry))
 
-    async def _check_current(self, call: Call, entry: Entry) -> None:
-        is_outdated = self._is_outdated(call, entry)
-        if is_outdated or entry.is_overdue(self._clock.time()):
-            await self._store.ledger.drop(entry.key, "expired")
-            message = "The tool changed after this call was staged." if is_outdated else "This call has expired."
-            raise CallError("EXPIRED", message)
+    async def _run(self, call: Call, decided: Entry | Result) -> Result:
+        return decided if isinstance(decided, Result) else await self._claims.run_staged(call, decided)
 
     async def _raise_level(self, call: Call, entry: Entry) -> Entry:
         """A call that an earlier release staged is decided at the level that it has today, if that is higher."""
@@ -138,7 +101,7 @@ class Gate:
             return entry
         changes: dict[str, Any] = {"level": level, "staged": jsontext.encode(replace(entry.shown, level=level))}
         raised = await self._store.ledger.move(entry.key, ["pending"], "pending", note=f"now level {level}", **changes)
-        return raised or await self._claims.reread(entry)
+        return raised or await self._store.ledger.reread(entry)
 
     def _is_outdated(self, call: Call, entry: Entry) -> bool:
         """Whether a waiting entry was staged by a tool that has changed since."""
@@ -155,49 +118,6 @@ class Gate:
         operations = entry.shown.details.get("operations", list(call.tool.operations))
         is_same = today.values == staged.values and _route_of(today) == _route_of(staged)
         return not is_same or operations != list(call.tool.operations)
-
-    async def _ask(self, call: Call, entry: Entry) -> Entry:
-        """The entry after the host's person has answered. Parallel calls that share it share one answer."""
-        if call.caller.approve is None or entry.state != "pending":
-            return entry
-        ledger = self._store.ledger
-        async with self._in_flight.questions.take(entry.key):
-            entry = await self._claims.reread(entry)
-            if entry.state != "pending":
-                return entry
-            answer = await _get_answer(call, call.caller.approve, entry)
-            actor, channel = str(call.caller.context.get("approver") or call.caller.user), call.caller.channel
-            moved = None
-            if answer is True:  # Text such as "no" is truthy, and must not approve.
-                await self._check_current(call, entry)
-                moved = await ledger.approve(entry.key, actor=actor, channel=channel)
-            elif answer is not None:
-                moved = await ledger.drop(entry.key, "declined", actor=actor, channel=channel)
-            return moved or await self._claims.reread(entry)
-
-    async def _run(self, call: Call, entry: Entry) -> Result:
-        if entry.state == "approved" and entry.level == IRREVERSIBLE:
-            window = self._limits.cancel_window
-            try:
-                await self._clock.sleep(min(window, (entry.approved_at or 0) + window - self._clock.time()))
-            except asyncio.CancelledError:
-                # Ctrl-C or a host's stop button. Left approved, the model could run it later on its own.
-                dropping = self._store.ledger.drop(entry.key, "cancelled", actor=call.caller.user, channel="interrupt")
-                self._in_flight.detach(dropping)
-                raise
-        return await self._claims.run_staged(call, entry)
-
-
-async def _get_answer(call: Call, approve: Approve, entry: Entry) -> object:
-    try:
-        # A plain function may block on a prompt, so it gets a thread.
-        is_async = inspect.iscoroutinefunction(approve)
-        asked = approve(entry.shown) if is_async else await asyncio.to_thread(approve, entry.shown)
-        return await asked if inspect.isawaitable(asked) else asked
-    except Exception:
-        cause = call.credentials.redactor.text(traceback.format_exc())
-        logger.error("%s: the approval callback failed: %s", entry.tool, cause)
-        raise CallError("INTERNAL_ERROR", "Asking for approval failed, so nothing was sent.") from None
 
 
 def _route_of(call: Call) -> tuple[str, str] | None:

@@ -1,21 +1,27 @@
 """How a built-in tool is declared."""
 
 from toolcut.catalog.arguments import own_bindings
-from toolcut.catalog.input_schema import define
 from toolcut.model.operation import Schema
-from toolcut.model.tool import Argument, Forward, RunBuiltIn, Tool
+from toolcut.model.tool import Argument, Definition, Forward, RunBuiltIn, Tool
 
 
-def argument(name: str, schema: Schema, description: str, *, required: bool = False) -> Argument:
+def argument(name: str, schema: Schema, description: str = "", *, required: bool = False) -> Argument:
+    """Every conversation pays for a description, so an argument whose name says it all has none."""
     return Argument(name, ("body", name), schema, description, required)
 
 
 def built_in(name: str, level: int, description: str, arguments: list[Argument], action: RunBuiltIn | Forward) -> Tool:
+    properties = {
+        each.name: each.schema | ({"description": each.description} if each.description else {}) for each in arguments
+    }
+    schema: Schema = {"type": "object", "properties": properties}
+    if required := [each.name for each in arguments if each.required]:
+        schema["required"] = required
     return Tool(
         name=name,
         level=level,
         level_reason="built in",
         action=action,
         bind=lambda: own_bindings(arguments),
-        define=lambda tool: define(description, tool.bindings, roomy=True),
+        define=lambda _: Definition(description, schema),
     )

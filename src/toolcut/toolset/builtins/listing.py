@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from toolcut.model.tool import READ, Tool
+from toolcut.model.tool import READ, RUN_SCRIPT, Tool
 from toolcut.runtime.jobs.detect import announces_jobs
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.builtins.results import result_tools
+from toolcut.toolset.builtins.scripts import script_tool
 from toolcut.toolset.builtins.search import search_tools
 from toolcut.toolset.builtins.staged import staged_tools
 from toolcut.toolset.view import View
@@ -16,19 +17,30 @@ MOST_LISTED = 30
 def open_view(apis: ApiSet, scope: str | None) -> View:
     """A view with its built-in tools."""
     view = View(apis, scope)
-    view.built_ins = {tool.name: tool for tool in (*search_tools(view), *staged_tools(view), *result_tools(view))}
+    view.built_ins = {
+        tool.name: tool for tool in (*search_tools(view), *staged_tools(view), *result_tools(view), script_tool(view))
+    }
     return view
 
 
 def list_tools(view: View) -> list[Tool]:
     """The selected tools, or search in place of too many, and the built-ins that they need."""
-    selected, listing = view.selected(), view.apis.settings.listing
-    if listing == "all" or (listing == "auto" and len(selected) <= MOST_LISTED):
-        return with_built_ins(view, view.defined())
-    names = ["search_tools", "describe_tool", "call_read_tool"]
-    if _any_writes(selected):
-        names += ["call_write_tool", "confirm_call", "cancel_call"]
-    return [view.built_ins[name] for name in (*names, "read_result")]
+    selected, settings = view.selected(), view.apis.settings
+    if settings.listing == "all" or (settings.listing == "auto" and len(selected) <= MOST_LISTED):
+        tools = view.defined()
+        return with_built_ins(view, [*tools, view.built_ins[RUN_SCRIPT]] if tools and settings.has_scripts else tools)
+    only_scripts, writes = settings.listing == "script" and settings.has_scripts, _any_writes(selected)
+    wanted = {
+        "search_tools": True,
+        "describe_tool": True,
+        RUN_SCRIPT: settings.has_scripts,
+        "call_read_tool": not only_scripts,
+        "call_write_tool": writes and not only_scripts,
+        "confirm_call": writes,
+        "cancel_call": writes,
+        "read_result": not only_scripts,
+    }
+    return [view.built_ins[name] for name, is_wanted in wanted.items() if is_wanted]
 
 
 def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:
@@ -36,7 +48,7 @@ def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:
     names = []
     if any(tool.definition.summarized for tool in tools):
         names.append("describe_tool")
-    if _any_writes(tools):
+    if _any_writes([tool for tool in tools if not tool.is_built_in]):
         names += ["confirm_call", "cancel_call"]
     if tools:
         names.append("read_result")

@@ -21,11 +21,11 @@ def result_tools(view: View) -> list[Tool]:
         built_in(
             "read_result",
             READ,
-            "Read what a result left out, without calling the API again.",
+            "Read what a result omitted.",
             [
-                argument("result_id", _TEXT, "From `omitted`."),
-                argument("select", _TEXT, "JMESPath, such as items[0].body."),
-                argument("cursor", _TEXT, "A next_cursor."),
+                argument("result_id", _TEXT),
+                argument("select", _TEXT, "JMESPath"),
+                argument("cursor", _TEXT),
             ],
             RunBuiltIn(partial(_read, view), is_local=True),
         ),

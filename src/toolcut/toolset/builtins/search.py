@@ -6,19 +6,21 @@ from functools import partial
 
 from toolcut.catalog.descriptions import describe_for_host
 from toolcut.catalog.input_schema import full_input_schema
-from toolcut.common.jsontext import encode
-from toolcut.model.result import Result
+from toolcut.common.jsontext import as_list, encode
+from toolcut.model.result import CallError, Result
 from toolcut.model.tool import IRREVERSIBLE, READ, Forward, RunBuiltIn, Tool
 from toolcut.runtime.call import Call
 from toolcut.schema.prose import brief
 from toolcut.toolset.builtins.common import argument, built_in
 from toolcut.toolset.view import View
 
-_MOST_HITS = 10
+_MOST_QUERIES = 10
 _ENVELOPE_BYTES = 200
-_QUERY = argument("query", {"type": "string"}, "The task, in plain words.", required=True)
-_NAME = argument("name", {"type": "string"}, "Tool name.", required=True)
-_CALL = [_NAME, argument("arguments", {"type": "object"}, "Its arguments.")]
+_QUERY = argument(
+    "query", {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}, required=True
+)
+_NAME = argument("name", {"type": "string"}, required=True)
+_CALL = [_NAME, argument("arguments", {"type": "object"})]
 
 
 def search_tools(view: View) -> list[Tool]:
@@ -27,28 +29,28 @@ def search_tools(view: View) -> list[Tool]:
         built_in(
             "search_tools",
             READ,
-            f"Find tools for a task in {titles}. In hits, ? marks optional arguments; untyped ones are strings.",
+            f"Find tools of {titles}. Give an English verb and noun for each that you need.",
             [_QUERY],
             RunBuiltIn(partial(_search, view), is_local=True, stands_in=True),
         ),
         built_in(
             "describe_tool",
             READ,
-            "Show a tool's full description and input schema.",
+            "Show a tool's full schema.",
             [_NAME],
             RunBuiltIn(partial(_describe, view), is_local=True, stands_in=True),
         ),
         built_in(
             "call_read_tool",
             READ,
-            "Call a found tool of level 1, a read.",
+            "Call one tool that reads.",
             _CALL,
             Forward(reads_only=True),
         ),
         built_in(
             "call_write_tool",
             IRREVERSIBLE,
-            "Call a found tool of level 2-5. From 3 it is staged for confirmation.",
+            "Call one tool that writes.",
             _CALL,
             Forward(reads_only=False),
         ),
@@ -58,10 +60,10 @@ def search_tools(view: View) -> list[Tool]:
 async def _search(view: View, call: Call) -> Result:
     from toolcut.catalog.search.hits import describe_hits
 
-    query, index = call.arguments["query"], view.search_index()
-    hits = describe_hits(query, index.find(query, _MOST_HITS), index.suppliers)
-    advice = {} if hits else {"hint": "Nothing matched. Try other words for the thing and the action."}
-    return Result("ok", {"items": hits, **advice})
+    queries = as_list(call.arguments["query"])
+    if not 0 < len(queries) <= _MOST_QUERIES:
+        raise CallError("INVALID_ARGUMENT", f"Give from 1 to {_MOST_QUERIES} queries.")
+    return Result("ok", describe_hits(queries, view.search_index()))
 
 
 async def _describe(view: View, call: Call) -> Result:

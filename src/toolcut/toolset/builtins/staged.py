@@ -7,15 +7,17 @@ from msgspec.structs import replace
 
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
-from toolcut.model.tool import CHANGE, HARMLESS, READ, RunBuiltIn, Tool
+from toolcut.model.tool import CHANGE, HARMLESS, READ, RUN_SCRIPT, RunBuiltIn, Tool
 from toolcut.runtime.call import Call, Caller
+from toolcut.runtime.writes.sealing import identify_reach
 from toolcut.store.entry import Entry
 from toolcut.toolset.apis import WiredApi
 from toolcut.toolset.builtins.common import argument, built_in
+from toolcut.toolset.builtins.scripts import identify_script, open_scripts
 from toolcut.toolset.view import View
 
 _CONFIRM = "confirm_call"
-_KEY = argument("idempotency_key", {"type": "string"}, "From the pending confirmation.", required=True)
+_KEY = argument("idempotency_key", {"type": "string"}, required=True)
 
 
 def staged_tools(view: View) -> list[Tool]:
@@ -23,7 +25,7 @@ def staged_tools(view: View) -> list[Tool]:
         built_in(
             _CONFIRM,
             CHANGE,
-            "Run a staged call, only after the user has agreed to its summary. Safe to repeat.",
+            "Run a staged call, only after the user has agreed to it.",
             [_KEY],
             RunBuiltIn(partial(_confirm, view), is_idempotent=True),
         ),
@@ -42,28 +44,36 @@ async def preview_call(view: View, name: str, arguments: Any, caller: Caller) ->
     tool, given = view.resolve(name, arguments)
     if tool.level == READ and tool.highest_level == READ:
         return None
-    executor = view.apis.of(tool).executor
+    executor = view.executor_of(tool)
     call = executor.binding.bind(await executor.binding.identify(tool, caller), given)
     if tool is view.built_ins[_CONFIRM]:
         _, _, entry = await _find_entry(view, call)
-        return entry.shown
+        return (await open_scripts(view).find_latest(entry)).shown if entry.is_plan else entry.shown
+    if tool.name == RUN_SCRIPT:
+        planned = await open_scripts(view).preview(await identify_script(view, caller), call.arguments["code"])
+        return planned if isinstance(planned, Staged) and planned.level >= CHANGE else None
     return None if call.level < CHANGE or tool.is_built_in else await executor.gate.preview(call)
 
 
 async def _confirm(view: View, call: Call) -> Result:
     api, own, entry = await _find_entry(view, call)
-    return await api.executor.gate.confirm(own, entry)
+    return await (open_scripts(view) if entry.is_plan else api.executor.gate).confirm(own, entry)
 
 
 async def _cancel(view: View, call: Call) -> Result:
     api, own, entry = await _find_entry(view, call)
-    return await api.executor.gate.cancel(own, entry)
+    latest = await open_scripts(view).find_latest(entry) if entry.is_plan else entry
+    return await api.executor.gate.approval.cancel(own, latest)
 
 
 async def _find_entry(view: View, call: Call) -> tuple[WiredApi, Call, Entry]:
     """The entry that the call's key names, its API, and a call of its tool. Raises CallError."""
     entry = await view.apis.store.ledger.get(call.arguments["idempotency_key"].strip())
-    if entry is not None:
+    if entry is not None and entry.is_plan:
+        script = await identify_script(view, call.caller)
+        if entry.tool_digest == identify_reach(script) and view.find(RUN_SCRIPT):
+            return view.apis.wired[0], script, entry
+    elif entry is not None and entry.plan_key is None:
         async for api, own in view.on_each_api(call.tool, call.caller):
             if own.owner != entry.owner:
                 continue

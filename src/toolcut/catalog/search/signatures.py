@@ -1,0 +1,85 @@
+"""A tool as one line to call it from: `edit_issue(repo, number:int, state?:open|closed) -> {id, title, …}`."""
+
+import re
+
+from toolcut.catalog.search.entries import headline
+from toolcut.catalog.search.shapes import write_result_shape, write_type
+from toolcut.catalog.search.terms import stem, terms_of
+from toolcut.conventions.fields import COMMON_FILTERS, RARE_FILTER
+from toolcut.model.tool import READ, Argument, Tool
+from toolcut.schema.prose import fit
+
+# Beyond this many, an optional argument is only named.
+_MOST_TYPED, _MOST_TYPED_IN_BRIEF = 9, 4
+_LONGEST_SUMMARY = 70
+_SAYS_ALL = re.compile(r"[`'\"]?~[`'\"]?.{0,80}\ball\b")
+_EFFECTS = {2: "writes", 3: "changes", 4: "needs approval", 5: "irreversible"}
+
+
+def write_signature(tool: Tool, query: str = "", *, is_brief: bool = False) -> str:
+    """Every argument is named, and first those that `query` speaks of. An argument with no type is a string."""
+    asked = set(map(stem, terms_of(query)))
+    arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
+    required = [each for each in arguments if each.required]
+    optional = sorted((each for each in arguments if not each.required), key=lambda each: _rank(tool, each, asked))
+    most = _MOST_TYPED_IN_BRIEF if is_brief else _MOST_TYPED
+    parts = [_write_argument(tool, each) for each in (*required, *optional[:most])]
+    if optional[most:]:
+        parts.append(f"+{_name_together([each.name for each in optional[most:]])}")
+    shape = write_result_shape(tool, is_brief=is_brief)
+    notes = [_summarize(tool), _EFFECTS.get(tool.level, ""), *_list_notes(tool)]
+    remark = "; ".join(filter(None, notes))
+    return f"{tool.name}({', '.join(parts)}){f' -> {shape}' if shape else ''}{f'  # {remark}' if remark else ''}"
+
+
+def _rank(tool: Tool, argument: Argument, asked: set[str]) -> tuple[bool, bool, bool]:
+    words = set(map(stem, terms_of(f"{argument.name} {write_type(argument.schema, tool.bindings.definitions)}")))
+    is_asked = bool(words & asked - set(map(stem, terms_of(tool.name))))
+    return not is_asked, argument.name not in COMMON_FILTERS, bool(RARE_FILTER.fullmatch(argument.name))
+
+
+def _write_argument(tool: Tool, argument: Argument) -> str:
+    kind = write_type(argument.schema, tool.bindings.definitions)
+    if kind == "str" and "base64" in argument.description.lower()[:200]:
+        kind = "base64"
+    is_update = tool.operation is not None and tool.operation.method in ("PATCH", "PUT")
+    replaces = (
+        " replaces"
+        if is_update and kind.startswith("[") and argument.target[0] == "body" and not argument.required
+        else ""
+    )
+    return f"{argument.name}{'' if argument.required else '?'}{'' if kind == 'str' else f':{kind}'}{replaces}"
+
+
+def _name_together(names: list[str]) -> str:
+    """`start_gte start_lte end_gte end_lte` as `{start,end}_{gte,lte}`."""
+    endings: dict[str, list[str]] = {}
+    for name in names:
+        start, _, ending = name.rpartition("_")
+        endings.setdefault(start or name, []).append(ending if start else "")
+    starts: dict[tuple[str, ...], list[str]] = {}
+    parts = []
+    for start, own in endings.items():
+        if len(own) > 1 and all(own):
+            starts.setdefault(tuple(own), []).append(start)
+        else:
+            parts += [f"{start}_{ending}" if ending else start for ending in own]
+    for shared, group in starts.items():
+        lead = f"{{{','.join(group)}}}" if len(group) > 1 else group[0]
+        parts.append(f"{lead}_{{{','.join(shared)}}}")
+    return " ".join(parts)
+
+
+def _summarize(tool: Tool) -> str:
+    """Its summary, unless its name and its arguments say as much."""
+    summary = fit([headline(tool)], _LONGEST_SUMMARY, _LONGEST_SUMMARY).rstrip(".")
+    known = set(map(stem, terms_of(" ".join([tool.name, *tool.bindings.arguments]))))
+    return summary if len(set(map(stem, terms_of(summary))) - known) > 1 else ""
+
+
+def _list_notes(tool: Tool) -> list[str]:
+    about = tool.operation.description if tool.operation else ""
+    notes = ["~ as an id means all"] if _SAYS_ALL.search(about) else []
+    if tool.operation and tool.operation.method == "PUT" and tool.level != READ and tool.bindings.has_json_body:
+        notes.append("PUT")
+    return notes

@@ -1,0 +1,50 @@
+"""`toolcut run`"""
+
+from typing import Any, BinaryIO
+
+import click
+from msgspec.structs import asdict
+
+from toolcut.cli.ending import exit_with
+from toolcut.cli.options import context_option, json_option, source_options
+from toolcut.cli.output import print_json, say
+from toolcut.cli.prompt import ask_person, has_terminal
+from toolcut.common.text import decode_text
+from toolcut.model.staged import Staged
+from toolcut.model.tool import RUN_SCRIPT
+from toolcut.toolset import load
+
+
+@click.command("run")
+@click.argument("source")
+@click.argument("script", metavar="FILE", type=click.File("rb"))
+@click.option("--plan", "only_plan", is_flag=True, help="Only show the writes that it would make.")
+@source_options
+@context_option
+@json_option
+def command(
+    source: str, script: BinaryIO, only_plan: bool, settings: dict[str, Any], context: dict[str, str], as_json: bool
+) -> None:
+    """Run the Python script in FILE (- reads standard input), in which each tool is an async function.
+
+    At a terminal it asks once for all the writes. Elsewhere their plan is left staged, with exit code 3.
+    """
+    code = decode_text(script.read())
+    # The setting `scripts` says what a model is offered, and this is the file's own user.
+    with load(source, **settings, scripts=True) as toolset:
+        if only_plan:
+            outcome = toolset.run_sync(toolset.plan(code, context=context))
+        else:
+            approve = ask_person if has_terminal() else None
+            outcome = toolset.call_sync(
+                RUN_SCRIPT, {"code": code}, context=context, approve=approve, channel="terminal"
+            )
+    if isinstance(outcome, Staged):
+        if as_json:
+            print_json(asdict(outcome))
+        else:
+            for line in str(outcome).split("\n"):
+                say(line)
+        return
+    print_json(outcome.to_dict())
+    exit_with(outcome)

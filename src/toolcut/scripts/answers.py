@@ -1,0 +1,49 @@
+"""A call's outcome as a script is given it."""
+
+from base64 import b64encode
+
+from toolcut.common.casing import snake_case
+from toolcut.common.jsontext import dumps
+from toolcut.common.printable import shorten
+from toolcut.model.result import Attachment, CallError
+from toolcut.runtime.call import Call
+from toolcut.runtime.executor import Executor
+from toolcut.runtime.paging.page import Page
+from toolcut.runtime.shaping.failure_signs import warn_of_hidden
+from toolcut.runtime.shaping.project import Projection
+from toolcut.scripts.records import Answer
+
+_LONGEST_DETAILS = 400
+
+
+def answer_with(call: Call, projection: Projection) -> Answer:
+    content, beside = projection.content, None
+    if isinstance(content, Page):
+        fields = dict(content.others)
+        if content.next_page.total is not None:
+            fields.setdefault("total_count", content.next_page.total)
+        keys = [spelling for key in content.path[-1:] for spelling in (key, snake_case(key))]
+        content, beside = content.items, {"keys": keys, "fields": fields}
+    elif isinstance(content, Attachment):  # In the form that an upload takes.
+        content = {"media_type": content.media_type, "content_base64": b64encode(content.content).decode()}
+    warnings = list(map(str, projection.warnings))
+    # A script seldom looks at what a write returns.
+    if projection.failures and (warning := warn_of_hidden(projection.failures, None)):
+        warnings.append(warning)
+    if call.writes and call.ignored_nulls:
+        warnings.append(f"These nulls were not sent: {', '.join(call.ignored_nulls)}.")
+    name = call.tool.name
+    return Answer(content, beside, warnings=[f"{name}: {each}" for each in warnings], wrote=name if call.writes else "")
+
+
+def answer_with_error(executor: Executor, call: Call, error: CallError) -> Answer:
+    """As a direct call would word it, and so without secrets."""
+    told = executor.explain(call, error).error or {}
+    details = {key: value for key, value in told.get("details", {}).items() if key != "http_status"}
+    more = f" {shorten(dumps(details), _LONGEST_DETAILS)}" if details else ""
+    return Answer(error=f"{told['code']}: {told['message']}{more}")
+
+
+def answer_with_refusal(error: CallError) -> Answer:
+    """For a call that could not be bound."""
+    return Answer(error=f"{error.code}: {error.message}")

@@ -1,0 +1,81 @@
+"""Finding the tools that a script calls, and its unknown names and arguments, before any of it runs."""
+
+import ast
+import builtins
+from collections.abc import Callable, Iterator
+
+from toolcut.catalog.clear_fields import CLEAR
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import did_you_mean
+from toolcut.model.result import CallError
+from toolcut.model.tool import Tool
+
+GIVEN_NAMES = frozenset({"asyncio", "base64", "json", "re", "Counter", "defaultdict", "CallError", "ToolError"})
+"""What the prelude gives every script."""
+
+_MOST_FAULTS = 6
+
+
+def find_tools(
+    tree: ast.Module, find_tool: Callable[[str], Tool | None], explain: Callable[[list[Tool], list[str]], list[str]]
+) -> dict[str, Tool]:
+    """By name. Raises CallError, with the signatures that `explain` gives for the misused tools and unknown names."""
+    nodes = list(ast.walk(tree))
+    bound = {name for node in nodes for name in _list_bound_names(node)} | GIVEN_NAMES
+    awaited = {node.value.func for node in nodes if isinstance(node, ast.Await) and isinstance(node.value, ast.Call)}
+    calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}
+    tools: dict[str, Tool] = {}
+    faults: dict[str, None] = {}
+    misused, unknown = [], []
+    for node in sorted((each for each in nodes if isinstance(each, ast.Name)), key=lambda each: each.lineno):
+        if node.id in bound or (hasattr(builtins, node.id) and node not in awaited):
+            continue
+        tool = tools.get(node.id) or find_tool(node.id)
+        if tool:
+            tools[node.id] = tool
+            if node in calls and (fault := _check_call(calls[node], tool)):
+                faults[f"Line {node.lineno}: {fault}"] = None
+                misused.append(tool)
+        elif node.id not in unknown and not hasattr(builtins, node.id):
+            unknown.append(node.id)
+            told = f"There is no tool {node.id}." if node in calls else f"NameError: {node.id} is not defined."
+            faults[f"Line {node.lineno}: {told}"] = None
+    if faults:
+        guessed = [name for name in unknown if any(isinstance(each, ast.Name) and each.id == name for each in calls)]
+        signatures = explain(list(dict.fromkeys(misused)), guessed)
+        message = " ".join([*list(faults)[:_MOST_FAULTS], "Nothing was run."])
+        raise CallError("SCRIPT_FAILED", message, details={"signatures": signatures} if signatures else None)
+    return tools
+
+
+def list_required(tool: Tool) -> list[str]:
+    """In the order in which its signature names them, and in which they may be given by position."""
+    return [name for name, each in tool.bindings.arguments.items() if each.required]
+
+
+def _list_bound_names(node: ast.AST) -> Iterator[str]:
+    """In any scope, which is enough to tell them from tools."""
+    if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+        yield node.id
+    elif isinstance(node, ast.arg):
+        yield node.arg
+    elif isinstance(node, ast.alias):
+        yield (node.asname or node.name).partition(".")[0]
+    elif isinstance(node, ast.MatchMapping):
+        yield node.rest or ""
+    else:
+        yield getattr(node, "name", None) or ""
+
+
+def _check_call(call: ast.Call, tool: Tool) -> str | None:
+    known = tool.bindings.arguments
+    given = [each.arg for each in call.keywords if each.arg]
+    for name in given:
+        if name != CLEAR and name.removesuffix("_") not in known and snake_case(name) not in known:
+            return f"{tool.name} has no argument {name}.{did_you_mean(name, known)}"
+    if call.args or len(given) < len(call.keywords):
+        return None
+    # A body that may be left out is checked with the values.
+    named = set(map(snake_case, given)) | set(given)
+    missing = [name for name in list_required(tool) if name not in named and known[name].target[0] != "body"]
+    return f"{tool.name} needs {', '.join(missing)}." if missing else None

@@ -1,0 +1,46 @@
+"""`run_script`, and the way from a built-in's call to the scripts of its toolset."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from toolcut.common.jsontext import digest
+from toolcut.model.result import Result
+from toolcut.model.tool import IRREVERSIBLE, RUN_SCRIPT, RunBuiltIn, Tool
+from toolcut.runtime.call import Call, Caller
+from toolcut.toolset.builtins.common import argument, built_in
+from toolcut.toolset.view import View
+
+if TYPE_CHECKING:
+    from toolcut.scripts.scripts import Scripts
+
+# Every conversation pays for these words.
+_ABOUT = (
+    "Run Python where each tool is an async function: await tool(name=value). Do a whole job in one script. "
+    "A list tool gives every item as a plain list. The last expression is the answer; keep it small. "
+    "All writes are approved together. json, re, base64, asyncio, Counter are imported. No files, network or yaml."
+)
+
+
+def script_tool(view: View) -> Tool:
+    code = argument("code", {"type": "string"}, required=True)
+    return built_in(RUN_SCRIPT, IRREVERSIBLE, _ABOUT, [code], RunBuiltIn(partial(_run, view), stands_in=True))
+
+
+def open_scripts(view: View) -> Scripts:
+    from toolcut.scripts.scripts import Scripts
+
+    return Scripts(view, view.apis.wired[0].executor, view.apis.store)
+
+
+async def identify_script(view: View, caller: Caller) -> Call:
+    """A call of `run_script` whose records only the same caller on every API can open. Raises CallError."""
+    calls = [call async for _, call in view.on_each_api(view.built_ins[RUN_SCRIPT], caller)]
+    return replace(calls[0], seal_key=digest([(call.owner, call.credentials.fingerprint) for call in calls]))
+
+
+async def _run(view: View, call: Call) -> Result:
+    return await open_scripts(view).run(await identify_script(view, call.caller), call.arguments["code"])
