@@ -1,18 +1,11 @@
-"""The words that level inference goes by. All are lower case and singular, as `singular` gives them."""
+"""The words that show a write to be dangerous. All are lower case and singular, as `singular` gives them."""
 
 from toolcut.conventions.notation import words
-from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS, READ_VERBS
 
-LEAD_INS = words(
-    """this the a an use used to api endpoint method operation call request route service will allow let you can perform
-    batch bulk advanced"""
-)
-"""What may stand before a summary's verb."""
+WRITE_METHODS = frozenset({"PUT", "PATCH", "DELETE", "mutation"})
+"""The methods that never only read, whatever the operation is named."""
 
-NOT_ONLY_READ = words(
-    "sql graphql gremlin cypher sparql statement mutation command token credential key secret password"
-)
-"""A query in one of these languages may write, and fetching one of these things may issue it."""
+# Losing data
 
 ERASES = words("delete destroy purge erase wipe expunge truncate terminate obliterate anonymize del garbage")
 """Destructive wherever they stand."""
@@ -22,6 +15,12 @@ DESTROYS = ERASES | words(
     deprovision decommission overwrite reimage redact forget kill burn evict invalidate dissolve teardown trash"""
 )
 """Destructive when they are what the operation does."""
+
+LOSSES = words("deletion removal erasure destruction termination revocation redaction")
+"""Creating or starting one of these destroys something."""
+
+RESTORES = words("restore rollback revert recover undo rewind reinstall reinitialize")
+BACKUPS = words("backup snapshot dump database")
 
 UNLINKS = words(
     """unstar unfollow unwatch unassign unlink unpin unlike unlabel untag unsubscribe unmark unfavorite unmute unlock
@@ -36,48 +35,75 @@ LINKS = words(
 GATHERINGS = words("group team playlist album watchlist wishlist favorite")
 """What anything can be removed from while both remain."""
 
+# Running code, and taking things down
+
+RUNS = words("run execute exec eval invoke rerun deploy redeploy install upgrade downgrade migrate")
+QUERY_LANGUAGES = words("sql graphql gremlin cypher sparql")
+"""A query in one of these may write."""
+
+CODE = QUERY_LANGUAGES | words("command cmd exec shell script mutation execution deployment")
+"""A write that is given one of these can do whatever it says."""
+
+HALTS = words(
+    """shutdown reboot restart poweroff halt failover deallocate drain suspend deactivate disable disconnect abort
+    expire unpublish"""
+)
+STOPS = words("stop pause close end")
+SERVICES = words("server instance machine vm cluster node container service database app application site account")
+"""To stop one of these takes it down. To stop a job or a timer does not."""
+
+# Money
+
 PLAIN_PAYS = words("pay charge refund withdraw purchase buy")
-PAYS = PLAIN_PAYS | words("transfer capture deposit sell trade void redeem settle donate cancel")
+PAYS = PLAIN_PAYS | words("transfer capture deposit sell trade void redeem settle donate cancel recharge renew book")
 PAYMENTS = words("payment charge refund payout transfer fund money")
 """Creating one of these moves money."""
 MONEY = PAYMENTS | words(
-    """pay payee purchase checkout invoice order preorder transaction deposit
-    billing bill subscription booking reservation balance wallet loan topup trade donation payroll bank debit
-    credit dispute chargeback settlement remittance disbursement mandate bid expense reimbursement beneficiary giftcard
-    voucher withdrawal financial"""
+    """pay payee purchase checkout preorder deposit wallet loan topup trade donation payroll debit chargeback settlement
+    remittance disbursement mandate reimbursement beneficiary giftcard withdrawal cancellation payrun creditnote
+    shippinglabel"""
 )
+MONEY_HEADS = words(
+    """order invoice transaction billing bill booking reservation balance credit dispute bid expense voucher
+    subscription card shipment"""
+)
+"""These count only as the thing that is written: `order`, and not `order template`."""
 
-SENDS = words("send resend notify broadcast dial tweet remind publish announce")
-MESSAGES = words("message sms mms mail email fax tweet call campaign newsletter notification reminder")
+# Messages
+
+SENDS = words("send resend notify broadcast dial tweet retweet remind publish announce")
+MESSAGES = words(
+    """message sms mms mail email fax tweet call campaign newsletter notification reminder letter postcard dm
+    announcement"""
+)
 """Creating one of these sends it."""
 
 UNSENT = words("draft template")
 
+# Access
+
 GRANTS = words("grant authorize authorise invite share impersonate promote elevate")
+LOCKS_OUT = words("ban kick demote")
+SIGNS_IN = words("login signin signup authenticate sign decrypt rotate regenerate")
 ACCESS = words(
     """permission role acl iam grant access collaborator member membership invitation invite credential password token
-    apikey privilege authorization owner ownership administrator entitlement sas sharing visibility firewall whitelist
-    allowlist"""
+    apikey privilege authorization authorizer owner ownership administrator entitlement sas sharing share visibility
+    firewall whitelist allowlist policy secret auth authentication oauth oauth2 login signin signup sso saml oidc openid
+    mfa 2fa otp totp jwt identity trust security consent encryption public principal passcode protection"""
 )
-KEY_KINDS = words("api ssh deploy public gpg account client secret signing auth regenerate rotate")
-"""Beside one of these, a key or a secret opens something."""
+ACCESS_HEADS = words("user account group admin key certificate cert session scope lock directory registration")
+"""These count only as the thing that is written: `user`, and not `user playlist`."""
 
-CREATES = words("create add post make new submit start schedule place reply forward insert initiate trigger")
-CHANGES = words(
-    """create update modify edit insert upsert add save submit enable disable activate deactivate approve reject cancel
-    rename restart reboot shutdown logout resend rotate regenerate suspend execute replace append
-    assign attach install restore unpublish"""
+HOUSEKEEPING = words(
+    "retention backup scaling autoscaling lifecycle auditing alert escalation fulfillment return shipping"
 )
+"""A policy of one of these kinds says nothing about access."""
 
-_ALSO_THINGS = words("empty drop clean trash burn")
-ACTIONS = (CHANGES | DESTROYS | UNLINKS | words("send pay buy sell withdraw notify")) - _ALSO_THINGS
-"""A read whose name leads with one of these does not only read."""
+IDENTITY_SERVICES = words("iam sso rbac")
+"""Whatever is written under such a host name or path concerns access."""
 
-MAYBE_ACTIONS = PAYS | GRANTS | _ALSO_THINGS | words("set start stop pause resume close move merge publish trigger")
-"""These also lead the names of things (`transferHistory`), so the summary has to agree."""
+SECRETS = words("token credential secret password passcode apikey sas otp jwt kubeconfig login")
+"""What a call hands out when it fetches or makes one of these."""
 
-VERBS = (PLAIN_VERBS | NOUN_VERBS | READ_VERBS | ACTIONS | MAYBE_ACTIONS | SENDS | CREATES) - words("filter link new")
-
-
-WRITE_METHODS = frozenset({"PUT", "PATCH", "DELETE", "mutation"})
-"""The methods that never only read, whatever the operation is named."""
+SECRET_HEADS = words("key keypair code url uri link string access signature session")
+"""What may be a secret: an access key, an unlock code, a signed URL, a connection string."""

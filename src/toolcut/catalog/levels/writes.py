@@ -1,0 +1,146 @@
+"""The level of an operation that is taken to write. Level 3 has to be earned: what is not recognized is 4."""
+
+import re
+
+from toolcut.catalog.levels.evidence import Evidence
+from toolcut.catalog.levels.phrases import Phrase, path_segments
+from toolcut.catalog.levels.reading_writes import fetches_secret
+from toolcut.common.casing import singular, split_words
+from toolcut.conventions import effects, harm
+from toolcut.conventions.verbs import READ_VERBS
+from toolcut.model.operation import Operation
+from toolcut.model.tool import CHANGE, IRREVERSIBLE, SENSITIVE
+
+UNRECOGNIZED = "its verb is not recognized as that of an ordinary write"
+
+_FOREVER = re.compile(r"(?:cannot|can not|can't) be (?:undone|reversed)|irreversibl|permanently (?:delet|remov)")
+_KNOWN_AS_SAFE = effects.ORDINARY_VERBS | effects.COMPUTES | READ_VERBS - {"return"}
+
+
+def rate_write(operation: Operation, evidence: Evidence, action: str | None = None) -> tuple[int, str]:
+    """The level and its reason. `action` is the verb that showed a read to be a write."""
+    verbs = evidence.verbs | {action} if action else evidence.verbs
+    subject = evidence.subject
+    unlinks = _undoes_link(operation, evidence)
+    if operation.method == "DELETE" and not unlinks:
+        return IRREVERSIBLE, "DELETE cannot be undone"
+    if _FOREVER.search(operation.description.lower()):
+        return IRREVERSIBLE, "its description says that it cannot be undone"
+    if not unlinks and (found := verbs & harm.DESTROYS or subject & harm.ERASES or evidence.heads & harm.LOSSES):
+        return IRREVERSIBLE, f"'{min(found)}' cannot be undone"
+    if not action and _may_only_read(operation, evidence):
+        return _rate_likely_read(operation, evidence)
+    if found := verbs & harm.RESTORES or subject & {"restore", "rollback"}:
+        level = IRREVERSIBLE if subject & harm.BACKUPS else SENSITIVE
+        return level, f"it says '{min(found)}', so it may overwrite current data"
+    if reason := _find_danger(operation, evidence, verbs):
+        return SENSITIVE, reason
+    if unlinks:
+        return CHANGE, "it undoes a link between two things that both remain"
+    if action in _KNOWN_AS_SAFE or (not action and _is_ordinary(operation, evidence)):
+        return CHANGE, "an ordinary write that nobody has reviewed"
+    return SENSITIVE, UNRECOGNIZED
+
+
+def _may_only_read(operation: Operation, evidence: Evidence) -> bool:
+    is_named_so = (evidence.name.verbs | evidence.path.verbs) & READ_VERBS - {"return", "read"}
+    return bool(is_named_so) and evidence.verbs <= READ_VERBS and operation.method not in harm.WRITE_METHODS
+
+
+def _rate_likely_read(operation: Operation, evidence: Evidence) -> tuple[int, str]:
+    if found := {word for each in evidence for word in each.words} & effects.NOT_ONLY_READ:
+        return SENSITIVE, f"it says '{min(found)}', so it may run a command"
+    if fetches_secret(operation, evidence) or "permission" in evidence.heads:
+        return SENSITIVE, "it may hand out a secret or access"
+    return CHANGE, "it may only read, but its path and its summary do not both say so"
+
+
+def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]) -> str | None:
+    subject, heads = evidence.subject, evidence.heads
+    if _annotates(evidence):
+        subject = heads = set()
+    if verbs and verbs <= effects.SOCIAL_VERBS:
+        heads -= {"user", "account"}
+    if subject & harm.HOUSEKEEPING:
+        subject -= {"policy"}
+    code = heads & harm.CODE or subject & {"exec", "shell"}
+    if "query" in subject:
+        code |= set(evidence.summary.words) & harm.QUERY_LANGUAGES
+    is_creating = bool(verbs & effects.CREATES or "test" in verbs) or (operation.method == "POST" and not verbs)
+    sent = subject & harm.MESSAGES if is_creating and not subject & harm.UNSENT else set()
+    stopped = verbs & harm.STOPS if subject & harm.SERVICES else set()
+    for found, effect in (
+        (verbs & harm.PAYS or subject & harm.MONEY or heads & harm.MONEY_HEADS, "move money"),
+        (verbs & harm.SENDS or sent, "send a message"),
+        (verbs & harm.RUNS or code, "run a command"),
+        (verbs & harm.HALTS or stopped or subject & {"failover", "shutdown", "reboot"}, "take something down"),
+        (verbs & (harm.GRANTS | harm.LOCKS_OUT | harm.SIGNS_IN), "change who has access"),
+        (subject & harm.ACCESS or heads & harm.ACCESS_HEADS, "change who has access"),
+        (_services(operation) & harm.IDENTITY_SERVICES, "change who has access"),
+    ):
+        if found:
+            return f"it says '{min(found)}', so it may {effect}"
+    return None
+
+
+def _annotates(evidence: Evidence) -> bool:
+    """Whether it writes a note or a tag, so that its other nouns only name the parent."""
+    is_annotation = (evidence.path.head or evidence.name.head) in effects.ANNOTATIONS
+    return is_annotation and (not evidence.name.head or evidence.name.head in effects.ANNOTATIONS)
+
+
+def _services(operation: Operation) -> set[str]:
+    """The first label of its host, and the first segments of its path."""
+    host = (operation.server or "").partition("//")[2]
+    return {host.partition(".")[0], *path_segments(operation)[:2]}
+
+
+def _is_ordinary(operation: Operation, evidence: Evidence) -> bool:
+    name, path, summary, _ = evidence
+    if (name.verbs | path.verbs) - _KNOWN_AS_SAFE:
+        return False
+    if _has_clear_verb(path) or summary.lead in _KNOWN_AS_SAFE:
+        return True
+    if _leads_with_unknown_verb(summary):
+        return False
+    if operation.protocol != "http":
+        return _has_clear_verb(name)
+    last = (path_segments(operation) or ("",))[-1].lower()
+    is_collection = singular(last) != last
+    # Generators end the name of any POST with `create`, also that of `/servers/{id}/wreck`.
+    is_generated = name.words[-2:] == (last, "create") and "}/" in operation.path and not is_collection
+    if _has_clear_verb(name):
+        return not is_generated
+    # With no verb anywhere, the method has its usual meaning on a collection or on one of its items.
+    if operation.method != "POST":
+        return is_collection or operation.path.rstrip("/").endswith("}")
+    own_words = {"", *map(singular, split_words(operation.path))}
+    return is_collection and name.lead in own_words and summary.lead in own_words
+
+
+def _has_clear_verb(name: Phrase) -> bool:
+    """Whether it has a verb where one would stand. `upload` is none in `wreckUploadQueue`."""
+    return any(verb in effects.SURE_VERBS or verb in (name.lead, name.words[-1]) for verb in name.verbs)
+
+
+def _leads_with_unknown_verb(summary: Phrase) -> bool:
+    if not summary.words or summary.lead == "return":
+        return False
+    after = summary.words[summary.words.index(summary.lead) + 1 :]
+    return summary.lead in effects.SURE_VERBS or (bool(after) and after[0] in effects.DETERMINERS)
+
+
+def _undoes_link(operation: Operation, evidence: Evidence) -> bool:
+    if _says_unlink(operation, evidence.summary):
+        return True
+    return not evidence.summary.verbs & harm.ERASES and _says_unlink(operation, evidence.name)
+
+
+def _says_unlink(operation: Operation, said: Phrase) -> bool:
+    if said.verbs != {"remove"}:
+        return bool(said.verbs) and said.verbs <= harm.UNLINKS
+    if "from" in said.words:
+        return said.subject[-1] in harm.LINKS or said.words[-1] in harm.GATHERINGS
+    # `DELETE /labels/{id}` removes the label itself, however its summary puts it.
+    has_other_end = operation.protocol != "http" or "{" in operation.path.rpartition("/")[0]
+    return has_other_end and said.subject[-1] in harm.LINKS
