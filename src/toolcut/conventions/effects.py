@@ -55,6 +55,9 @@ MORE_OFTEN_THINGS = words(
 )
 """Unless it leads a name, one of these is taken for a noun: `promoteReplicaSet` does not set."""
 
+JOBS = words("job task operation search scan crawl import export upload build")
+"""To cancel one of these only stops it."""
+
 SOCIAL_VERBS = words("follow unfollow mute unmute like unlike star unstar watch unwatch assign unassign")
 """To do one of these to a user does not change the user."""
 
@@ -91,10 +94,16 @@ MAYBE_ACTIONS = (
     | words(
         """set start stop pause close move merge publish trigger run launch refresh sync import upload register login
         signin lock mark change copy clone connect join leave apply deploy upgrade migrate switch turn initiate write
-        vote follow scan dial ban kick recover reserve put"""
+        vote follow scan dial ban kick recover reserve put fork"""
     )
 ) - ACTIONS
 """These also name things (`transferHistory`), so they need more evidence."""
+
+SENTENCE_ACTIONS = words("duplicate schedule reschedule block star like mute finish end post place provision")
+"""These show an action only as a summary's verb with its object: `Schedule a call`, and not `Schedule of a team`."""
+
+SIGN_IN_SEGMENTS = words("login signin authorize")
+"""A path that ends in one of these starts a session."""
 
 LEADING_ACTIONS = words("set update edit clear drop start stop pause move publish close")
 """With no summary to go by, a name that leads with one of these acts: `startJob`, though not `startDate`."""
@@ -108,7 +117,7 @@ MAKES = words("generate issue obtain request")
 REPORTS = words(
     """status history log preview info information detail list count stat statistic analytic report summary result
     progress option setting config configuration form template example reason rule policy date time type estimate
-    eligibility availability available schema state data fee"""
+    eligibility availability available schema state data fee page"""
 )
 """An action that is followed by one of these may only name what is reported on: `purgeStatus`."""
 

@@ -91,7 +91,7 @@ ACCESS = words(
     firewall whitelist allowlist policy secret auth authentication oauth oauth2 login signin signup sso saml oidc openid
     mfa 2fa otp totp jwt identity trust security consent encryption public principal passcode protection"""
 )
-ACCESS_HEADS = words("user account group admin key certificate cert session scope lock directory registration")
+ACCESS_HEADS = words("user account group admin key appkey certificate cert session scope lock directory registration")
 """These count only as the thing that is written: `user`, and not `user playlist`."""
 
 HOUSEKEEPING = words(
@@ -102,7 +102,7 @@ HOUSEKEEPING = words(
 IDENTITY_SERVICES = words("iam sso rbac")
 """Whatever is written under such a host name or path concerns access."""
 
-SECRETS = words("token credential secret password passcode apikey sas otp jwt kubeconfig login")
+SECRETS = words("token credential secret password passcode apikey accesstoken sas otp jwt kubeconfig login")
 """What a call hands out when it fetches or makes one of these."""
 
 SECRET_HEADS = words("key keypair code url uri link string access signature session")

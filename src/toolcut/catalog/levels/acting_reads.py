@@ -20,11 +20,14 @@ from toolcut.conventions.effects import (
     MAYBE_ACTIONS,
     READ_JOBS,
     REPORTS,
+    SENTENCE_ACTIONS,
+    SIGN_IN_SEGMENTS,
 )
 from toolcut.conventions.english import CONJUNCTIONS, PREPOSITIONS
 from toolcut.model.operation import Operation
 
 _ANY_ACTION = ACTIONS | MAYBE_ACTIONS | MAKES
+_FORCEFUL_SEGMENTS = FORCEFUL_ACTIONS | SIGN_IN_SEGMENTS
 _BEFORE_STATE = PREPOSITIONS | ASKS - {"get"}
 _PLAINLY_READS = re.compile(r"(?i)(?:<p>)?\s*(?:get|list|return|retrieve|fetch|describe)s? (?!or |and )")
 
@@ -51,11 +54,14 @@ def find_action(operation: Operation, shared: Set[str]) -> Action | None:
     is_named_read = not ASKS.isdisjoint(name[:1] + name[-1:])
     # A collection's GET often has the summary of its POST.
     is_listing = summary.lead == "create" and "list" in name[:1] + name[-1:]
-    if not is_listing and (verb := _summary_action(summary, set() if is_named_read else named)):
+    if is_named_read:
+        # `get_authorize` was made from the route, so a path that ends in the summary's verb still agrees with it.
+        named = set(segments[-1]) if segments and len(segments[-1]) == 1 else set()
+    if not is_listing and (verb := _summary_action(summary, named)):
         return Action(verb, "summary")
     if verb := _name_action(name, summary):
         return Action(verb, "name")
-    if name and name[0] in DRY_RUNS:
+    if name and (name[0] in DRY_RUNS or (is_named_read and name[-1] in REPORTS)):
         return None
     if verb := _path_action(operation, segments, summary, is_named_read):
         return Action(verb, "path")
@@ -64,7 +70,7 @@ def find_action(operation: Operation, shared: Set[str]) -> Action | None:
 
 def _summary_action(summary: Phrase, named: Set[str]) -> str | None:
     verb = summary.lead
-    if verb not in _ANY_ACTION:
+    if verb not in _ANY_ACTION and verb not in SENTENCE_ACTIONS:
         return _joined_action(summary.subject[:3]) or _made_secret(summary.words)
     after = summary.words[summary.words.index(verb) + 1 :]
     if verb in MAKES:
@@ -77,7 +83,7 @@ def _summary_action(summary: Phrase, named: Set[str]) -> str | None:
         return None
     # `Updates for a project` is a list.
     is_sure = verb in FORCEFUL_ACTIONS or (verb in ACTIONS and PREPOSITIONS.isdisjoint(after[:1]))
-    return verb if is_sure or (verb in named and REPORTS.isdisjoint(after[:2])) else None
+    return verb if is_sure or (verb in named and verb in _ANY_ACTION and REPORTS.isdisjoint(after[:2])) else None
 
 
 def _is_way_to_read(summary: Phrase) -> bool:
@@ -113,7 +119,7 @@ def _path_action(operation: Operation, segments: list[list[str]], summary: Phras
     if not segments or not segments[-1]:
         return None
     last = segments[-1]
-    if len(last) == 1 and last[0] in FORCEFUL_ACTIONS and not _is_report(last, summary):
+    if len(last) == 1 and last[0] in _FORCEFUL_SEGMENTS and not _is_report(last, summary):
         return last[0]
     if summary.lead in ASKS or (is_named_read and summary.words):
         return None

@@ -17,7 +17,7 @@ from toolcut.conventions.effects import (
     VERBS,
 )
 from toolcut.conventions.english import CLAUSE_OPENERS, CONJUNCTIONS, PATH_NOISE
-from toolcut.conventions.harm import RUNS
+from toolcut.conventions.harm import MESSAGES, RUNS, SECRETS
 from toolcut.model.operation import Operation
 
 _NAMESPACE = re.compile(r".*(?:[./:#]|_(?=[A-Z]))(?=.)")
@@ -191,7 +191,9 @@ def _parse(written: tuple[str, ...], is_sentence: bool = False) -> Phrase:
 
 @lru_cache(maxsize=16384)
 def _base_form(word: str) -> str:
-    # `singular` is made for nouns, and leaves `searche` of `searches`.
+    # `singular` is made for plain nouns: it leaves `sm` of `sms`, and `searche` of `searches`.
+    if word in MESSAGES or word in SECRETS:
+        return word
     return word[:-2] if word.endswith("ches") and word[:-2] in VERBS else singular(word)
 
 

@@ -33,6 +33,10 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     if found := verbs & harm.RESTORES or subject & {"restore", "rollback"}:
         level = IRREVERSIBLE if subject & harm.BACKUPS else SENSITIVE
         return level, f"it says '{min(found)}', so it may overwrite current data"
+    if verbs & {"cancel", "abort"} and verbs <= {"cancel", "abort", "start"} and _is_about_job(evidence):
+        return CHANGE, "it stops a job"
+    if evidence.name.lead in READ_VERBS and fetches_secret(operation, evidence):
+        return SENSITIVE, "it may hand out a secret or access"
     if reason := _find_danger(operation, evidence, verbs):
         return SENSITIVE, reason
     if unlinks:
@@ -40,6 +44,11 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     if action in _KNOWN_AS_SAFE or (not action and _is_ordinary(operation, evidence)):
         return CHANGE, "an ordinary write that nobody has reviewed"
     return SENSITIVE, UNRECOGNIZED
+
+
+def _is_about_job(evidence: Evidence) -> bool:
+    head = evidence.name.head or evidence.path.head
+    return head in effects.JOBS and evidence.subject.isdisjoint(harm.MONEY | harm.MONEY_HEADS)
 
 
 def _may_only_read(operation: Operation, evidence: Evidence) -> bool:
@@ -59,7 +68,11 @@ def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]
     subject, heads = evidence.subject, evidence.heads
     if _annotates(evidence):
         subject = heads = set()
-    if verbs and verbs <= effects.SOCIAL_VERBS:
+    # To set an order's status is to change the order.
+    if heads & {"status", "state"}:
+        heads |= subject
+    names_caller = not {"current", "authenticated"}.isdisjoint(evidence.summary.words) and evidence.path.head != "user"
+    if names_caller or (verbs and verbs <= effects.SOCIAL_VERBS):
         heads -= {"user", "account"}
     if subject & harm.HOUSEKEEPING:
         subject -= {"policy"}
