@@ -17,6 +17,9 @@ NAME_LEAD_INS = words("batch bulk admin")
 DETERMINERS = words("a an the all this one your my new any every specified given existing multiple")
 """What follows a verb and does not follow a noun: `Transfers the funds`, and not `Transfers by date`."""
 
+PARTS = words("status state item line")
+"""To change one of these is to change the thing that it belongs to."""
+
 COLLECTIONS = words("list set array batch collection")
 
 NAME_NOISE = words("id ids using by async request api v1 v2 v3 json detail info batch bulk all new")
@@ -55,8 +58,14 @@ MORE_OFTEN_THINGS = words(
 )
 """Unless it leads a name, one of these is taken for a noun: `promoteReplicaSet` does not set."""
 
-JOBS = words("job task operation search scan crawl import export upload build")
-"""To cancel one of these only stops it."""
+VAGUE_VERBS = words("process handle manage")
+"""Verbs that do not say what happens."""
+
+JOBS = words(
+    """job task operation build run search scan crawl import export upload sync analysis report timer stopwatch watch
+    recording tracking"""
+)
+"""To stop or cancel one of these takes nothing down."""
 
 SOCIAL_VERBS = words("follow unfollow mute unmute like unlike star unstar watch unwatch assign unassign")
 """To do one of these to a user does not change the user."""
@@ -159,6 +168,7 @@ VERBS = (
     | ACTIONS
     | MAYBE_ACTIONS
     | CREATES
+    | VAGUE_VERBS
     | harm.RESTORES
     | harm.RUNS
     | harm.SENDS

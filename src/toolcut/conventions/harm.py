@@ -50,7 +50,7 @@ HALTS = words(
 )
 STOPS = words("stop pause close end")
 SERVICES = words("server instance machine vm cluster node container service database app application site account")
-"""To stop one of these takes it down. To stop a job or a timer does not."""
+"""To pause or close one of these takes it down."""
 
 # Money
 
@@ -65,7 +65,7 @@ MONEY = PAYMENTS | words(
 )
 MONEY_HEADS = words(
     """order invoice transaction billing bill booking reservation balance credit dispute bid expense voucher
-    subscription card shipment"""
+    subscription card shipment contract ride rental sale bet"""
 )
 """These count only as the thing that is written: `order`, and not `order template`."""
 
@@ -89,9 +89,12 @@ ACCESS = words(
     """permission role acl iam grant access collaborator member membership invitation invite credential password token
     apikey privilege authorization authorizer owner ownership administrator entitlement sas sharing share visibility
     firewall whitelist allowlist policy secret auth authentication oauth oauth2 login signin signup sso saml oidc openid
-    mfa 2fa otp totp jwt identity trust security consent encryption public principal passcode protection"""
+    mfa 2fa otp totp jwt identity trust security consent encryption public principal passcode protection moderator
+    maintainer superuser subuser subaccount blocklist blacklist denylist impersonation"""
 )
-ACCESS_HEADS = words("user account group admin key appkey certificate cert session scope lock directory registration")
+ACCESS_HEADS = words(
+    """user account group admin guest delegate key appkey certificate cert session scope lock directory registration"""
+)
 """These count only as the thing that is written: `user`, and not `user playlist`."""
 
 HOUSEKEEPING = words(

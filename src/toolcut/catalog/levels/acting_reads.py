@@ -27,9 +27,12 @@ from toolcut.conventions.english import CONJUNCTIONS, PREPOSITIONS
 from toolcut.model.operation import Operation
 
 _ANY_ACTION = ACTIONS | MAYBE_ACTIONS | MAKES
-_FORCEFUL_SEGMENTS = FORCEFUL_ACTIONS | SIGN_IN_SEGMENTS
 _BEFORE_STATE = PREPOSITIONS | ASKS - {"get"}
-_PLAINLY_READS = re.compile(r"(?i)(?:<p>)?\s*(?:get|list|return|retrieve|fetch|describe)s? (?!or |and )")
+# A mailed link uses its token up, and OAuth's endpoint issues one.
+_TOKEN_PATH = re.compile(r"(?i)/(?:(verify)/\{\w*token\}|oauth2?/(token))$")
+_PLAINLY_READS = re.compile(
+    r"(?i)(?:<p>)?\s*(?:get|list|return|retrieve|fetch|describe)s? (?!(?:\w+ ){0,2}(?:or|and) )"
+)
 
 
 class Action(NamedTuple):
@@ -43,9 +46,8 @@ def find_action(operation: Operation, shared: Set[str]) -> Action | None:
     name = name_words(operation)
     last_two = path_segments(operation)[-2:] if operation.protocol == "http" else ()
     segments = [identifier_words(each) for each in last_two]
-    # A link that is mailed to someone is used up by following it.
-    if "/verify/{" in operation.path and operation.path.lower().endswith("token}"):
-        return Action("verify", "path")
+    if found := _TOKEN_PATH.search(operation.path):
+        return Action(found[1] or found[2], "path")
     named = set(name).union(*segments)
     # Most reads end here, which spares taking their summary apart.
     if _ANY_ACTION.isdisjoint(named) and _PLAINLY_READS.match(operation.summary or operation.description):
@@ -61,6 +63,8 @@ def find_action(operation: Operation, shared: Set[str]) -> Action | None:
         return Action(verb, "summary")
     if verb := _name_action(name, summary):
         return Action(verb, "name")
+    if name and name[0] in ACTIONS and segments and segments[-1] == name[:1] and not _is_report(name, summary):
+        return Action(name[0], "name")
     if name and (name[0] in DRY_RUNS or (is_named_read and name[-1] in REPORTS)):
         return None
     if verb := _path_action(operation, segments, summary, is_named_read):
@@ -71,7 +75,7 @@ def find_action(operation: Operation, shared: Set[str]) -> Action | None:
 def _summary_action(summary: Phrase, named: Set[str]) -> str | None:
     verb = summary.lead
     if verb not in _ANY_ACTION and verb not in SENTENCE_ACTIONS:
-        return _joined_action(summary.subject[:3]) or _made_secret(summary.words)
+        return _joined_action(summary.subject) or _made_secret(summary.words)
     after = summary.words[summary.words.index(verb) + 1 :]
     if verb in MAKES:
         return _made_secret(summary.subject)
@@ -119,7 +123,8 @@ def _path_action(operation: Operation, segments: list[list[str]], summary: Phras
     if not segments or not segments[-1]:
         return None
     last = segments[-1]
-    if len(last) == 1 and last[0] in _FORCEFUL_SEGMENTS and not _is_report(last, summary):
+    signs_in = last[0] in SIGN_IN_SEGMENTS and not operation.path.endswith("}")
+    if len(last) == 1 and (last[0] in FORCEFUL_ACTIONS or signs_in) and not _is_report(last, summary):
         return last[0]
     if summary.lead in ASKS or (is_named_read and summary.words):
         return None
@@ -140,9 +145,13 @@ def _is_report(name: list[str], summary: Phrase) -> bool:
 
 
 def _joined_action(words: Sequence[str]) -> str | None:
-    """The second verb of `getOrCreateUser`."""
-    is_joined = len(words) > 2 and words[0] in ASKS and words[1] in CONJUNCTIONS
-    return words[2] if is_joined and words[2] in ACTIONS else None
+    """The second verb of `getOrCreateUser`, or of `Get the cart or create one`."""
+    if not words or words[0] not in ASKS:
+        return None
+    # Further on, `and` joins nouns as often: `Get the id and delete time`.
+    pairs = enumerate(pairwise(words[1:5]))
+    joined = (word for index, (before, word) in pairs if before == "or" or (index == 0 and before in CONJUNCTIONS))
+    return next((word for word in joined if word in ACTIONS), None)
 
 
 def _made_secret(words: Sequence[str]) -> str | None:

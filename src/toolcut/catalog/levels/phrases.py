@@ -12,6 +12,7 @@ from toolcut.conventions.effects import (
     MORE_OFTEN_THINGS,
     NAME_LEAD_INS,
     NAME_NOISE,
+    PARTS,
     SURE_VERBS,
     VERB_PARAMETERS,
     VERBS,
@@ -47,9 +48,11 @@ _SPELLINGS = {
     ("top", "up"): "topup",
     ("open", "id"): "openid",
     ("key", "pair"): "keypair",
+    ("gift", "card"): "giftcard",
     ("credit", "note"): "creditnote",
     ("shipping", "label"): "shippinglabel",
 }
+_OF_A_THING = COLLECTIONS | PARTS
 _PARTICLES = frozenset(second for _, second in _SPELLINGS)
 
 
@@ -176,7 +179,7 @@ def _parse(written: tuple[str, ...], is_sentence: bool = False) -> Phrase:
     first = _first_verb(words, start)
     rest = range((start if first is None else first) + 1, len(words))
     # In `the list of administrators`, the subject goes on.
-    ends = (index for index in rest if words[index] in CLAUSE_OPENERS and words[index - 1] not in COLLECTIONS)
+    ends = (index for index in rest if words[index] in CLAUSE_OPENERS and words[index - 1] not in _OF_A_THING)
     subject = words[start : next(ends, None)]
     verbs = set()
     if first is not None:

@@ -33,8 +33,8 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     if found := verbs & harm.RESTORES or subject & {"restore", "rollback"}:
         level = IRREVERSIBLE if subject & harm.BACKUPS else SENSITIVE
         return level, f"it says '{min(found)}', so it may overwrite current data"
-    if verbs & {"cancel", "abort"} and verbs <= {"cancel", "abort", "start"} and _is_about_job(evidence):
-        return CHANGE, "it stops a job"
+    if _only_cancels_job(evidence, verbs):
+        return CHANGE, "it only stops a job"
     if evidence.name.lead in READ_VERBS and fetches_secret(operation, evidence):
         return SENSITIVE, "it may hand out a secret or access"
     if reason := _find_danger(operation, evidence, verbs):
@@ -46,7 +46,10 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     return SENSITIVE, UNRECOGNIZED
 
 
-def _is_about_job(evidence: Evidence) -> bool:
+def _only_cancels_job(evidence: Evidence, verbs: frozenset[str]) -> bool:
+    # The summary may say that it starts the cancellation.
+    if verbs - {"start"} not in ({"cancel"}, {"abort"}):
+        return False
     head = evidence.name.head or evidence.path.head
     return head in effects.JOBS and evidence.subject.isdisjoint(harm.MONEY | harm.MONEY_HEADS)
 
@@ -68,8 +71,7 @@ def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]
     subject, heads = evidence.subject, evidence.heads
     if _annotates(evidence):
         subject = heads = set()
-    # To set an order's status is to change the order.
-    if heads & {"status", "state"}:
+    if heads & effects.PARTS:
         heads |= subject
     names_caller = not {"current", "authenticated"}.isdisjoint(evidence.summary.words) and evidence.path.head != "user"
     if names_caller or (verbs and verbs <= effects.SOCIAL_VERBS):
@@ -81,7 +83,8 @@ def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]
         code |= set(evidence.summary.words) & harm.QUERY_LANGUAGES
     is_creating = bool(verbs & effects.CREATES or "test" in verbs) or (operation.method == "POST" and not verbs)
     sent = subject & harm.MESSAGES if is_creating and not subject & harm.UNSENT else set()
-    stopped = verbs & harm.STOPS if subject & harm.SERVICES else set()
+    is_service = bool(subject & harm.SERVICES) or ("stop" in verbs and subject.isdisjoint(effects.JOBS))
+    stopped = verbs & harm.STOPS if is_service else set()
     for found, effect in (
         (verbs & harm.PAYS or subject & harm.MONEY or heads & harm.MONEY_HEADS, "move money"),
         (verbs & harm.SENDS or sent, "send a message"),
@@ -127,7 +130,7 @@ def _is_ordinary(operation: Operation, evidence: Evidence) -> bool:
     # With no verb anywhere, the method has its usual meaning on a collection or on one of its items.
     if operation.method != "POST":
         return is_collection or operation.path.rstrip("/").endswith("}")
-    own_words = {"", *map(singular, split_words(operation.path))}
+    own_words = {"", *map(singular, split_words(operation.path))} - effects.VAGUE_VERBS
     return is_collection and name.lead in own_words and summary.lead in own_words
 
 
