@@ -56,6 +56,7 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     tls: TlsSettings = TlsSettings()
     files: str | None = None
     prefix: str | None = None
+    max_name_length: Annotated[int, Meta(ge=16, le=64)] = 64
     include: Filter | None = None
     exclude: Filter | None = None
     read_only: bool = False
@@ -69,6 +70,7 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     scopes: dict[str, list[str]] = field(default_factory=dict)
     scope: str | None = None
     listing: Literal["auto", "all", "search"] = "auto"
+    scripts: bool | None = None
     limits: Limits = Limits()
     results: ResultSettings = ResultSettings()
     store: str | None = None
