@@ -37,6 +37,17 @@ def names(load, *routes, **settings):
         ("POST /orders/{id}/cancel", None, "cancel_order"),
         ("GET /users", "获取", "list_users"),
         ("GET /", None, "get_root"),
+        ("GET /Products({ID})", None, "get_product"),
+        ("GET /People('{name}')/Trips(TripId={id})", None, "get_people_trip"),
+        ("GET /Orders({ID})/Items", None, "list_orders_items"),
+        ("GET /records.{format}", None, "list_records"),
+        ("GET /api/tags", "get_all_api_tags_get", "list_tags"),
+        ("DELETE /tags", "delete_all_tags_delete", "delete_all_tags"),
+        ("POST /tags/{id}", "update_one_tags__id__post", "update_tag"),
+        ("DELETE /grocerylist", "GroceryList_Delete", "delete_grocery_list"),
+        ("POST /grocerylist/recipe", "GroceryList_AddRecipe", "add_grocery_list_recipe"),
+        ("POST /wallet/list", "walletList", "list_wallet"),
+        ("GET /a", "getPerformedBy", "get_performed_by"),
     ],
 )
 def test_a_name_leads_with_its_verb(load, route, operation_id, name):
@@ -77,3 +88,38 @@ def test_credentials_and_idempotency_headers_are_not_arguments(load):
     kept = [parameter("pageToken"), parameter("issueIdOrKey"), parameter("keyword"), parameter("token")]
     [tool] = load(openapi({"/a": {"post": operation("addA", *hidden, *kept, body=obj(password="string"))}})).tools
     assert list(tool.input_schema["properties"]) == ["page_token", "issue_id_or_key", "keyword", "token", "password"]
+
+
+def test_a_collection_and_its_item_are_told_apart_without_a_dangling_by(load):
+    routes = ["GET /series", "GET /series/{id}", "GET /Products", "GET /Products({ID})", "GET /user", "GET /users/{id}"]
+    found = names(load, *((route, None) for route in routes))
+    expected = ["list_series", "get_series_by_id", "list_products", "get_product", "get_user", "get_user_by_id"]
+    assert list(found.values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("returns", "name"), [(obj(theme="string"), "get_settings"), (obj(items="array"), "list_settings")]
+)
+def test_a_plural_that_is_one_object_is_not_listed(load, returns, name):
+    assert load(openapi({"/settings": {"get": operation(None, returns=returns)}})).tools[0].name == name
+
+
+def test_routers_that_share_a_function_s_name_take_the_thing_from_the_path(load):
+    routes = [
+        route
+        for thing in ("recipes", "labels")
+        for route in (
+            (f"GET /{thing}", f"get_all_{thing}_get"),
+            (f"PUT /{thing}/{{id}}", f"update_one_{thing}__id__put"),
+            (f"PATCH /{thing}/{{id}}", f"patch_one_{thing}__id__patch"),
+            (f"GET /{thing}/{{id}}/history", f"read_history_{thing}__id__history_get"),
+        )
+    ]
+    found = list(names(load, *routes).values())
+    assert found[:4] == ["list_recipes", "replace_recipe", "patch_recipe", "read_recipe_history"]
+    assert found[4:] == [name.replace("recipe", "label") for name in found[:4]]
+
+
+def test_a_mended_name_never_takes_another_tool_s(load):
+    found = names(load, ("GET /tags", "get_all_tags_get"), ("GET /labels", "listTags"))
+    assert found["GET /labels"] == "list_tags" != found["GET /tags"]

@@ -82,3 +82,9 @@ CALLER_WORDS = words("me myself self user viewer whoami")
 
 PATH_NOISE = re.compile(r"api|rest|json|xml|v\d\w*|\d+")
 """A word of a path that names its version or its format, and no thing."""
+
+PLURALS_OF_ONE = words("settings preferences details statistics stats analytics totals capabilities limits options")
+"""Plurals that often name one thing. A change here renames released tools."""
+
+HANDLER_WORDS = words("get list create update delete post put patch read retrieve remove all one many by id")
+"""A function whose name has only these could stand in any router. A change here renames released tools."""

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 
 from toolcut.authoring.draft.outline import Outline
-from toolcut.catalog.names import AIMED_LENGTH, LONGEST_NAME
+from toolcut.catalog.name_candidates import AIMED_LENGTH
+from toolcut.catalog.names import LONGEST_NAME
 from toolcut.common.casing import singular, split_words
 from toolcut.conventions.english import ARTICLES
 from toolcut.conventions.verbs import METHOD_VERBS

@@ -37,23 +37,25 @@ def overlay(source: Any, **settings: Any) -> dict[str, Any]:
 def _new_ids(loaded: LoadedApi) -> dict[Operation, str]:
     """Each tool's name becomes its id, except where that would rename a tool."""
     operations, prefix = loaded.api.operations, loaded.catalog.prefix
+    longest = loaded.settings.max_name_length
     uses = Counter(operation.id for operation in operations)
-    names = name_operations(operations, prefix)
+    names = name_operations(operations, prefix, longest)
     wanted = {each: names[each.route].removeprefix(prefix) for each in operations if not each.id or uses[each.id] > 1}
     ids = {
         each: new_id
         for each, new_id in wanted.items()
         if new_id not in uses and _target(each, loaded) and _is_harmless(each, new_id, loaded)
     }
-    return _without_renames(ids, names, operations, prefix)
+    return _without_renames(ids, names, operations, prefix, longest)
 
 
 def _without_renames(
-    ids: dict[Operation, str], names: dict[str, str], operations: Sequence[Operation], prefix: str
+    ids: dict[Operation, str], names: dict[str, str], operations: Sequence[Operation], prefix: str, longest: int
 ) -> dict[Operation, str]:
     """Those of `ids` under which every tool keeps its name."""
     while ids:
-        renamed = name_operations([dataclasses.replace(o, id=ids[o]) if o in ids else o for o in operations], prefix)
+        with_ids = [dataclasses.replace(o, id=ids[o]) if o in ids else o for o in operations]
+        renamed = name_operations(with_ids, prefix, longest)
         changed = {each for each in operations if renamed[each.route] != names[each.route]}
         if not changed:
             break

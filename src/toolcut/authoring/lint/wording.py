@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
-from toolcut.catalog.names import AIMED_LENGTH
+from toolcut.catalog.name_candidates import AIMED_LENGTH
 from toolcut.common.casing import singular, snake_case
 from toolcut.conventions.english import DESCRIPTION_FILLERS
 from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
