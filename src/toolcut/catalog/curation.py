@@ -1,4 +1,4 @@
-"""Applying the `arguments` settings: rename, describe, narrow, default, pin, hide, and lift out of a nested body."""
+"""Applying the `arguments` settings: rename, describe, retype, narrow, default, pin, hide, and lift a nested field."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from toolcut.catalog.flatten import has_inputs, lift
 from toolcut.catalog.narrowing import NARROWING_KEYS, applicable_schema, checked_value, declared_schema
+from toolcut.catalog.replacement import unchecked_at, with_schema
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.model.operation import Definitions, Target
 from toolcut.model.settings import ArgumentSettings
 from toolcut.model.tool import Argument, Bindings, Fixed
 from toolcut.schema.portable import PORTABLE_KEY
-from toolcut.schema.resolve import allows_null, properties_of
+from toolcut.schema.resolve import allows_null, both, properties_of
 from toolcut.schema.simplify import description_of
 
 
@@ -51,7 +52,23 @@ def curate(
     if _restricts_a_field(entries, bindings):
         # The whole body would be a way around a field that is pinned, hidden or narrowed.
         arguments = {name: each for name, each in arguments.items() if each.spread or each.target != ("body",)}
-    return replace(bindings, arguments=arguments, fixed=tuple(sorted(fixed, key=lambda each: len(each.target))))
+    fixed.sort(key=lambda each: len(each.target))
+    return _without_old_schemas(replace(bindings, arguments=arguments, fixed=tuple(fixed)), entries)
+
+
+def _without_old_schemas(bindings: Bindings, entries: list[_Entry]) -> Bindings:
+    """An argument with a `schema` is checked against that alone. So is the value that the host gives for it."""
+    values_schema = bindings.values_schema
+    replaced = {entry.target for entry in entries if entry.chosen.schema is not None}
+    for target in replaced:
+        values_schema = unchecked_at(values_schema, target, bindings.definitions)
+    for fixed in bindings.fixed:
+        if fixed.target in replaced:
+            schema = fixed.schema
+            for key in reversed(fixed.target):
+                schema = {"properties": {key: schema}}
+            values_schema = both(values_schema, schema)
+    return replace(bindings, values_schema=values_schema)
 
 
 def _apply(
@@ -133,10 +150,12 @@ def _namesakes(entry: _Entry, bindings: Bindings) -> list[_Entry]:
 
 def _combined(own: _Entry, shared: _Entry) -> _Entry:
     """Renaming or describing an argument in one tool must not undo what the file says for all of them."""
+    schema = shared.chosen.schema if own.chosen.schema is None else own.chosen.schema
+    own = own._replace(chosen=replace(own.chosen, schema=schema))
     if _is_bound(own.chosen):
         return own
     if _is_bound(shared.chosen):
-        return shared._replace(name=own.name)
+        return shared._replace(name=own.name, chosen=replace(shared.chosen, schema=schema))
     unset = [key for key in (*NARROWING_KEYS, "description", "required") if getattr(own.chosen, key) is None]
     if own.chosen.default is UNSET and not own.chosen.hidden:
         unset.append("default")
@@ -148,7 +167,8 @@ def _is_bound(chosen: ArgumentSettings) -> bool:
 
 
 def _restricts(chosen: ArgumentSettings) -> bool:
-    return _is_bound(chosen) or chosen.hidden or any(getattr(chosen, key) is not None for key in NARROWING_KEYS)
+    has_rules = any(getattr(chosen, key) is not None for key in (*NARROWING_KEYS, "schema"))
+    return _is_bound(chosen) or chosen.hidden or has_rules
 
 
 def find_argument(name: str, arguments: Mapping[str, Argument]) -> Argument | None:
@@ -188,6 +208,8 @@ def _changed(
         raise SettingError(
             place, f"an argument's name is letters, digits and underscores; write NAME: {{from: {name}}}"
         )
+    if chosen.schema is not None:
+        argument = with_schema(argument, chosen.schema, definitions, (*place, "schema"))
     if narrower := declared_schema(chosen, place):
         narrower = applicable_schema(narrower, argument, definitions, place)
         argument = replace(argument, schema={"allOf": [argument.schema, narrower]}, narrowed=True)

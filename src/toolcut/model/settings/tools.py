@@ -9,7 +9,7 @@ from toolcut.model.settings.results import ToolResultSettings
 
 
 class ArgumentSettings(Section, frozen=True, kw_only=True):
-    """Renames, describes, narrows, pins or hides one argument. `from` may be a dotted path into the body."""
+    """Renames, describes, retypes, narrows, pins or hides an argument. `from` may be a dotted path into the body."""
 
     source: str | None = field(default=None, name="from")
     description: str | None = None
@@ -19,6 +19,8 @@ class ArgumentSettings(Section, frozen=True, kw_only=True):
     default: Any = UNSET
     required: bool | None = None
     slashes: bool = False
+    schema: dict[str, Any] | None = None
+    """Stands in for the description's own, in what is shown and in what is checked."""
     type: str | None = None
     items: dict[str, Any] | None = None
     enum: list[Any] | None = None
