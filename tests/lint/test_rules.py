@@ -54,7 +54,7 @@ PAYMENT = operation("createPayment", body=obj(note="string"))
 KEYED_PAYMENT = {**PAYMENT, "parameters": [parameter("Idempotency-Key", "header")]}
 
 CASES = {
-    "broken-operation": (api(operation("getOrder", {"$ref": "#/nowhere"})), api(operation("getOrder"))),
+    "broken-operation": (api(operation("addOrder", {"$ref": "#/nowhere"}), "post"), api(operation("getOrder"))),
     "load-problem": (
         api(operation("addOrder", body=obj(line=ref("Line"))), "post"),
         api(operation("addOrder", body=obj(line=ref("Line"))), "post", schemas={"Line": obj(tea="string")}),

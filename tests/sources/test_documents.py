@@ -87,7 +87,7 @@ def test_a_legacy_encoding_is_named_and_not_guessed(tmp_path):
 def test_a_broken_operation_is_a_located_problem_and_the_rest_work(load):
     paths = {
         "/good": {"get": operation("getGood", parameter("a", schema=obj(b={"$ref": "#/nowhere"})))},
-        "/ref": {"get": operation("getRef", {"$ref": "#/components/parameters/missing"})},
+        "/ref": {"put": operation("putRef", {"$ref": "#/components/parameters/missing"})},
         "/body": {"post": operation("createBody", body={"$ref": "#/components/schemas/Missing"})},
         "/place": {"get": operation("getPlace", {"name": "a", "in": "nowhere"})},
         "/text": {"get": "oops"},
@@ -95,10 +95,10 @@ def test_a_broken_operation_is_a_located_problem_and_the_rest_work(load):
     tools = load(openapi(paths))
     assert [tool.name for tool in tools.tools] == ["get_good"]
     broken = sorted(problem.place.partition("#")[2] for problem in tools.problems if problem.severity == "error")
-    assert broken == ["/paths/~1body/post", "/paths/~1place/get", "/paths/~1ref/get", "/paths/~1text/get"]
+    assert broken == ["/paths/~1body/post", "/paths/~1place/get", "/paths/~1ref/put", "/paths/~1text/get"]
     assert any("#/nowhere" in problem.message for problem in tools.problems)
     assert tools.call_sync("get_good").status == "ok"
-    assert tools.call_sync("get_ref").error["code"] == "UNKNOWN_TOOL"
+    assert tools.call_sync("put_ref").error["code"] == "UNKNOWN_TOOL"
 
 
 def test_path_items_operations_and_schemas_may_live_in_other_files(api, load, tmp_path):
@@ -112,7 +112,7 @@ def test_path_items_operations_and_schemas_may_live_in_other_files(api, load, tm
 
 
 def referring_to(reference):
-    return openapi({"/a": {"get": operation("getA", {"$ref": reference})}})
+    return openapi({"/a": {"put": operation("putA", {"$ref": reference})}})
 
 
 def test_a_local_description_reads_only_its_folder_or_repository(load, tmp_path):

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from toolcut.catalog.entity_tags import quote_entity_tag, takes_entity_tag
 from toolcut.common.casing import singular, snake_case
 from toolcut.common.jsontext import digest
 from toolcut.conventions.ids import BARE_PATH_IDS
@@ -112,6 +113,7 @@ def _parameter_argument(parameter: Parameter, operation: Operation, qualify_ids:
         description=description,
         required=parameter.required and default is UNSET and not _may_be_empty(parameter, operation.definitions),
         default=default,
+        to_wire=quote_entity_tag if takes_entity_tag(parameter, operation) else None,
     )
 
 

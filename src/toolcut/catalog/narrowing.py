@@ -11,7 +11,7 @@ from toolcut.model.operation import Definitions, Schema
 from toolcut.model.settings.tools import ArgumentSettings
 from toolcut.model.tool import Argument
 from toolcut.schema.repair import repair
-from toolcut.schema.resolve import allows, types_of, variants
+from toolcut.schema.resolve import allows, types_of, variants, without_repeats
 from toolcut.schema.validate import compiles, is_valid_schema, leaf_errors, validator
 
 NARROWING_KEYS = {
@@ -54,7 +54,8 @@ def applicable_schema(narrower: Schema, argument: Argument, definitions: Definit
         return {**own, "items": applicable_schema(inner, item, definitions, place)}
     narrower = _with_type(narrower, forms, argument.nullable, place)
     if "enum" in narrower:
-        narrower["enum"] = [checked_value(value, argument, definitions, (*place, "enum")) for value in narrower["enum"]]
+        values = [checked_value(value, argument, definitions, (*place, "enum")) for value in narrower["enum"]]
+        narrower["enum"] = without_repeats(values)
     return narrower
 
 

@@ -36,6 +36,8 @@ class Parameter(Struct, frozen=True):
     allow_reserved: bool = False
     media_type: str | None = None
     """Set when the value is written in a media type and not in a style."""
+    reserved_in_segment: bool = False
+    """Whether a path value keeps `:`, `@` and the like unescaped. With `allow_reserved` it keeps its slashes."""
 
 
 class Part(Struct, frozen=True):
@@ -125,6 +127,8 @@ class Operation:
     read_signature: Callable[[], Signature] = field(repr=False)
     read_output: Callable[[], Output] = field(repr=False)
     server: str | None = None
+    server_path: str = ""
+    """The path of the described server, such as `/api/v3`. It is known even where the host is not."""
     summary: str = ""
     description: str = ""
     tags: tuple[str, ...] = ()

@@ -115,6 +115,15 @@ def _shared_values(old: list[Any], new: list[Any]) -> list[Any]:
     return [value for value in old if value in (texts if isinstance(value, str) else new)]
 
 
+def without_repeats(values: list[Any]) -> list[Any]:
+    """Each JSON value once. Python takes `true` for 1, and JSON does not."""
+    first: dict[tuple[str, Any], Any] = {}
+    for value in values:
+        is_scalar = not isinstance(value, dict | list)
+        first.setdefault((json_type(value).replace("integer", "number"), value if is_scalar else repr(value)), value)
+    return list(first.values())
+
+
 def _shared_types(old: list[str], new: list[str]) -> list[str]:
     return [kind for kind in dict.fromkeys([*new, *old]) if allows(old, kind) and allows(new, kind)] or new
 

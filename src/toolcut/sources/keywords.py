@@ -8,7 +8,7 @@ from typing import Any
 
 from toolcut.common import jsontext
 from toolcut.model.operation import Schema
-from toolcut.schema.resolve import allows, json_type
+from toolcut.schema.resolve import allows, json_type, without_repeats
 
 _TYPES = {
     **{name: name for name in ("string", "integer", "number", "boolean", "array", "object", "null")},
@@ -65,7 +65,7 @@ def _respell_rules(raw: dict[str, Any], schema: Schema) -> None:
 def _copy_values(raw: dict[str, Any], schema: Schema, types: list[str]) -> None:
     choices = [raw["const"]] if "const" in raw else raw.get("enum")
     if isinstance(choices, list) and choices:
-        schema["enum"] = [_as_type(choice, types) for choice in choices]
+        schema["enum"] = without_repeats([_as_type(choice, types) for choice in choices])
     if "default" in raw and allows(types, json_type(default := _as_type(raw["default"], types))):
         schema["default"] = default
     examples = [raw["example"]] if "example" in raw else raw.get("examples")

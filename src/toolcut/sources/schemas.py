@@ -6,6 +6,7 @@ from itertools import permutations
 from typing import Any
 
 from toolcut.common.errors import BrokenOperation
+from toolcut.common.jsontext import as_list
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import ANNOTATIONS, REF_PREFIX
 from toolcut.sources.keywords import value_keywords
@@ -74,6 +75,8 @@ class Schemas(Mapping[str, Schema]):
         if not _STRUCTURE.isdisjoint(raw) or schema.get("type") == "array":
             self._add_members(schema, raw, base, depth + 1)
             self._add_combinations(schema, raw, base, depth + 1, definition)
+            if self._is_id_or_object(schema, raw, base):
+                schema = _id_or_object(schema)
         return _nullable(schema) if _says_nullable(raw) else schema
 
     def _add_members(self, schema: Schema, raw: dict[str, Any], base: str, depth: int) -> None:
@@ -128,6 +131,18 @@ class Schemas(Mapping[str, Schema]):
                     keyword = "anyOf"
                 schema[keyword] = converted
 
+    def _is_id_or_object(self, schema: Schema, raw: dict[str, Any], base: str) -> bool:
+        """Whether an id's type stands beside a union of objects. No value is both, so authors mean either."""
+        members = raw.get("oneOf") or raw.get("anyOf")
+        types = set(as_list(schema.get("type", []))) - {"null"}
+        if not types or not types <= {"string", "integer", "number"} or not isinstance(members, list):
+            return False
+        try:
+            forms = [self._references.follow(member, base)[0] for member in members]
+        except BrokenOperation:
+            return False
+        return bool(forms) and all(_under(form, "type") == "object" or _under(form, "properties") for form in forms)
+
     def _reference(self, reference: str, base: str, *, as_parent: bool = False) -> Schema:
         try:
             target, base = self._references.look_up(reference, base)
@@ -153,6 +168,9 @@ class Schemas(Mapping[str, Schema]):
         name = reference.rpartition("/")[2]
         variant = self._reference(reference, base, as_parent=True)
         values = [value for value, target in by_value.items() if target in (reference, name)]
+        if _under(union["discriminator"], "defaultMapping") in (reference, name):
+            others = _values_of_others(union, by_value, (reference, name))
+            return _with_tag(variant, tag, {"not": {"enum": others}}) if others else variant
         if not values and "$ref" in variant:
             # The schema's name is the default value, unless the variant lists its own.
             declared = repr(self._references.look_up(reference, base)[0])
@@ -228,6 +246,19 @@ def _discriminator(raw: dict[str, Any]) -> tuple[str, dict[str, str]]:
     mapping = declared["mapping"] if isinstance(declared.get("mapping"), dict) else {}
     by_value = {value: target for value, target in mapping.items() if isinstance(target, str)}
     return str(declared.get("propertyName") or ""), by_value
+
+
+def _values_of_others(union: dict[str, Any], by_value: dict[str, str], own: tuple[str, str]) -> list[str]:
+    """The discriminator's values that select another variant than the one whose reference and name are `own`."""
+    references = [each["$ref"] for each in union.get("oneOf") or union.get("anyOf") or () if _is_reference(each)]
+    by_name = {reference.rpartition("/")[2]: reference for reference in references}
+    return [value for value, target in {**by_name, **by_value}.items() if target not in own]
+
+
+def _id_or_object(schema: Schema) -> Schema:
+    annotations = {key: value for key, value in schema.items() if key in ANNOTATIONS}
+    as_id = {key: value for key, value in schema.items() if key not in (*ANNOTATIONS, "anyOf", "oneOf")}
+    return {**annotations, "anyOf": [as_id, *schema.get("anyOf", ()), *schema.get("oneOf", ())]}
 
 
 def _has_subtypes(raw: Any) -> bool:

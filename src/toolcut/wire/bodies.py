@@ -1,8 +1,11 @@
 """Request bodies as bytes."""
 
 import hashlib
+import re
 from collections.abc import Iterator
+from email.message import Message
 from typing import Any
+from urllib.parse import quote, unquote
 
 from toolcut.common import jsontext
 from toolcut.common.jsontext import as_list
@@ -12,6 +15,8 @@ from toolcut.wire.uploads import read_upload
 
 _OCTETS = "application/octet-stream"
 _DISPOSITION_ESCAPES = str.maketrans({'"': "%22", "\r": "%0D", "\n": "%0A", "\\": "%5C", "\0": "%00"})
+_ESCAPED_TEXT = re.compile(r"(?:%[89A-F][0-9A-F])+")
+_DELIMITER = re.compile(r"^--([\w'()+,./:=?-]{1,70})\r?$", re.ASCII | re.MULTILINE)
 _PART_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
@@ -35,8 +40,29 @@ def encode_body(body: Body, value: Any, folder: str | None) -> tuple[bytes, str]
             raise ValueError("must be an object")
         return _multipart(body, value, folder)
     if body.kind == "form" and isinstance(value, dict):
-        return encode_form(body, value).encode(), body.media_type
-    return text_of(value).encode(), body.media_type
+        form = encode_form(body, value)
+        return _ESCAPED_TEXT.sub(lambda run: quote(_in_charset(unquote(run[0]), body)), form).encode(), body.media_type
+    return _in_charset(text_of(value), body), _with_boundary(body.media_type, text_of(value))
+
+
+def _in_charset(text: str, body: Body) -> bytes:
+    header = Message()
+    header["Content-Type"] = body.media_type
+    charset = header.get_content_charset("utf-8")
+    try:
+        return text.encode(charset)
+    except LookupError:
+        raise ValueError(f"cannot be written: the description asks for the unknown charset '{charset}'") from None
+    except UnicodeEncodeError as error:
+        raise ValueError(f"holds {text[error.start]!r}, which the API's charset {charset} lacks") from None
+
+
+def _with_boundary(media_type: str, text: str) -> str:
+    """A multipart body that is given as text names its own boundary, in its first delimiter."""
+    delimiter = _DELIMITER.search(text) if media_type.lower().startswith("multipart/") else None
+    if delimiter is None or re.search(rf'boundary="?{re.escape(delimiter[1])}"?\s*(;|$)', media_type):
+        return media_type
+    return f'{media_type.partition(";")[0]}; boundary="{delimiter[1]}"'
 
 
 def _media_type(declared: str | None, own: str | None) -> str:

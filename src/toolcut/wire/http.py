@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Body, Operation, Parameter, Scheme, Values
+from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.wire import styles
 from toolcut.wire.bodies import BadPart, encode_body, encode_form
@@ -63,7 +65,7 @@ def attach(operation: Operation, request: Request, scheme: Scheme, credential: s
 
 def decode(operation: Operation, reply: Reply) -> Payload:
     if reply.status >= 300 and reply.status != 304:
-        raise failure(reply)
+        raise _with_path_hint(failure(reply), operation, reply)
     is_mislabelled = not reply.media_type.endswith("json") and reply.body[:20].lstrip()[:1] in (b"{", b"[")
     payload = read_content(reply, promises_json=is_mislabelled and promises_json(operation))
     return check_kind(operation, payload) if payload.kind in ("text", "binary") else payload
@@ -80,6 +82,16 @@ def with_headers(request: Request, headers: dict[str, str]) -> Request:
     replaced = {name.lower() for name in headers}
     kept = {name: value for name, value in request.headers.items() if name.lower() not in replaced}
     return replace(request, headers={**kept, **headers})
+
+
+def _with_path_hint(error: CallError, operation: Operation, reply: Reply) -> CallError:
+    """A `base_url` replaces the described server's path too, which people who give only a host do not expect."""
+    if reply.status not in (404, 405) or not operation.server_path:
+        return error
+    if urlsplit(reply.url).path.count("/") != operation.path.partition("?")[0].count("/"):
+        return error
+    hint = f"If every call fails so, tell the user that base_url may lack the API's path, {operation.server_path}."
+    return error.replace(remediation=f"{error.remediation} {hint}")
 
 
 def _written(write: Callable[[Parameter, Any], T], parameter: Parameter, value: Any) -> T:
@@ -113,11 +125,21 @@ def _pieces(path: str) -> list[str]:
     return [piece if index % 2 else escaped(piece) for index, piece in enumerate(pieces)]
 
 
+def _filled(template: str, text_for: Callable[[str], str]) -> str:
+    pieces = list(_pieces(template))
+    for index in range(1, len(pieces), 2):
+        text = text_for(pieces[index])
+        if pieces[index - 1].endswith("'") and pieces[index + 1].startswith("'"):
+            # In an OData string, as in `People('{name}')`, a lone apostrophe would end the value.
+            text = text.replace("'", "''").replace("%27", "%27%27")
+        pieces[index] = text
+    return "".join(pieces)
+
+
 def _url(server: str, path: str, segments: dict[str, str], query: list[str]) -> str:
     route_template, _, query_template = path.partition("?")
-    route = "".join(segments[piece] if index % 2 else piece for index, piece in enumerate(_pieces(route_template)))
-    pieces = enumerate(_pieces(query_template))
-    in_key = "".join(segments.get(piece, "{") if index % 2 else piece for index, piece in pieces)
+    route = _filled(route_template, segments.__getitem__)
+    in_key = _filled(query_template, lambda name: segments.get(name, "{"))
     # In `/find?q={q}` and `/find?q`, the query parameter `q` takes the place of that pair.
     given = set(map(styles.name_of, query)) if in_key else ()
     fixed = [pair for pair in in_key.split("&") if "{" not in pair and styles.name_of(pair) not in given]

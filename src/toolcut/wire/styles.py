@@ -12,6 +12,8 @@ from toolcut.model.operation import Parameter
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}
 # `allowReserved` spares everything but the characters that would end the value.
 _RESERVED_IN_VALUE = ":/?@!$'()*,;="
+_RESERVED_IN_SEGMENT = ":@!$&'()*+,;="
+_TWICE_ESCAPED = re.compile(r"%25(?=[0-9A-Fa-f]{2})")
 _UNSAFE_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _COOKIE_SAFE = "!#$&'()*+-./:<=>?@[]^_`{|}~"
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -31,6 +33,15 @@ def escape(value: Any) -> str:
     return quote(text_of(value), safe="")
 
 
+def _escape_in_segment(value: Any) -> str:
+    return quote(text_of(value), safe=_RESERVED_IN_SEGMENT)
+
+
+def _escape_unreserved(value: Any) -> str:
+    """What is percent-encoded already stays as it is."""
+    return _TWICE_ESCAPED.sub("%", quote(text_of(value), safe=_RESERVED_IN_VALUE))
+
+
 def path_text(parameter: Parameter, value: Any) -> str:
     """Raises ValueError for a value that would lead to another route."""
     if parameter.media_type:
@@ -43,19 +54,21 @@ def path_text(parameter: Parameter, value: Any) -> str:
     if parameter.allow_reserved and isinstance(value, str):
         if "" in value.split("/"):
             raise ValueError("must not hold an empty segment")
-        return quote(value, safe="/")
+        return quote(value, safe="/" + (_RESERVED_IN_SEGMENT if parameter.reserved_in_segment else ""))
+    # A `%` is escaped even here, since `%2E%2E` or `%2F` could lead to another route.
+    write = _escape_in_segment if parameter.reserved_in_segment else escape
     if parameter.style == "matrix":
-        return "".join(f";{pair}" for pair in _pairs(parameter.name, value, "form", parameter.explode, escape))
+        return "".join(f";{pair}" for pair in _pairs(parameter.name, value, "form", parameter.explode, write))
     if parameter.style == "label":
-        return "." + _joined(value, "." if parameter.explode else ",", parameter.explode, escape)
-    return _joined(value, _DELIMITERS.get(parameter.style, ","), parameter.explode, escape)
+        return "." + _joined(value, "." if parameter.explode else ",", parameter.explode, write)
+    return _joined(value, _DELIMITERS.get(parameter.style, ","), parameter.explode, write)
 
 
 def query_pairs(parameter: Parameter, value: Any) -> list[str]:
     """Encoded `name=value` pairs."""
     if parameter.media_type:
         value = _in_media_type(parameter, value)
-    write = (lambda leaf: quote(text_of(leaf), safe=_RESERVED_IN_VALUE)) if parameter.allow_reserved else escape
+    write = _escape_unreserved if parameter.allow_reserved else escape
     return _pairs(parameter.name, value, parameter.style, parameter.explode, write)
 
 

@@ -19,7 +19,8 @@ def is_json(media_type: str) -> bool:
     return media_type.partition(";")[0].strip().lower().endswith(("/json", "+json", "-json"))
 
 
-def read_body(raw: Any, base: str, references: References, schemas: Schemas) -> Body | None:
+def read_body(raw: Any, base: str, references: References, schemas: Schemas, *, untyped_is_file: bool) -> Body | None:
+    """`untyped_is_file` holds since OpenAPI 3.1, where a multipart property with no type is raw bytes."""
     if raw is not None and not (isinstance(raw, dict) and isinstance(raw.get("content") or {}, dict)):
         raise BrokenOperation("`requestBody` is not a mapping with `content`")
     candidates = []
@@ -28,23 +29,46 @@ def read_body(raw: Any, base: str, references: References, schemas: Schemas) -> 
             raise BrokenOperation(f"{media_type!r} is not a media type")
         media, media_base = references.follow(entry, base)
         schema = schemas.convert(mapping(media).get("schema"), media_base)
-        candidates.append(
-            _body(media_type.strip(), schema, mapping(mapping(media).get("encoding")), mapping(raw), schemas)
-        )
+        parts = {name: _part(mapping(each)) for name, each in mapping(mapping(media).get("encoding")).items()}
+        if untyped_is_file and media_type.strip().lower().startswith("multipart/"):
+            parts = {**_untyped_parts(schema, schemas), **parts}
+        candidates.append(_body(media_type.strip(), schema, parts, mapping(raw), schemas))
     return min(candidates, key=lambda body: _preference(body, schemas), default=None)
 
 
-def _preference(body: Body, definitions: Definitions) -> tuple[bool, bool, int, bool]:
+def _preference(body: Body, definitions: Definitions) -> tuple[bool, bool, int, bool, bool]:
     is_described = bool(body.schema) or body.kind not in ("json", "form")
     # A file can travel only as multipart, even where JSON is offered with the same schema.
-    return not body.files, not is_described, _BY_PREFERENCE.index(body.kind), body.media_type != "application/json"
+    return (
+        not body.files,
+        not is_described,
+        _BY_PREFERENCE.index(body.kind),
+        _is_wrong_patch_format(body, definitions),
+        body.media_type != "application/json",
+    )
 
 
-def _body(media_type: str, schema: Schema, encoding: dict[str, Any], raw: dict[str, Any], schemas: Schemas) -> Body:
+def _is_wrong_patch_format(body: Body, definitions: Definitions) -> bool:
+    """Several formats often share one schema, though a JSON Patch is a list and a merge patch an object."""
+    if "patch" not in body.media_type:
+        return False
+    is_list = any("array" in types_of(form) for form in variants(body.schema, definitions))
+    return is_list != ("json-patch" in body.media_type)
+
+
+def _untyped_parts(schema: Schema, definitions: Definitions) -> dict[str, Part]:
+    """Not one with a default or an example, which show that its author only forgot the type."""
+    return {
+        name: Part(media_type="application/octet-stream")
+        for name, child in properties_of(schema, definitions).items()
+        if resolve(child, definitions).keys() <= {"description", "title"}
+    }
+
+
+def _body(media_type: str, schema: Schema, parts: dict[str, Part], raw: dict[str, Any], schemas: Schemas) -> Body:
     kind = _kind(media_type.lower(), resolve(schema, schemas))
     files: frozenset[str] = frozenset()
     description = text(raw.get("description"))
-    parts = {name: _part(mapping(entry)) for name, entry in encoding.items()}
     if kind == "json" and "*" in media_type:
         media_type = "application/json"
     elif kind == "form":
@@ -69,7 +93,7 @@ def _kind(media_type: str, schema: Schema) -> Kind:
     if "x-www-form-urlencoded" in media_type:
         return "form"
     if media_type.startswith("multipart/") and not _is_file(schema):
-        return "multipart"
+        return "text" if types_of(schema) == ["string"] and "form-data" not in media_type else "multipart"
     if media_type.startswith("text/") and not is_json(media_type):
         return "text"
     if is_json(media_type):

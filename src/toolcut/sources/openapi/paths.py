@@ -7,14 +7,18 @@ from collections.abc import Collection
 _DECORATED = re.compile(r"\{[+*]*([\w.-]+)(?:[+*?]|\s*[:=](?:[^{}]|\{[^{}]*\})*)?\}")
 _QUERY_TEMPLATE = re.compile(r"\{[?&][^{}]*\}")
 _COLON_SEGMENT = re.compile(r"(?<=/):(\w+)")
+_INVISIBLE = r"[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3164\ufeff]+"
+# Between two letters outside ASCII such a mark may be spelling, as the joiners of Persian are.
+_STRAY_MARKS = re.compile(rf"(?:^|(?<=[ -~])){_INVISIBLE}|{_INVISIBLE}(?=[ -~]|$)")
 
 
 def template(key: str, declared: Collection[str]) -> str:
-    """`declared` names the path parameters. A fragment only keeps two operations on one path apart."""
+    """`declared` names the path parameters. A fragment or an invisible mark only keeps two operations apart."""
 
     def plain(match: re.Match[str]) -> str:
         return match[0] if match[0][1:-1] in declared else f"{{{match[1]}}}"
 
+    key = key if key.isascii() else _STRAY_MARKS.sub("", key)
     path = _DECORATED.sub(plain, _QUERY_TEMPLATE.sub("", key.strip())).partition("#")[0]
     path = _COLON_SEGMENT.sub(lambda match: f"{{{match[1]}}}" if match[1] in declared else match[0], path)
     return path if path.startswith("/") else f"/{path}"

@@ -1,7 +1,7 @@
 """Swagger 2.0 and OpenAPI 3.0 to 3.2 as Operations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,11 @@ from toolcut.model.operation import Api, Operation, Output, Signature
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import shown_location
-from toolcut.sources.openapi import paths, swagger
-from toolcut.sources.openapi.inputs import read_signature
+from toolcut.sources.openapi import paths, postgrest, swagger
+from toolcut.sources.openapi.inputs import SignatureReader
 from toolcut.sources.openapi.outputs import read_output, success_response
-from toolcut.sources.openapi.security import read_requirements, read_schemes
-from toolcut.sources.openapi.servers import server_url
+from toolcut.sources.openapi.security import Security
+from toolcut.sources.openapi.servers import server_path, server_url
 from toolcut.sources.openapi.shapes import mapping, reporter, sequence, text
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
@@ -42,8 +42,9 @@ class _Reader:
         self._references = References(document, location, settings)
         is_modern = not self._is_swagger and not version.startswith("3.0")
         self._schemas = Schemas(self._references, weakened, siblings_count=is_modern)
-        self._schemes = read_schemes(document, self._references, weakened)
-        self._security = read_requirements(document.get("security"))
+        self._security = Security(document, self._references, weakened)
+        self._requirements = self._security.read_requirements(document.get("security"), location)
+        self._signatures = SignatureReader(self._references, self._schemas, self._security.schemes, version)
         self._server = self._first_server(swagger.servers(document, location) if self._is_swagger else document)
 
     def api(self) -> Api:
@@ -58,7 +59,7 @@ class _Reader:
             protocol="http",
             location=self._location,
             operations=operations,
-            schemes=self._schemes,
+            schemes=self._security.schemes,
             problems=self._problems,
             document=self._document,
             files=self._references.files,
@@ -95,9 +96,10 @@ class _Reader:
     def _operation(
         self, key: str, method: str, item: tuple[dict[str, Any], str], own: tuple[dict[str, Any], str], place: str
     ) -> Operation:
-        raw = own[0]
+        raw, base = own
         path = paths.template(key, () if paths.is_plain(key) else self._path_names(item, own))
-        servers = next((holder for holder in (raw, item[0]) if holder.get("servers")), None)
+        server, path_of_server = self._server_of(raw, item[0])
+        security = self._security.read_requirements(raw["security"], base) if "security" in raw else self._requirements
         return Operation(
             route=f"{method} {key}",
             id=str(raw["operationId"]) if raw.get("operationId") else None,
@@ -107,23 +109,26 @@ class _Reader:
             read_only=method in _READS,
             place=place,
             definitions=self._schemas,
-            read_signature=partial(self._signature, method, path, item, own),
+            read_signature=partial(self._signature, method, path, item, own, place),
             read_output=partial(self._output, *own),
-            server=self._first_server(servers) if servers else self._server,
+            server=server,
+            server_path=path_of_server,
             summary=text(raw.get("summary") or item[0].get("summary")),
             description=text(raw.get("description") or item[0].get("description")),
             tags=tuple(map(str, sequence(raw.get("tags")))),
             deprecated=raw.get("deprecated") is True,
-            security=read_requirements(raw["security"]) if "security" in raw else self._security,
+            security=security,
             extensions={name: value for holder in (item[0], raw) for name, value in holder.items() if name[:2] == "x-"},
         )
 
     def _signature(
-        self, method: str, path: str, item: tuple[dict[str, Any], str], own: tuple[dict[str, Any], str]
+        self, method: str, path: str, item: tuple[dict[str, Any], str], own: tuple[dict[str, Any], str], place: str
     ) -> Signature:
         if not re.fullmatch(r"[A-Z][A-Z_-]*", method):
             raise BrokenOperation(f"'{method}' is not an HTTP method")
-        parameters = self._parameters(item, own)
+        # A read can do without a parameter. A write might then do something else than it says.
+        report = reporter(self._problems, place) if method in _READS else None
+        parameters = self._parameters(item, own, report=report)
         raw, base = own
         listed, body = list(parameters.values()), self._references.follow(raw.get("requestBody"), base)
         if self._is_swagger or any(location in ("body", "formData") for location, _ in parameters):
@@ -131,20 +136,33 @@ class _Reader:
                 method, listed, sequence(raw.get("consumes") or self._document.get("consumes")), body
             )
         offered = list(mapping(self._response(raw, base)[1].get("content")))
-        return read_signature(path, listed, body, offered, self._references, self._schemas, self._schemes)
+        return self._signatures.read(path, listed, body, offered, report)
 
-    def _parameters(self, *holders: tuple[dict[str, Any], str]) -> dict[tuple[str, str], swagger.Located]:
-        """By location and name, so that an operation's own replace its path item's."""
+    def _parameters(
+        self, *holders: tuple[dict[str, Any], str], report: Callable[[str], None] | None
+    ) -> dict[tuple[str, str], swagger.Located]:
+        """By location and name, so that an operation's own replace its path item's.
+
+        Given `report`, one whose `$ref` leads nowhere is reported and left out.
+        """
         parameters = {}
         for holder, base in holders:
             if not isinstance(holder.get("parameters") or [], list):
                 raise BrokenOperation("`parameters` is not a list")
             for entry in holder.get("parameters") or []:
-                parameter, parameter_base = self._references.follow(entry, base)
+                try:
+                    parameter, parameter_base = self._references.follow(entry, base)
+                except BrokenOperation as error:
+                    if report is None:
+                        raise
+                    report(f"a parameter is left out: {error}")
+                    continue
                 if not isinstance(parameter, dict) or not text(parameter.get("in")) or "name" not in parameter:
                     raise BrokenOperation("a parameter has no `name` or no `in`")
                 if not parameter["in"].islower():
                     parameter = {**parameter, "in": parameter["in"].lower().replace("formdata", "formData")}
+                if postgrest.is_row_filter(entry):
+                    parameter = postgrest.row_filter(parameter)
                 name = str(parameter["name"])
                 identity = parameter["in"], name.lower() if parameter["in"] == "header" else name
                 parameters[identity] = parameter, parameter_base
@@ -152,7 +170,7 @@ class _Reader:
 
     def _path_names(self, *holders: tuple[dict[str, Any], str]) -> list[str]:
         try:
-            return [name for location, name in self._parameters(*holders) if location == "path"]
+            return [name for location, name in self._parameters(*holders, report=lambda _: None) if location == "path"]
         except BrokenOperation:
             return []  # Reading the signature reports it.
 
@@ -165,5 +183,13 @@ class _Reader:
             response = swagger.response(response, sequence(raw.get("produces") or self._document.get("produces")))
         return status, response, base
 
-    def _first_server(self, holder: dict[str, Any]) -> str | None:
-        return server_url(next(iter(sequence(holder.get("servers"))), None), self._location, self._variables)
+    def _server_of(self, raw: dict[str, Any], item: dict[str, Any]) -> tuple[str | None, str]:
+        if self._is_swagger and sequence(raw.get("schemes")):
+            return self._first_server(swagger.servers({**self._document, "schemes": raw["schemes"]}, self._location))
+        holder = next((each for each in (raw, item) if each.get("servers")), None)
+        return self._first_server(holder) if holder else self._server
+
+    def _first_server(self, holder: dict[str, Any]) -> tuple[str | None, str]:
+        """Its URL, if that is usable, and its path."""
+        server = next(iter(sequence(holder.get("servers"))), None)
+        return server_url(server, self._location, self._variables), server_path(server, self._variables)

@@ -10,19 +10,58 @@ from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.references import References
 
 
-def read_schemes(document: dict[str, Any], references: References, report: Callable[[str], None]) -> dict[str, Scheme]:
-    declared = document.get("securityDefinitions") or mapping(document.get("components")).get("securitySchemes")
-    schemes = {}
-    for name, raw in mapping(declared).items():
+class Security:
+    """A description's schemes by name. One that a requirement names by its URI is added when that is read."""
+
+    def __init__(self, document: dict[str, Any], references: References, report: Callable[[str], None]) -> None:
+        self._references = references
+        self._report = report
+        self.schemes: dict[str, Scheme] = {}
+        self._names: dict[int, str] = {}
+        """By the identity of each scheme's node."""
+        declared, base = self._declared(document)
+        self._declared_names = set(declared)
+        for name, raw in declared.items():
+            self._add(name, raw, base)
+
+    def read_requirements(self, raw: Any, base: str) -> tuple[tuple[str, ...], ...] | None:
+        if not isinstance(raw, list):
+            return None
+        return tuple(tuple(self._name_of(key, base) for key in keys) for keys in raw if isinstance(keys, dict))
+
+    def _declared(self, document: dict[str, Any]) -> tuple[dict[str, Any], str]:
+        declared, base = document.get("securityDefinitions"), self._references.location
         try:
-            schemes[name] = _scheme(name, mapping(references.follow(raw, references.location)[0]))
+            if not declared:
+                components, base = self._references.follow(document.get("components"), base)
+                declared = mapping(components).get("securitySchemes")
+            declared, base = self._references.follow(declared, base)
         except BrokenOperation as error:
-            report(f"the security scheme '{name}' cannot be used: {error}")
-    return schemes
+            self._report(f"the security schemes cannot be used: {error}")
+            return {}, base
+        return mapping(declared), base
 
+    def _add(self, name: str, raw: Any, base: str) -> None:
+        try:
+            node = self._references.follow(raw, base)[0]
+            self.schemes[name] = _scheme(name, mapping(node))
+            self._names.setdefault(id(node), name)
+        except BrokenOperation as error:
+            self._report(f"the security scheme '{name}' cannot be used: {error}")
 
-def read_requirements(raw: Any) -> tuple[tuple[str, ...], ...] | None:
-    return tuple(tuple(names) for names in raw if isinstance(names, dict)) if isinstance(raw, list) else None
+    def _name_of(self, key: str, base: str) -> str:
+        """Since OpenAPI 3.2, a key that is no scheme's name is the URI of one."""
+        if key in self._declared_names or not {"#", "/"} & set(key):
+            return key
+        try:
+            node = self._references.follow({"$ref": key}, base)[0]
+        except BrokenOperation as error:
+            self._report(f"the security scheme '{key}' cannot be used: {error}")
+            return key
+        if id(node) not in self._names:
+            last_part = key.rpartition("/")[2]
+            self._add(key if last_part in self.schemes else last_part, node, base)
+        return self._names.get(id(node), key)
 
 
 def _scheme(name: str, raw: dict[str, Any]) -> Scheme:

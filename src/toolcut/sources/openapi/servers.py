@@ -9,13 +9,12 @@ from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.wire.urls import escaped, is_url
 
 _VARIABLE = re.compile(r"\$?\{([^{}]+)\}")
+_PATH = re.compile(r"(?:[^/]*//)?[^/]*([^?#]*)")
 
 
 def server_url(server: Any, location: str, variables: Mapping[str, str]) -> str | None:
     """None when the entry is not HTTP or has an unfilled variable. `location` is the description's own."""
-    defaults = {name: mapping(each).get("default") for name, each in mapping(mapping(server).get("variables")).items()}
-    known = {name: str(value) for name, value in {**defaults, **variables}.items() if value is not None}
-    url = _VARIABLE.sub(lambda match: known.get(match[1], match[0]), text(mapping(server).get("url")).strip())
+    url = _filled_url(server, variables)
     if not is_url(location):
         location = "https:" if url.startswith("//") else ""
     try:
@@ -23,3 +22,15 @@ def server_url(server: Any, location: str, variables: Mapping[str, str]) -> str 
     except ValueError:
         return None
     return escaped(url) if is_url(url) and "{" not in url else None
+
+
+def server_path(server: Any, variables: Mapping[str, str]) -> str:
+    """The path of the entry's URL, without a last slash."""
+    match = _PATH.match(_filled_url(server, variables))
+    return match[1].rstrip("/") if match else ""
+
+
+def _filled_url(server: Any, variables: Mapping[str, str]) -> str:
+    defaults = {name: mapping(each).get("default") for name, each in mapping(mapping(server).get("variables")).items()}
+    known = {name: str(value) for name, value in {**defaults, **variables}.items() if value is not None}
+    return _VARIABLE.sub(lambda match: known.get(match[1], match[0]), text(mapping(server).get("url")).strip())
