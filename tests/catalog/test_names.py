@@ -38,7 +38,7 @@ def names(load, *routes, **settings):
         ("GET /users", "获取", "list_users"),
         ("GET /", None, "get_root"),
         ("GET /Products({ID})", None, "get_product"),
-        ("GET /People('{name}')/Trips(TripId={id})", None, "get_people_trip"),
+        ("GET /Users('{name}')/Trips({id})", None, "get_user_trip"),
         ("GET /Orders({ID})/Items", None, "list_orders_items"),
         ("GET /records.{format}", None, "list_records"),
         ("GET /api/tags", "get_all_api_tags_get", "list_tags"),

@@ -28,7 +28,7 @@ def loaded_tools(**settings):
 
 def test_a_goal_gets_its_operations_and_their_lookups(run):
     draft = drafted(run, "--for", "triage tickets")
-    assert (draft["version"], draft["source"]) == (1, "./api.json")
+    assert (draft["version"], draft["source"], draft["scripts"]) == (1, "./api.json", True)
     assert {name: each["operation"] for name, each in draft["tools"].items()} == {
         "list_tickets": "ticketList",
         "get_ticket": "ticketGet",
@@ -134,7 +134,7 @@ def test_text_from_the_description_stays_text(run, text):
     schemes = {f"k{text}": {"type": "apiKey", "in": "header", "name": "X-Key", "description": text}}
     description = {**openapi(paths, schemes=schemes), "info": {"title": text}, "servers": [{"url": "http://h/$x"}]}
     Path("odd.json").write_text(json.dumps(description))
-    assert set(drafted(run, source="odd.json")) == {"version", "source", "base_url", "auth", "tools"}
+    assert set(drafted(run, source="odd.json")) == {"version", "source", "base_url", "auth", "scripts", "tools"}
     tools = loaded_tools().values()
     assert [tool.operations[0] for tool in tools] == ["GET /notes", "PUT /notes/{id}"]
     assert str(Path.home()) not in "".join(tool.description for tool in tools)
@@ -253,7 +253,7 @@ def test_init_says_what_is_left_to_set(run, api, monkeypatch):
     assert api.seen[-1].headers["Authorization"] == "Bearer other"
 
 
-def test_terse_and_titled_summaries_make_plain_names_and_sentences(run):
+def test_terse_and_titled_summaries_make_plain_names_and_no_empty_guidance(run):
     one = parameter("number", "path")
     paths = {
         "/orders": {"post": operation("a", summary="Create Order")},
@@ -263,15 +263,15 @@ def test_terse_and_titled_summaries_make_plain_names_and_sentences(run):
         "/reports/monthly": {"get": operation("e", summary="Monthly Report")},
     }
     Path("terse.json").write_text(json.dumps(openapi(paths)))
-    assert {name: each["use_when"] for name, each in drafted(run, source="terse.json")["tools"].items()} == {
-        "create_order": "Someone asks to create an order.",
+    assert {name: each.get("use_when") for name, each in drafted(run, source="terse.json")["tools"].items()} == {
+        "create_order": None,
         "get_work_order": "You know the number of one work order and need its details.",
-        "list_work_order_parts": "Someone asks for the parts of one work order.",
-        "expedite_work_order": "Someone asks to expedite an order.",
-        "get_monthly_report": "You need to get the monthly report.",
+        "list_work_order_parts": "You know the number of one work order and need its parts.",
+        "expedite_work_order": None,
+        "get_monthly_report": None,
     }
 
 
 def test_a_thing_that_the_api_has_no_word_for_is_pointed_out(run):
     told = run("init", "api.json", "--for", "triage bugs and water plants").stderr
-    assert "named for 'water plant'" in told and "'bug'" not in told
+    assert "Nothing was found for 'water plants'" in told and "bugs" not in told

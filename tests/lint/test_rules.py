@@ -86,6 +86,10 @@ CASES = {
     ),
     "invalid-definition": ([{**tool(), "inputSchema": {"type": "array"}}], [tool()]),
     "vague-name": ([tool("post_data")], [tool("post_message")]),
+    "narrow-name": tuple(
+        api(operation("a", summary="Bulk update orders"), "patch", settings={"tools": {name: {"operation": "a"}}})
+        for name in ("update_order", "update_orders")
+    ),
     "name-casing": ([tool("getOrder")], [tool()]),
     "long-name": ([tool("get_order_with_every_line_and_its_customer")], [tool()]),
     "no-when-to-use": ([tool(description="Gives lines and totals. Do not use for refunds.")], [tool()]),

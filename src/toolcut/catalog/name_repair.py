@@ -40,7 +40,7 @@ def better_names(name: str, operation: Operation) -> list[list[str]]:
         return _names_with_list_as_noun(words, operation) if name.startswith("list_") else []
     # A key in parentheses picks one thing, as a segment of its own would.
     plain = name_from_route(dataclasses.replace(operation, path=_KEY.sub("/{key}", operation.path)))
-    if name.startswith("list_") and _ends_in_key(operation):
+    if _ends_in_key(operation):
         return _told_apart(plain, operation)
     if plain[0] == "list" and _reads_one_thing(operation):
         return _told_apart(["get", *plain[1:]], operation)

@@ -88,3 +88,14 @@ PLURALS_OF_ONE = words("settings preferences details statistics stats analytics 
 
 HANDLER_WORDS = words("get list create update delete post put patch read retrieve remove all one many by id")
 """A function whose name has only these could stand in any router. A change here renames released tools."""
+
+BULK_WORDS = words("bulk batch mass multiple many all")
+"""A write that is named with one of these changes many things at once."""
+
+PRONOUNS = words("it them one ones those these")
+POSSESSIVES = words("its their")
+DETERMINERS = ARTICLES | PRONOUNS | POSSESSIVES | words("my our all each any some new")
+"""What stands before one of these, at the start of a clause, is a verb."""
+
+STATE_WORDS = words("new old stale open unused existing recent latest single specific current active inactive spam")
+"""These say which of its kind a goal means, as `failed` does, and not which kind."""

@@ -69,6 +69,12 @@ SAME_VERBS = {
 }
 """Verbs that can stand for each other in a tool's name, each with the usual one."""
 
+DELETING_VERBS = words("delete remove destroy erase purge wipe drop discard revoke kick terminate")
+"""A goal that has one of these asks for a deletion. Not `clear`, `cancel` or `trash`, which often keep the thing."""
+
+LIGHT_VERBS = words("take record log issue file place leave raise open give")
+"""In a goal these only mean to create their object, though an API may have a thing of the same name."""
+
 
 def verb_index(name: list[str]) -> int | None:
     """Where the words of a name have their verb, if it is a known one."""

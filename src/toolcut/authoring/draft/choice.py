@@ -2,24 +2,49 @@
 
 import math
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
-from itertools import islice, zip_longest
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcut.authoring.draft.goal import Task, read_goal
+from toolcut.authoring.draft.matching import Matcher
 from toolcut.authoring.draft.outline import Outline
 from toolcut.catalog.search import Search
 from toolcut.catalog.search.terms import generic_kind, stem, synonyms, terms_of
+from toolcut.common.casing import split_words
 from toolcut.common.errors import ToolcutError
+from toolcut.conventions.verbs import SEARCH_VERBS
 from toolcut.model.tool import IRREVERSIBLE, Tool
 
 _EVERYDAY_PARTS = frozenset(map(stem, terms_of("comment label member item line file asset attachment status log job")))
 _BASIC_KINDS = ("list", "get", "create", "update")
-_CANDIDATES, _CLOSE_MATCHES, _MOST_LOOKUPS = 25, 5, 3
+_CANDIDATES, _MOST_LOOKUPS = 25, 3
 
 Resource = str | frozenset[str]
 """A kind of thing: the path of its collection, or where paths do not nest, the nouns of its operations."""
+
+
+class Choice(Struct, frozen=True):
+    tools: list[Tool]
+    tasks: dict[str, list[Task]] = {}
+    """By route, the tasks of the goal that an operation was chosen for."""
+    gaps: list[str] = []
+    """A sentence for each part of the goal that the tools do not cover."""
+
+
+class _Plan(NamedTuple):
+    """The operations for one task, in the order in which they get a place."""
+
+    asked: list[Outline]
+    helping: list[Outline]
+    useful: list[Outline]
 
 
 class Chooser:
@@ -32,45 +57,77 @@ class Chooser:
         for outline in self._outlines.values():
             self._members.setdefault(self._resource(outline), []).append(outline)
 
-    def choose(self, goal: str | None, count: int) -> list[Tool]:
+    def choose(self, goal: str | None, count: int) -> Choice:
         """At most `count` tools, each beside its kin, and then a few lookups."""
         if not self._outlines:
             raise ToolcutError("no operation is left to draft from")
-        if not goal and len(self._outlines) <= count:
-            return list(self._outlines)
-        plans = [self._plan(task) for task in read_goal(goal)] if goal else [(self._main_operations(), [])]
-        needed, extra = ([plan[part] for plan in plans] for part in (0, 1))
-        best = self._usable([*_in_turn(needed), *_in_turn(extra)], count)
+        if not goal:
+            fits = len(self._outlines) <= count
+            chosen = list(self._outlines) if fits else self._usable(self._main_operations(), count)
+            return Choice([*chosen, *self._missing_lookups(chosen)])
+        tasks = read_goal(goal, self._matcher.vocabulary)
+        plans = [self._plan(task, tasks) for task in tasks]
+        ranked = [_in_turn([getattr(plan, part) for plan in plans]) for part in _Plan._fields]
+        best = self._usable(chain(*ranked), count)
+        gaps = [gap for task, plan in zip(tasks, plans, strict=True) if (gap := self._gap(task, tasks, plan, best))]
         if not best:
-            raise ToolcutError("no operation fits that goal; say it in the API's words, which `toolcut list` shows")
-        chosen = sorted(best, key=[each.tool for first, rest in plans for each in (*first, *rest)].index)
-        return [*chosen, *self._missing_lookups(chosen)]
+            advice = "say it in the API's words, which `toolcut list` shows"
+            raise ToolcutError(" ".join([f"no operation fits that goal; {advice}.", *gaps]))
+        chosen = sorted(best, key=[each.tool for plan in plans for each in chain(*plan)].index)
+        asked: dict[str, list[Task]] = {}
+        for task, plan in zip(tasks, plans, strict=True):
+            if task.is_specific and plan.asked and not self._matcher.is_guess(task, plan.asked[0]):
+                asked.setdefault(plan.asked[0].operation.route, []).append(task)
+        return Choice([*chosen, *self._missing_lookups(chosen)], asked, list(dict.fromkeys(gaps)))
 
-    def strange_things(self, goal: str) -> list[str]:
-        """The things in a goal that no path or method is named for, so that their tools are a guess."""
-        nouns = {noun for outline in self._outlines.values() for noun in outline.nouns}
-        things = dict.fromkeys(task.thing for task in read_goal(goal))
-        return [thing for thing in things if nouns.isdisjoint(_alike(thing))]
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._outlines.values())
 
-    def _plan(self, task: Task) -> tuple[list[Outline], list[Outline]]:
-        """The operations that a task needs, and those that would come in useful."""
-        alike = _alike(task.thing)
-        # A rare verb alone can win a search, as "send" does for an operation that sends something else.
-        best = self._matches(f"{task.verb} a {task.thing}")[:_CLOSE_MATCHES]
-        best.sort(key=lambda each: alike.isdisjoint(each.entry.title + each.entry.path))
-        asked = best[:1] if task.is_specific else []
+    def _gap(self, task: Task, goal: list[Task], plan: _Plan, drafted: list[Tool]) -> str | None:
+        """A sentence, if the draft does not do what this part of the goal says."""
+        # In `list and close issues`, each task has only one of the verbs.
+        said = task.text if task.text.startswith(task.verb[:3]) or not task.is_specific else f"{task.verb} {task.thing}"
+        if plan.asked and not any(each.tool in drafted for each in plan.asked):
+            return f"No room was left for '{said}'; raise --count."
+        if plan.asked and task.is_specific and self._matcher.is_guess(task, plan.asked[0]):
+            return f"No operation says that it can '{said}'. Check the nearest, {plan.asked[0].operation.route}."
+        if plan.asked:
+            return None
+        if task.is_specific and (bulk := self._matcher.best(task, goal, allows_bulk=True)):
+            route = bulk[0].operation.route
+            return f"Only a bulk write fits '{said}'. To have it, run: toolcut add {shlex.quote(route)}"
+        return f"Nothing was found for '{said}'. Look for it with `toolcut search`, and add it with `toolcut add`."
+
+    def _plan(self, task: Task, goal: list[Task]) -> _Plan:
+        if task.is_specific:
+            return self._specific_plan(task, goal)
         resource = self._resource_named(task.thing)
         if resource is None:
-            return asked, []
+            return _Plan([], [], [])
         family = self._family(resource)
-        if generic_kind(task.verb):
-            asked = self._step(task.verb, task.thing, resource, family) or asked
         steps = [outline for step in task.steps for outline in self._step(step, task.thing, resource, family)]
-        useful = [each for each in family if each.reads or (task.is_open_ended and _is_gentle(each))]
-        useful.sort(
-            key=lambda each: (_EVERYDAY_PARTS.isdisjoint(each.entry.subjects) and each.kind != "act", _size(each))
-        )
-        return [*asked, *steps], useful
+        useful = [each for each in family if (each.reads or task.is_open_ended) and _is_gentle(each)]
+        return _Plan([each for each in steps if _is_gentle(each)], [], sorted(useful, key=_usefulness))
+
+    def _specific_plan(self, task: Task, goal: list[Task]) -> _Plan:
+        task, found = self._best_reading(task, goal)
+        # The reads that belong to the chosen operation, since other things may go by the same word.
+        around = [*goal, *(Task("", " ".join(split_words(each.route))) for each in found[:1])]
+        reads = [each for verb in ("list", "get") for each in self._matcher.best(replace(task, verb=verb), around)[:1]]
+        if not task.only_reads:
+            return _Plan(found[:1], [*found[1:], *filter(_is_gentle, reads)], [])
+        searches = self._matcher.best_search(task, goal) if task.verb in SEARCH_VERBS else []
+        family = [each for first in (*reads, *found)[:1] for each in self._family(self._resource(first)) if each.reads]
+        helping, useful = [*searches, *reads, *found[1:]], sorted(family, key=_usefulness)
+        return _Plan(found[:1], list(filter(_is_gentle, helping)), list(filter(_is_gentle, useful)))
+
+    def _best_reading(self, task: Task, goal: list[Task]) -> tuple[Task, list[Outline]]:
+        """The task with the first of its possible things that an operation surely fits, and what fits it."""
+        readings = [replace(task, thing=thing) for thing in (task.thing, *task.other_things)]
+        fitting = [(each, found) for each in readings if (found := self._matcher.best(each, goal))]
+        sure = [(each, found) for each, found in fitting if not self._matcher.is_guess(each, found[0])]
+        return (sure or fitting or [(task, [])])[0]
 
     def _resource(self, outline: Outline) -> Resource:
         return outline.collection if self._below[outline.collection] else outline.nouns
@@ -88,7 +145,8 @@ class Chooser:
             resource = self._resource(hit)
             weight = _name_fit(named, roots, alike) * self._importance(resource) / (6 + rank)
             weights[resource] = max(weight, weights.get(resource, 0))
-        return max(weights, key=weights.__getitem__, default=None)
+        is_named = any(not _alike(thing).isdisjoint(each.nouns) for each in self._outlines.values())
+        return max(weights, key=weights.__getitem__, default=None) if is_named else None
 
     def _family(self, resource: Resource) -> list[Outline]:
         """The operations on a resource and on its parts."""
@@ -130,7 +188,7 @@ class Chooser:
             for resource, own in self._members.items()
         }
         ranked = sorted(basic, key=lambda resource: -len(basic[resource]) * self._importance(resource))
-        rest = sorted(self._outlines.values(), key=lambda each: (not _is_gentle(each), _size(each)))
+        rest = sorted(self._outlines.values(), key=_size)
         return [*(each for resource in ranked for each in basic[resource] if _is_gentle(each)), *rest]
 
     def _usable(self, outlines: Iterable[Outline], count: int) -> list[Tool]:
@@ -159,9 +217,15 @@ def _in_turn(plans: Sequence[list[Outline]]) -> list[Outline]:
 
 
 def _is_gentle(outline: Outline) -> bool:
-    """What destroys is drafted only when the goal asks for it."""
-    return outline.kind != "delete" and outline.tool.level < IRREVERSIBLE
+    """What destroys, or changes many things at once, is drafted only when the goal asks for it."""
+    is_wide = outline.is_bulk or outline.changes_a_collection
+    return not outline.deletes and not is_wide and outline.tool.level < IRREVERSIBLE
 
 
-def _size(outline: Outline) -> tuple[int, int, int]:
-    return outline.entry.depth, len(outline.nouns), len(outline.tool.name)
+def _usefulness(outline: Outline) -> tuple[bool, tuple[bool, int, int, int]]:
+    return _EVERYDAY_PARTS.isdisjoint(outline.entry.subjects) and outline.kind != "act", _size(outline)
+
+
+def _size(outline: Outline) -> tuple[bool, int, int, int]:
+    """Smallest is the plainest operation on one thing."""
+    return not _is_gentle(outline), outline.entry.depth, len(outline.nouns), len(outline.tool.name)

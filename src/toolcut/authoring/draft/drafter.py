@@ -41,17 +41,22 @@ def draft(
         raise ToolcutError(f"{loaded.origin.name} is a toolcut.yaml already; give a description, or use `toolcut add`")
     catalog = loaded.catalog
     search = Search(catalog.in_scope(toolset.scope), catalog.is_usable)
-    chooser = Chooser(search)
-    chosen = catalog.defined(chooser.choose(goal, count))
+    choice = Chooser(search).choose(goal, count)
+    chosen = catalog.defined(choice.tools)
     if not chosen:
         raise ToolcutError("no operation is usable; `toolcut lint` says why")
     outlines = list(map(Outline, chosen))
     siblings = dict(zip(name_tools(outlines), outlines, strict=True))
-    blocks, fault = [propose(name, siblings, catalog) for name in siblings], None
+    blocks = [
+        propose(name, siblings, catalog, tasks=choice.tasks.get(each.operation.route, ()))
+        for name, each in siblings.items()
+    ]
+    gaps, fault = choice.gaps, None
     if model:
         related = search.find(goal, _OFFERED_TO_A_MODEL) if goal else search.tools[:_OFFERED_TO_A_MODEL]
         try:
             blocks = improve(model, goal, blocks, list(dict.fromkeys([*chosen, *related])), catalog)
+            gaps = []  # They were those of another choice.
         except ToolcutError as error:
             fault = str(error)
     tools = checked_tools(blocks, catalog)
@@ -59,19 +64,17 @@ def draft(
     lines = [
         comment(f"Tools for {loaded.api.title.rstrip('.')}." + (f" Goal: {goal}" if goal else "")),
         "# Review each tool, then run `toolcut lint` on this file. `toolcut add OPERATION` adds another.",
+        *(comment(gap, whole=True) for gap in gaps),
         f"version: {FORMAT_VERSION}",
         *connection.lines(),
     ]
     if loaded.settings.read_only:
         lines.append("read_only: true")
+    lines.append("scripts: true  # the model may combine these tools in a script")
     if _has_ambiguous_ids(tools):
         lines.append("qualify_ids: true  # `id` alone would mean different things")
     lines += _tools_section(blocks)
-    doubts = [
-        f"No operation is named for '{thing}', so check that the draft covers it."
-        for thing in chooser.strange_things(goal or "")
-    ]
-    return Draft("\n".join(lines) + "\n", tools, [*doubts, *connection.needs], fault)
+    return Draft("\n".join(lines) + "\n", tools, [*gaps, *connection.needs], fault)
 
 
 def _has_ambiguous_ids(tools: Sequence[Tool]) -> bool:

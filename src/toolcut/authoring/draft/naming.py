@@ -8,7 +8,7 @@ from toolcut.authoring.draft.outline import Outline
 from toolcut.catalog.name_candidates import AIMED_LENGTH
 from toolcut.catalog.names import LONGEST_NAME
 from toolcut.common.casing import singular, split_words
-from toolcut.conventions.english import ARTICLES
+from toolcut.conventions.english import ARTICLES, BULK_WORDS
 from toolcut.conventions.verbs import METHOD_VERBS
 from toolcut.model.tool import BUILT_IN_NAMES
 
@@ -38,13 +38,20 @@ def name_tools(outlines: Sequence[Outline], taken: Collection[str] = (), kin: Se
 def _candidates(outline: Outline, things: Mapping[str, list[str]]) -> Iterator[str]:
     generated = outline.tool.name.removeprefix(outline.tool.api)
     own = split_words(outline.operation.id or "")
-    if 1 < len(own) == len(set(map(singular, own))) <= 3 and own[0] == outline.verb and _NOISE.isdisjoint(own[1:]):
+    verb = f"bulk_{outline.verb}" if outline.is_bulk and BULK_WORDS.isdisjoint(outline.thing) else outline.verb
+    is_wide = outline.is_bulk or outline.has_several_verbs
+    if (
+        not is_wide
+        and 1 < len(own) == len(set(map(singular, own))) <= 3
+        and own[0] == outline.verb
+        and _NOISE.isdisjoint(own[1:])
+    ):
         yield "_".join(own)
     owner = list(map(singular, things.get(outline.parent) or split_words(outline.parent.rpartition("/")[2])))
-    short = "_".join([outline.verb, *outline.thing])
+    short = "_".join([verb, *outline.thing])
     long = "_".join(
         [
-            outline.verb,
+            verb,
             *(word for word in owner if word not in (outline.verb, *map(singular, outline.thing))),
             *outline.thing,
         ]

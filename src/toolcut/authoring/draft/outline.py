@@ -4,13 +4,14 @@ import re
 from functools import cached_property
 from itertools import dropwhile, takewhile
 
+from toolcut.authoring.breadth import is_bulk, leading_verbs, may_delete
 from toolcut.catalog.search.entries import Entry, headline
 from toolcut.catalog.search.terms import generic_kind, specific_kinds, stem
 from toolcut.common.casing import singular, split_words
 from toolcut.common.placeholders import BRACED, path_shape
-from toolcut.conventions.english import ARTICLES, FILLERS, PATH_NOISE, PREPOSITIONS
+from toolcut.conventions.english import ARTICLES, FILLERS, PATH_NOISE, PLURALS_OF_ONE, PREPOSITIONS
 from toolcut.conventions.ids import NATURAL_KEYS
-from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
+from toolcut.conventions.verbs import METHOD_VERBS, NOUN_VERBS, PLAIN_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import Tool
 
@@ -20,7 +21,7 @@ _PADDING = FILLERS | {"new", "single", "object", "details", "information", "info
 _ENDS_OBJECT = PREPOSITIONS | {"that", "which", "and", "or", "so", "if", "when", "using", "given", "you", "matching"}
 _KEY_WORDS = (*NATURAL_KEYS, "sha", "username", "path")
 _KEPT_VERBS = frozenset({"search", "find", "add", "remove", "set", "check", "clear", "purge", "replace"})
-_MOST_OBJECT_WORDS, _LONGEST_TASK = 3, 80
+_MOST_OBJECT_WORDS = 3
 
 
 class Outline:
@@ -39,12 +40,42 @@ class Outline:
         self.collection = self.route.removesuffix("/{}")
 
     @cached_property
+    def is_bulk(self) -> bool:
+        return not self.reads and is_bulk(self.operation)
+
+    @cached_property
+    def deletes(self) -> bool:
+        """Whether it deletes, if only among other things."""
+        return not self.reads and (self.kind == "delete" or may_delete(self.operation))
+
+    @cached_property
+    def has_several_verbs(self) -> bool:
+        """Whether it deletes and also does something else."""
+        return self.deletes and self.kind != "delete" and len(set(leading_verbs(self.operation))) > 1
+
+    @property
+    def changes_a_collection(self) -> bool:
+        """Whether it updates or deletes at a plural path, which is often all of its items."""
+        last_word = split_words(self.route.rpartition("/")[2])[-1:]
+        is_plural = any(_is_plural(word) and word not in PLURALS_OF_ONE for word in last_word)
+        return is_plural and self.kind in ("update", "delete")
+
+    @cached_property
     def verb(self) -> str:
         """Its own where that says something, and else the usual one for its kind."""
+        if self.has_several_verbs:
+            return "change_or_delete"
         told, own = self._summary[:1], self._own_words
         named = [word for word in own if word in PLAIN_VERBS]
         named += [word for word in own[:1] if word in NOUN_VERBS and not self.reads]
         named += [word for word in split_words(self.operation.id or "")[:1] if word in PLAIN_VERBS]
+        if (
+            not self.reads
+            and len(own) == 1
+            and own == split_words(self.operation.id or "")[:1]
+            and not _is_plural(own[0])
+        ):
+            named += own if self.has_path and self.kind == "act" else []  # `bootServer`, at `/servers/{id}/boot`.
         # The summary of a read may lead with a noun that is also a verb: `Issue priorities`.
         told = [word for word in told if not self.reads or word in PLAIN_VERBS or "get" in specific_kinds(word)]
         said = next(iter([*told, *named] if self.has_path else [*named, *told]), "")
@@ -65,7 +96,8 @@ class Outline:
         words = own if own[-1] else ["item"]
         if agrees and 0 < len(told) <= _MOST_OBJECT_WORDS:
             words = told
-        is_one = self.kind != "list" and (words is own or self.route.endswith("{}"))
+        is_many = self.kind == "list" or self.is_bulk or self.changes_a_collection
+        is_one = not is_many and (words is own or self.route.endswith("{}"))
         return [*map(singular, words[:-1]), singular(words[-1]) if is_one else words[-1]]
 
     def _object_in_summary(self, path_word: str) -> list[str]:
@@ -88,19 +120,6 @@ class Outline:
         words = split_words(self.route) if self.has_path else takewhile("by".__ne__, self._own_words)
         return frozenset(stem(singular(word)) for word in self._nouns_in(" ".join(words)))
 
-    @cached_property
-    def task(self) -> str:
-        """What it does, as an infinitive."""
-        rest = headline(self.tool).partition(" ")[2].rstrip(".").removeprefix("a list of ")
-        if not (self._summary and 0 < len(rest) <= _LONGEST_TASK):
-            rest = " ".join(self.thing)
-        if rest.istitle():
-            rest = rest.lower()  # A title's capitals do not belong in a sentence.
-        if rest.split() == self.thing and not _is_plural(self.thing[-1]):
-            indefinite = "an" if rest[0] in "aeio" else "a"
-            rest = f"the {rest}" if self.reads else f"{indefinite} {rest}"
-        return f"{self.verb} {rest}"
-
     @property
     def parent(self) -> str:
         """The collection of the item that it hangs below, as issues are for an issue's comments."""
@@ -116,9 +135,13 @@ class Outline:
     def _summary(self) -> list[str]:
         """The words of its summary, with the verb in its plain form. Empty unless a verb leads."""
         words = split_words(_ASIDE.sub("", headline(self.tool)))
+        if len(words) > 2 and words[0] in METHOD_VERBS - {"get", "delete"} and words[1] in PLAIN_VERBS - {"list"}:
+            words = words[1:]  # A summary that was made from a function's name: `Post Clear Tasks`.
         verb = next(filter(is_verb, (*words[:1], *map(singular, words[:1]))), None)
         if not verb and not self.reads and ARTICLES.intersection(words[1:2]) and words[0] not in _PADDING:
             verb = singular(words[0])  # Whatever stands before an article is a verb.
+        if not verb and not self.reads and words[:1] and words[:1] == self._own_words[:1] and len(words) > 1:
+            verb = None if _is_plural(words[0]) else words[0]  # `Unpause backfill`, at `/backfills/{id}/unpause`.
         return [verb, *words[1:]] if verb else []
 
     @cached_property

@@ -1,10 +1,11 @@
 """One drafted entry of `tools`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from toolcut.authoring.draft.fields import propose_fields
+from toolcut.authoring.draft.goal import Task
 from toolcut.authoring.draft.guidance import not_for, same_thing, use_when
 from toolcut.authoring.draft.outline import Outline
 from toolcut.authoring.draft.yaml_text import Block, value_text
@@ -16,19 +17,22 @@ from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, HARMLESS, READ
 
 
-def propose(name: str, siblings: Mapping[str, Outline], catalog: Catalog, *, by_route: bool = False) -> Block:
-    """The entry for `siblings[name]`. It sets no level: a lower one is for a person to choose."""
+def propose(
+    name: str, siblings: Mapping[str, Outline], catalog: Catalog, *, by_route: bool = False, tasks: Sequence[Task] = ()
+) -> Block:
+    """The entry for `siblings[name]`, which was chosen for `tasks`. It sets no level: that is for a person."""
     outline = siblings[name]
-    keys: dict[str, Any] = {
-        "operation": _reference(outline.operation, catalog, by_route),
-        "use_when": use_when(outline, siblings),
-    }
+    keys: dict[str, Any] = {"operation": _reference(outline.operation, catalog, by_route)}
+    if occasion := use_when(outline, siblings, tasks):
+        keys["use_when"] = occasion
     if other := not_for(outline, siblings):
         keys["not_for"] = other
     wanted = {
         a.name for each in siblings.values() for a in each.tool.bindings.arguments.values() if a.target[0] == "path"
     }
     notes = level_notes(outline)
+    if not occasion:
+        notes.insert(0, "Add `use_when`, in your users' words.")
     if fields := propose_fields(outline, {name for name in wanted if name.endswith(("_id", "_number", "_key"))}):
         # `fields` hides the rest for good, so it starts switched on only where another tool shows everything.
         if outline.kind != "get" and any(

@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from toolcut.authoring.lint.arguments import check_arguments
+from toolcut.authoring.lint.breadth import check_breadth
 from toolcut.authoring.lint.catalog import check_catalog, check_coverage
 from toolcut.authoring.lint.operations import check_operations
 from toolcut.authoring.lint.results import check_results
@@ -87,6 +88,7 @@ def _check_tools(subjects: Sequence[Subject], place: str, chosen: LintSettings) 
     has_confirming_tool = any(subject.words[0] == "confirm" for subject in subjects)
     for subject in subjects:
         yield from check_wording(subject, names)
+        yield from check_breadth(subject)
         yield from check_arguments(subject)
         yield from check_results(subject)
         yield from check_safety(subject, has_confirming_tool)

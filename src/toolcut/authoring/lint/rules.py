@@ -56,6 +56,7 @@ _DESCRIPTION: list[tuple[str, Severity, str | None, int, str]] = [
 _TOOL: list[tuple[str, Severity, str | None, int, str]] = [
     ("invalid-definition", "critical", "types", 35, "Hosts refuse this definition."),
     ("vague-name", "warning", "name", 20, "The name tells of HTTP, or of nothing in particular."),
+    ("narrow-name", "critical", "name", 30, "The name hides that the tool deletes, or changes many things at once."),
     ("name-casing", "warning", "name", 6, "The name is not snake_case."),
     ("long-name", "info", "name", 3, "The name has over 40 characters."),
     ("no-when-to-use", "warning", "guidance", 10, "The description does not say when to use the tool."),
