@@ -56,6 +56,8 @@ def init(run):
         ("pause flows and leave notes on them", ["PATCH /flows/{id}", "POST /flows/{id}/notes"]),
         ("list variables and clear flows", ["POST /flows/{id}/clearTasks"]),
         ("list variables and delete runs", []),
+        ("list flows and delete the ones that failed", ["DELETE /flows/{id}"]),
+        ("list flows and pause stuck ones", ["PATCH /flows/{id}"]),
     ],
 )
 def test_the_writes_are_those_that_the_goal_asks_for(init, goal, writes):

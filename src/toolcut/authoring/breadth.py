@@ -32,7 +32,9 @@ def is_bulk(operation: Operation) -> bool:
         split_words(operation.id or ""),
         split_words(last_segment),
     )
-    return any(not BULK_WORDS.isdisjoint(words[:_LEADING_WORDS]) and words[0] != "all" for words in starts if words)
+    # `Search all orders` changes none, and `All orders` is no sentence.
+    leads = [words[:_LEADING_WORDS] for words in starts if words and singular(words[0]) not in (*READ_VERBS, "all")]
+    return any(not BULK_WORDS.isdisjoint(words) for words in leads)
 
 
 def may_delete(operation: Operation) -> bool:

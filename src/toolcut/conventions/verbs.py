@@ -72,6 +72,15 @@ SAME_VERBS = {
 DELETING_VERBS = words("delete remove destroy erase purge wipe drop discard revoke kick terminate")
 """A goal that has one of these asks for a deletion. Not `clear`, `cancel` or `trash`, which often keep the thing."""
 
+EVERYDAY_VERBS = words(
+    """buy purchase sell like unlike receive pull scale provision promote rate grade enrol enroll reserve refuse
+    escalate silence drain redeploy favorite bookmark retweet boost reimburse tally lend borrow dispatch ship"""
+)
+"""Verbs that goals use, beside those that operations are named with."""
+
+API_WORDS = {"buy": "purchase", "fire": "trigger", "redeploy": "deploy", "kick": "remove", "rescale": "resize"}
+"""What APIs say for a verb of everyday speech."""
+
 LIGHT_VERBS = words("take record log issue file place leave raise open give")
 """In a goal these only mean to create their object, though an API may have a thing of the same name."""
 

@@ -18,7 +18,7 @@ from toolcut.authoring.draft.matching import Matcher
 from toolcut.authoring.draft.outline import Outline
 from toolcut.catalog.search import Search
 from toolcut.catalog.search.terms import generic_kind, stem, synonyms, terms_of
-from toolcut.common.casing import split_words
+from toolcut.common.casing import singular, split_words
 from toolcut.common.errors import ToolcutError
 from toolcut.conventions.verbs import SEARCH_VERBS
 from toolcut.model.tool import IRREVERSIBLE, Tool
@@ -102,13 +102,21 @@ class Chooser:
     def _plan(self, task: Task, goal: list[Task]) -> _Plan:
         if task.is_specific:
             return self._specific_plan(task, goal)
+        steps = self._matcher.named_for(task, goal) if task.is_watching else []
         resource = self._resource_named(task.thing)
         if resource is None:
-            return _Plan([], [], [])
+            return _Plan(steps, [], [])
         family = self._family(resource)
-        steps = [outline for step in task.steps for outline in self._step(step, task.thing, resource, family)]
+        for step in task.steps:
+            found = self._step(step, task.thing, resource, family)
+            # A thing's operations may lie on several paths, such as those of two versions.
+            steps += found or (self._elsewhere(replace(task, verb=step), goal) if step in _BASIC_KINDS else [])
         useful = [each for each in family if (each.reads or task.is_open_ended) and _is_gentle(each)]
         return _Plan([each for each in steps if _is_gentle(each)], [], sorted(useful, key=_usefulness))
+
+    def _elsewhere(self, task: Task, goal: list[Task]) -> list[Outline]:
+        found = self._matcher.best(task, goal)[:1]
+        return [each for each in found if each.kind == task.verb and singular(each.thing[-1]) in task.thing.split()]
 
     def _specific_plan(self, task: Task, goal: list[Task]) -> _Plan:
         task, found = self._best_reading(task, goal)

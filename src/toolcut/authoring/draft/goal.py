@@ -10,7 +10,7 @@ from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_k
 from toolcut.common.casing import singular, split_words
 from toolcut.conventions.english import BULK_WORDS, DETERMINERS, POSSESSIVES, PREPOSITIONS, PRONOUNS, STATE_WORDS
 from toolcut.conventions.search_words import ALSO_NOUNS, ME
-from toolcut.conventions.verbs import LIGHT_VERBS
+from toolcut.conventions.verbs import EVERYDAY_VERBS, LIGHT_VERBS
 
 _READING = ("list", "get")
 _MANAGING = (*_READING, "create", "update", "search")
@@ -31,7 +31,7 @@ _ACTIVITIES = {
 _SEPARATOR = re.compile(r"[,;.]\s|\s(?:and|then|or|&)\s")
 _LEAD_IN = re.compile(r"^.*?\b(?:agent|assistant|bot|want|need|help\w*)(?: \w+)? (?:that|which|to|can|with) ")
 _PHRASAL = re.compile(r"^(\w+) (back|down|up|off|on|out|in)\b")
-_ENDS_THING = PREPOSITIONS | {"that", "which", "when", "if"}
+_ENDS_THING = PREPOSITIONS | {"that", "which", "who", "when", "if"}
 
 
 class Vocabulary(Struct, frozen=True):
@@ -60,6 +60,8 @@ class Task(Struct, frozen=True):
     asks_for_bulk: bool = False
     text: str = ""
     """The part of the goal that it comes from."""
+    exists: bool = False
+    """Whether its thing is one that was named before, and so is not to be created."""
     other_things: tuple[str, ...] = ()
     """What else it may be about, since `them` can stand for anything that was named before."""
 
@@ -79,6 +81,10 @@ class Task(Struct, frozen=True):
         return generic_kind(self.verb) in _READING or specific_kinds(self.verb) == ("get",)
 
     @property
+    def is_watching(self) -> bool:
+        return self.steps is _WATCHING
+
+    @property
     def is_open_ended(self) -> bool:
         """Whether it calls for writes that it does not name."""
         return self.steps is _MANAGING
@@ -91,7 +97,7 @@ def read_goal(goal: str, vocabulary: Vocabulary) -> list[Task]:
     is_waiting = False
     for part in _SEPARATOR.split(_LEAD_IN.sub("", goal.lower())):
         words = [word for word in words_of(_PHRASAL.sub(vocabulary.joined, part)) if word not in (ME, "management")]
-        words = list(dropwhile(lambda word: not is_meaningful(word), words))
+        words = list(dropwhile(lambda word: not is_meaningful(word) and word not in EVERYDAY_VERBS, words))
         if not words:
             continue
         if lead := _leading_verb(words, vocabulary, is_first=not tasks or is_waiting):
@@ -109,7 +115,7 @@ def read_goal(goal: str, vocabulary: Vocabulary) -> list[Task]:
 def _leading_verb(words: list[str], vocabulary: Vocabulary, is_first: bool) -> str | None:
     first, has_more = words[0], len(words) > 1
     # In `create users and file shares`, `file` starts a name if the API has such a thing.
-    starts_name = has_more and (singular(first), singular(words[1])) in vocabulary.compounds
+    starts_name = has_more and is_meaningful(words[1]) and (singular(first), singular(words[1])) in vocabulary.compounds
     # A lone plural after an object is one more object: `handle payments, refunds`.
     forms = [first, singular(first), first.removesuffix("ing"), first.removesuffix("ing") + "e"]
     for form in forms if has_more or is_first else [first]:
@@ -117,7 +123,7 @@ def _leading_verb(words: list[str], vocabulary: Vocabulary, is_first: bool) -> s
             return None if starts_name and not is_first and form in ALSO_NOUNS - vocabulary.verbs else form
     if singular(first) != first or _is_state(first):
         return None
-    if first in vocabulary.verbs or first in LIGHT_VERBS or (has_more and words[1] in DETERMINERS):
+    if first in vocabulary.verbs or first in LIGHT_VERBS | EVERYDAY_VERBS or (has_more and words[1] in DETERMINERS):
         return first
     if starts_name:
         return None
@@ -131,8 +137,9 @@ def _task(verb: str, words: list[str], earlier: list[str], text: str) -> Task:
     words = list(dropwhile(lambda word: word in PREPOSITIONS, words))
     own = list(takewhile(lambda word: word not in _ENDS_THING, words))
     rest = words[len(own) :]
-    if earlier and own and own[0] in PRONOUNS:
-        own, rest = earlier[0].split(), [*own[1:], *rest]
+    is_pronoun = bool(earlier) and not PRONOUNS.isdisjoint([*own[:1], *own[-1:]])
+    if is_pronoun:
+        own, rest = earlier[0].split(), [*own, *rest]
         other_things = earlier[1:]
     elif earlier and not (POSSESSIVES | PRONOUNS).isdisjoint(words):
         rest = [*rest, *" ".join(earlier[:2]).split()]
@@ -141,10 +148,11 @@ def _task(verb: str, words: list[str], earlier: list[str], text: str) -> Task:
     return Task(
         verb,
         " ".join([*thing[:-1], singular(thing[-1])]),
-        context=tuple(singular(word) for word in rest if is_meaningful(word)),
+        context=tuple(singular(word) for word in rest if is_meaningful(word) and word not in PRONOUNS),
         states=tuple(word for word in meaningful if word not in thing),
         asks_for_bulk=not (BULK_WORDS - {"all"}).isdisjoint(split_words(text)),
         text=text,
+        exists=is_pronoun and verb not in LIGHT_VERBS,
         other_things=tuple(other_things),
     )
 

@@ -17,7 +17,7 @@ def use_when(outline: Outline, siblings: Mapping[str, Outline], tasks: Sequence[
     in_other_words = [f"{task.verb} {_with_article(task.thing)}" for task in tasks if _is_news(task, outline)]
     if in_other_words:
         return f"Someone asks to {' or '.join(dict.fromkeys(in_other_words))}."
-    if outline.is_bulk:
+    if outline.is_bulk and not outline.reads:
         return f"Many {thing} should change in one call."
     if outline.reads:
         return _use_of_read(outline, siblings)

@@ -12,7 +12,7 @@ from toolcut.common.casing import singular, split_words
 from toolcut.common.errors import BrokenOperation
 from toolcut.conventions.english import PATH_NOISE, PREPOSITIONS, STATE_WORDS
 from toolcut.conventions.search_words import IMPLIED, ME
-from toolcut.conventions.verbs import DELETING_VERBS, LIGHT_VERBS, SEARCH_VERBS
+from toolcut.conventions.verbs import API_WORDS, DELETING_VERBS, LIGHT_VERBS, SEARCH_VERBS
 from toolcut.schema.resolve import properties_of, resolve
 
 # How well an operation's verb fits a task's, from its very word down to a write that might do it.
@@ -20,11 +20,14 @@ _SAME_VERB, _SAME_KIND, _SYNONYM, _BY_AN_INPUT, _LIKELY_KIND, _ANY_WRITE = 3.0, 
 # How well it fits one word for a thing, by where it has that word.
 _NAMED, _NAMED_OTHERWISE, _IN_PROSE = 1.0, 0.65, 0.3
 _FOR_THE_THING, _FOR_THE_SUBJECT, _FOR_CONTEXT, _FOR_THE_GOAL = 3.0, 1.2, 1.2, 0.3
-_FOR_ITS_OWN_PATH = 0.5
-_PER_OTHER_SUBJECT, _PER_OTHER_WORD, _PER_OTHER_OWNER, _FOR_MANY = 0.9, 0.3, 0.2, 0.6
+_FOR_ITS_OWN_PATH, _FOR_A_STATE = 0.5, 1.0
+_PER_OTHER_SUBJECT, _PER_OTHER_WORD, _PER_OTHER_OWNER, _FOR_MANY = 0.9, 0.3, 0.3, 0.6
 _LEAST_SCORE, _CLOSE_SECOND = 3.6, 0.45
 _LONGEST_PROSE, _MOST_CHOICES = 300, 30
-_VERBS_AS_THINGS = frozenset({"posts", "lists", "checks", "views", "queries", "filters", "query", "access", "changes"})
+_DEEPEST_WRAPPER, _MOST_IN_A_WRAPPER = 2, 3
+_VERBS_AS_THINGS = frozenset(
+    {"posts", "lists", "checks", "views", "queries", "filters", "query", "access", "changes", "return"}
+)
 _STATE_FIELDS = frozenset({"status", "state"})
 """What a verb such as `deactivate` changes."""
 _SAYS_NOTHING = STATE_WORDS | {"detail", "info", "information", "multiple", "id", "entry", "object", ME}
@@ -44,7 +47,10 @@ class Profile:
         """The last words of its path that name something."""
         self.said = {self.verb, *map(_root, (*title[:3], *own_name, *split_words(outline.route.rpartition("/")[2])))}
         """Where a verb may stand."""
-        self.objects = _nouns(takewhile(lambda word: word not in PREPOSITIONS, title[:8]))
+        self.lead = "".join(map(_root, title[:1]))
+        """The first word of its summary, which may be a verb that is not known as one."""
+        start = 1 if title and generic_kind(title[0]) and (len(title) > 1) else 0
+        self.objects = _nouns(takewhile(lambda word: word not in PREPOSITIONS, title[start:8]))
         self.subjects = {*(_without(self.objects, self.verb)[-1:]), *self.last[-1:]}
         self.subjects = self.subjects or set(map(_root, outline.thing[-1:]))
         """What it acts on, going by its summary and by its path."""
@@ -68,9 +74,13 @@ class Profile:
         except BrokenOperation:
             return set()
         schema = operation.output.schema if self.outline.reads else signature.body and signature.body.schema
-        fields = properties_of(schema or {}, definitions)
-        if len(fields) == 1:
-            fields = fields | properties_of(next(iter(fields.values())), definitions)
+        fields = properties_of(resolve(schema or {}, definitions).get("items", schema or {}), definitions)
+        for _ in range(_DEEPEST_WRAPPER):
+            if len(fields) <= _MOST_IN_A_WRAPPER:
+                inner = [resolve(each, definitions).get("items", each) for each in fields.values()]
+                fields = fields | {
+                    name: child for each in inner for name, child in properties_of(each, definitions).items()
+                }
         fields = fields | {each.name: each.schema for each in signature.parameters if each.location == "query"}
         forms = [resolve(each.get("items", each), definitions) for each in fields.values()]
         choices = [str(value) for form in forms for value in form.get("enum", ())[:_MOST_CHOICES]]
@@ -80,6 +90,11 @@ class Profile:
     def is_search(self) -> bool:
         words = [self.outline.verb, *split_words(self.outline.route.rpartition("/")[2])]
         return self.outline.reads and not SEARCH_VERBS.isdisjoint(words)
+
+    @property
+    def is_plain_update(self) -> bool:
+        """Whatever its summary calls it, a PATCH of an item updates that item."""
+        return self.outline.operation.method == "PATCH" and self.outline.route.endswith("/{}")
 
     def mentions(self, root: str) -> bool:
         return root in self.prose or root in self.fields
@@ -101,6 +116,12 @@ class Matcher:
         """The search for the task's thing, if there is one."""
         searches = (each for each in self._profiles.values() if each.is_search)
         return [outline for _, outline in self._scored(task, goal, searches, False)[:1]]
+
+    def named_for(self, task: Task, goal: Sequence[Task]) -> list[Outline]:
+        """The read that has a broad verb for its thing, as `GET /tracking` has for `track parcels`."""
+        named = (each for each in self._profiles.values() if each.last == [_root(task.verb)])
+        as_thing = Task("get", task.verb, tuple(task.thing.split()))
+        return [outline for _, outline in self._scored(as_thing, goal, named, False)[:1]]
 
     def is_guess(self, task: Task, outline: Outline) -> bool:
         """Whether nothing about the operation says that it does what the task's verb asks."""
@@ -146,9 +167,9 @@ def _verb_fit(task: Task, profile: Profile) -> float:
     """0 where the operation cannot be what the verb asks for."""
     outline, verb = profile.outline, task.verb
     root, kind = _root(verb), generic_kind(verb)
-    is_said = root == profile.verb or (
-        root in profile.said and verb not in LIGHT_VERBS and (not kind or verb == "clear")
-    )
+    # `post` or `clear` in an id may be an HTTP method or a figure of speech. In a path it is the operation's own word.
+    is_in_path = verb in split_words(outline.route.rpartition("/")[2])
+    is_said = root == profile.verb or (verb not in LIGHT_VERBS and (is_in_path if kind else root in profile.said))
     if task.only_reads or outline.reads:
         return _read_fit(task, profile, is_said)
     if outline.deletes:
@@ -172,7 +193,8 @@ def _is_told(root: str, profile: Profile) -> bool:
 def _read_fit(task: Task, profile: Profile, is_said: bool) -> float:
     outline, kind = profile.outline, generic_kind(task.verb)
     if is_said and (task.only_reads or _root(task.verb) == profile.verb) and not kind:
-        return _SAME_VERB if not outline.deletes else 0
+        # Any read fits a verb such as `verify` or `export` fairly well, so the one that has it needs a lead.
+        return 0 if outline.deletes else _SAME_VERB + _FOR_THE_SUBJECT * task.only_reads
     if not (task.only_reads and outline.reads):
         # A verb that is not known to write, such as `receive`, may be what a read is named with.
         return _LIKELY_KIND if is_said and outline.reads and not kind and not specific_kinds(task.verb) else 0
@@ -184,7 +206,11 @@ def _read_fit(task: Task, profile: Profile, is_said: bool) -> float:
 def _other_write_fit(task: Task, profile: Profile) -> float:
     """For a write that is not named with the task's verb."""
     outline, root, kind = profile.outline, _root(task.verb), generic_kind(task.verb)
-    is_plain = generic_kind(outline.verb) is not None
+    is_plain = generic_kind(outline.verb) is not None or profile.is_plain_update
+    thing = _root(task.thing.rpartition(" ")[2])
+    if task.exists and outline.kind == "create" and profile.last[-1:] == [thing] and not kind:
+        # To attach files to a task may be to create its files.
+        return _LIKELY_KIND if any(_root(word) in profile.owners for word in task.context) else 0
     if kind:
         if kind == (generic_kind(outline.verb) or outline.kind):
             return _SAME_KIND if is_plain else _LIKELY_KIND
@@ -193,7 +219,7 @@ def _other_write_fit(task: Task, profile: Profile) -> float:
         # `PUT /members/{id}` adds one as often as it changes one.
         is_put = outline.operation.method == "PUT" and outline.kind in ("update", "act") and kind != "delete"
         return _ANY_WRITE if is_put or (outline.kind == "act" and not is_plain and kind == "create") else 0
-    if profile.verb in synonyms(root):
+    if {profile.verb, profile.lead} & {*synonyms(root), _root(API_WORDS.get(task.verb, task.verb))}:
         return _SYNONYM
     if outline.kind == "create" and not profile.subjects.isdisjoint(synonyms(root)):
         return _SYNONYM
@@ -208,8 +234,7 @@ def _other_write_fit(task: Task, profile: Profile) -> float:
     if root in profile.prose and is_plain:
         return _LIKELY_KIND
     likely_kind = "update" if specific_kinds(task.verb) else "create"
-    is_about_it = _root(task.thing.rpartition(" ")[2]) in profile.subjects
-    return _ANY_WRITE if is_plain and is_about_it and outline.kind == likely_kind else 0
+    return _ANY_WRITE if is_plain and thing in profile.subjects and outline.kind == likely_kind else 0
 
 
 def _is_done_by_an_input(task: Task, profile: Profile) -> bool:
@@ -230,9 +255,12 @@ def _thing_fit(task: Task, profile: Profile, around: set[str]) -> float | None:
         if not _is_meant_unnamed(task, profile):
             return None
         fits = [_NAMED_OTHERWISE]
+    if len(fits) > 1 and fits[-1] < _NAMED_OTHERWISE and not profile.outline.deletes and thing[-1] in profile.fields:
+        # An account balance is a field of an account.
+        fits[-1], thing = _NAMED_OTHERWISE, thing[:-1]
     score = _FOR_THE_THING * (sum(fits) + fits[-1]) / (len(fits) + 1)
     score += _FOR_CONTEXT * max((_word_fit(word, profile) for word in context), default=0)
-    score += _FOR_THE_GOAL * bool(profile.named & {*map(_root, task.states)})
+    score += _FOR_A_STATE * bool(profile.near & {*map(_root, task.states)})
     score += _FOR_THE_GOAL * bool(profile.owners & around)
     score += _FOR_ITS_OWN_PATH * (profile.last == thing)
     verb = "" if task.verb in LIGHT_VERBS else _root(task.verb)
@@ -243,6 +271,8 @@ def _thing_fit(task: Task, profile: Profile, around: set[str]) -> float | None:
         wanted |= _STATE_FIELDS
     if thing[-1] in profile.subjects or (verb in profile.subjects and not generic_kind(task.verb)):
         score += _FOR_THE_SUBJECT + _FOR_ITS_OWN_PATH * (profile.last == [verb])
+    elif not generic_kind(task.verb) and not task.only_reads and not profile.subjects.isdisjoint(_synonyms(verb)):
+        score += _FOR_THE_SUBJECT
     elif not profile.subjects.isdisjoint(synonyms(thing[-1])) or (profile.is_search and task.verb in SEARCH_VERBS):
         score += _FOR_THE_SUBJECT * _NAMED_OTHERWISE
     # To delete a branch's protection is not to delete the branch.

@@ -38,7 +38,11 @@ def name_tools(outlines: Sequence[Outline], taken: Collection[str] = (), kin: Se
 def _candidates(outline: Outline, things: Mapping[str, list[str]]) -> Iterator[str]:
     generated = outline.tool.name.removeprefix(outline.tool.api)
     own = split_words(outline.operation.id or "")
-    verb = f"bulk_{outline.verb}" if outline.is_bulk and BULK_WORDS.isdisjoint(outline.thing) else outline.verb
+    verb = (
+        f"bulk_{outline.verb}"
+        if outline.is_bulk and not outline.reads and BULK_WORDS.isdisjoint(outline.thing)
+        else outline.verb
+    )
     is_wide = outline.is_bulk or outline.has_several_verbs
     if (
         not is_wide

@@ -41,7 +41,7 @@ class Outline:
 
     @cached_property
     def is_bulk(self) -> bool:
-        return not self.reads and is_bulk(self.operation)
+        return is_bulk(self.operation)
 
     @cached_property
     def deletes(self) -> bool:
