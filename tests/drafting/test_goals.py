@@ -57,6 +57,7 @@ def init(run):
         ("list variables and clear flows", ["POST /flows/{id}/clearTasks"]),
         ("list variables and delete runs", []),
         ("list flows and delete the ones that failed", ["DELETE /flows/{id}"]),
+        ("list tasks, read their logs and delete them", ["DELETE /tasks/{id}"]),
         ("list flows and pause stuck ones", ["PATCH /flows/{id}"]),
     ],
 )

@@ -92,9 +92,9 @@ HANDLER_WORDS = words("get list create update delete post put patch read retriev
 BULK_WORDS = words("bulk batch mass multiple many all")
 """A write that is named with one of these changes many things at once."""
 
-PRONOUNS = words("it them one ones")
+PRONOUNS = words("it them one ones rest others those these")
 POSSESSIVES = words("its their")
-DETERMINERS = ARTICLES | PRONOUNS | POSSESSIVES | words("those these my our all each any some new")
+DETERMINERS = ARTICLES | PRONOUNS | POSSESSIVES | words("my our all each any some new")
 """What stands before one of these, at the start of a clause, is a verb."""
 
 STATE_WORDS = words("new old stale open unused existing recent latest single specific current active inactive spam")

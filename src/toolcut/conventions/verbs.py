@@ -78,6 +78,10 @@ EVERYDAY_VERBS = words(
 )
 """Verbs that goals use, beside those that operations are named with."""
 
+ENDING_VERBS = words("end cancel close kill expire invalidate withdraw")
+ENDED_BY_DELETING = words("session token invitation invite subscription membership")
+"""To end one of these is to delete it. To end a meeting or close an account is not."""
+
 API_WORDS = {"buy": "purchase", "fire": "trigger", "redeploy": "deploy", "kick": "remove", "rescale": "resize"}
 """What APIs say for a verb of everyday speech."""
 

@@ -103,6 +103,8 @@ class Chooser:
         if task.is_specific:
             return self._specific_plan(task, goal)
         steps = self._matcher.named_for(task, goal) if task.is_watching else []
+        # `declined transactions` may be a list of their own.
+        steps += self._matcher.best(replace(task, verb="list"), goal)[:1] if task.states else []
         resource = self._resource_named(task.thing)
         if resource is None:
             return _Plan(steps, [], [])

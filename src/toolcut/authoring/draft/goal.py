@@ -4,13 +4,14 @@ import re
 from itertools import dropwhile, takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcut.authoring.draft.outline import is_verb
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
 from toolcut.common.casing import singular, split_words
 from toolcut.conventions.english import BULK_WORDS, DETERMINERS, POSSESSIVES, PREPOSITIONS, PRONOUNS, STATE_WORDS
 from toolcut.conventions.search_words import ALSO_NOUNS, ME
-from toolcut.conventions.verbs import EVERYDAY_VERBS, LIGHT_VERBS
+from toolcut.conventions.verbs import DELETING_VERBS, EVERYDAY_VERBS, LIGHT_VERBS
 
 _READING = ("list", "get")
 _MANAGING = (*_READING, "create", "update", "search")
@@ -30,6 +31,7 @@ _ACTIVITIES = {
 
 _SEPARATOR = re.compile(r"[,;.]\s|\s(?:and|then|or|&)\s")
 _LEAD_IN = re.compile(r"^.*?\b(?:agent|assistant|bot|want|need|help\w*)(?: \w+)? (?:that|which|to|can|with) ")
+_LOOKING = re.compile(r"\b(?:(?:go|look|read) (?:through|over|into)|keep (?:track of|an eye on)|report on)\b")
 _PHRASAL = re.compile(r"^(\w+) (back|down|up|off|on|out|in)\b")
 _ENDS_THING = PREPOSITIONS | {"that", "which", "who", "when", "if"}
 
@@ -40,6 +42,8 @@ class Vocabulary(Struct, frozen=True):
     verbs: set[str]
     actions: set[str]
     """What the paths of its writes end in, and their ids start with: `boot`, `scale`."""
+    words: set[str]
+    """All those of its paths and summaries, in the singular."""
     compounds: set[tuple[str, str]]
     """The words that stand side by side in a path, or after a summary's verb."""
 
@@ -95,7 +99,7 @@ def read_goal(goal: str, vocabulary: Vocabulary) -> list[Task]:
     tasks: list[Task] = []
     verbs: list[str] = []
     is_waiting = False
-    for part in _SEPARATOR.split(_LEAD_IN.sub("", goal.lower())):
+    for part in _SEPARATOR.split(_LOOKING.sub("show", _LEAD_IN.sub("", goal.lower()))):
         words = [word for word in words_of(_PHRASAL.sub(vocabulary.joined, part)) if word not in (ME, "management")]
         words = list(dropwhile(lambda word: not is_meaningful(word) and word not in EVERYDAY_VERBS, words))
         if not words:
@@ -105,8 +109,10 @@ def read_goal(goal: str, vocabulary: Vocabulary) -> list[Task]:
         rest = words[1:] if lead else words
         is_waiting = not any(is_meaningful(word) or word in PRONOUNS for word in rest)
         if not is_waiting:
-            earlier = list(dict.fromkeys(task.thing for task in reversed(tasks)))
-            tasks += [_task(verb, rest, earlier, " ".join(part.split())) for verb in verbs or [""]]
+            # After `list users, read their logs`, `them` is more likely the users.
+            earlier = list(dict.fromkeys(task.thing for task in sorted(reversed(tasks), key=_is_owned)))
+            found = [_task(verb, rest, earlier, " ".join(part.split())) for verb in verbs or [""]]
+            tasks += [_without_unknown_words(task, vocabulary) for task in found]
     if is_waiting:
         tasks += [Task(verb, tasks[-1].thing, text=verb) if tasks else Task("", verb, text=verb) for verb in verbs]
     return tasks
@@ -137,10 +143,12 @@ def _task(verb: str, words: list[str], earlier: list[str], text: str) -> Task:
     words = list(dropwhile(lambda word: word in PREPOSITIONS, words))
     own = list(takewhile(lambda word: word not in _ENDS_THING, words))
     rest = words[len(own) :]
-    is_pronoun = bool(earlier) and not PRONOUNS.isdisjoint([*own[:1], *own[-1:]])
+    is_pronoun = bool(earlier) and any(word in PRONOUNS for word in (*own[:1], *own[-1:]))
+    # In `delete those drafts`, it only points.
+    is_pronoun = is_pronoun and not (own[0] in ("those", "these") and own[1:] and singular(own[-1]) != own[-1])
     if is_pronoun:
         own, rest = earlier[0].split(), [*own, *rest]
-        other_things = earlier[1:]
+        other_things = [] if verb in DELETING_VERBS else earlier[1:]
     elif earlier and not (POSSESSIVES | PRONOUNS).isdisjoint(words):
         rest = [*rest, *" ".join(earlier[:2]).split()]
     meaningful = [word for word in own if is_meaningful(word)] or [word for word in rest if is_meaningful(word)]
@@ -155,6 +163,18 @@ def _task(verb: str, words: list[str], earlier: list[str], text: str) -> Task:
         exists=is_pronoun and verb not in LIGHT_VERBS,
         other_things=tuple(other_things),
     )
+
+
+def _without_unknown_words(task: Task, vocabulary: Vocabulary) -> Task:
+    """In `abusive users`, a word that the API never uses only says which users."""
+    *modifiers, head = task.thing.split()
+    if head not in vocabulary.words or "".join([*modifiers, head]) in vocabulary.words:
+        return task
+    return replace(task, thing=" ".join([*(word for word in modifiers if singular(word) in vocabulary.words), head]))
+
+
+def _is_owned(task: Task) -> bool:
+    return not POSSESSIVES.isdisjoint(task.text.split())
 
 
 def _is_state(word: str) -> bool:

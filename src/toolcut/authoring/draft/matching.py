@@ -12,7 +12,15 @@ from toolcut.common.casing import singular, split_words
 from toolcut.common.errors import BrokenOperation
 from toolcut.conventions.english import PATH_NOISE, PREPOSITIONS, STATE_WORDS
 from toolcut.conventions.search_words import IMPLIED, ME
-from toolcut.conventions.verbs import API_WORDS, DELETING_VERBS, LIGHT_VERBS, SEARCH_VERBS
+from toolcut.conventions.verbs import (
+    API_WORDS,
+    DELETING_VERBS,
+    ENDED_BY_DELETING,
+    ENDING_VERBS,
+    LIGHT_VERBS,
+    PLAIN_VERBS,
+    SEARCH_VERBS,
+)
 from toolcut.schema.resolve import properties_of, resolve
 
 # How well an operation's verb fits a task's, from its very word down to a write that might do it.
@@ -152,7 +160,12 @@ def _vocabulary(outlines: list[Outline]) -> Vocabulary:
     names = [split_words(each.route)[-1:] + split_words(each.operation.id or "")[:1] for each in writes]
     phrases = [words for each in outlines for words in (split_words(each.route), split_words(headline(each.tool))[1:])]
     pairs = {pair for words in phrases for pair in pairwise(map(singular, words))}
-    return Vocabulary({each.verb for each in writes}, {word for words in names for word in words}, pairs)
+    return Vocabulary(
+        verbs={each.verb for each in writes},
+        actions={word for words in names for word in words},
+        words={singular(word) for each in outlines for word in split_words(f"{each.route} {headline(each.tool)}")},
+        compounds=pairs,
+    )
 
 
 def _is_harmless_rival(second: Outline, first: Outline) -> bool:
@@ -174,7 +187,11 @@ def _verb_fit(task: Task, profile: Profile) -> float:
         return _read_fit(task, profile, is_said)
     if outline.deletes:
         is_asked = verb in DELETING_VERBS or (verb.startswith("un") and _root(verb[2:]) in profile.named)
-        return _SAME_VERB if root == profile.verb else _SAME_KIND if is_asked else _SYNONYM * _is_told(root, profile)
+        if root == profile.verb or is_asked:
+            return _SAME_VERB if root == profile.verb else _SAME_KIND
+        if _is_told(root, profile):
+            return _SYNONYM
+        return _LIKELY_KIND if verb in ENDING_VERBS and task.thing.rpartition(" ")[2] in ENDED_BY_DELETING else 0
     # `DELETE /stars` undoes what `star` does, and so does `unstar`.
     if outline.verb == f"un{verb}" or verb in DELETING_VERBS - {outline.verb}:
         return 0
@@ -195,9 +212,13 @@ def _read_fit(task: Task, profile: Profile, is_said: bool) -> float:
     if is_said and (task.only_reads or _root(task.verb) == profile.verb) and not kind:
         # Any read fits a verb such as `verify` or `export` fairly well, so the one that has it needs a lead.
         return 0 if outline.deletes else _SAME_VERB + _FOR_THE_SUBJECT * task.only_reads
+    # A POST may say that it only looks something up.
+    if task.only_reads and not outline.reads and not outline.deletes and profile.lead in SEARCH_VERBS:
+        return _SYNONYM
     if not (task.only_reads and outline.reads):
         # A verb that is not known to write, such as `receive`, may be what a read is named with.
-        return _LIKELY_KIND if is_said and outline.reads and not kind and not specific_kinds(task.verb) else 0
+        is_unknown = not kind and not specific_kinds(task.verb) and task.verb not in PLAIN_VERBS
+        return _LIKELY_KIND if is_said and outline.reads and is_unknown else 0
     if profile.is_search:
         return _SAME_VERB if task.verb in SEARCH_VERBS else _LIKELY_KIND
     return _SAME_KIND if outline.kind == (kind or "get") else _SYNONYM
