@@ -110,7 +110,8 @@ def read_goal(goal: str, vocabulary: Vocabulary) -> list[Task]:
         is_waiting = not any(is_meaningful(word) or word in PRONOUNS for word in rest)
         if not is_waiting:
             # After `list users, read their logs`, `them` is more likely the users.
-            earlier = list(dict.fromkeys(task.thing for task in sorted(tasks[::-1], key=_is_owned)))
+            latest_first = tasks[::-1]
+            earlier = list(dict.fromkeys(task.thing for task in sorted(latest_first, key=_is_owned)))
             found = [_task(verb, rest, earlier, " ".join(part.split())) for verb in verbs or [""]]
             tasks += [_without_unknown_words(task, vocabulary) for task in found]
     if is_waiting:
