@@ -8,6 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from toolcut.catalog.entity_tags import quote_entity_tag, takes_entity_tag
+from toolcut.catalog.repeated_ids import filled_from_path
 from toolcut.common.casing import singular, snake_case
 from toolcut.common.jsontext import digest
 from toolcut.conventions.ids import BARE_PATH_IDS
@@ -53,6 +54,7 @@ def bind_operation(operation: Operation, reply_plan: ReplyPlan, settings: Settin
         objects = _objects(body, definitions)
         is_object = bool(objects) or _is_bare_object(body, definitions)
         found += _body_arguments(body, objects, operation)
+        found = filled_from_path(found, operation)
         note = _variants_note(objects, definitions)
     found += [
         Argument(name, (name,), schema, schema.get("description", ""), is_option=True)

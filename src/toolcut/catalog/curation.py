@@ -41,7 +41,7 @@ def curate(
     untouched = dict(bindings.arguments)
     curated, hidden, fixed = _apply(entries, untouched, bindings.definitions)
     if only_listed:
-        unlisted = [name for name, each in untouched.items() if not each.required and not each.is_option]
+        unlisted = [name for name, each in untouched.items() if not (_is_needed(each) or each.is_option)]
         hidden += [untouched.pop(name) for name in unlisted]
     for name in curated:
         if name in untouched:
@@ -92,11 +92,15 @@ def _apply(
             fixed.append(_fix(argument, checked_value(chosen.value, argument, definitions, place), chosen.context))
         elif not chosen.hidden:
             shown[name] = argument
-        elif argument.required:
+        elif _is_needed(argument):
             raise SettingError(place, "a required argument cannot be hidden; give it a `value` or a `context`")
         else:
             hidden.append(argument)
     return shown, hidden, fixed
+
+
+def _is_needed(argument: Argument) -> bool:
+    return argument.required or argument.same_as is not None
 
 
 def _fix(argument: Argument, value: Any, context: str | None = None) -> Fixed:
@@ -215,7 +219,7 @@ def _changed(
         argument = replace(argument, schema={"allOf": [argument.schema, narrower]}, narrowed=True)
     if chosen.default is not UNSET:
         argument = replace(
-            argument, required=False, default=checked_value(chosen.default, argument, definitions, place)
+            argument, required=False, same_as=None, default=checked_value(chosen.default, argument, definitions, place)
         )
     required = argument.required if chosen.required is None else chosen.required
     if not required and argument.default is UNSET and argument.target[0] == "path":

@@ -45,6 +45,8 @@ class Argument(Struct, frozen=True):
     """Converts a value that `schema` accepts to the API's own form. Raises ValueError."""
     is_option: bool = False
     """Whether toolcut answers it itself, as it does `cursor`. It is never sent, and `target` is only its name."""
+    same_as: Target | None = None
+    """The input whose value is sent here too, when the argument is omitted."""
 
 
 class Fixed(Struct, frozen=True):
