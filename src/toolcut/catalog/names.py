@@ -58,11 +58,8 @@ def _shorter_names(name: str, room: int) -> list[list[str]]:
     verb, *rest = name.split("_")
     rest = [ABBREVIATIONS.get(word, word) for word in rest]
     lean = [word for word in rest if word not in NAME_PREPOSITIONS | NAME_FILLERS] or rest
-    if len("_".join([verb, *rest])) <= room:
-        return [[verb, *rest], [verb, *lean]]
-    shortest = [verb, *lean[-1:]]
-    fits = len("_".join([verb, *lean[-2:]])) <= room
-    return [[verb, *lean] if fits else shortest, [verb, *lean[:1], *lean[1:][-1:]]]
+    fits = len("_".join([verb, *rest])) <= room
+    return [[verb, *rest], [verb, *lean]] if fits else [[verb, *lean]]
 
 
 def _fitted(words: list[str], room: int) -> str:
