@@ -49,6 +49,10 @@ class Profile:
         title, operation = words_of(headline(outline.tool)), outline.operation
         segments = [words for segment in outline.route.split("/") if (words := _nouns(split_words(segment)))]
         own_name = split_words(operation.id or "") if outline.has_path else split_words(operation.route)
+        # Without a path, the thing is in the method's name: `transaction` in `eth_getTransactionByHash`.
+        if not outline.has_path:
+            thing = list(takewhile(lambda word: word != "by", outline.thing))
+            segments = [_nouns(outline.thing[len(thing) :]), _nouns(thing)]
         last = segments[-1] if segments else _nouns(own_name)
         self.verb = _root(outline.verb)
         self.last = _without(last, self.verb)
@@ -59,6 +63,8 @@ class Profile:
         """The first word of its summary, which may be a verb that is not known as one."""
         start = 1 if title and generic_kind(title[0]) and (len(title) > 1) else 0
         self.objects = _nouns(takewhile(lambda word: word not in PREPOSITIONS, title[start:8]))
+        if not outline.has_path:
+            self.objects = last  # Such a name says more than the text, which is often about the result.
         self.subjects = {*(_without(self.objects, self.verb)[-1:]), *self.last[-1:]}
         self.subjects = self.subjects or set(map(_root, outline.thing[-1:]))
         """What it acts on, going by its summary and by its path."""
