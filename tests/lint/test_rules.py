@@ -54,7 +54,7 @@ PAYMENT = operation("createPayment", body=obj(note="string"))
 KEYED_PAYMENT = {**PAYMENT, "parameters": [parameter("Idempotency-Key", "header")]}
 
 CASES = {
-    "broken-operation": (api(operation("getOrder", {"$ref": "#/nowhere"})), api(operation("getOrder"))),
+    "broken-operation": (api(operation("addOrder", {"$ref": "#/nowhere"}), "post"), api(operation("getOrder"))),
     "load-problem": (
         api(operation("addOrder", body=obj(line=ref("Line"))), "post"),
         api(operation("addOrder", body=obj(line=ref("Line"))), "post", schemas={"Line": obj(tea="string")}),
@@ -86,6 +86,10 @@ CASES = {
     ),
     "invalid-definition": ([{**tool(), "inputSchema": {"type": "array"}}], [tool()]),
     "vague-name": ([tool("post_data")], [tool("post_message")]),
+    "narrow-name": tuple(
+        api(operation("a", summary="Bulk update orders"), "patch", settings={"tools": {name: {"operation": "a"}}})
+        for name in ("update_order", "update_orders")
+    ),
     "name-casing": ([tool("getOrder")], [tool()]),
     "long-name": ([tool("get_order_with_every_line_and_its_customer")], [tool()]),
     "no-when-to-use": ([tool(description="Gives lines and totals. Do not use for refunds.")], [tool()]),

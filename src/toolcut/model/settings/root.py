@@ -62,6 +62,7 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     tls: TlsSettings = TlsSettings()
     files: str | None = None
     prefix: str | None = None
+    max_name_length: Annotated[int, Meta(ge=16, le=64)] = 64
     include: Filter | None = None
     exclude: Filter | None = None
     read_only: bool = False
