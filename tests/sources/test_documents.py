@@ -55,7 +55,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
     [
         ("", "the file is empty"),
         ("<!DOCTYPE html><html><body>Swagger UI</body></html>", "an HTML page"),
-        ('{"info": {"_postman_id": "1"}, "item": []}', "Postman collection"),
+        ('{"id": "1", "requests": []}', "Postman collection in format v1"),
         ("just some words", "not an API description"),
         ('{"openapi": "3.1.0",\n "paths": {,}}', r"api.yaml:2:\d+: not valid JSON"),
         ("openapi: 3.1.0\npaths:\n\t/a: {}", "api.yaml:3: .*spaces, not tabs"),

@@ -4,8 +4,9 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
 from typing import Any
 
 import click
@@ -41,7 +42,10 @@ def command(
     settings: dict[str, Any],
     context: dict[str, str],
 ) -> None:
-    """Serve the tools over MCP, on standard input and output unless --http is given."""
+    """Serve the tools over MCP, on standard input and output unless --http is given.
+
+    A SOURCE such as main:app is an ASGI app, which is imported and called in this process.
+    """
     logging.basicConfig(handlers=[_EscapedLog()], format="%(message)s")
     logging.getLogger("toolcut" if verbose else "toolcut.serve").setLevel(logging.INFO)
     with ExitStack() as stack:
@@ -50,6 +54,8 @@ def command(
 
             from toolcut.adapters.mcp import serve_http, serve_stdio
 
+            # An app may print as it starts or stops, and standard output belongs to the protocol.
+            stack.enter_context(redirect_stdout(sys.stderr))
             toolset = stack.enter_context(_opened(sources, settings, mock))
         print_problems(toolset.problems_so_far)
         if mock:

@@ -49,11 +49,15 @@ def read_document(location: str, settings: Settings) -> Document:
         location, content = fetch(location, settings, LARGEST_DOCUMENT)
     else:
         content = read_file(location)
+    return Document(location, decode_text(content, shown_location(location)), asked)
+
+
+def decode_text(content: bytes, name: str) -> str:
     try:
-        return Document(location, content.decode(json.detect_encoding(content)), asked)
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise ToolcutError(f"{shown_location(location)}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
+        raise ToolcutError(f"{name}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
 
 
 def read_file(location: str) -> bytes:

@@ -11,6 +11,7 @@ _ONLY_FOR = {
     "jsonrpc": "jsonrpc",
     "proto_paths": "grpc",
     "grpc": "grpc",
+    "routes": "http",
 }
 
 

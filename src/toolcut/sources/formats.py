@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Api
+from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import Document, read_document, read_file, shown_location
 from toolcut.sources.recognition import (
@@ -46,6 +47,13 @@ class TextFormat(NamedTuple):
 
     matches: Callable[[Document], bool]
     read: Callable[[Document, Settings], Api]
+
+
+class ExampleFormat(NamedTuple):
+    """A JSON format that holds example requests. It is converted to OpenAPI, which overlays then apply to."""
+
+    matches: Callable[[dict[str, Any]], bool]
+    convert: Callable[[dict[str, Any], str, Settings], tuple[dict[str, Any], list[Problem]]]
 
 
 class DataFormat(NamedTuple):
@@ -121,6 +129,30 @@ def _read_openapi(parsed: Parsed, settings: Settings) -> Api:
     return read_openapi(parsed.data, parsed.location, settings)
 
 
+def _is_postman(data: dict[str, Any]) -> bool:
+    return (
+        "item" in data
+        or ("items" in data and "info" in data)
+        or (isinstance(data.get("collection"), dict) and "item" in data["collection"])
+    )
+
+
+def _convert_postman(data: dict[str, Any], name: str, settings: Settings) -> tuple[dict[str, Any], list[Problem]]:
+    from toolcut.sources.examples.postman import convert_postman
+
+    return convert_postman(data, name, settings)
+
+
+def _is_har(data: dict[str, Any]) -> bool:
+    return isinstance(data.get("log"), dict)
+
+
+def _convert_har(data: dict[str, Any], name: str, settings: Settings) -> tuple[dict[str, Any], list[Problem]]:
+    from toolcut.sources.examples.har import convert_har
+
+    return convert_har(data, name, settings)
+
+
 # The tables are tried in this order, and in each the first row that matches wins.
 LOCATION_FORMATS = (LocationFormat(_is_grpc, _read_grpc), LocationFormat(_is_folder, _read_sdl_folder))
 TEXT_FORMATS = (TextFormat(_is_sdl_document, _read_sdl),)
@@ -130,6 +162,7 @@ DATA_FORMATS = (
     DataFormat("openrpc", _read_openrpc),
     DataFormat("__schema", _read_introspection),
 )
+EXAMPLE_FORMATS = (ExampleFormat(_is_postman, _convert_postman), ExampleFormat(_is_har, _convert_har))
 
 UNSUPPORTED_FORMATS = {
     "asyncapi": "an AsyncAPI document, which describes messages and not calls",
@@ -137,8 +170,8 @@ UNSUPPORTED_FORMATS = {
     "overlay": "an Overlay; name it under `overlays` in toolcut.yaml",
     "swaggerVersion": "a Swagger 1 document; convert it to OpenAPI",
     "discoveryVersion": "a Google Discovery document; convert it to OpenAPI",
-    "item": "a Postman collection; convert it to OpenAPI",
-    "collection": "a Postman collection; convert it to OpenAPI",
-    "log": "a HAR recording; convert it to OpenAPI",
+    "requests": "a Postman collection in format v1; export it as v2.1",
+    "_postman_variable_scope": "a Postman environment; give the collection, and its values as `server_variables`",
+    **dict.fromkeys(("source", "routes"), "a settings file, which is read only from a local .yaml or .json file"),
 }
 """By top-level key, what to tell someone who gives such a document."""

@@ -1,25 +1,68 @@
 """From a source to an Api: fetching it, and finding its row among the `formats`."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolcut.common import jsontext
 from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.operation import Api
+from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import Document, parse, read_document, shown_location
 from toolcut.sources.fit import check_fit
-from toolcut.sources.formats import DATA_FORMATS, LOCATION_FORMATS, TEXT_FORMATS, UNSUPPORTED_FORMATS, Parsed
+from toolcut.sources.formats import (
+    DATA_FORMATS,
+    EXAMPLE_FORMATS,
+    LOCATION_FORMATS,
+    TEXT_FORMATS,
+    UNSUPPORTED_FORMATS,
+    Parsed,
+)
 from toolcut.sources.overlay import apply_overlays
-from toolcut.sources.recognition import TEXT_SUFFIXES, introspection_in, is_named_like_endpoint, suffix_of
+from toolcut.sources.recognition import TEXT_SUFFIXES, introspection_in, is_app, is_named_like_endpoint, suffix_of
 from toolcut.wire.urls import escaped, is_url
 
+if TYPE_CHECKING:
+    from toolcut.wire.asgi import AsgiTransport
 
-def read_api(settings: Settings) -> Api:
-    """Read `settings.source`: an absolute path, a URL, or a parsed description."""
-    api = _read(settings)
+
+def read_api(settings: Settings, app: "AsgiTransport | None" = None) -> Api:
+    """Read `settings.source` and `settings.routes`. The source is an absolute path, a URL, a dict or an app.
+
+    `app` is that app, if it is running already. Otherwise it runs only while it is asked.
+    """
+    if is_app(settings.source):
+        return _from_app(settings, app)
+    return _with_routes(None if settings.source is None else _read(settings), settings)
+
+
+def _with_routes(api: Api | None, settings: Settings) -> Api:
+    if api is not None:
+        check_fit(api, settings)
+        if not settings.routes:
+            return api
+    from toolcut.sources.routes import read_routes, with_routes
+
+    if api is not None:
+        return with_routes(api, settings)
+    if settings.overlays:
+        raise SettingError(("overlays",), "apply to a description, and there are only `routes`")
+    api = read_routes(settings)
     check_fit(api, settings)
     return api
+
+
+def _from_app(settings: Settings, running: "AsgiTransport | None") -> Api:
+    from toolcut.sources.apps import ask_description, served_by, start_app
+
+    app = running or start_app(settings)
+    try:
+        description = ask_description(app, settings)
+    finally:
+        if running is None:
+            app.stop()
+    api = None if description is None else _from_data(_plain_json(description), "", settings)
+    return served_by(_with_routes(api, settings), app, settings)
 
 
 def _read(settings: Settings) -> Api:
@@ -66,15 +109,24 @@ def _from_document(document: Document, settings: Settings) -> Api:
 
 
 def _from_data(data: Any, location: str, settings: Settings, server: str | None = None) -> Api:
-    data = introspection_in(data) or data
+    data, left_out = _converted(introspection_in(data) or data, location, settings)
     keys = data.keys() if isinstance(data, dict) else ()
     known = next((each for each in DATA_FORMATS if each.key in keys), None)
     if known is None:
         raise ToolcutError(f"{shown_location(location) or 'the description'}: {_describe_unknown(data)}")
     data, problems = apply_overlays(data, settings)
     api = known.read(Parsed(data, location, server), settings)
-    api.problems.extend(problems)
+    api.problems.extend([*left_out, *problems])
     return api
+
+
+def _converted(data: Any, location: str, settings: Settings) -> tuple[Any, list[Problem]]:
+    """Saved requests as OpenAPI. Anything else stays as it is."""
+    if isinstance(data, dict) and not any(each.key in data for each in DATA_FORMATS):
+        for known in EXAMPLE_FORMATS:
+            if known.matches(data):
+                return known.convert(data, shown_location(location) or "the description", settings)
+    return data, []
 
 
 def _plain_json(description: dict[str, Any]) -> Any:

@@ -9,12 +9,13 @@ from toolcut.wire.urls import is_url
 
 GRAPHQL_SUFFIXES = (".graphql", ".graphqls", ".gql", ".sdl")
 DESCRIPTOR_SUFFIXES = (".protoset", ".binpb", ".pb", ".desc")
-DATA_SUFFIXES = (".json", ".yaml", ".yml")
+DATA_SUFFIXES = (".json", ".yaml", ".yml", ".har")
 
 TEXT_SUFFIXES = (*DATA_SUFFIXES, *GRAPHQL_SUFFIXES, ".html", ".txt", ".xml")
 _SDL = re.compile(r"(?m)^[ \t]*(extend[ \t]+)?(schema|type[ \t]+(Query|Mutation))\b[^:\n]*\{")
 _DESCRIPTION_KEY = re.compile(r"""(?m)^["']?(openapi|swagger|openrpc)["']?\s*:""")
 _ENDPOINT_WORD = re.compile(r"graphql|gql|rpc", re.IGNORECASE)
+_APP_REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 def suffix_of(location: str) -> str:
@@ -29,6 +30,13 @@ def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
         for path in found
         if not any(part.startswith(".") or part == "node_modules" for part in path.relative_to(folder).parts)
     )
+
+
+def is_app(source: Any) -> bool:
+    """Whether a source is an ASGI app, or names one as `module:app`."""
+    if not isinstance(source, str):
+        return callable(source)
+    return "://" not in source and bool(_APP_REFERENCE.fullmatch(Path(source).name)) and not Path(source).exists()
 
 
 def is_grpc_url(location: str) -> bool:

@@ -20,7 +20,7 @@ _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
 _PLACES = ("base_url", "store", "tls", "files")
 _MERGED_SECTIONS = ("headers", "source_headers", "limits", "auth", "tls", "server", "results")
 _LARGEST_SETTINGS_FILE = 2_000_000
-_SOURCE_KEY = re.compile(r"""(?m)^[ {]*["']?source["']?\s*:""")
+_SOURCE_KEY = re.compile(r"""(?m)^[ {]*["']?(source|routes)["']?\s*:""")
 _DESCRIPTION_KEY = re.compile(r"""(?m)^(\{\s*| {0,4})["']?(openapi|swagger|openrpc)["']?\s*:\s*["']?\d""")
 
 
@@ -42,7 +42,7 @@ class Origin:
 
 
 def read_settings(source: Any, overrides: Mapping[str, Any], *, offline: bool = False) -> tuple[Settings, Origin]:
-    """`source` is a toolcut.yaml or its keys as a dict; or a description's path, URL or dict.
+    """`source` is a toolcut.yaml or its keys as a dict; or a description's path, URL or dict; or an app.
 
     `offline` is for checks, which send nothing: only the variables that locate the description must be set.
     """
@@ -51,9 +51,11 @@ def read_settings(source: Any, overrides: Mapping[str, Any], *, offline: bool = 
     found = Origin()
     try:
         if isinstance(source, Mapping):
-            raw = dict(source) if "source" in source and "paths" not in source else {"source": dict(source)}
+            raw = dict(source) if holds_settings(source) else {"source": dict(source)}
         elif not isinstance(source, str | os.PathLike):
-            raise ToolcutError(f"the source must be a path, a URL or a dict, not {type(source).__name__}")
+            if not callable(source) and not (source is None and "routes" in given):
+                kind = type(source).__name__
+                raise ToolcutError(f"the source must be a path, a URL, a dict or an ASGI app, not {kind}")
         elif document := _settings_document(os.fspath(source)):
             lines: dict[KeyPath, int] = {}
             found = Origin(document.location, document.name, lines)
@@ -70,8 +72,16 @@ def read_settings(source: Any, overrides: Mapping[str, Any], *, offline: bool = 
         raise (found if in_file else Origin()).located(error) from None
 
 
+def holds_settings(source: Mapping[str, Any]) -> bool:
+    """Whether a dict has the keys of toolcut.yaml, and is no description."""
+    return ("source" in source or "routes" in source) and "paths" not in source
+
+
 def _settings_document(location: str) -> Document | None:
-    """The file's text, if it is a settings file. One at a URL never is: it could ask for any variable."""
+    """The file's text, if it is a settings file.
+
+    One at a URL never is: it could ask for any variable, run a credential's `command`, or import an app.
+    """
     path = Path(location).expanduser()
     if "://" in location or path.suffix.lower() not in (".yaml", ".yml", ".json", "") or not path.is_file():
         return None
@@ -81,14 +91,13 @@ def _settings_document(location: str) -> Document | None:
     document = read_document(str(path.resolve()), Settings())
     if _DESCRIPTION_KEY.search(document.text):
         return None
-    if is_named or (_SOURCE_KEY.search(document.text) and isinstance(_parsed_keys(document).get("source"), str)):
+    if is_named or (_SOURCE_KEY.search(document.text) and _names_an_api(parse(document))):
         return document
     return None
 
 
-def _parsed_keys(document: Document) -> dict[str, Any]:
-    parsed = parse(document)
-    return parsed if isinstance(parsed, dict) else {}
+def _names_an_api(parsed: Any) -> bool:
+    return isinstance(parsed, dict) and (isinstance(parsed.get("source"), str) or "routes" in parsed)
 
 
 def _checked(parsed: Any) -> dict[str, Any]:
@@ -157,8 +166,9 @@ def _overridden(raw: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _finished(settings: Settings) -> Settings:
-    if not isinstance(settings.source, str | dict):
-        raise SettingError(("source",), "needed: the path or URL of the API's description")
+    is_given = isinstance(settings.source, str | dict) or callable(settings.source)
+    if not is_given and (settings.source is not None or not settings.routes):
+        raise SettingError(("source",), "needed: the path or URL of the API's description, unless there are `routes`")
     for key, headers in (("headers", settings.headers), ("source_headers", settings.source_headers)):
         if (odd := next((name for name in headers if not HEADER_NAME.fullmatch(name)), None)) is not None:
             raise SettingError((key, odd), "not a valid header name")

@@ -52,7 +52,7 @@ def add_tool(loaded: LoadedApi, wanted: str, name: str | None = None) -> tuple[T
     if catalog.settings.tools is None and catalog.settings.include is None:
         # Otherwise the first entry of `tools` would become the allow-list, and deselect everything else.
         file.add_key("include", {"methods": sorted({each.method for each in catalog.api.operations})})
-    file.add_tool(block)
+    file.add_entry("tools", block)
     expanded = {name: to_builtins(siblings[key].tool.settings.arguments[name]) for name, key in agreed.items()}
     return checked_tools([replace(block, keys={**block.keys, "arguments": expanded})], catalog, scopes={})[0], file
 

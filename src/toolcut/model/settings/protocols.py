@@ -1,4 +1,4 @@
-"""The sections for protocols other than OpenAPI."""
+"""The sections for sources other than OpenAPI."""
 
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -6,6 +6,7 @@ from msgspec import Meta, field
 
 from toolcut.model.result import Code
 from toolcut.model.settings.base import Count, Section
+from toolcut.model.settings.routes import RouteSettings
 
 
 class GraphqlSettings(Section, frozen=True, kw_only=True):
@@ -50,3 +51,4 @@ class ProtocolSettings(Section, frozen=True, kw_only=True):
     jsonrpc: JsonRpcSettings = JsonRpcSettings()
     grpc: GrpcSettings = GrpcSettings()
     proto_paths: list[str] = field(default_factory=list)
+    routes: dict[str, RouteSettings | str | None] = field(default_factory=dict)

@@ -1,0 +1,106 @@
+"""One saved request with its replies, whatever it was saved in."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from urllib.parse import unquote_plus
+
+from toolcut.common import jsontext
+
+JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
+USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "QUERY")
+METHOD = re.compile(r"[A-Z][A-Z_-]*")
+
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+_PART = re.compile(r'(?im)^content-disposition: *form-data; *name="([^"]+)"(; *filename)?')
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_NOT_JSON = re.compile(rf"({_STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<\w+>)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])", re.DOTALL)
+
+
+class Field(NamedTuple):
+    """A query parameter, a header or a form's field. `value` is empty when the example does not give it."""
+
+    name: str
+    value: str = ""
+    description: str = ""
+    is_file: bool = False
+    is_sent: bool = True
+    """False for one that is listed but switched off."""
+
+
+class Content(NamedTuple):
+    """A body: `data` is parsed JSON, and `fields` are a form's."""
+
+    media_type: str
+    data: Any = None
+    fields: tuple[Field, ...] = ()
+
+
+class Credential(NamedTuple):
+    """Where a request carries a secret. `prefix` is the word before it in an Authorization header."""
+
+    location: str
+    name: str
+    prefix: str = ""
+    is_for_every_host: bool = False
+    """Whether its author set it up once for all requests. Otherwise each host has its own."""
+
+
+@dataclass(kw_only=True)
+class Example:
+    method: str
+    server: str
+    """A base URL, which may hold `{variables}`."""
+    path: str
+    """With `{name}` where the example says that a value goes. Other ids are still as they were sent."""
+    query: list[Field] = field(default_factory=list)
+    headers: list[Field] = field(default_factory=list)
+    path_fields: list[Field] = field(default_factory=list)
+    body: Content | None = None
+    replies: list[tuple[int, Content | None]] = field(default_factory=list)
+    """The successful ones, with their statuses."""
+    credentials: list[Credential] = field(default_factory=list)
+    """Those that are stated apart from the headers and the query."""
+    name: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+
+
+def read_query(query: str) -> list[Field]:
+    pairs = (pair.partition("=") for pair in query.split("&"))
+    return [Field(unquote_plus(name), unquote_plus(value)) for name, _, value in pairs if name]
+
+
+def header_value(headers: list[Field], name: str) -> str:
+    return next((each.value for each in headers if each.name.lower() == name and each.is_sent), "")
+
+
+def media_type_in(header: str) -> str:
+    """Without its parameters, and empty unless it is well formed."""
+    found = _MEDIA_TYPE.fullmatch(header.partition(";")[0].strip().lower())
+    return found[0] if found else ""
+
+
+def read_content(text: str, content_type: str) -> Content:
+    """A body from its text. One with no stated type is JSON if it starts as JSON does."""
+    media_type = media_type_in(content_type)
+    starts_as_json = text.lstrip()[:1] in ("{", "[")
+    if "json" in media_type or (starts_as_json and media_type in ("", FORM)):
+        return Content(media_type if "json" in media_type else JSON, _parse_loosely(text))
+    if media_type == FORM:
+        return Content(FORM, fields=tuple(read_query(text) if "=" in text else ()))
+    if media_type == MULTIPART:
+        return Content(MULTIPART, fields=tuple(Field(name, is_file=bool(file)) for name, file in _PART.findall(text)))
+    return Content(media_type or "text/plain")
+
+
+def _parse_loosely(text: str) -> Any:
+    """JSON as it is typed into an example, with comments, a last comma or a bare `{{variable}}`. None if unreadable."""
+    with suppress(ValueError, RecursionError):
+        return jsontext.decode(text)
+    text = _NOT_JSON.sub(lambda match: match[1] or ("null" if match[2] else ""), text)
+    with suppress(ValueError, RecursionError):
+        return jsontext.decode(_LAST_COMMA.sub(lambda match: match[1] or "", text))
+    return None

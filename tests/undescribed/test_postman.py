@@ -1,0 +1,202 @@
+"""Postman collections as sources."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import toolcut
+from toolcut.authoring.report import report
+from toolcut.authoring.roundtrip import round_trip
+from toolcut.cli import main
+
+
+def request(method, url, name="", body=None, replies=(), **keys):
+    raw = {"body": {"mode": "raw", "raw": body if isinstance(body, str) else json.dumps(body)}} if body else {}
+    saved = [{"code": 200, "body": json.dumps(each)} for each in replies]
+    return {"name": name, "request": {"method": method, "url": url, **raw, **keys}, "response": saved}
+
+
+def collection(*items, **keys):
+    return {"info": {"name": "Shop"}, "item": list(items), **keys}
+
+
+def routes(tools):
+    return sorted(route for tool in tools.tools for route in tool.operations)
+
+
+def only(tools):
+    [tool] = tools.tools
+    return tool
+
+
+@pytest.mark.parametrize(
+    ("path", "route"),
+    [
+        ("/orders/:id", "/orders/{id}"),
+        ("/orders/{{orderId}}/lines/{{orderId}}", "/orders/{orderId}/lines/{orderId_2}"),
+        ("/orders/7/lines/2.json", "/orders/{order_id}/lines/{line_id}.json"),
+        ("/customers/cus_NffrFeUfNV2Hib", "/customers/{customer_id}"),
+        ("/runs/3f2b8c1e-aaaa-4bbb-8ccc-0123456789ab:cancel", "/runs/{run_id}:cancel"),
+        ("/issues/WEB-12", "/issues/{issue_id}"),
+        ("/users/ada@example.test", "/users/{user_id}"),
+        ("/People('ada')", "/People('{people_id}')"),
+        ("/files/%2Fdata%2Fa", "/files/{file_id}"),
+        # Words and versions stay.
+        ("/api/2.0/mlflow/runs/get", None),
+        ("/rest/api/3/myself", None),
+        ("/2010-04-01/Accounts.json", None),
+        ("/v1beta1/oauth2/s3/sha256/getUserProfileByName", None),
+        ("/odata/$metadata", None),
+    ],
+)
+def test_ids_in_a_path_become_arguments(load, path, route):
+    assert routes(load(collection(request("GET", "{{baseUrl}}" + path)))) == [f"GET {route or path}"]
+
+
+def test_a_word_is_an_id_when_a_reply_says_so(load):
+    listing = request("GET", "{{url}}/users", replies=[[{"login": "ada"}]])
+    tools = load(collection(listing, request("GET", "{{url}}/users/ada"), request("GET", "{{url}}/users/me")))
+    assert routes(tools) == ["GET /users", "GET /users/me", "GET /users/{user_id}"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {},
+        {"qty": 1.5, "note": None, "gift": "maybe"},
+        {"qty": "3", "note": 5, "address": None, "lines": "all"},
+        {"address": {"zip": 1010, "floorNo": 2}, "lines": [{"sku": None, "other": []}, "x"]},
+    ],
+)
+def test_an_example_refuses_no_other_body(load, api, body):
+    example = {"qty": 1, "note": "a", "gift": True, "address": {"zip": "A1"}, "lines": [{"sku": "t"}]}
+    tools = load(collection(request("POST", "{{url}}/notes", "Create note", example)))
+    assert tools.call_sync("create_note", {**body, "extra_fields": {"unSeen": 1}}).status == "ok"
+    assert api.seen[0].json == {**body, "unSeen": 1}
+    shown = only(tools).input_schema["properties"]
+    assert "a number" in shown["qty"]["description"]
+    assert list(shown["address"]["properties"]) == ["zip"]
+
+
+def test_what_was_read_goes_back_unchanged(load, api):
+    stored = {"id": 1, "displayName": "a", "homeAddress": {"zipCode": "1", "floorNo": 2}, "billTo": {"vatNo": "x"}}
+    update = request("PUT", "{{url}}/users/1", "Update user", {"homeAddress": {"zipCode": "2"}})
+    tools = load(collection(request("GET", "{{url}}/users/1", "Get user", replies=[stored]), update))
+    api.answer(stored)
+    read = dict(tools.call_sync("get_user", {"user_id": 1}).data)
+    address = read.pop(next(key for key in read if key.startswith("home")))
+    assert tools.call_sync("update_user", {"user_id": 1, "home_address": address, "extra_fields": read}).status == "ok"
+    assert api.seen[-1].json == stored
+
+
+def test_examples_of_one_route_are_merged_and_no_saved_value_is_sent(load, api):
+    url = {"host": ["{{url}}"], "path": ["find"], "query": [{"key": "old", "value": "1", "disabled": True}]}
+    headers = [{"key": "Shop-Version", "value": "2024-01-01"}, {"key": "X-Tenant", "value": "acme"}]
+    tools = load(collection(request("GET", url, header=headers), request("GET", "{{url}}/find?tag=a&tag=b")))
+    assert tools.call_sync(only(tools).name, {"old": "x", "tag": ["c", "d"]}).status == "ok"
+    assert api.seen[0].query == [("old", "x"), ("tag", "c"), ("tag", "d")]
+    assert (api.seen[0].headers["Shop-Version"], api.seen[0].headers.get("X-Tenant")) == ("2024-01-01", None)
+
+
+@pytest.mark.parametrize("query", ["offset=&limit=", "offset={{o}}&limit={{l}}", "offset=0&limit=5"])
+def test_a_list_is_paged_whatever_the_example_gives(load, api, query):
+    rows = [{"id": number} for number in range(12)]
+    api.answer(lambda asked: rows[int(asked.query.get("offset", 0)) :][:5])
+    tools = load(collection(request("GET", "{{url}}/teas?" + query)))
+    pages = [tools.call_sync("list_teas").data]
+    while pages[-1]["has_more"]:
+        pages.append(tools.call_sync("list_teas", {"cursor": pages[-1]["next_cursor"]}).data)
+    assert [row for page in pages for row in page["items"]] == rows
+
+
+def test_json_as_people_type_it_and_forms(load, api):
+    typed = '{\n // how many\n "qty": {{qty}}, "site": "http://a.test", /* more */ "tags": ["{{tag}}",],\n}'
+    parts = {"mode": "formdata", "formdata": [{"key": "photo", "type": "file", "src": "/me.png"}, {"key": "alt"}]}
+    upload = request("POST", "{{url}}/photos", "Add photo")
+    upload["request"]["body"] = parts
+    tools = load(collection(request("POST", "{{url}}/notes", "Add note", typed), upload))
+    assert list(tools.find("add_note").input_schema["properties"]) == ["qty", "site", "tags", "extra_fields"]
+    assert tools.call_sync("add_photo", {"photo": {"filename": "a.txt", "content": "hi"}, "alt": "x"}).status == "ok"
+    assert {part[0]: part[3] for part in api.seen[0].parts} == {"photo": b"hi", "alt": b"x"}
+
+
+def test_an_input_that_picks_the_action_is_fixed_or_needs_approval(load):
+    tools = load(
+        collection(
+            request("GET", "{{url}}/api.php?action=list&q=a"),
+            request("POST", "{{url}}/graphql", "Add label", {"query": "mutation { addLabel }"}),
+            request("POST", "{{url}}/labels", "Add label", {"name": "a", "query": "is:open"}),
+        )
+    )
+    by_route = {tool.operations[0]: tool for tool in tools.tools}
+    assert "action" not in by_route["GET /api.php?action=list"].input_schema["properties"]
+    assert (by_route["POST /graphql"].level, by_route["POST /labels"].level) == (4, 3)
+
+
+@pytest.mark.parametrize("saved", [{"token": "old-saved-token"}, [{"key": "token", "value": "old-saved-token"}]])
+def test_auth_is_inherited_and_takes_the_users_own_credential(load, api, monkeypatch, saved):
+    folder = {"name": "Orders", "item": [request("GET", "{{url}}/orders")]}
+    source = {"collection": collection(folder, auth={"type": "bearer", "bearer": saved})}
+    tools = load(source)
+    tools.call_sync("list_orders")
+    monkeypatch.setenv("TOOLCUT_AUTH_BEARER", "my-own")
+    tools.call_sync("list_orders")
+    assert [each.headers.get("Authorization") for each in api.seen] == [None, "Bearer my-own"]
+
+
+def test_the_server_comes_from_variables_and_other_sites_are_left_out(api):
+    items = request("GET", "{{url}}/a"), request("GET", "{{url}}/{{version}}/b"), request("GET", "https://x.test/c")
+    variables = [{"key": "url", "value": "https://api.shop.test/shop/"}, {"key": "version", "value": "v2"}]
+    with toolcut.load(collection(*items, variable=variables), server_variables={"url": f"{api.url}/shop"}) as tools:
+        assert routes(tools) == ["GET /a", "GET /v2/b"]
+        assert "x.test" in tools.problems[0].message
+        tools.call_sync("get_b")
+    assert api.seen[0].path == "/shop/v2/b"
+
+
+def test_one_route_on_two_hosts_is_two_tools_and_only_a_common_credential_goes_to_both():
+    own = {"header": [{"key": "X-Api-Key", "value": "{{key}}"}]}
+    items = [request("GET", f"https://{host}.shop.test/rooms", **own) for host in ("chat", "video")]
+    with toolcut.load(collection(*items, auth={"type": "basic"})) as tools:
+        assert {tool.name: (tool.operation.server, tool.operation.security[0]) for tool in tools.tools} == {
+            "list_rooms": ("https://chat.shop.test", ("x_api_key", "basic")),
+            "get_video_rooms": ("https://video.shop.test", ("x_api_key_video_shop_test", "basic")),
+        }
+
+
+def test_no_saved_secret_is_shown_or_sent(tmp_path, load, api):
+    secrets = [
+        f"SECRET{word}" for word in ["var", "auth", "header", "query", "body", "reply", "login", "cookie", "odd"]
+    ]
+    var, auth, header, query, body, reply, login, cookie, odd = secrets
+    hook, key = "xK9fT2mQ7vB4nL8pZ1cR5wY3", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    headers = {"X-Api-Key": header, "Cookie": f"sid={cookie}", "X-Odd": odd, "Authorization": "Bearer {{token}}"}
+    item = request(
+        "POST",
+        f"{{{{url}}}}/hooks/{hook}/{{{{token}}}}?api_key={query}&q={odd}",
+        f"Add with {auth}",
+        {"password": body, "note": odd, "byKey": {key: 1}},
+        [{"access_token": reply, "other": odd, key: {}}],
+        header=[{"key": name, "value": value, "description": f"Use {header}"} for name, value in headers.items()],
+        description=f"Try {var}, {body} or {reply}. curl -H 'Authorization: Basic {key[:12]}=='",
+    )
+    variables = [{"key": "token", "value": var}, {"key": "url", "value": f"https://me:{login}@shop.test"}]
+    file = tmp_path / "shop.json"
+    saved = {"type": "basic", "basic": [{"key": "password", "value": auth}]}
+    file.write_text(json.dumps(collection(item, variable=variables, auth=saved)))
+    tools, sent = load(file), []
+    assert round_trip(file, on_request=lambda _, each: sent.append(each)).ok
+    drafted = CliRunner().invoke(main, ["init", str(file), "-o", "-"])
+    assert sent and drafted.exit_code == 0
+    shown = repr([tools.apis[0].api.document, tools.definitions(), tools.problems, sent, drafted.output])
+    assert [each for each in (*secrets, hook, key[:12]) if each in shown + report(file).html] == []
+
+
+def test_odd_entries_cost_only_themselves(load):
+    odd = [None, 5, {"request": None}, {"request": {"url": {"host": 5, "path": {}}, "header": 3, "body": []}}]
+    tools = load(collection(*odd, {"request": "https://shop.test/teas"}))
+    assert routes(tools) == ["GET /teas"]
+    assert "no URL" in tools.problems[0].message
+    with pytest.raises(toolcut.ToolcutError, match="`item` must be a list"):
+        load({"item": "x"})
