@@ -114,6 +114,13 @@ def test_a_curated_file_keeps_its_text_and_gets_the_tool_too(load):
     }
 
 
+def test_the_word_before_a_credential_keeps_its_casing(load, api, monkeypatch):
+    monkeypatch.setenv("TOOLCUT_AUTH_SSWS", "mine")
+    add("curl a.test/users -H 'Authorization: SSWS SECRET'")
+    load(FILE).call_sync("list_users")
+    assert api.seen[0].headers["Authorization"] == "SSWS mine"
+
+
 def test_a_json_file_stays_json():
     assert add(CHROME, "toolcut.json").exit_code == 0
     assert list(json.loads(Path("toolcut.json").read_text())["routes"]) == ["POST /api/orders/{order_id}/notes"]

@@ -161,8 +161,11 @@ class _Writer:
         for credential in dict.fromkeys(each for example in examples for each in credentials_of(example)):
             name = scheme_name(credential)
             scheme = {"type": "apiKey", "in": credential.location, "name": credential.name}
-            if credential.prefix:
+            if credential.prefix.istitle():
                 scheme = {"type": "http", "scheme": credential.prefix.lower()}
+            elif credential.prefix:
+                # An HTTP scheme's name would lose its casing, on which some servers insist.
+                scheme["description"] = f"The whole value, which begins with {credential.prefix}."
             # One host's credential must not go to another.
             if _host(server) != _host(self._main_server) and not credential.is_for_every_host:
                 name = f"{name}_{snake_case(_host(server))}"

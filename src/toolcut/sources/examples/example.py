@@ -14,7 +14,7 @@ METHOD = re.compile(r"[A-Z][A-Z_-]*")
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 _PART = re.compile(r'(?im)^content-disposition: *form-data; *name="([^"]+)"(; *filename)?')
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
 _NOT_JSON = re.compile(rf"({_STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<\w+>)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])", re.DOTALL)
 

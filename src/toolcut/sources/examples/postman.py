@@ -137,7 +137,11 @@ class _Reader:
             text(mapping(each).get("key")): mapping(each).get("value") for each in sequence(saved)
         }
         secret_keys = ("value",) if kind == "apikey" else filter(says_secret, values)
-        self.secrets.update(text(values.get(key)) for key in secret_keys if not re.search("(?i)type|url|to$", key))
+        self.secrets.update(
+            text(values.get(key))
+            for key in secret_keys
+            if not re.search("(?i)type|url|name|prefix|authentication|to$", key)
+        )
         is_common = auth == self._common_auth
         if kind in _PREFIXES:
             return [Credential("header", "Authorization", _PREFIXES[kind], is_common)]

@@ -14,9 +14,9 @@ from toolcut.sources.examples.example import Credential, Example, Field
 
 _HIDDEN = "(hidden)"
 _PREFIX = re.compile(r"([A-Za-z][A-Za-z-]{1,14}) +\S")
-_SHORTEST_SECRET, _SHORTEST_KEY = 4, 12
+_SHORTEST_SECRET, _SHORTEST_IN_PATH, _SHORTEST_KEY = 4, 8, 12
 _SAYS_SECRET = re.compile(r"token|secret|passw|pwd|key|auth|jwt|session|cookie|credential|signature", re.IGNORECASE)
-_WORD = re.compile(r"[\w.+~%-]*\w=*")
+_WORD = re.compile(r"\w++(?:[.+~%-]++\w++)*+=*")
 _SHOWN_CREDENTIAL = re.compile(r"(?:\bBasic |\bBearer |\s-u |--user )['\"]?(?P<secret>(?=\S{0,99}[\d:=])[^\s'\"`]{6,})")
 
 
@@ -29,8 +29,9 @@ def credential_in(location: str, field: Field) -> Credential | None:
         is_secret = names_credential(name) or SIGNING_QUERY.fullmatch(letters(name))
         return Credential("query", field.name) if is_secret or (may_be_credential(name) and is_opaque) else None
     if name == "authorization":
-        prefix = _PREFIX.match(field.value)
-        return Credential("header", "Authorization", prefix[1].capitalize() if prefix else "")
+        prefix = found[1] if (found := _PREFIX.match(field.value)) else ""
+        is_standard = prefix.lower() in ("bearer", "basic")
+        return Credential("header", "Authorization", prefix.capitalize() if is_standard else prefix)
     if IDEMPOTENCY_HEADER.fullmatch(letters(name)) or NEVER_ISSUED.fullmatch(name) or "continuation" in name:
         return None
     is_secret = is_secret_header(name, field.value or "-" * _SHORTEST_KEY) or CSRF_HEADER.search(name)
@@ -65,7 +66,7 @@ class SavedSecrets:
         kept = {each for each in values if len(each) >= _SHORTEST_SECRET and not _SAYS_SECRET.fullmatch(each)}
         self._words = set(filter(_WORD.fullmatch, kept))
         self._phrases = sorted(kept - self._words, key=len, reverse=True)
-        self.in_paths = {each for each in kept if len(each) >= _SHORTEST_KEY or not each.isalpha()}
+        self.in_paths = {each for each in kept if len(each) >= (_SHORTEST_KEY if each.isalpha() else _SHORTEST_IN_PATH)}
         """Those that no word of a path could equal by chance, as a password `admin` would."""
 
     def hide(self, text: str) -> str:
