@@ -68,6 +68,11 @@ async def test_an_app_loads_inside_a_running_loop():
     assert events[-1] == "stopped"
 
 
+def test_the_description_may_be_above_the_base_url():
+    with toolcut.load(make_app([]), base_url="http://localhost/v1") as tools:
+        assert len(tools.tools) == len(NAMES)
+
+
 def test_failures_are_results_and_a_handler_outlives_its_deadline():
     events = []
     with toolcut.load(make_app(events), limits={"deadline": 0.3, "attempts": 1}) as tools:

@@ -7,7 +7,7 @@ from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from toolcut.common.background_loop import run_blocking
 from toolcut.common.errors import ToolcutError
@@ -43,11 +43,14 @@ def ask_description(app: AsgiTransport, settings: Settings) -> dict[str, Any] | 
         return dict(describe())
     headers = {"Accept": "application/json, */*;q=0.8", **settings.headers, **settings.source_headers}
     answers = []
-    for path in [stated] if stated else _USUAL_PATHS:
-        status, description = run_blocking(_ask(app, Request("GET", app.base_url.rstrip("/") + path, headers)))
+    paths = [stated] if stated else _USUAL_PATHS
+    # It may be beside the operations, or above them.
+    roots = dict.fromkeys((app.base_url.rstrip("/"), urljoin(app.base_url, "/").rstrip("/")))
+    for url in (root + path for root in roots for path in paths):
+        status, description = run_blocking(_ask(app, Request("GET", url, headers)))
         if "openapi" in description or "swagger" in description:
             return description
-        answers.append(f"{path} ({status})")
+        answers.append(f"{urlsplit(url).path} ({status})")
     if settings.routes:
         return None
     advice = "Declare its `routes`, or set source_headers if it needs a login"
