@@ -55,7 +55,8 @@ class Provider:
 
 def described(token_url, flow="clientCredentials", servers=(), **urls):
     flows = {flow: {"tokenUrl": token_url, "scopes": {"read": "", "write": ""}, **urls}}
-    return openapi(PATHS, schemes={"oauth": {"type": "oauth2", "flows": flows}}, servers=[{"url": u} for u in servers])
+    schemes, security = {"oauth": {"type": "oauth2", "flows": flows}}, [{"oauth": ["read", "write"]}]
+    return openapi(PATHS, schemes=schemes, security=security, servers=[{"url": url} for url in servers])
 
 
 @pytest.fixture
@@ -127,7 +128,7 @@ async def test_a_refusal_is_shared_and_shows_no_secret(provider, other_api, clie
     tools = load(provider.spec())
     results = await asyncio.gather(*(tools.call(*READ) for _ in range(10)))
     assert ({outcome(result) for result in results}, len(provider.seen), api.seen) == ({"AUTH_FAILED"}, 1, [])
-    assert "wrong secret [toolcut:masked]" in results[0].text
+    assert "invalid_client" in results[0].text and "wrong secret" not in results[0].text
 
 
 def test_a_provider_that_stumbles_leaves_no_doubt_about_a_write(provider, other_api, client, load, api):

@@ -45,7 +45,7 @@ def command(
     with load(source, clock=command_clock(), **settings) as toolset:
         credentials = toolset.apis[0].credentials
     scheme = _chosen_scheme(credentials, scheme)
-    grants = credentials.oauth[scheme]
+    grants = credentials.oauth[scheme].grants
     try:
         if logout:
             message = "Signed out." if asyncio.run(log_out(grants)) else "Nobody was signed in."
@@ -56,7 +56,9 @@ def command(
             if token.renew_at and not token.refresh:
                 message += " The provider gave no refresh token, so this will expire."
     except CallError as error:
-        fix = error.remediation if error.remediation.startswith("Set ") else ""  # The others address a model.
+        # A remediation addresses a model, unless it names a setting.
+        fix = error.remediation.replace("Ask the user to check", "Check").removesuffix(" Do not retry.")
+        fix = fix if fix.startswith(("Set ", "Check ")) else ""
         say(f"toolcut: {error.message} {fix}".rstrip(), err=True)
         sys.exit(FAILED)
     if as_json:
@@ -67,18 +69,20 @@ def command(
 
 def _chosen_scheme(credentials: Credentials, wanted: str | None) -> str:
     known = list(credentials.oauth)
+    if not known and credentials.issuers:
+        raise ToolcutError(f"auth.{next(iter(credentials.issuers))} signs in by itself at the first call")
     if not known:
         raise ToolcutError("the API has no OAuth2 security scheme; declare one under `auth`, with `type: oauth2`")
     if wanted in known:
         return wanted
-    for_people = [name for name in known if not credentials.oauth[name].provider.serves_clients] or known
+    for_people = [name for name in known if not credentials.oauth[name].grants.provider.serves_clients] or known
     if wanted is None and len(for_people) == 1:
         return for_people[0]
     raise ToolcutError(f"give --scheme, one of: {', '.join(known)}")
 
 
 def _client(credentials: Credentials, scheme: str, given_id: str | None) -> Client:
-    configured = credentials.client(scheme)
+    configured = credentials.oauth[scheme].client()
     if given_id and given_id != configured.id:
         if configured.secret:
             raise ToolcutError("a client secret is set for another client id; set the id beside it, not by --client-id")

@@ -1,4 +1,4 @@
-"""Telling the parameters and headers that carry an API's credential from plain inputs."""
+"""Telling the parameters, headers, fields and cookies that carry an API's credential from plain ones."""
 
 import re
 from functools import lru_cache
@@ -19,6 +19,28 @@ _SECRET_HEADER = re.compile(r"token|key|secret|passw|auth|credential|signature|s
 _NAMES_A_THING = re.compile(r"(project|tenant|space|partition|org)key")
 _SHORTEST_RANDOM_VALUE = 12
 _SAYS_OPERAND = re.compile(r"\b(pag(e|ing|ination)|cursor|next|previous|filter|to (delete|revoke|look up))\b", re.I)
+
+_DUMMY_PASSWORD = re.compile(r"x*|xoauthbasic|api(key|token)|token|none|null|unused|dummy|ignored|empty|anything")
+_TOO_LONG_FOR_A_USER_NAME = 24
+_SHORTEST_UNNAMED_SECRET = 16
+_USER_FIELD = re.compile(
+    r"[a-z]*(user(name|id)?|login(name|id)?|e?mail(address)?)|name|account|identifier|identity|uid|usr|log"
+)
+_PASSWORD_FIELD = re.compile(r"[a-z]*(password|passwd|passphrase|pwd)|pass|pw")
+_CSRF_FIELD = re.compile(r"[a-z]*[cx]srf(middleware)?(token)?|authenticitytoken|requestverificationtoken|token")
+_SECRET_COOKIE = re.compile(r"sess|sid|token|auth|[cx]srf|jwt|ticket")
+_PLAIN_COOKIE = re.compile(r"lang|locale|theme|timezone|context|redirect")
+_PLAIN_IN_SIGNING = re.compile(
+    r"date|time|expire|digest|checksum|md5|sha\d+$|nonce|id$|^(content|accept|host|user-agent)"
+)
+_SIGNATURE = re.compile(r"sig|hmac")
+
+TOKEN_KEYS = ("access_token", "token", "jwt", "access", "auth_token", "id_token", "data.access_token", "data.token")
+"""Where a sign-in's reply usually has its token, as JMESPath."""
+LIFETIME_KEYS = ("expires_in", "data.expires_in", "auth.lease_duration")
+SIGN_IN_PAGE = re.compile(r"/(log[_-]?[io]n|sign[_-]?in)(\.\w+)?/?$", re.IGNORECASE)
+SAYS_CSRF = re.compile(r"[cx]srf", re.IGNORECASE)
+SAYS_AWS_SIGNATURE = re.compile(r"\b(amazon|aws)( s3)? signature|\bsigv4\b", re.IGNORECASE)
 
 
 def may_be_credential(name: str) -> bool:
@@ -47,3 +69,45 @@ def is_secret_header(name: str, value: str) -> bool:
 def names_credential(name: str) -> bool:
     """Whether the name alone says that this is a credential, as `api_key` does and `key` does not."""
     return bool(_PLAIN.fullmatch(letters(name)))
+
+
+def is_key_as_user(user: str, password: str) -> bool:
+    """Whether the user of a Basic credential is the secret, as in `KEY:` and `KEY:X`. In `admin:pw` it is not."""
+    if "@" in user:
+        return False
+    if len(user) >= _TOO_LONG_FOR_A_USER_NAME or (len(user) >= _SHORTEST_UNNAMED_SECRET and len(password) <= 3):
+        return True
+    is_filler = len(password) <= 1 or not password.strip("_-.* ")
+    return is_filler or (
+        password.isascii() and bool(letters(password) and _DUMMY_PASSWORD.fullmatch(letters(password)))
+    )
+
+
+def names_user(field: str) -> bool:
+    """Whether this field of a sign-in says who signs in."""
+    return bool(_USER_FIELD.fullmatch(letters(field)))
+
+
+def names_password(field: str) -> bool:
+    return bool(_PASSWORD_FIELD.fullmatch(letters(field)))
+
+
+def names_csrf_token(field: str) -> bool:
+    """Whether a page's hidden field or meta tag of this name holds a CSRF value. `csrf-param` does not."""
+    return bool(_CSRF_FIELD.fullmatch(letters(field)))
+
+
+def is_secret_cookie(name: str, value: str) -> bool:
+    """`sessionid` is one, as is any long value. Masking `lang=en-US` or `authenticated=true` would spoil replies."""
+    if _SECRET_COOKIE.search(name.lower()):
+        return value.lower() not in ("", "true", "false", "deleted")
+    return len(value) >= _SHORTEST_UNNAMED_SECRET and not _PLAIN_COOKIE.search(name.lower())
+
+
+def may_be_signature(name: str, value: str) -> bool:
+    """Whether what a signer added under this name is secret. A date and a body's digest are not."""
+    if _PLAIN_IN_SIGNING.search(name.lower()) and not (_SIGNATURE.search(name.lower()) and len(value) >= 32):
+        return may_be_credential(name)
+    return (
+        len(value) >= _SHORTEST_UNNAMED_SECRET or bool(_SIGNATURE.search(name.lower())) or is_secret_header(name, value)
+    )

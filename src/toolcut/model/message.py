@@ -14,8 +14,16 @@ class Request(Struct, frozen=True):
     headers: dict[str, str] = {}
     body: bytes | None = None
 
+    def with_headers(self, headers: Mapping[str, str]) -> "Request":
+        """A copy with these headers in place of any of the same name, whatever its casing."""
+        replaced = {name.lower() for name in headers}
+        kept = {name: value for name, value in self.headers.items() if name.lower() not in replaced}
+        return Request(self.method, self.url, {**kept, **headers}, self.body)
+
 
 class Reply(Struct, frozen=True):
+    """A reply as a transport gives it."""
+
     status: int
     headers: Mapping[str, str]
     """Names are lower case, and repeated headers are joined with commas."""

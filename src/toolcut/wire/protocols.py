@@ -1,13 +1,16 @@
 """What a protocol must supply, and where each one lives. The runtime knows no protocol by name."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib import import_module
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Scheme, Target, Values
 from toolcut.model.settings import Settings
+from toolcut.wire.urls import same_origin
 
 _MODULES = {"http": "http", "graphql": "graphql", "jsonrpc": "jsonrpc", "grpc": "grpc.codec"}
 
@@ -21,6 +24,8 @@ class BadValue(ValueError):
 
 
 class Transport(Protocol):
+    """What carries requests to the API. `operation` is None for those that get a credential."""
+
     async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
         """Send once and follow no redirect. Raises CallError, whose `maybe_processed` must be right.
 
@@ -29,6 +34,15 @@ class Transport(Protocol):
         ...
 
     async def close(self) -> None: ...
+
+
+class Signer(Protocol):
+    """Signs a request just before it leaves, after its credentials were attached. It may be sync or async.
+
+    It runs at each attempt and each redirect, for the API's own origin only. What it adds is never stored.
+    """
+
+    def __call__(self, request: Request, /) -> Request | Awaitable[Request]: ...
 
 
 Observer = Callable[[Operation, Request, Reply], object]
@@ -55,3 +69,27 @@ class Codec(Protocol):
 def codec_for(protocol: str) -> Codec:
     codec: Codec = import_module(f"toolcut.wire.{_MODULES[protocol]}")
     return codec
+
+
+def open_transport(protocol: str, settings: Settings) -> Transport:
+    """A protocol's transport. A pinned certificate is the base URL's, so other origins are verified as usual."""
+    codec = codec_for(protocol)
+    if not (settings.tls.fingerprint and settings.base_url):
+        return codec.transport(settings)
+    unpinned = replace(settings, tls=replace(settings.tls, fingerprint=None))
+    return _ByOrigin(settings.base_url, codec.transport(settings), codec.transport(unpinned))
+
+
+class _ByOrigin:
+    def __init__(self, home: str, at_home: Transport, elsewhere: Transport) -> None:
+        self._home = home
+        self._at_home = at_home
+        self._elsewhere = elsewhere
+
+    async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
+        transport = self._at_home if same_origin(request.url, self._home) else self._elsewhere
+        return await transport.send(operation, request, deadline)
+
+    async def close(self) -> None:
+        await self._at_home.close()
+        await self._elsewhere.close()

@@ -1,5 +1,6 @@
 """Following redirects without letting credentials or a second write follow too."""
 
+import inspect
 from collections.abc import Callable
 from urllib.parse import urljoin, urlsplit
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
-from toolcut.wire.protocols import Transport
+from toolcut.wire.protocols import Signer, Transport
 from toolcut.wire.urls import escaped, is_url, same_origin
 
 _MOST_REDIRECTS = 5
@@ -20,14 +21,25 @@ async def send_following(
     transport: Transport,
     operation: Operation | None,
     request: Request,
-    authorize: Callable[[Request], Request],
+    authorize: Signer,
     deadline: float,
     scrub: Callable[[str], str] = str,
+    observe: Callable[[Request, Reply], None] | None = None,
 ) -> Reply:
-    """The last reply of the chain. `authorize` is applied only while the chain has not left the first origin."""
+    """The last reply of the chain. `authorize` and `observe` apply only until the chain leaves the first origin."""
+
+    async def send_at_home(request: Request) -> Reply:
+        authorized = authorize(request)
+        if inspect.isawaitable(authorized):
+            authorized = await authorized
+        reply = await transport.send(operation, authorized, deadline)
+        if observe:
+            observe(request, reply)
+        return reply
+
     home = request.url
     is_at_home = True
-    reply = await transport.send(operation, authorize(request), deadline)
+    reply = await send_at_home(request)
     for _ in range(_MOST_REDIRECTS):
         target = _redirect_target(request, reply)
         if target is None:
@@ -45,7 +57,7 @@ async def send_following(
         if not is_at_home:
             request = Request(request.method, scrub(target), _accept_only(request))
         try:
-            followed = await transport.send(operation, authorize(request) if is_at_home else request, deadline)
+            followed = await (send_at_home(request) if is_at_home else transport.send(operation, request, deadline))
         except CallError as error:
             raise error.replace(maybe_processed=error.maybe_processed or was_written) from None
         if was_written and not _shows_outcome(reply, followed):

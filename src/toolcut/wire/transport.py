@@ -1,23 +1,22 @@
 """HTTP on aiohttp: one attempt, no cookies, no redirects, and a bounded reply."""
 
 import asyncio
-import ssl
 import string
 from functools import cache
 from urllib.parse import quote
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from yarl import URL
 
-from toolcut.common.errors import ToolcutError
 from toolcut.common.per_loop import PerLoop
 from toolcut.common.version import VERSION
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import TlsSettings
+from toolcut.wire.proxies import find_proxy
 from toolcut.wire.streams import STREAMS
+from toolcut.wire.tls import tls_context
 
 # A stream may never end, so it is read until it has given this much, or for this long.
 _STREAM_BYTES, _STREAM_SECONDS = 1_000_000, 10.0
@@ -30,7 +29,7 @@ class HttpTransport:
         self._tls = tls_context(tls) if tls != TlsSettings() else True
         self._largest_reply = largest_reply
         self._sessions = PerLoop(self._open_session, aiohttp.ClientSession.close)
-        self._proxy_for = cache(_proxy_for)
+        self._proxy_for = cache(find_proxy)
 
     async def send(self, operation: Operation | None, request: Request, deadline: float) -> Reply:
         url = URL(request.url, encoded=True)
@@ -108,33 +107,13 @@ def _connect_timeout(deadline: float) -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(total=None, connect=max(min(_CONNECT_SECONDS, seconds_left * 0.9), 0.001))
 
 
-def tls_context(tls: TlsSettings) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    try:
-        if tls.ca:
-            context.load_verify_locations(tls.ca)
-        if tls.certificate:
-            context.load_cert_chain(tls.certificate, tls.key)
-    except OSError as error:
-        files = ", ".join(filter(None, (tls.ca, tls.certificate, tls.key)))
-        raise ToolcutError(f"tls: cannot use {files}: {error.strerror or error}") from None
-    return context
-
-
-def _proxy_for(scheme: str, authority: str) -> str | None:
-    # aiohttp's own `trust_env` also reads ~/.netrc, and does so in a thread on every request.
-    proxies = getproxies()
-    proxy = proxies.get(scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(authority):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
 def _network_failure(error: aiohttp.ClientError, url: URL) -> CallError:
     host = url.host_port_subcomponent
     if isinstance(error, aiohttp.ClientSSLError):
         cause = getattr(error.__cause__, "verify_message", None) or getattr(error.__cause__, "reason", "no handshake")
-        remediation = "Tell the user. A private CA or a client certificate goes under `tls` in toolcut.yaml."
+        remediation = (
+            "Tell the user. A private CA, a `fingerprint` or a client certificate goes under `tls` in toolcut.yaml."
+        )
         return CallError("UPSTREAM_ERROR", f"TLS with {host} failed: {cause}.", remediation)
     if isinstance(error, aiohttp.InvalidURL | aiohttp.NonHttpUrlClientError):
         return CallError("UPSTREAM_ERROR", "The request's URL is not a usable HTTP URL.", "Tell the user.")

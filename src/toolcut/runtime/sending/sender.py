@@ -10,7 +10,7 @@ from uuid import UUID
 from toolcut.common.clock import Clock
 from toolcut.common.jsontext import digest
 from toolcut.conventions.ids import REPEATABILITY_ID, REPEATABILITY_TIME
-from toolcut.model.message import Payload, Request
+from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
@@ -18,6 +18,7 @@ from toolcut.runtime.call import Call
 from toolcut.runtime.sending.outcome import check_outcome
 from toolcut.runtime.sending.throttle import Throttle, rate_limited
 from toolcut.runtime.sending.transports import Transports
+from toolcut.wire.auth.authorizer import Authorizer
 from toolcut.wire.content import with_utf8_text
 from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import codec_for
@@ -84,26 +85,39 @@ class Sender:
             attempt += 1
 
     async def _attempt(self, call: Call, request: Request, *, may_renew: bool = True) -> Payload:
-        """One try; and if the API refuses its token, which means that it did nothing, one more with a fresh token."""
+        """One try; and if the API refuses its token or session, and so did nothing, one more with a fresh one."""
         operation, credentials = _operation_of(call), call.credentials
-        transport = self._transports.get(operation.protocol)
-        authorize = None
+        authorizer = None
         try:
             async with asyncio.timeout_at(call.deadline), self._throttle.slot():
                 await self._throttle.wait_turn(credentials.fingerprint, _seconds_left(call))
-                authorize = await credentials.authorizer(operation, self._transports.given)
-                redactor = credentials.redactor
-                reply = await send_following(transport, operation, request, authorize, call.deadline, redactor.text)
-            return codec_for(operation.protocol).decode(operation, redactor.reply(with_utf8_text(reply)))
+                authorizer = await credentials.authorizer(operation, self._transports.given, self._transports.signer)
+                reply = await self._exchange(call, request, authorizer)
+            return codec_for(operation.protocol).decode(operation, reply)
         except TimeoutError:
             message = f"No whole reply within {self._settings.limits.deadline:g} seconds."
-            raise CallError("TIMEOUT", message, retryable=True, maybe_processed=authorize is not None) from None
+            raise CallError("TIMEOUT", message, retryable=True, maybe_processed=authorizer is not None) from None
         except CallError as error:
-            is_refusal = error.code == "AUTH_FAILED" and not error.maybe_processed
-            if not (may_renew and is_refusal and authorize and authorize.tokens):
+            if authorizer is None:
                 raise
-            authorize.refused()
+            if not (may_renew and authorizer.discard_refused(error)):
+                raise credentials.redactor_for(authorizer).error(error) from None
         return await self._attempt(call, request, may_renew=False)
+
+    async def _exchange(self, call: Call, request: Request, authorizer: Authorizer) -> Reply:
+        """The last reply after redirects, with credentials masked."""
+        operation, credentials = _operation_of(call), call.credentials
+        reply = await send_following(
+            self._transports.get(operation.protocol),
+            operation,
+            request,
+            authorizer.sign,
+            call.deadline,
+            scrub=lambda url: credentials.redactor_for(authorizer).text(url),
+            observe=authorizer.observe,
+        )
+        # Only now are all the secrets known, since a reply may set a new cookie.
+        return credentials.redactor_for(authorizer).reply(with_utf8_text(reply))
 
     def _backoff(self, call: Call, error: CallError, attempt: int) -> float | None:
         """Seconds until the next attempt, or None when there is no attempt or no time left."""
@@ -146,6 +160,9 @@ def _with_remediation(call: Call, error: CallError) -> CallError:
         return rate_limited(error, error.retry_after)
     if error.retry_after:
         return error.with_details(retry_after_seconds=math.ceil(error.retry_after))
-    if error.code in ("AUTH_FAILED", "PERMISSION_DENIED"):
-        return error.replace(remediation=call.credentials.remediation(_operation_of(call)) or error.remediation)
+    # A failed sign-in has named its own fix already.
+    has_stock_remediation = error.remediation == CallError(error.code, "").remediation
+    if error.code in ("AUTH_FAILED", "PERMISSION_DENIED") and has_stock_remediation:
+        remediation = call.credentials.remediation(_operation_of(call), error)
+        return error.replace(remediation=remediation or error.remediation)
     return error

@@ -5,21 +5,28 @@ from dataclasses import dataclass
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.settings import Settings
-from toolcut.wire.protocols import Observer, Transport, codec_for
+from toolcut.wire.protocols import Observer, Signer, Transport, open_transport
 
 
 class Transports:
     """A transport for each protocol, made on first use. `given` is the host's own, which then serves them all."""
 
-    def __init__(self, settings: Settings, given: Transport | None = None, observer: Observer | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        given: Transport | None = None,
+        observer: Observer | None = None,
+        signer: Signer | None = None,
+    ) -> None:
         self.given = given
+        self.signer = signer
         self._settings = settings
         self._observer = observer
         self._by_protocol: dict[str, Transport] = {}
 
     def get(self, protocol: str) -> Transport:
         if protocol not in self._by_protocol:
-            transport = self.given or codec_for(protocol).transport(self._settings)
+            transport = self.given or open_transport(protocol, self._settings)
             self._by_protocol[protocol] = _Observed(transport, self._observer) if self._observer else transport
         return self._by_protocol[protocol]
 

@@ -1,29 +1,75 @@
-"""Attaching credentials to a request."""
+"""Attaching credentials to the requests of one attempt, and learning from the replies."""
 
-from msgspec import Struct
+from dataclasses import dataclass, field
 
-from toolcut.model.message import Request
+from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation, Scheme
-from toolcut.wire.auth.oauth.grants import Grant
+from toolcut.model.result import CallError
+from toolcut.wire.auth.exchange import Route
+from toolcut.wire.auth.renewal import RenewableToken
+from toolcut.wire.auth.sign_in.session import Session, SessionState, may_have_run
+from toolcut.wire.auth.signing import find_signatures, run_signer
+from toolcut.wire.auth.sigv4 import AwsSigner
 from toolcut.wire.http import with_headers
-from toolcut.wire.protocols import codec_for
+from toolcut.wire.protocols import Signer, codec_for
 
 
-class Authorizer(Struct, frozen=True):
-    """Attaches the settings' headers and one operation's credentials to a request."""
+@dataclass
+class Authorizer:
+    """The settings' headers and one operation's credentials. It is given requests for the API's own origin only."""
 
     operation: Operation
     headers: dict[str, str]
-    presented: list[tuple[Scheme, str]]
-    tokens: list[tuple[Grant, str]]
+    signer: Signer | None = None
+    presented: list[tuple[Scheme, str]] = field(default_factory=list)
+    tokens: list[tuple[RenewableToken, str]] = field(default_factory=list)
+    sessions: list[tuple[Session, SessionState]] = field(default_factory=list)
+    aws_signers: list[AwsSigner] = field(default_factory=list)
+    signatures: set[str] = field(default_factory=set)
+    """Those that were sent, which a reply may echo."""
+    has_lost_session: bool = False
 
     def __call__(self, request: Request) -> Request:
+        """`request` with all but the host's signature."""
         request = with_headers(request, self.headers) if self.headers else request
         for scheme, credential in self.presented:
             request = codec_for(self.operation.protocol).attach(self.operation, request, scheme, credential)
+        for _, state in self.sessions:
+            request = state.attach(request)
+        for aws_signer in self.aws_signers:
+            request = self._remember(request, aws_signer(request))
         return request
 
-    def refused(self) -> None:
-        """The API did not take these tokens, so the next authorizer gets fresh ones."""
-        for grant, token in self.tokens:
-            grant.discard(token)
+    async def sign(self, request: Request) -> Request:
+        """`request` as it is to leave. Raises CallError."""
+        request = self(request)
+        return self._remember(request, await run_signer(self.signer, request)) if self.signer else request
+
+    async def join(self, session: Session, route: Route) -> None:
+        """Add a session, which is opened if it has to be. Raises CallError."""
+        try:
+            self.sessions.append((session, await session.current(route)))
+        except CallError as error:
+            self.discard_refused(error)  # The token that was to open it may be what has expired.
+            raise
+
+    def observe(self, request: Request, reply: Reply) -> None:
+        """Take note of a reply from the API's own origin. Raises CallError if it leads to the sign-in page."""
+        for session, state in self.sessions:
+            self.has_lost_session |= session.observe(state, request, reply)
+            if session.is_sent_to_sign_in(request, reply):
+                message = "The API asks for a new sign-in."
+                raise CallError("AUTH_FAILED", message, maybe_processed=may_have_run(request, reply))
+
+    def discard_refused(self, error: CallError) -> bool:
+        """Give up the tokens that `error` refuses. True if the API did nothing, and fresh credentials may help."""
+        if error.maybe_processed:
+            return False
+        refused = self.tokens if error.code == "AUTH_FAILED" else []
+        for source, token in refused:
+            source.discard(token)
+        return bool(refused) or self.has_lost_session
+
+    def _remember(self, plain: Request, signed: Request) -> Request:
+        self.signatures.update(find_signatures(plain, signed))
+        return signed

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.marks import MASK
+from toolcut.conventions.credentials import is_key_as_user
 from toolcut.model.message import Reply
 from toolcut.model.result import CallError
 
 _LONG_ENOUGH_TO_STAND_ALONE = 8
 _TOO_SHORT_TO_BE_SECRET = 3
-_TOO_LONG_FOR_A_USER_NAME = 24
 _PERCENT_ESCAPE = re.compile(r"%[0-9A-F]{2}")
 
 
@@ -76,12 +76,9 @@ def secret_parts(credential: str) -> set[str]:
         with suppress(ValueError):
             pair = base64.b64decode(token).decode()
     user, _, password = pair.partition(":")
-    # Many APIs take their key as the user, with a dummy password.
-    user_is_key = "@" not in user and (
-        len(password) <= _TOO_SHORT_TO_BE_SECRET or len(user) >= _TOO_LONG_FOR_A_USER_NAME
-    )
+    key = user if is_key_as_user(user, password) else ""
     assigned = re.findall(rf'="?([^\s";,]{{{_LONG_ENOUGH_TO_STAND_ALONE},}})', credential)
-    return {credential, token, basic_credential(credential), password, user if user_is_key else "", *assigned} - {""}
+    return {credential, token, basic_credential(credential), password, key, *assigned} - {""}
 
 
 def _pattern(spelling: str) -> str:

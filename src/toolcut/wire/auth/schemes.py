@@ -21,9 +21,13 @@ def _configured_scheme(name: str, auth: AuthSettings, api: Api) -> Scheme:
     if auth.type in ("bearer", "basic", "oauth2"):
         flows = scheme.flows if scheme else {}
         scheme = Scheme(name, auth.type, prefix="Basic " if auth.type == "basic" else "Bearer ", flows=flows)
+    elif auth.type in ("session", "aws_sigv4"):
+        scheme = Scheme(name, "key", "cookie" if auth.type == "session" else "header")
     elif auth.type:
         scheme = Scheme(name, "key", auth.type, auth.name or name)
     scheme = scheme or next((each for each in plain_parameters(api) if each.name == name), None)
+    if scheme is None and (auth.sign_in or auth.command):
+        scheme = Scheme(name, "key", "cookie") if auth.csrf else Scheme(name, "bearer", prefix="Bearer ")
     if scheme is None:
         known = f"It has: {', '.join(api.schemes)}." if api.schemes else "It has none."
         message = f"the description has no security scheme '{name}'.{did_you_mean(name, api.schemes) or ' ' + known}"

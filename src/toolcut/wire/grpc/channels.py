@@ -8,10 +8,11 @@ from pathlib import Path
 
 import grpc
 
+from toolcut.common.errors import ToolcutError
 from toolcut.common.version import VERSION
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import TlsSettings
-from toolcut.wire.transport import tls_context
+from toolcut.wire.tls import tls_context
 from toolcut.wire.urls import origin
 
 _METADATA_KEY = re.compile(r"[0-9a-z_.-]+")
@@ -66,6 +67,8 @@ class Channels:
 
 
 def _credentials(tls: TlsSettings) -> grpc.ChannelCredentials:
+    if tls.fingerprint:
+        raise ToolcutError("tls.fingerprint cannot be checked over gRPC; give the server's certificate as tls.ca")
     if tls == TlsSettings():
         return grpc.ssl_channel_credentials()
     system = "".join(map(ssl.DER_cert_to_PEM_cert, tls_context(tls).get_ca_certs(binary_form=True)))

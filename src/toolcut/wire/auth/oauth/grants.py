@@ -1,84 +1,55 @@
-"""Standing permission to get access tokens, renewed once for all the calls that wait."""
+"""Standing permission to get OAuth2 access tokens."""
 
-import asyncio
 from functools import cached_property, lru_cache
 
-from toolcut.common.keyed_lock import KeyedLock
 from toolcut.model.result import CallError
-from toolcut.wire.auth.oauth.provider import Client, Provider
-from toolcut.wire.auth.oauth.tokens import Token, TokenFile
+from toolcut.wire.auth.exchange import Route
+from toolcut.wire.auth.issuer import CALLERS_REMEMBERED
+from toolcut.wire.auth.oauth.provider import Client, Flow, Provider
+from toolcut.wire.auth.renewal import RenewableToken
+from toolcut.wire.auth.tokens import Token, TokenFile
 from toolcut.wire.protocols import Transport
 
-_GRANTS_REMEMBERED = 1024
-_TOKENS_MASKED = 8
 
+class Grant(RenewableToken):
+    """With a `file`, it renews by the refresh token kept there; else by a user's password, or the client's secret."""
 
-class Grant:
-    """With a `file`, it renews by the refresh token kept there; without, by the client's own secret."""
-
-    def __init__(self, provider: Provider, client: Client, token: Token, file: TokenFile | None = None) -> None:
-        self.identity = (client.id, token.login)
+    def __init__(
+        self,
+        provider: Provider,
+        client: Client,
+        token: Token,
+        file: TokenFile | None = None,
+        account: tuple[str, str] | None = None,
+    ) -> None:
+        secrets = [client.secret, client.pair] if client.secret else []
+        # A user's name that the settings give is in no other part of the fingerprint.
+        identity = (client.id, account[0] if account else token.login)
+        super().__init__(provider.clock, identity, token, [*secrets, account[1]] if account else secrets)
         self._provider = provider
-        self._clock = provider.clock
         self._client = client
-        self._token = token
         self._file = file
-        self._issued = [token.access, token.refresh]
-        self._discarded = ""
-        self._renewing = KeyedLock()
-        self._failure: tuple[float, CallError] | None = None
+        self._account = account
 
-    @property
-    def secrets(self) -> list[str]:
-        own = (self._client.secret, self._client.pair) if self._client.secret else ()
-        return [secret for secret in (*own, *self._issued) if secret]
-
-    async def access_token(self, transport: Transport | None) -> str:
-        """Raises CallError."""
-        if not self._is_usable(self._token):
-            # A call that gives up must not lose a rotated refresh token on its way to the file.
-            error = await asyncio.shield(self._renew_once(self._clock.monotonic(), self._token, transport))
-            if error:
-                # The API itself got nothing, whatever became of the request for a token.
-                raise error.replace(maybe_processed=False, http_status=None)
-        return self._token.access
-
-    def discard(self, access: str) -> None:
-        """Give up a token that the API refused, unless another call has replaced it already."""
-        if access == self._token.access:
-            self._discarded = access
-
-    def _is_usable(self, token: Token) -> bool:
-        return token.access not in ("", self._discarded) and (
-            token.renew_at is None or self._clock.time() < token.renew_at
-        )
-
-    async def _renew_once(self, asked_at: float, stale: Token, transport: Transport | None) -> CallError | None:
-        """Calls that waited while another renewed share its token or its failure."""
-        async with self._renewing.take():
-            if self._token is not stale:
-                return None
-            if self._failure and self._failure[0] > asked_at:
-                return self._failure[1]
-            try:
-                token = await (self._refreshed(self._file, transport) if self._file else self._for_client(transport))
-            except CallError as error:
-                self._failure = self._clock.monotonic(), error
-                return error
-            self._issued = [*self._issued, token.access, token.refresh][-_TOKENS_MASKED:]
-            self._token, self._discarded = token, ""
-            return None
-
-    async def _for_client(self, transport: Transport | None) -> Token:
-        provider = self._provider
-        url = await provider.require("token_url", "clientCredentials", transport)
-        fields = {**provider.auth.parameters, **provider.scope("clientCredentials"), "grant_type": "client_credentials"}
+    async def _request_token(self, route: Route) -> Token:
+        provider, transport = self._provider, route.transport
+        if self._file:
+            return await self._refreshed(self._file, transport)
+        flow: Flow = "clientCredentials"
+        grant = {"grant_type": "client_credentials"}
+        if self._account:
+            flow, grant = (
+                "password",
+                {"grant_type": "password", "username": self._account[0], "password": self._account[1]},
+            )
+        url = await provider.require("token_url", flow, transport)
+        fields = {**provider.auth.parameters, **provider.scope(flow), **grant}
         return Token().renewed(await provider.ask(url, self._client, fields, transport), self._clock.time())
 
     async def _refreshed(self, file: TokenFile, transport: Transport | None) -> Token:
         async with file.locked():
-            token = file.read() or (Token() if self._token.login else self._token)
-            if token.login != self._token.login or not (token.refresh or self._is_usable(token)):
+            token = file.read() or (Token() if self._held.login else self._held)
+            if token.login != self._held.login or not (token.refresh or self._is_usable(token)):
                 raise CallError("AUTH_FAILED", "The sign-in has ended.", _SIGN_IN_AGAIN)
             if self._is_usable(token):
                 return token  # Another process has renewed it.
@@ -104,8 +75,9 @@ class Grants:
 
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
-        self.by_client = lru_cache(_GRANTS_REMEMBERED)(self._by_client)
-        self.by_refresh_token = lru_cache(_GRANTS_REMEMBERED)(self._by_refresh_token)
+        self.by_client = lru_cache(CALLERS_REMEMBERED)(self._by_client)
+        self.by_refresh_token = lru_cache(CALLERS_REMEMBERED)(self._by_refresh_token)
+        self.by_password = lru_cache(CALLERS_REMEMBERED)(self._by_password)
         self._login: tuple[Client, Grant] | None = None
 
     @cached_property
@@ -124,6 +96,9 @@ class Grants:
 
     def _by_client(self, client: Client) -> Grant | None:
         return Grant(self.provider, client, Token()) if self.provider.serves_clients else None
+
+    def _by_password(self, client: Client, username: str, password: str) -> Grant:
+        return Grant(self.provider, client, Token(), account=(username, password))
 
     def _by_refresh_token(self, client: Client, refresh: str, access: str) -> Grant:
         # Filed under the token that was configured, so that the next run finds what it was rotated to.

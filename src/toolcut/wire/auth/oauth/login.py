@@ -13,7 +13,7 @@ from toolcut.conventions import vendors
 from toolcut.model.result import CallError
 from toolcut.wire.auth.oauth.grants import Grants
 from toolcut.wire.auth.oauth.provider import Client, Flow, Provider
-from toolcut.wire.auth.oauth.tokens import Token
+from toolcut.wire.auth.tokens import Token
 from toolcut.wire.urls import is_url, with_query
 
 Show = Callable[[str, str | None], None]

@@ -1,6 +1,7 @@
 """Where an API's tokens are issued, and asking there."""
 
-import asyncio
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote_plus, urlencode, urljoin
@@ -9,18 +10,19 @@ from msgspec import Struct
 
 from toolcut.common.clock import Clock
 from toolcut.model.message import Reply, Request
-from toolcut.model.operation import Api, Scheme
+from toolcut.model.operation import Api, Operation, Scheme
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import AuthSettings
 from toolcut.model.settings.server import is_loopback
-from toolcut.wire.auth.redaction import Redactor, basic_credential
-from toolcut.wire.content import read_content
-from toolcut.wire.failures import failure
-from toolcut.wire.protocols import Transport, codec_for
+from toolcut.wire.auth.exchange import exchange, find_outage, read_answer
+from toolcut.wire.auth.oauth.scopes import list_needed_scopes
+from toolcut.wire.auth.redaction import basic_credential
+from toolcut.wire.auth.renewal import PasswordRefused
+from toolcut.wire.protocols import Transport
 from toolcut.wire.urls import escaped, for_display, is_url, origin, same_origin
 
-Flow = Literal["clientCredentials", "authorizationCode", "deviceAuthorization"]
+Flow = Literal["clientCredentials", "authorizationCode", "deviceAuthorization", "password"]
 Endpoint = Literal["token_url", "authorization_url", "device_url"]
 
 _DESCRIBED_AS = {
@@ -33,8 +35,21 @@ _DISCOVERED_AS = {
     "authorization_url": "authorization_endpoint",
     "device_url": "device_authorization_endpoint",
 }
-_SECRET_FIELDS = ("client_secret", "refresh_token", "code", "code_verifier", "device_code")
-_SECONDS = 20
+_SIGN_IN_SCOPES = ("openid", "offline_access")
+# The standard error codes, which are all that is ever told of a token endpoint's reply, with what to check for each.
+_TO_CHECK = {
+    "invalid_client": "the client's id and secret, and auth.{scheme}.client_auth",
+    "unauthorized_client": "that the provider allows this client this grant",
+    "unsupported_grant_type": "that the provider allows this client this grant",
+    "invalid_grant": "that the password or the refresh token for {scheme} is still valid",
+    "invalid_scope": "auth.{scheme}.scopes",
+    "invalid_target": "`resource` in auth.{scheme}.parameters",
+    "invalid_request": "auth.{scheme}.parameters, scopes and client_auth",
+    "access_denied": "that this account may use the application",
+    "expired_token": "the code, and to sign in again",
+    "authorization_pending": "the code",
+    "slow_down": "the code",
+}
 
 
 class Client(Struct, frozen=True):
@@ -61,6 +76,8 @@ class Provider:
         self._discovered: dict[str, Any] = {}
         self._api = api
         self._settings = settings
+        self.list_operations: Callable[[], Iterable[Operation]] = lambda: api.operations
+        """Gives the operations that tokens are for."""
 
     @cached_property
     def audience(self) -> list[str]:
@@ -74,15 +91,22 @@ class Provider:
             return False
         return "clientCredentials" in self._flows or not self._flows or bool(self.auth.token_url)
 
+    @property
+    def serves_people(self) -> bool:
+        """Whether `toolcut login` has a flow to run."""
+        if self.auth.authorization_url or self.auth.device_url or self.auth.discovery_url or self._described_discovery:
+            return True
+        return bool(self._flows.keys() & {"authorizationCode", "deviceAuthorization"})
+
+    @property
+    def prefers_password(self) -> bool:
+        """Whether the password grant is the one to ask the user for."""
+        is_only_way = "password" in self._flows and "clientCredentials" not in self._flows and not self.serves_people
+        return is_only_way or bool(self.auth.username or self.auth.password_env)
+
     def scope(self, flow: Flow) -> dict[str, str]:
-        """The `scope` field of a first request: the settings' scopes, or else all that the flow declares."""
-        scopes = self.auth.scopes
-        if scopes is None and flow in self._flows:
-            scopes = list(self._flows[flow].get("scopes") or ())
-        elif scopes is None and flow != "clientCredentials":
-            scopes = [
-                each for each in ("openid", "offline_access") if each in self._discovered.get("scopes_supported", ())
-            ]
+        """The `scope` field of a first request: the settings' scopes, or else those that the operations name."""
+        scopes = self._choose_scopes(flow) if self.auth.scopes is None else self.auth.scopes
         return {"scope": " ".join(scopes)} if scopes else {}
 
     async def find(self, endpoint: Endpoint, flow: Flow, transport: Transport | None = None) -> str | None:
@@ -109,50 +133,73 @@ class Provider:
     async def ask(
         self, url: str, client: Client, fields: dict[str, str], transport: Transport | None = None
     ) -> dict[str, Any]:
-        """Post a form as `client`. A refusal has the provider's own code in `details["error"]`."""
+        """Post a form as `client`. A refusal has the provider's code in `details["error"]`, if it is a standard one."""
         headers = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
-        if client.secret and self.auth.client_auth == "basic":
+        # RFC 8707 wants the resource in every request for a token, and not only in the first.
+        fields = {"resource": self.auth.parameters.get("resource", ""), **fields}
+        if client.secret and await self._choose_client_auth(transport) == "basic":
             headers["Authorization"] = f"Basic {basic_credential(client.pair)}"
         else:
             fields = {**fields, "client_id": client.id, "client_secret": client.secret}
         body = urlencode({name: value for name, value in fields.items() if value}).encode()
-        reply = await self._exchange(Request("POST", url, headers, body), transport)
-        answer = read_content(reply).data
+        reply = await exchange(Request("POST", url, headers, body), self._settings, transport)
+        answer = read_answer(reply)
+        answer = answer if isinstance(answer, dict) else {}
+        is_password = fields.get("grant_type") == "password"
         # GitHub refuses with HTTP 200.
-        if reply.status < 300 and isinstance(answer, dict) and "error" not in answer:
+        if reply.status < 300 and answer and not answer.get("error") and ("access_token" in answer or not is_password):
             return answer
-        redactor = Redactor([client.secret, client.pair, *(fields.get(name, "") for name in _SECRET_FIELDS)])
-        cause = redactor.error(failure(redactor.reply(reply)))
-        message = f"{for_display(url)} issued no token: {cause.message}"
-        if cause.retryable:
-            raise CallError(cause.code, message, retryable=True, retry_after=cause.retry_after)
-        code = answer.get("error") if isinstance(answer, dict) else None
-        raise CallError("AUTH_FAILED", message, details={"error": redactor.text(str(code))} if code else {})
+        raise self._explain_refusal(url, reply, str(answer.get("error")), is_password)
+
+    def _explain_refusal(self, url: str, reply: Reply, code: str, is_password: bool) -> CallError:
+        is_standard = code in _TO_CHECK
+        message = f"{for_display(url)} issued no token (HTTP {reply.status}{f', {code}' if is_standard else ''})."
+        if not (is_password and reply.status == 500) and (outage := find_outage(reply, message)):
+            return outage
+        to_check = _TO_CHECK.get(code, "the credentials for {scheme}, and auth.{scheme}.token_url")
+        fix = f"Ask the user to check {to_check.format(scheme=self.name)}."
+        if is_password and reply.status < 500 and reply.status not in (404, 405):
+            return PasswordRefused(message, fix)
+        return CallError("AUTH_FAILED", message, f"{fix} Do not retry.", details={"error": code} if is_standard else {})
+
+    def _choose_scopes(self, flow: Flow) -> list[str]:
+        declared = {name: list(each.get("scopes") or ()) for name, each in self._flows.items()}
+        offered = declared.get(flow, [])
+        needed = list_needed_scopes(self._api, self.list_operations(), self.name)
+        if needed is None:
+            return offered
+        # One scheme may have some scopes for people and others for clients.
+        of_other_flows = {scope for scopes in declared.values() for scope in scopes}.difference(offered)
+        scopes = [each for each in needed if not (offered and each in of_other_flows)]
+        if flow != "clientCredentials":
+            supported = offered if flow in declared else self._discovered.get("scopes_supported") or ()
+            scopes += [each for each in _SIGN_IN_SCOPES if each in supported and each not in scopes]
+        return scopes
+
+    async def _choose_client_auth(self, transport: Transport | None) -> str:
+        if self.auth.client_auth:
+            return self.auth.client_auth
+        methods = None
+        if self.auth.discovery_url or not self.auth.token_url:
+            with suppress(CallError):  # The endpoint is known already, so its metadata is not a must.
+                methods = (await self._discover(transport)).get("token_endpoint_auth_methods_supported")
+        if isinstance(methods, list) and "client_secret_post" in methods and "client_secret_basic" not in methods:
+            return "body"
+        return "basic"
 
     async def _discover(self, transport: Transport | None) -> dict[str, Any]:
         described = self._described_discovery
         if not self._discovered and (
             url := self.auth.discovery_url or (described and self._placed(described, "discovery_url"))
         ):
-            reply = await self._exchange(Request("GET", escaped(url), {"Accept": "application/json"}), transport)
-            found = read_content(reply).data
+            request = Request("GET", escaped(url), {"Accept": "application/json"})
+            reply = await exchange(request, self._settings, transport)
+            found = read_answer(reply)
             if reply.status != 200 or not isinstance(found, dict):
                 message = f"{for_display(url)} gave no provider metadata (HTTP {reply.status})."
-                raise CallError("AUTH_FAILED", message, retryable=reply.status >= 500)
+                raise self._needs("discovery_url", message).replace(retryable=reply.status >= 500)
             self._discovered = found
         return self._discovered
-
-    async def _exchange(self, request: Request, given: Transport | None) -> Reply:
-        """One request. No redirect is followed, since it would take the client's secret along."""
-        transport = given or codec_for("http").transport(self._settings)
-        try:
-            async with asyncio.timeout(_SECONDS) as limit:
-                return await transport.send(None, request, limit.when() or 0)
-        except TimeoutError:
-            raise CallError("TIMEOUT", f"{for_display(request.url)} did not answer.", retryable=True) from None
-        finally:
-            if given is None:
-                await transport.close()
 
     @cached_property
     def _described_servers(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Issued tokens, and the files that keep them between runs."""
 
 import asyncio
+import base64
 import os
 import tempfile
 from collections.abc import AsyncIterator
@@ -12,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcut.common.jsontext import digest
+from toolcut.common.jsontext import decode, digest
 from toolcut.common.state_folder import state_path
 from toolcut.model.result import CallError
 
@@ -32,15 +33,33 @@ class Token(Struct, frozen=True, kw_only=True):
     login: str = ""
     """Random for each sign-in, so that what one account staged is void for the next."""
 
+    @classmethod
+    def issued(cls, access: str, lifetime: Any, now: float) -> "Token":
+        """A token that is not OAuth2's. With no stated lifetime, a JWT's own counts."""
+        return cls(access=access, renew_at=_renewal_time(lifetime or _read_jwt_lifetime(access, now), now))
+
     def renewed(self, answer: dict[str, Any], now: float) -> "Token":
         """This token after a provider's answer, which replaces the refresh token only if it rotates them."""
-        access, renew_at = answer.get("access_token"), None
+        access = answer.get("access_token")
         if not access or not isinstance(access, str):
-            raise CallError("AUTH_FAILED", "The provider's answer holds no access_token.")
-        with suppress(KeyError, TypeError, ValueError):
-            lifetime = float(answer["expires_in"])
-            renew_at = now + lifetime - min(lifetime / 10, _LONGEST_MARGIN) if lifetime > 0 else None
-        return replace(self, access=access, refresh=str(answer.get("refresh_token") or self.refresh), renew_at=renew_at)
+            fix = "Ask the user to check that the token URL is the provider's token endpoint."
+            raise CallError("AUTH_FAILED", "The provider's answer holds no access_token.", fix)
+        refresh = str(answer.get("refresh_token") or self.refresh)
+        return replace(self, access=access, refresh=refresh, renew_at=_renewal_time(answer.get("expires_in"), now))
+
+
+def _renewal_time(lifetime: Any, now: float) -> float | None:
+    with suppress(TypeError, ValueError):
+        seconds = float(lifetime)
+        return now + seconds - min(seconds / 10, _LONGEST_MARGIN) if seconds > 0 else None
+    return None
+
+
+def _read_jwt_lifetime(token: str, now: float) -> float | None:
+    """Seconds until `exp`. Nothing is verified: a wrong figure costs one 401, or one renewal too many."""
+    with suppress(IndexError, KeyError, TypeError, ValueError):
+        return float(decode(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["exp"]) - now
+    return None
 
 
 class TokenFile:

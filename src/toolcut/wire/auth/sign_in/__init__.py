@@ -1,0 +1,1 @@
+"""Signing in with a password, for a token or for a session."""
