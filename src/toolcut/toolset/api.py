@@ -17,7 +17,7 @@ from toolcut.sources.reader import read_api
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.wire.auth.credentials import Credentials, CredentialSource
 from toolcut.wire.auth.routing import CredentialRouter
-from toolcut.wire.protocols import Observer, Transport
+from toolcut.wire.protocols import Observer, Signer, Transport
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,7 @@ class LoadOptions:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     credentials: CredentialSource | None = None
     transport: Transport | None = None
+    signer: Signer | None = None
     offline: bool = False
     observer: Observer | None = None
     caller_keys: frozenset[str] = frozenset()
