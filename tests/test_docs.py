@@ -38,11 +38,15 @@ def test_the_public_names():
         "CallError",
         "Client",
         "Problem",
+        "Reply",
+        "Request",
         "Result",
+        "Signer",
         "Staged",
         "Tool",
         "ToolcutError",
         "Toolset",
+        "Transport",
         "load",
     ]
     assert all(getattr(toolcut, name).__name__ == name for name in toolcut.__all__)

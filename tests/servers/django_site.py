@@ -36,10 +36,14 @@ django.setup()
 def build_site():
     """Its URLs. Models and views can be imported only after the set-up."""
     from django.contrib.auth.models import User
+    from django.contrib.sessions.models import Session
     from django.db import connection, models
+    from django.http import JsonResponse
     from django.urls import include, path
     from drf_spectacular.views import SpectacularJSONAPIView
     from rest_framework import routers, serializers, viewsets
+    from rest_framework.decorators import api_view
+    from rest_framework.response import Response
 
     class Device(models.Model):
         name = models.CharField(max_length=80)
@@ -57,6 +61,14 @@ def build_site():
         queryset = Device.objects.order_by("id")
         serializer_class = DeviceSerializer
 
+    @api_view()
+    def echo(request):
+        """What a careless debugging view shows."""
+        return Response({"user": request.user.username, "sent": request.headers.get("Cookie")})
+
+    def end_sessions(request):
+        return JsonResponse({"ended": Session.objects.all().delete()[0]})
+
     with connection.schema_editor() as editor:
         editor.create_model(Device)
     User.objects.create_user("ops", password=PASSWORD)
@@ -64,6 +76,8 @@ def build_site():
     router.register("devices", Devices)
     return [
         path("api/", include(router.urls)),
+        path("api/echo/", echo),
+        path("end-sessions/", end_sessions),
         path("schema/", SpectacularJSONAPIView.as_view()),
         path("", include("rest_framework.urls")),
     ]

@@ -19,6 +19,10 @@ class Site:
     def description(self):
         return f"{self.url}/schema/"
 
+    def end_sessions(self):
+        """Gives how many there were."""
+        return ask(f"{self.url}/end-sessions/")["ended"]
+
     def ask(self, path, body=None):
         """The server's own answer, without toolcut."""
         pair = b64encode(f"ops:{self.password}".encode()).decode()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -59,7 +59,9 @@ class ApiSet:
 
     @collector_paused()
     def read(self, options: LoadOptions) -> LoadedApi:
-        return self._read(options)
+        loaded = self._read(options)
+        loaded.credentials.limit_scopes(lambda: _list_operations(loaded.catalog.in_scope(None)))
+        return loaded
 
     def replace(self, old: WiredApi, loaded: LoadedApi) -> None:
         """Put a reloaded API in place of `old`, with its connections and its running writes."""
@@ -90,6 +92,13 @@ class ApiSet:
         return WiredApi(loaded, executor, transports, in_flight)
 
 
+def _list_operations(tools: Iterable[Tool]) -> Iterator[Operation]:
+    for tool in tools:
+        if tool.operation:
+            yield tool.operation
+        yield from _list_operations(tool.members.values())
+
+
 def _check_together(apis: list[LoadedApi]) -> None:
     for index, loaded in enumerate(apis):
         catalog = loaded.catalog
@@ -113,7 +122,7 @@ def _open_transports(loaded: LoadedApi) -> Transports:
     # Offline, an unset base URL is dropped, and a call must not fall back to the description's real host.
     if given is None and options.offline and not options.overrides.get("base_url"):
         given = _Unplugged()
-    transports = Transports(loaded.settings, given, options.observer)
+    transports = Transports(loaded.settings, given, options.observer, options.signer)
     if loaded.settings.tls != TlsSettings():
         transports.get(loaded.api.protocol)  # A wrong certificate file should stop loading, not a call.
     return transports

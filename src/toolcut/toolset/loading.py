@@ -10,10 +10,10 @@ from toolcut.toolset.api import LoadOptions
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.toolset import Toolset
 from toolcut.wire.auth.credentials import CredentialSource
-from toolcut.wire.protocols import Transport
+from toolcut.wire.protocols import Signer, Transport
 
 # Each of these would send one API's requests or credentials to all of them.
-_FOR_ONE_API = ("base_url", "headers", "auth", "prefix")
+_FOR_ONE_API = ("base_url", "headers", "source_headers", "auth", "prefix")
 
 
 def load(
@@ -22,6 +22,7 @@ def load(
     approve: Approve | None = None,
     credentials: CredentialSource | None = None,
     transport: Transport | None = None,
+    signer: Signer | None = None,
     clock: Clock | None = None,
     offline: bool = False,
     **settings: Any,
@@ -30,10 +31,13 @@ def load(
 
     `settings` are the keys of toolcut.yaml and override the file. `approve(staged)` asks a person.
     `credentials(context)` gives a caller's own credentials by scheme name, in place of the environment's.
+    `signer(request)` gives the request with a signature, at each attempt.
     With `offline=True` the file's variables may be unset, and calls go only to a `base_url` that is given here.
     Raises ToolcutError, naming the file, the place and the cause.
     """
-    options = list_options(source, credentials=credentials, transport=transport, offline=offline, **settings)
+    options = list_options(
+        source, credentials=credentials, transport=transport, signer=signer, offline=offline, **settings
+    )
     return load_apis(options, approve, clock)
 
 
@@ -42,6 +46,7 @@ def list_options(
     *,
     credentials: CredentialSource | None = None,
     transport: Transport | None = None,
+    signer: Signer | None = None,
     offline: bool = False,
     **settings: Any,
 ) -> list[LoadOptions]:
@@ -49,8 +54,17 @@ def list_options(
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if len(sources) > 1:
         _refuse_shared(settings)
+        if signer:
+            raise ToolcutError("signer would sign for every API; load the API that needs it on its own")
     return [
-        LoadOptions(source=each, overrides=settings, credentials=credentials, transport=transport, offline=offline)
+        LoadOptions(
+            source=each,
+            overrides=settings,
+            credentials=credentials,
+            transport=transport,
+            signer=signer,
+            offline=offline,
+        )
         for each in sources
     ]
 
