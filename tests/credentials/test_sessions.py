@@ -10,6 +10,7 @@ from tests.safety.notes import PATHS, outcome
 from tests.support.api import reply
 from tests.support.leaks import find_leaks
 from tests.support.specs import openapi
+from toolcut.authoring.mock import mocked
 
 PASSWORD = "the-right-password"
 SIGN_IN = {"url": "/login", "form": {"user": "ops", "password": PASSWORD}}
@@ -200,3 +201,10 @@ def test_a_csrf_value_is_fetched_with_each_callers_own_credential_as_sap_wants(a
     tokens.clear()
     assert write("ada", "4") == "ada"
     assert [seen.method for seen in api.seen] == ["GET", "POST", "GET", "POST", "POST", "POST", "GET", "POST"]
+
+
+@pytest.mark.parametrize("sign_in", [SIGN_IN, None])
+def test_a_mock_needs_no_session(sign_in):
+    auth = {"session": {"type": "session", "sign_in": sign_in, "csrf": {"header": "X-Guard"}}}
+    with mocked(openapi(PATHS), auth=auth) as tools:
+        assert tools.call_sync(*READ).status == "ok"

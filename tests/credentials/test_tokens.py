@@ -122,6 +122,13 @@ def test_an_outage_is_no_wrong_password_and_leaves_no_doubt_about_a_write(server
     assert [seen.path for seen in api.seen] == ["/auth/token", "/auth/token", "/notes"]
 
 
+@pytest.mark.parametrize(("message", "attempts"), [("Invalid JWT token", 2), ("This token may not read notes", 1)])
+def test_a_403_renews_the_token_only_if_it_says_that_it_has_ended(server, api, connect, message, attempts):
+    api.answer(server.serve, reply(403, {"detail": message}), server.serve)
+    connect().call_sync(*READ)
+    assert server.attempts == attempts
+
+
 def test_a_password_follows_no_redirect(api, other_api, connect):
     api.answer(reply(307, headers={"Location": f"{other_api.url}/auth/token"}))
     assert "sign_in.url" in connect().call_sync(*READ).error["remediation"] and other_api.seen == []

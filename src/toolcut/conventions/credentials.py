@@ -39,6 +39,10 @@ TOKEN_KEYS = ("access_token", "token", "jwt", "access", "auth_token", "id_token"
 """Where a sign-in's reply usually has its token, as JMESPath."""
 LIFETIME_KEYS = ("expires_in", "data.expires_in", "auth.lease_duration")
 SIGN_IN_PAGE = re.compile(r"/(log[_-]?[io]n|sign[_-]?in)(\.\w+)?/?$", re.IGNORECASE)
+SAYS_TOKEN_HAS_ENDED = re.compile(
+    r"\b(invalid|expired|revoked)( \w+)? token\b|\btoken( \w+)? (invalid|expired|revoked)\b", re.I
+)
+"""What Vault and Airflow say with a 403, where others answer 401."""
 SAYS_CSRF = re.compile(r"[cx]srf", re.IGNORECASE)
 SAYS_AWS_SIGNATURE = re.compile(r"\b(amazon|aws)( s3)? signature|\bsigv4\b", re.IGNORECASE)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from toolcut.conventions.credentials import SAYS_TOKEN_HAS_ENDED
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation, Scheme
 from toolcut.model.result import CallError
@@ -65,7 +66,8 @@ class Authorizer:
         """Give up the tokens that `error` refuses. True if the API did nothing, and fresh credentials may help."""
         if error.maybe_processed:
             return False
-        refused = self.tokens if error.code == "AUTH_FAILED" else []
+        says_ended = error.code == "PERMISSION_DENIED" and SAYS_TOKEN_HAS_ENDED.search(error.message)
+        refused = self.tokens if error.code == "AUTH_FAILED" or says_ended else []
         for source, token in refused:
             source.discard(token)
         return bool(refused) or self.has_lost_session

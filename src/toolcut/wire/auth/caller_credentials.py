@@ -95,7 +95,9 @@ class CallerCredentials:
         schemes, issuers = self._schemes_for(operation), self._credentials.issuers
         wanted = [scheme.name for scheme in operation.signature.credentials if not self._has(scheme)]
         if not schemes:
-            unfilled = [name for name in issuers if name in self._credentials.settings.auth]
+            unfilled = [
+                name for name in self._credentials.always_sent if name in issuers and issuers[name].needed_parts
+            ]
             wanted += unfilled[:1] or next(filter(None, self._alternatives(operation)), ())
         if wanted:
             return explain_missing(self._credentials, wanted)

@@ -46,5 +46,7 @@ class CsrfIssuer(Issuer):
     def __init__(self, site: Site, csrf: CsrfSettings, clock: Clock) -> None:
         self._sessions = lru_cache(CALLERS_REMEMBERED)(lambda _: Session(site, None, csrf, clock))
 
-    def find(self, given: Parts, *, is_service: bool) -> Session:
+    def find(self, given: Parts, *, is_service: bool) -> Session | None:
+        if not (is_service or given.secrets or given.forwarded):
+            return None
         return self._sessions(frozenset((*given.secrets.items(), *given.forwarded.items())))
