@@ -135,7 +135,7 @@ def test_a_wrong_password_is_tried_once_however_the_site_says_so(api, load, answ
 
 def test_a_forbidden_call_does_not_keep_the_session_from_being_renewed_later(site, api, connect):
     async def forbid_one(request):
-        return web.Response(status=403) if request.path == "/notes/secret" else await site.serve(request)
+        return web.Response(status=403) if "secret" in request.path else await site.serve(request)
 
     api.answer(forbid_one)
     tools = connect()

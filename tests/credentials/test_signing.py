@@ -46,12 +46,12 @@ def test_a_signer_sees_the_credentials_and_only_the_apis_own_origin(api, other_a
     monkeypatch.setenv("TOOLCUT_AUTH_KEY", "the-api-key")
 
     async def sign(request):
-        request.headers["X-Signature"] = f"{request.headers['X-Key']} {request.url.rpartition('/')[2]}"
+        request.headers["X-Signature"] = f"{request.headers['X-Key']} {request.url.split('/')[3]}"
         return request
 
     api.answer(*(reply(307, headers={"Location": url}) for url in ("/moved", f"{other_api.url}/file")))
     assert load(SPEC, signer=sign).call_sync(*READ).status == "ok"
-    assert [seen.headers["X-Signature"] for seen in api.seen] == ["the-api-key 7", "the-api-key moved"]
+    assert [seen.headers["X-Signature"] for seen in api.seen] == ["the-api-key notes", "the-api-key moved"]
     assert "X-Signature" not in other_api.seen[0].headers
 
 
