@@ -20,7 +20,7 @@ from toolcut.sources.recognition import is_app
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.wire.auth.credentials import Credentials, CredentialSource
 from toolcut.wire.auth.routing import CredentialRouter
-from toolcut.wire.protocols import Observer, Transport
+from toolcut.wire.protocols import Observer, Signer, Transport
 
 if TYPE_CHECKING:
     from toolcut.wire.asgi import AsgiTransport
@@ -34,6 +34,7 @@ class LoadOptions:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     credentials: CredentialSource | None = None
     transport: Transport | None = None
+    signer: Signer | None = None
     offline: bool = False
     observer: Observer | None = None
     caller_keys: frozenset[str] = frozenset()
