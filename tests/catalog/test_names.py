@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.specs import obj, openapi, operation, parameter
+from toolcut import ToolcutError
 
 
 def names(load, *routes, **settings):
@@ -123,3 +124,13 @@ def test_routers_that_share_a_function_s_name_take_the_thing_from_the_path(load)
 def test_a_mended_name_never_takes_another_tool_s(load):
     found = names(load, ("GET /tags", "get_all_tags_get"), ("GET /labels", "listTags"))
     assert found["GET /labels"] == "list_tags" != found["GET /tags"]
+
+
+def test_a_limit_shortens_long_names_and_no_others(load):
+    ids = ["getThing", "listRepositoryDeployKeys", "listRepositoryDeployKeysForTheTeam", "get" + "x" * 50]
+    routes = [(f"GET /{index}", each) for index, each in enumerate(ids)]
+    found = list(names(load, *routes, max_name_length=24, prefix="my").values())
+    assert found[:2] == ["my_get_thing", "my_list_repo_deploy_keys"]
+    assert len(set(found)) == len(ids) and max(map(len, found)) <= 24
+    with pytest.raises(ToolcutError, match="longer than max_name_length"):
+        names(load, *routes, max_name_length=16, tools={"get_the_very_thing": {"operation": "getThing"}})

@@ -60,7 +60,7 @@ class Tracker:
         return self.issues[number]
 
     def _make(self, number, title):
-        hidden = {"salary": 90_000, "password": "hunter22"}
+        hidden = {"salary": 90_000}
         return {
             "id": number,
             "number": number,

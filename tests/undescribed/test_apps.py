@@ -128,3 +128,9 @@ async def test_serve_imports_an_app_that_prints(tmp_path, source):
     server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ), cwd=tmp_path)
     async with Client(server) as client:
         assert '"own":true' in (await client.call_tool("get_echo", {})).content[0].text
+
+
+def test_an_app_that_was_never_called_is_stopped_too():
+    events = []
+    toolcut.load(make_app(events)).close()
+    assert events == ["started", "stopped"]

@@ -200,3 +200,8 @@ def test_odd_entries_cost_only_themselves(load):
     assert "no URL" in tools.problems[0].message
     with pytest.raises(toolcut.ToolcutError, match="`item` must be a list"):
         load({"item": "x"})
+
+
+def test_a_search_that_pages_in_its_body_passes_the_round_trip():
+    search = request("POST", "{{url}}/teas/search", "Search teas", {"text": "a", "limit": 5, "offset": 0})
+    assert round_trip(collection(search)).ok

@@ -15,7 +15,7 @@ from toolcut.catalog.descriptions import Describer
 from toolcut.catalog.groups import ACTION, group_tool
 from toolcut.catalog.highest_level import find_highest_level, may_dispatch
 from toolcut.catalog.input_schema import define
-from toolcut.catalog.levels import infer_level
+from toolcut.catalog.levels import infer_level, shared_summaries
 from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.plan import complete_reply_plan, narrowed, plan_replies
 from toolcut.common.casing import snake_case
@@ -45,6 +45,7 @@ class Builder:
         self._settings = catalog.settings
         self._operations = catalog.operations
         self._describer = Describer(catalog.api.operations)
+        self.shared_summaries = shared_summaries(catalog.api.operations)
         self.stated_levels = {
             operation: level
             for pattern, level in sorted(
@@ -58,7 +59,7 @@ class Builder:
         self, name: str, operation: Operation, chosen: ToolSettings = _PLAIN, path: KeyPath = ()
     ) -> Tool:
         stated = chosen.level or self.stated_levels.get(operation)
-        level, reason = (stated, "set in the settings") if stated else infer_level(operation)
+        level, reason = (stated, "set in the settings") if stated else infer_level(operation, self.shared_summaries)
         try:
             operation = narrowed(operation, chosen)
         except SettingError as error:

@@ -164,7 +164,7 @@ class Catalog:
         named = self.operations.by_globs(include, "include") if include else set()
         covered = {route for tool in configured if not tool.has_steps for route in tool.operations}
         taken = {tool.name.removeprefix(self.prefix) for tool in configured}
-        names = name_operations(self.api.operations, self.prefix)
+        names = name_operations(self.api.operations, self.prefix, self.settings.max_name_length)
         retired: list[Operation] = []
         for operation in self.api.operations:
             if operation not in wanted or operation in left_out or operation.route in covered:
@@ -184,6 +184,8 @@ class Catalog:
             raise SettingError(path, f"the name '{name}' is taken")
         if not PORTABLE_KEY.fullmatch(name):
             raise SettingError(path, f"'{name}' must be at most 64 letters, digits and underscores")
+        if len(name) > self.settings.max_name_length:
+            raise SettingError(path, f"'{name}' is longer than max_name_length, {self.settings.max_name_length}")
 
     def _check_references(self, configured: list[Tool]) -> None:
         for tool in configured:

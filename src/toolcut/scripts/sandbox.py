@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import atexit
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -124,7 +125,8 @@ class Sandbox:
             if isinstance(snapshot, monty.NameLookupSnapshot):
                 snapshot = snapshot.resume()
             elif snapshot.is_os_function and snapshot.function_name in _SLEEPS:
-                snapshot = snapshot.resume_auto()
+                time.sleep(snapshot.args[0])  # The pool has capped it, and counts it against the limit.
+                snapshot = snapshot.resume({"return_value": None})
             elif snapshot.is_os_function:
                 snapshot = snapshot.resume_not_handled()
             elif snapshot.function_name == "_host_needs_value":

@@ -3,6 +3,8 @@
 import asyncio
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from toolcut.common.background_loop import run_blocking
 from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Reply, Request
@@ -10,8 +12,8 @@ from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import LOGIN_HINT
 from toolcut.wire.http import with_headers
+from toolcut.wire.protocols import open_transport
 from toolcut.wire.redirects import send_following
-from toolcut.wire.transport import HttpTransport
 from toolcut.wire.urls import escaped, for_display, same_origin
 
 T = TypeVar("T")
@@ -44,7 +46,7 @@ def exchange(request: Request, private_headers: dict[str, str], settings: Settin
     """Send one request and wait for it. `private_headers` do not follow a redirect to another origin."""
 
     async def send() -> Reply:
-        transport = HttpTransport(settings.tls, largest)
+        transport = open_transport("http", replace(settings, limits=replace(settings.limits, response_bytes=largest)))
         try:
             async with asyncio.timeout(_SECONDS) as limit:
                 return await send_following(

@@ -16,7 +16,7 @@ def settings_schema() -> Schema:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **root,
-        "required": ["source"],
+        "anyOf": [{"required": ["source"]}, {"required": ["routes"]}],
         "$defs": definitions,
     }
 

@@ -10,7 +10,7 @@ from toolcut.authoring.diff.recording import record
 from toolcut.authoring.diff.snapshots import Snapshot, stored_snapshot
 from toolcut.authoring.loading import open_toolset
 from toolcut.common.errors import ToolcutError
-from toolcut.sources.settings_file import read_settings
+from toolcut.sources.settings_file import holds_settings, read_settings
 from toolcut.toolset import Toolset
 
 
@@ -44,7 +44,7 @@ def snapshot(source: Any, *, config: Any = None, **settings: Any) -> Snapshot:
 
 def _is_description(side: Any) -> bool:
     if isinstance(side, dict):
-        return "source" not in side or "paths" in side
+        return not holds_settings(side)
     return not isinstance(side, Toolset | list | tuple) and read_settings(side, {}, offline=True)[1].file is None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
-from toolcut.catalog.levels import infer_level
+from toolcut.catalog.levels import UNRECOGNIZED, infer_level
 from toolcut.conventions.harm import PAYMENTS, PLAIN_PAYS, WRITE_METHODS
 from toolcut.conventions.verbs import HARMLESS_VERBS, PLAIN_WRITE_VERBS, verb_index
 from toolcut.model.operation import Operation, Output, Signature
@@ -45,7 +45,7 @@ def check_safety(subject: Subject, has_confirming_tool: bool) -> Iterator[Findin
 def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
     assert tool.operation and subject.tool and subject.loaded
     operation, whole = tool.operation, subject.tool
-    inferred, why = infer_level(operation)
+    inferred, why = infer_level(operation, subject.loaded.catalog.builder.shared_summaries)
     # A step runs at its composite's level.
     level = whole.level if whole.has_steps else tool.level
     changes = operation.method in WRITE_METHODS or subject.words[0] in PLAIN_WRITE_VERBS
@@ -66,7 +66,9 @@ def _check_declared_level(subject: Subject, has_confirming_tool: bool) -> Iterat
     if index is not None and subject.words[index] in HARMLESS_VERBS:
         return
     inferred, why = infer_level(_as_write(subject))
-    writes = subject.words[index or 0] in PLAIN_WRITE_VERBS or inferred >= SENSITIVE
+    # A name with no known verb closes the gate, but shows no fault in a tool that was written elsewhere.
+    is_harmful = inferred >= SENSITIVE and why != UNRECOGNIZED
+    writes = subject.words[index or 0] in PLAIN_WRITE_VERBS or is_harmful
     if subject.hints.get("readOnlyHint") is True:
         if writes:
             yield subject.found(
@@ -78,7 +80,7 @@ def _check_declared_level(subject: Subject, has_confirming_tool: bool) -> Iterat
     if (writes or index is not None) and not is_stated and not asks:
         fix = "Say what it changes and whether that can be undone; in MCP, set readOnlyHint and destructiveHint."
         yield subject.found("unreviewed-level", "Nothing says how much harm it can do.", fix)
-    if inferred >= SENSITIVE and not (asks or has_confirming_tool or subject.hints.get("destructiveHint")):
+    if is_harmful and not (asks or has_confirming_tool or subject.hints.get("destructiveHint")):
         fix = "Stage the call, and run it only once a person has approved."
         yield subject.found("no-confirmation", f"Nothing says that it asks first, though: {why}.", fix)
 

@@ -54,7 +54,7 @@ def with_mocks(
     """A toolset, and the mock behind each of its APIs. `observer` and `caller_keys` are those of LoadOptions."""
     sources = list(source) if isinstance(source, list | tuple) else [source]
     parsed = [parse_fault(each) if isinstance(each, str) else each for each in faults]
-    for replaced in ("credentials", "transport"):
+    for replaced in ("credentials", "transport", "signer"):
         settings.pop(replaced, None)
 
     def loaded(index: int) -> LoadedApi:

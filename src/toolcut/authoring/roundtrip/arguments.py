@@ -53,8 +53,9 @@ def _is_body_field(target: Target) -> bool:
 
 
 def _extra_fields(tool: Tool, body: dict[str, Any]) -> Any:
-    """The keys of a drawn body that no argument and no fixed value stands for."""
+    """The keys of a drawn body that no argument, fixed value or paging option stands for."""
     targets = [each.target for each in tool.bindings.arguments.values()] + [each.target for each in tool.bindings.fixed]
+    targets += tool.bindings.reply_plan.hidden
     named = {target[1] for target in targets if _is_body_field(target)}
     return {key: value for key, value in body.items() if key not in named} or UNSET
 

@@ -31,6 +31,8 @@ class Transports:
         return self._by_protocol[protocol]
 
     async def close(self) -> None:
+        if self.given and not self._by_protocol:
+            await self.given.close()  # An app runs from the start, even if it is never called.
         for transport in self._by_protocol.values():
             await transport.close()
 
