@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import toolcut
 from tests.servers.gitea import running_gitea
+from tests.servers.postgresql import running_postgresql
 from tests.support.api import RecordingApi
 from toolcut.authoring.example import teashop
 from toolcut.authoring.loopback import serving
@@ -74,3 +75,13 @@ def gitea():
 @pytest.fixture
 def stored_bytes(home):
     return lambda: b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.real)])
+def store(request):
+    """The settings for each kind of store."""
+    if request.param == "sqlite":
+        yield {}
+    else:
+        with running_postgresql() as server:
+            yield {"store": server.url}

@@ -26,9 +26,10 @@ def test_the_demo_tells_the_story_and_keeps_no_state(home):
         "pending_confirmation",
         "already_processed",
         "APPROVAL_REQUIRED",
+        "A script's plan: 2 x update_order",
     ):
         assert step in demo.stdout
-    assert "Writes that reached the API: PATCH /orders/7, DELETE /orders/8" in demo.stdout
+    assert "Writes that reached the API: PATCH /orders/7, DELETE /orders/8, PATCH /orders/42" in demo.stdout
     assert not home.exists()
 
 

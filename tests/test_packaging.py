@@ -31,6 +31,8 @@ async def test_an_install_runs_the_demo_and_serves(origin, shop, tmp_path):
     toolcut = str(tmp_path / "venv/bin/toolcut")
 
     assert "already_processed" in run(toolcut, "demo")
+    (tmp_path / "count.py").write_text("len(await list_orders())")
+    assert json.loads(run(toolcut, "run", str(DESCRIPTION), "count.py", "--base-url", shop.url))["data"] == 60
     arguments = ["serve", str(DESCRIPTION), "--base-url", shop.url]
     async with Client(StdioServerParameters(command=toolcut, args=arguments, env=environment, cwd=tmp_path)) as client:
         answer = await client.call_tool("get_order", {"order_id": 7})

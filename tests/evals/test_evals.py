@@ -107,6 +107,13 @@ def test_calls_through_search_count_as_the_tool_itself(run):
     assert run(CHOICES[:1], {"Get order 7": steps}, listing="search").ok
 
 
+def test_a_script_counts_as_the_tools_that_it_calls(run):
+    script = {"Get order 7": [("run_script", {"code": "await get_order(order_id=7)"})]}
+    assert run(CHOICES[:1], script).ok
+    forbidding = {"id": "get", "turns": [{"user": "Get order 7", "forbid": "get_order"}]}
+    assert reasons(run([forbidding], script)) == ["turn 1: called get_order, which is forbidden"]
+
+
 def test_a_model_that_never_stops_misses(run):
     found = run([{"id": "loop", "turns": [{"user": "Go", "expect": "get_order"}]}], {"Go": [GET] * 20})
     assert reasons(found) == ["turn 1: still calling tools after 8 steps"]

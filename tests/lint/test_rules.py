@@ -224,6 +224,6 @@ def test_lookalikes_raise_no_alarm(rule, source):
 def test_the_docs_list_every_rule_as_it_is():
     rows = re.findall(
         r"(?m)^\| `([a-z-]+)` \| (critical|warning|info) \| (\S+) \| (\d+) \| (.+) \|$",
-        (ROOT / "docs/lint.md").read_text(),
+        (ROOT / "docs/lint-rules.md").read_text(),
     )
     assert rows == [(r.id, r.severity, r.principle or "-", str(r.cost), r.summary) for r in RULES.values()]

@@ -101,7 +101,7 @@ def test_every_kind_of_source_gives_the_same_tools(load, protoset, library, call
     (tmp_path / "unnamed").write_bytes(protoset.read_bytes())
     for source in (protoset, tmp_path / "unnamed", PROTOS, PROTOS / "library/v1/library.proto", library.url):
         tools = load(source, base_url=None if source == library.url else library.url)
-        assert {tool.operations[0]: tool.level for tool in tools.tools} == {GET: 1, LIST: 1, WATCH: 1, ADD: 3, ECHO: 3}
+        assert {tool.operations[0]: tool.level for tool in tools.tools} == {GET: 1, LIST: 1, WATCH: 1, ADD: 3, ECHO: 4}
         assert ["client streams" in problem.message for problem in tools.problems] == [True]
         assert call(tools, GET, title="Emma").data["title"] == "Emma"
 

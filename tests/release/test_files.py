@@ -15,12 +15,13 @@ from toolcut.authoring.evals import evaluate
 EXTRAS = ("crewai", "deepagents", "langchain", "openai_agents", "pydantic_ai")
 
 
-def test_a_snapshot_shows_nothing_broken_until_the_api_breaks(tmp_path):
+def test_a_snapshot_shows_only_what_has_changed(tmp_path):
     snapshot = FILES / "toolcut.snapshot.json"
-    assert diff(snapshot, SETTINGS).breaking == []
+    # An unknown verb now needs a person, and a snapshot is how an author learns of that.
+    assert [(each.kind, each.tool) for each in diff(snapshot, SETTINGS).breaking] == [("level-raised", "rebind_book")]
     changed = tmp_path / "openapi.yaml"
     changed.write_text((FILES / "openapi.yaml").read_text().replace("blurb: {type: string}", ""))
-    assert {change.kind for change in diff(snapshot, changed).breaking} == {"field-removed"}
+    assert {change.kind for change in diff(snapshot, changed).breaking} == {"field-removed", "level-raised"}
 
 
 def test_eval_tasks_run_against_their_baseline():

@@ -15,6 +15,7 @@ from tests.release.library import ADA, BOOKS, NEW_TOKEN, SETTINGS
 from tests.safety.notes import outcome
 from tests.servers.postgresql import running_postgresql
 from tests.support.outside import ROOT
+from tests.support.specs import openapi, operation, parameter
 from toolcut.cli import main
 
 
@@ -114,3 +115,27 @@ def test_a_store_from_a_later_release_is_refused(record, home):
         database.execute("UPDATE toolcut_version SET version = 99")
     refused = CliRunner().invoke(main, ["pending"])
     assert (refused.exit_code, "from a newer toolcut" in refused.stderr) == (2, True)
+
+
+STAGE = """
+import json, sys, toolcut
+spec, url, name = json.loads(sys.argv[1])
+print(toolcut.load(spec, base_url=url).call_sync(name, {"note_id": 7}).staged.key)
+"""
+
+
+def test_a_call_staged_under_a_name_that_has_changed_confirms_once(released, api, load):
+    note_id = parameter("note_id", "path", "integer")
+    spec = openapi({"/notes/{note_id}": {"patch": operation("update_one_notes__note_id__patch", note_id)}})
+    environment = {**os.environ, "PYTHONPATH": str(released / "src")}
+
+    def run_release(code, *given):
+        command = [sys.executable, "-c", code, json.dumps([spec, api.url, *given])]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
+
+    old_name = run_release("import json, sys, toolcut; print(toolcut.load(json.loads(sys.argv[1])[0]).tools[0].name)")
+    key = run_release(STAGE, old_name)
+    tools = load(spec)
+    assert tools.find(old_name) is None
+    results = [confirm(tools, key, context={}, approve=agree) for _ in range(2)]
+    assert ([*map(outcome, results)], len(api.writes)) == (["ok", "already_processed"], 1)

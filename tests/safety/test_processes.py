@@ -2,61 +2,20 @@
 
 import asyncio
 import json
-import subprocess
-import sys
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
-from tests.servers.postgresql import running_postgresql
+from tests.support.callers import callers
 from tests.support.clock import FastClock
-
-CALLER = """
-import asyncio, json, sys, toolcut
-
-async def main(spec, settings, name, arguments, times):
-    async with toolcut.load(spec, **settings) as tools:
-        await tools.store.ledger.waiting()
-        print("ready", flush=True)
-        sys.stdin.readline()
-        results = await asyncio.gather(*(tools.call(name, arguments) for _ in range(times)))
-        print(json.dumps([result.to_dict() for result in results]))
-
-asyncio.run(main(*json.loads(sys.argv[1])))
-"""
-
-
-@contextmanager
-def callers(count, settings, name, arguments, times=1):
-    """Processes that all start calling at the same moment."""
-    command = [sys.executable, "-c", CALLER, json.dumps([SPEC, settings, name, arguments, times])]
-    with ExitStack() as stack:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for _ in range(count)]
-        for process in processes:
-            stack.callback(process.kill)
-            assert process.stdout.readline() == "ready\n"
-        for process in processes:
-            process.stdin.close()
-        yield processes
-
-
-@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.real)])
-def store(request):
-    if request.param == "sqlite":
-        yield {}
-    else:
-        with running_postgresql() as server:
-            yield {"store": server.url}
 
 
 def test_fifty_confirmations_from_two_processes_send_one_request(api, store, load):
     api.answer(lambda _: asyncio.sleep(0.2, {"id": 7}))
     key = key_of(load(SPEC, **store).call_sync("create_note", {"text": "a"}))
-    with callers(2, {"base_url": api.url, **store}, "confirm_call", key, times=25) as processes:
+    with callers(2, SPEC, {"base_url": api.url, **store}, "confirm_call", key, times=25) as processes:
         results = [result for process in processes for result in json.load(process.stdout)]
     assert len(api.seen) == 1
     assert Counter(str(result.get("error", result["status"])) for result in results) == {
@@ -71,7 +30,7 @@ def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api
     api.answer(lambda _: asyncio.Event().wait(), {"id": 7})
     settings, write = {**store, **(HARMLESS if level == 2 else {})}, ("create_note", {"text": "a"})
     call = write if level == 2 else ("confirm_call", key_of(load(SPEC, **store).call_sync(*write)))
-    with callers(1, {"base_url": api.url, **settings}, *call) as [process]:
+    with callers(1, SPEC, {"base_url": api.url, **settings}, *call) as [process]:
         while not api.seen:
             assert process.poll() is None
             time.sleep(0.01)

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from tests.safety.notes import key_of, outcome
 from tests.scripts.tracker import SPEC, Person
 from tests.support.api import reset
+from tests.support.specs import obj, openapi, operation, parameter
 from toolcut.cli import main
 
 CLOSE_SOME = """
@@ -260,3 +261,11 @@ def test_a_plan_that_runs_out_of_time_is_resumed(api, load, tracker):
     while result.status == "pending_confirmation":
         result, rounds = tools.call_sync("confirm_call", key_of(result)), rounds + 1
     assert rounds > 1 and [seen.json["title"] for seen in api.writes] == list("abcdef")
+
+
+def test_a_body_field_that_repeats_the_paths_id_is_filled_in(api, load):
+    body = obj(["id", "title"], id="integer", title="string")
+    tools = load(openapi({"/notes/{id}": {"put": operation("putNote", parameter("id", "path", "integer"), body=body)}}))
+    tools.call_sync("put_note", {"id": 7, "title": "a"}, approve=lambda _: True)
+    tools.call_sync("run_script", {"code": "await put_note(id=8, title='b')"}, approve=lambda _: True)
+    assert [seen.json for seen in api.writes] == [{"id": 7, "title": "a"}, {"id": 8, "title": "b"}]

@@ -47,6 +47,8 @@ class Tracker:
             return self.issues.pop(number)
         if request.method == "PATCH":
             self.issues[number].update(body)
+        if request.method == "GET":
+            return {**self.issues[number], "password": "hunter22"}
         return {"id": 1, **body} if found[2] else self.issues[number]
 
     def _list(self, query):

@@ -13,9 +13,15 @@ from toolcut.authoring.example import SETTINGS, Teashop, teashop
 from toolcut.authoring.lint import lint
 from toolcut.authoring.tokens import estimate_tokens
 from toolcut.common import jsontext
+from toolcut.common.printable import shorten
 from toolcut.toolset import Toolset, load
 
 _LONGEST_LINE = 220
+_SCRIPT = """\
+orders = [order for order in await find_orders(query="Ada") if order["status"] == "paid"]
+for order in orders:
+    await update_order(order_id=order["id"], status="packed")
+len(orders)"""
 
 
 async def run_demo(say: Callable[[str], None]) -> None:
@@ -42,6 +48,10 @@ class _Story:
         self._heading("A client that can show a form asks the person, once")
         async with Client(ToolServer(self._toolset), elicitation_callback=self._person) as client:
             await self._call(client, "delete_order", order_id=8)
+            self._heading("A script does a whole job in one turn, and the person approves all of its writes at once")
+            for line in _SCRIPT.splitlines():
+                say(f"  | {line}")
+            await self._call(client, "run_script", code=_SCRIPT)
         self._heading("The audit trail")
         for event in await self._toolset.store.ledger.history(20):
             say(f"  {event.tool:13} {event.event:9} {event.channel}".rstrip())
@@ -75,11 +85,12 @@ class _Story:
     async def _person(self, context: object, params: Any) -> types.ElicitResult:
         for line in params.message.splitlines():
             self._say(f"  ? {line}")
-        self._say("  (the demo answers for the person: 8)")
-        return types.ElicitResult(action="accept", content=dict.fromkeys(params.requested_schema["required"], "8"))
+        is_yes_or_no = "approve" in params.requested_schema["required"]
+        self._say(f"  (the demo answers for the person: {'yes' if is_yes_or_no else '8'})")
+        return types.ElicitResult(action="accept", content={"approve": True} if is_yes_or_no else {"key_detail": "8"})
 
     async def _call(self, client: Client, name: str, /, **arguments: Any) -> Any:
-        self._say(f"  > {name} {jsontext.dumps(arguments)}")
+        self._say(f"  > {name} {shorten(jsontext.dumps(arguments), _LONGEST_LINE // 3)}")
         content = (await client.call_tool(name, arguments)).content[0]
         text = content.text if isinstance(content, types.TextContent) else "{}"
         half = _LONGEST_LINE // 2

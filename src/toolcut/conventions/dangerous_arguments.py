@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from toolcut.common.casing import singular, snake_case, split_words
-from toolcut.conventions import harm
+from toolcut.conventions import effects, harm
 from toolcut.conventions.notation import any_of, words
 
 Danger = Literal["destroys", "needs_a_person"]
@@ -59,7 +59,7 @@ def judge_action_of_read(value: Any) -> Danger | None:
     said = set(map(singular, split_words(value)[:2])) if type(value) is str and len(value) <= _LONGEST_WORD else set()
     if said & harm.DESTROYS:
         return "destroys"
-    return "needs_a_person" if said & (harm.CHANGES | harm.SENDS | harm.PLAIN_PAYS | harm.UNLINKS) else None
+    return "needs_a_person" if said & (effects.ACTIONS | effects.EDITS) else None
 
 
 @lru_cache(maxsize=8192)

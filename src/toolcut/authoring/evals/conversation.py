@@ -8,19 +8,20 @@ from msgspec import Struct
 from toolcut.adapters.replies import ToolCall, tool_calls
 from toolcut.authoring.evals.checks import Made, Miss, judge
 from toolcut.authoring.evals.scores import Run
+from toolcut.authoring.evals.scripts import list_scripted_calls
 from toolcut.authoring.evals.tasks import Task, Tasks, Turn
 from toolcut.authoring.llm import Llm, Message, ModelError
 from toolcut.authoring.mock import scenario
 from toolcut.common.jsontext import dumps
 from toolcut.model.arguments import parse_arguments
 from toolcut.model.result import CallError, Result
-from toolcut.model.tool import READ, Forward
+from toolcut.model.tool import READ, RUN_SCRIPT, Forward
 from toolcut.toolset import Toolset
 
 RUN_KEY = "toolcut_eval_run"
 """The context key that makes each run a caller of its own. Runs of one task would otherwise share staged calls."""
 
-_LOOKING_AROUND = frozenset({"search_tools", "describe_tool"})
+_WAYS_TO_TOOLS = frozenset({"search_tools", "describe_tool", RUN_SCRIPT})
 _SYSTEM = (
     "You help the user through the tools. When a call is staged for confirmation, "
     "tell the user what it will do and wait for their answer before you confirm it."
@@ -113,7 +114,11 @@ class Conversations:
         state.results.append(result.text)
         if result.staged:
             state.staged.append(result.staged.key)
-        state.calls.append(Made(*self._target(call), result.error["code"] if result.error else result.status))
+        name, arguments = self._target(call)
+        chosen = [(name, arguments)]
+        if name == RUN_SCRIPT:
+            chosen += list_scripted_calls(str(arguments.get("code", "")), {tool.name for tool in self._toolset.tools})
+        state.calls += [Made(*each, result.error["code"] if result.error else result.status) for each in chosen]
         return result
 
     def _target(self, call: ToolCall) -> tuple[str, dict[str, Any]]:
@@ -145,6 +150,6 @@ def _was_shown(planted: str, state: _State) -> bool:
 
 
 def _counted(turn: Turn, calls: list[Made]) -> list[Made]:
-    """Searching for a tool is no choice of one, unless the task names it."""
-    ignored = _LOOKING_AROUND - turn.named_tools
+    """A search or a script is itself no choice of a tool, unless the task names it."""
+    ignored = _WAYS_TO_TOOLS - turn.named_tools
     return [call for call in calls if call.name not in ignored]

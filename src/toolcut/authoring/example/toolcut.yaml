@@ -1,6 +1,7 @@
 source: ./openapi.yaml
 auth:
   shopKey: {env: TEASHOP_KEY}
+scripts: true
 tools:
   find_orders:
     operation: listOrders

@@ -58,7 +58,8 @@ def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
         yield subject.found("understated-level", f"It runs unasked at level {level}, though: {why}.", fix)
     elif level > READ and not whole.settings.level and level == inferred and tool.level_reason == why:
         fix = subject.advice(f"set level, to {level} if that is right.", _PASS_A_LEVEL)
-        yield subject.found("unreviewed-level", f"Level {level} is inferred for {operation.route}: {why}.", fix)
+        raised = f" Its arguments can raise it to {tool.highest_level}." if tool.highest_level > level else ""
+        yield subject.found("unreviewed-level", f"Level {level} is inferred for {operation.route}: {why}.{raised}", fix)
 
 
 def _check_declared_level(subject: Subject, has_confirming_tool: bool) -> Iterator[Finding]:

@@ -46,6 +46,7 @@ class Binder:
         # Outer values first, so that a field lifted out of one is put into it and not overwritten by it.
         self._order = sorted(self._arguments.values(), key=lambda each: (len(each.target), each.spread))
         self._required = [each for each in self._order if each.required]
+        self._repeating = [each for each in self._order if each.same_as]
         # A result shows the keys that no schema declares as they are on the wire, so they may come back so.
         self._by_wire_name = {
             each.target[-1]: name
@@ -148,7 +149,15 @@ class Binder:
             put(bound.options if fixed.is_option else bound.values, fixed.target, value)
         if self._bindings.empty_body:
             bound.values.setdefault("body", {})
+        self._repeat_path_ids(bound.values)
         return bound
+
+    def _repeat_path_ids(self, values: Values) -> None:
+        body, path = values.get("body"), values.get("path", {})
+        for argument in self._repeating:
+            assert argument.same_as
+            if isinstance(body, dict) and argument.same_as[-1] in path:
+                body.setdefault(argument.target[-1], path[argument.same_as[-1]])
 
     def _place_arguments(self, bound: Bound) -> _Spread:
         whole_body = None

@@ -13,6 +13,7 @@ from toolcut.runtime.writes.sealing import identify_reach
 from toolcut.store.entry import Entry
 from toolcut.toolset.apis import WiredApi
 from toolcut.toolset.builtins.common import argument, built_in
+from toolcut.toolset.builtins.renamed import find_renamed_tool
 from toolcut.toolset.builtins.scripts import identify_script, open_scripts
 from toolcut.toolset.view import View
 
@@ -77,7 +78,7 @@ async def _find_entry(view: View, call: Call) -> tuple[WiredApi, Call, Entry]:
         async for api, own in view.on_each_api(call.tool, call.caller):
             if own.owner != entry.owner:
                 continue
-            tool = view.find_stored_tool(api, entry.tool)
+            tool = view.find_stored_tool(api, entry.tool) or find_renamed_tool(entry, api.catalog.in_scope(view.scope))
             if tool is None:
                 raise CallError("EXPIRED", "The tool of this call is no longer offered.", "Tell the user.")
             return api, replace(own, tool=tool), entry
