@@ -41,7 +41,7 @@ RUNS = words("run execute exec eval invoke rerun deploy redeploy install upgrade
 QUERY_LANGUAGES = words("sql graphql gremlin cypher sparql")
 """A query in one of these may write."""
 
-CODE = QUERY_LANGUAGES | words("command cmd exec shell script mutation execution deployment")
+CODE = QUERY_LANGUAGES | words("command cmd exec shell script mutation execution deployment proxy passthrough")
 """A write that is given one of these can do whatever it says."""
 
 HALTS = words(
@@ -90,10 +90,11 @@ ACCESS = words(
     apikey privilege authorization authorizer owner ownership administrator entitlement sas sharing share visibility
     firewall whitelist allowlist policy secret auth authentication oauth oauth2 login signin signup sso saml oidc openid
     mfa 2fa otp totp jwt identity trust security consent encryption public principal passcode protection moderator
-    maintainer superuser subuser subaccount blocklist blacklist denylist impersonation"""
+    maintainer superuser subuser subaccount blocklist blacklist denylist impersonation ldap kerberos scim allowed cidr"""
 )
 ACCESS_HEADS = words(
-    """user account group admin guest delegate key appkey certificate cert session scope lock directory registration"""
+    """user account group admin guest delegate key appkey certificate cert session scope lock directory registration
+    license"""
 )
 """These count only as the thing that is written: `user`, and not `user playlist`."""
 

@@ -115,14 +115,17 @@ def _is_ordinary(operation: Operation, evidence: Evidence) -> bool:
     name, path, summary, _ = evidence
     if (name.verbs | path.verbs) - _KNOWN_AS_SAFE:
         return False
+    last = (path_segments(operation) or ("",))[-1].lower()
+    is_collection = singular(last) != last
+    # `post` alone often only repeats the method, and then says nothing of what the call does.
+    if operation.method == "POST" and evidence.verbs == {"post"} and not is_collection:
+        return bool(evidence.heads & effects.ANNOTATIONS)
     if _has_clear_verb(path) or summary.lead in _KNOWN_AS_SAFE:
         return True
     if _leads_with_unknown_verb(summary):
         return False
     if operation.protocol != "http":
         return _has_clear_verb(name)
-    last = (path_segments(operation) or ("",))[-1].lower()
-    is_collection = singular(last) != last
     # Generators end the name of any POST with `create`, also that of `/servers/{id}/wreck`.
     is_generated = name.words[-2:] == (last, "create") and "}/" in operation.path and not is_collection
     if _has_clear_verb(name):
