@@ -242,3 +242,17 @@ def test_a_blank_that_is_no_value_is_omitted_on_a_read_and_refused_on_a_write(ap
     tools.call_sync("get_a", {"count": "", "text": ""})
     assert api.seen[0].query == [("text", "")]
     assert tools.call_sync("create_a", {"count": ""}).error["code"] == "INVALID_ARGUMENT"
+
+
+def test_not_modified_is_not_an_empty_thing(api, load):
+    api.answer(reply(304))
+    tools = load(openapi({"/thing": {"get": operation("getThing", parameter("If-None-Match", "header"))}}))
+    assert tools.call_sync("get_thing", {"if_none_match": "a"}).data == {"not_modified": True}
+
+
+def test_read_result_takes_a_cursor_alone(api, load):
+    api.answer([{"id": number, "text": "a" * 200} for number in range(200)])
+    tools = load(openapi({"/things": {"get": operation("listThings")}}))
+    first = tools.call_sync("list_things").data
+    second = tools.call_sync("read_result", {"cursor": first["next_cursor"]}).data
+    assert second["items"][0]["id"] == len(first["items"])

@@ -90,7 +90,8 @@ ACCESS = words(
     apikey privilege authorization authorizer owner ownership administrator entitlement sas sharing share visibility
     firewall whitelist allowlist policy secret auth authentication oauth oauth2 login signin signup sso saml oidc openid
     mfa 2fa otp totp jwt identity trust security consent encryption public principal passcode protection moderator
-    maintainer superuser subuser subaccount blocklist blacklist denylist impersonation ldap kerberos scim allowed cidr"""
+    maintainer superuser subuser subaccount blocklist blacklist denylist impersonation ldap kerberos scim
+    allowed cidr"""
 )
 ACCESS_HEADS = words(
     """user account group admin guest delegate key appkey certificate cert session scope lock directory registration
