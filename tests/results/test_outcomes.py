@@ -251,8 +251,9 @@ def test_not_modified_is_not_an_empty_thing(api, load):
 
 
 def test_read_result_takes_a_cursor_alone(api, load):
-    api.answer([{"id": number, "text": "a" * 200} for number in range(200)])
+    api.answer([{"id": number, "text": f"{number}" + "a" * 400} for number in range(200)])
     tools = load(openapi({"/things": {"get": operation("listThings")}}))
-    first = tools.call_sync("list_things").data
+    handle = tools.call_sync("list_things").omitted["result_id"]
+    first = tools.call_sync("read_result", {"result_id": handle}).data
     second = tools.call_sync("read_result", {"cursor": first["next_cursor"]}).data
     assert second["items"][0]["id"] == len(first["items"])

@@ -210,3 +210,16 @@ def test_the_command_line_runs_a_file_or_shows_its_plan(api, tracker, tmp_path, 
     assert (planned.exit_code, 'title: "Issue 1" -> "é"' in planned.stdout) == (0, True)
     assert (invoke(str(script)).exit_code, api.writes) == (3, [])
     assert json.loads(invoke("-", input="len(await list_issues())").stdout)["data"] == 70
+
+
+@pytest.mark.parametrize(("path", "is_read"), [("/runs/filter", True), ("/runs/sift", False)])
+def test_a_list_by_post_is_whole_or_says_that_it_is_not(api, load, path, is_read):
+    async def answer(request):
+        offset = (await request.json()).get("offset", 0)
+        return [{"id": number} for number in range(30)][offset:][:20]
+
+    api.answer(answer)
+    listing = operation("readRuns", body=obj(offset="integer", limit="integer"), summary="Read Runs")
+    tools = load(openapi({path: {"post": listing}}))
+    result = tools.call_sync("run_script", {"code": "len(await read_runs(limit=50))"}, approve=lambda _: True)
+    assert (result.data, "one page" in result.text) == ((30, False) if is_read else (20, True))

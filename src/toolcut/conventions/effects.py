@@ -144,6 +144,9 @@ VERB_PARAMETERS = words("action method op operation cmd command do act function 
 NOT_ONLY_READ = harm.QUERY_LANGUAGES | words("statement mutation command script")
 """A query that is given as one of these may write."""
 
+LISTING_SEGMENTS = words("filter paginate")
+"""A POST to such a last segment lists, if its summary says that it reads."""
+
 SURE_READS = words("getiampolicy testiampermissions checknameavailability")
 """Methods, in lower case, that Google's and Azure's API guidelines define as reads."""
 

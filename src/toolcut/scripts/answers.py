@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 
+from toolcut.catalog.replies.paging_inputs import detect_roles, list_inputs
 from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
@@ -32,8 +33,16 @@ def answer_with(call: Call, projection: Projection) -> Answer:
         warnings.append(warning)
     if call.writes and call.ignored_nulls:
         warnings.append(f"These nulls were not sent: {', '.join(call.ignored_nulls)}.")
+    if call.writes and _may_be_one_page(call, content):
+        warnings.append("This is one page, since only a read is paged. Ask for the others by its own arguments.")
     name = call.tool.name
     return Answer(content, beside, warnings=[f"{name}: {each}" for each in warnings], wrote=name if call.writes else "")
+
+
+def _may_be_one_page(call: Call, content: object) -> bool:
+    """A list that comes by POST may be gated as a write, and then nobody turns its pages."""
+    holds_list = isinstance(content, list) or (isinstance(content, dict) and list in map(type, content.values()))
+    return holds_list and call.tool.operation is not None and bool(detect_roles(list(list_inputs(call.tool.operation))))
 
 
 def answer_with_error(executor: Executor, call: Call, error: CallError) -> Answer:

@@ -60,6 +60,8 @@ def _path_says_read(operation: Operation, evidence: Evidence) -> bool:
     # A bare `/query` takes a query language, which may write.
     if len(segments) == 1 and words == ["query"]:
         return False
+    if segments[-1].lower() in effects.LISTING_SEGMENTS:
+        return True
     if not words or evidence.path.verbs - READ_VERBS or effects.NOT_ONLY_READ.intersection(words):
         return False
     # The verb may follow a namespace, as in `eth_getBalance`, or come last, as in `productList`.
