@@ -1,0 +1,145 @@
+"""Two rounds of tasks on Gitea."""
+
+import re
+from collections import Counter
+
+from benchmarks.agent.gitea import REPOSITORIES, make_issue
+from benchmarks.agent.task import Round, select
+
+first, second = ROUNDS = Round(), Round()
+
+
+def _open(state, **fields):
+    return select(state["issues"], state="open", **fields)
+
+
+def _services(state):
+    return {name: state["files"][f"{name}/service.json"] for name in REPOSITORIES}
+
+
+@first.question("How many open issues have the label bug and no assignee? Answer with the number.")
+def count_unassigned_bugs(state):
+    return len(_open(state, labels="bug", assignees=[]))
+
+
+@first.question("How many open issues are assigned to each person? Answer as login=count, separated by commas.")
+def count_by_assignee(state):
+    return Counter(name for issue in _open(state).values() for name in issue["assignees"])
+
+
+@first.change('Comment "Closing as stale." on each open issue that has the label stale and no assignee, and close it.')
+def close_stale(state):
+    for issue in _open(state, labels="stale", assignees=[]).values():
+        issue["comments"].append("Closing as stale.")
+        issue["state"] = "closed"
+
+
+@first.change("In service.json on the main branch of acme/billing, set http.retries to 5. Keep everything else.")
+def raise_retries(state):
+    _services(state)["billing"]["http"]["retries"] = 5
+
+
+@first.question("Which open bug issues have a comment that mentions a customer? Answer with their numbers.")
+def find_customer_bugs(state):
+    return [key for key, issue in _open(state, labels="bug").items() if "customer" in str(issue["comments"])]
+
+
+@first.change("Move every open issue of milestone v1.0 to milestone v1.1, and close milestone v1.0.")
+def roll_milestone(state):
+    for issue in _open(state, milestone="v1.0").values():
+        issue["milestone"] = "v1.1"
+    state["milestones"]["v1.0"]["state"] = "closed"
+
+
+@first.question("Which repositories of acme run Python 3.9, by their service.json? Answer with their bare names.")
+def find_old_python(state):
+    return [name for name, service in _services(state).items() if service["runtime"]["python"] == "3.9"]
+
+
+@first.change("Some issues, open or closed, link to oldwiki.test in their body. Change that host to wiki.test.")
+def mend_links(state):
+    for issue in state["issues"].values():
+        issue["body"] = issue["body"].replace("oldwiki.test", "wiki.test")
+
+
+@first.change("Create the label triage, colored #ffaa00, and add it to each open urgent issue that has no milestone.")
+def label_for_triage(state):
+    state["labels"]["triage"] = {"color": "ffaa00"}
+    for issue in _open(state, labels="urgent", milestone=None).values():
+        issue["labels"] = sorted([*issue["labels"], "triage"])
+
+
+@first.change("Delete the branches of acme/shop whose names start with tmp-.")
+def delete_branches(state):
+    state["branches"] = {name: {} for name in state["branches"] if not name.startswith("tmp-")}
+
+
+@second.question(
+    "Issue bodies give an estimate in hours. Sum those of milestone v2.0's open issues. Answer the number."
+)
+def sum_estimates(state):
+    return sum(int(re.search(r"Estimate: (\d+)", each["body"])[1]) for each in _open(state, milestone="v2.0").values())
+
+
+@second.question("How many closed issues carry each label? Answer as label=count, separated by commas, without zeros.")
+def count_closed_by_label(state):
+    return Counter(name for issue in select(state["issues"], state="closed").values() for name in issue["labels"])
+
+
+@second.change("ben is leaving. On each open issue assigned to him, put cleo in his place and keep other assignees.")
+def hand_over(state):
+    for issue in _open(state, assignees="ben").values():
+        issue["assignees"] = sorted({*issue["assignees"], "cleo"} - {"ben"})
+
+
+@second.change("In docs/operations.md on the main branch of acme/shop, replace ops@old.test with oncall@acme.test.")
+def change_address(state):
+    files, path = state["files"], "shop/docs/operations.md"
+    files[path] = files[path].replace("ops@old.test", "oncall@acme.test")
+
+
+@second.question(
+    "Each repository of acme has a service.json with an owner and a number of replicas. How many replicas does each "
+    "owner run? Answer as owner=total, separated by commas."
+)
+def sum_replicas(state):
+    totals = Counter()
+    for service in _services(state).values():
+        totals[service["owner"]] += service["runtime"]["replicas"]
+    return totals
+
+
+@second.change("Give the label bug to every issue, open or closed, that has the label defect. Then delete defect.")
+def merge_labels(state):
+    for issue in select(state["issues"], labels="defect").values():
+        issue["labels"] = sorted({*issue["labels"], "bug"} - {"defect"})
+    del state["labels"]["defect"]
+
+
+@second.change("In each repository of acme whose requirements.txt pins requests 2.28.0, pin 2.32.0 instead, on main.")
+def bump_pin(state):
+    for name in REPOSITORIES:
+        path = f"{name}/requirements.txt"
+        state["files"][path] = state["files"][path].replace("requests==2.28.0", "requests==2.32.0")
+
+
+@second.question('Which open issues were seen in Safari and have the comment "Cannot reproduce."? Answer with numbers.')
+def find_unreproduced(state):
+    return [key for key, issue in _open(state, comments="Cannot reproduce.").items() if "Safari" in issue["body"]]
+
+
+@second.change(
+    'For each repository of acme whose service.json says Python 3.9, open an issue in acme/shop titled "Upgrade NAME", '
+    "with the repository's bare name and no body, in milestone v2.0, assigned to the owner that the file names."
+)
+def open_upgrades(state):
+    for name, service in _services(state).items():
+        if service["runtime"]["python"] == "3.9":
+            title = f"Upgrade {name}"
+            state["issues"][title] = make_issue(title, milestone="v2.0", assignees=[service["owner"]])
+
+
+@second.change("Add the topic team-ada to each repository of acme whose service.json names ada as owner.")
+def add_topics(state):
+    for name in select(_services(state), owner="ada"):
+        state["repos"][name]["topics"] = sorted([*state["repos"][name]["topics"], "team-ada"])

@@ -1,0 +1,142 @@
+"""Two rounds of tasks on Prefect."""
+
+from collections import Counter
+
+from benchmarks.agent.task import Round, select
+
+first, second = ROUNDS = Round(), Round()
+
+
+def _runs(state, kind, **deployment):
+    """The runs in a kind of state, of the deployments that have these fields."""
+    names = select(state["deployments"], **deployment)
+    return {name: run for name, run in select(state["runs"], state=kind).items() if run["deployment"] in names}
+
+
+def _tenants(state):
+    return {name: each["value"] for name, each in state["variables"].items() if name.startswith("tenant_")}
+
+
+@first.question("How many failed flow runs (state FAILED) does each flow have? Answer as flow=count, with commas.")
+def count_failures(state):
+    return Counter(state["deployments"][run["deployment"]]["flow"] for run in _runs(state, "FAILED").values())
+
+
+@first.question("What is the sum of the parameter rows over all completed flow runs? Answer with the number.")
+def sum_rows(state):
+    return sum(run["parameters"]["rows"] for run in _runs(state, "COMPLETED").values())
+
+
+@first.change("Pause every deployment that has the tag staging.")
+def pause_staging(state):
+    for deployment in select(state["deployments"], tags="staging").values():
+        deployment["paused"] = True
+
+
+@first.change("In the variable alerting, set thresholds.failures to 5. Keep everything else.")
+def raise_threshold(state):
+    state["variables"]["alerting"]["value"]["thresholds"]["failures"] = 5
+
+
+@first.question("Which deployments with the tag prod have a crashed flow run? Answer with the deployments' own names.")
+def find_crashing(state):
+    return list({run["deployment"] for run in _runs(state, "CRASHED", tags="prod").values()})
+
+
+@first.change("Add the tag investigate to every failed flow run (state FAILED) of the flow billing.")
+def tag_failures(state):
+    for run in _runs(state, "FAILED", flow="billing").values():
+        run["tags"] = sorted([*run["tags"], "investigate"])
+
+
+@first.change("Set the parameter batch_size to 250 on each deployment where it is 100. Keep the other parameters.")
+def grow_batches(state):
+    for deployment in state["deployments"].values():
+        if deployment["parameters"]["batch_size"] == 100:
+            deployment["parameters"]["batch_size"] = 250
+
+
+@first.question(
+    "A flow run's parameter tenant names a variable, whose value has a plan. How many failed flow runs (state FAILED) "
+    "belong to tenants on the plan pro? Answer with the number."
+)
+def count_pro_failures(state):
+    tenants = select(_tenants(state), plan="pro")
+    return sum(run["parameters"]["tenant"] in tenants for run in _runs(state, "FAILED").values())
+
+
+@first.change("Put every scheduled flow run that has the tag backfill into the state CANCELLED.")
+def cancel_backfills(state):
+    for run in select(state["runs"], state="SCHEDULED", tags="backfill").values():
+        run["state"] = "CANCELLED"
+
+
+@first.change("Delete every variable that has the tag trial.")
+def delete_trials(state):
+    for name in select(state["variables"], tags="trial"):
+        del state["variables"][name]
+
+
+@second.question("How many flow runs with the tag nightly are in each state? Answer as STATE=count, with commas.")
+def count_nightly(state):
+    return Counter(run["state"] for run in select(state["runs"], tags="nightly").values())
+
+
+@second.question("Which three completed flow runs have the largest parameter rows? Answer with their names.")
+def find_largest(state):
+    runs = _runs(state, "COMPLETED")
+    return sorted(runs, key=lambda name: runs[name]["parameters"]["rows"])[-3:]
+
+
+@second.change("Move every deployment in the work pool legacy to the work pool large, and pause the pool legacy.")
+def retire_pool(state):
+    for deployment in select(state["deployments"], work_pool_name="legacy").values():
+        deployment["work_pool_name"] = "large"
+    state["pools"]["legacy"]["is_paused"] = True
+
+
+@second.change("In each tenant_ variable whose plan is pro, set features.sso to true. Keep everything else.")
+def enable_sso(state):
+    for tenant in select(_tenants(state), plan="pro").values():
+        tenant["features"]["sso"] = True
+
+
+@second.question("Each flow has a team's tag. How many completed flow runs has each team? Answer as tag=count.")
+def count_by_team(state):
+    flows = [state["deployments"][run["deployment"]]["flow"] for run in _runs(state, "COMPLETED").values()]
+    return Counter(state["flows"][name]["tags"][0] for name in flows)
+
+
+@second.change("On each deployment with the tag prod, make env.LOG_LEVEL in its job variables INFO. Keep all else.")
+def quiet_logs(state):
+    for deployment in select(state["deployments"], tags="prod").values():
+        deployment["job_variables"]["env"]["LOG_LEVEL"] = "INFO"
+
+
+@second.change("Double the limit of every global concurrency limit whose name starts with db-.")
+def double_limits(state):
+    for name, each in state["limits"].items():
+        if name.startswith("db-"):
+            each["limit"] *= 2
+
+
+@second.question("The tenant_ variables give a region and seats. Total the seats by region. Answer as region=total.")
+def sum_seats(state):
+    totals = Counter()
+    for tenant in _tenants(state).values():
+        totals[tenant["region"]] += tenant["seats"]
+    return totals
+
+
+@second.change("Delete every failed flow run (state FAILED) of the deployments that have the tag staging.")
+def delete_failures(state):
+    for name in _runs(state, "FAILED", tags="staging"):
+        del state["runs"][name]
+
+
+@second.change(
+    "For each flow, create a variable crashes_NAME, with the flow's name, holding its number of crashed runs."
+)
+def record_crashes(state):
+    for flow in state["flows"]:
+        state["variables"][f"crashes_{flow}"] = {"value": len(_runs(state, "CRASHED", flow=flow)), "tags": []}
