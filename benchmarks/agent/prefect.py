@@ -2,7 +2,9 @@
 
 import itertools
 import random
+import time
 from contextlib import contextmanager
+from urllib.error import HTTPError
 
 from benchmarks.agent.task import index_records
 from tests.servers.prefect import running_prefect
@@ -66,6 +68,14 @@ class Prefect:
         return ask(self.description)
 
     def ask(self, path, body=None, method=None):
+        """Prefect answers 503 while its SQLite file is locked."""
+        for _ in range(10):
+            try:
+                return ask(self.base_url + path, body, method)
+            except HTTPError as error:
+                if error.code != 503:
+                    raise
+            time.sleep(1)
         return ask(self.base_url + path, body, method)
 
     def read(self):
