@@ -5,7 +5,11 @@ import sys
 
 from benchmarks.inputs import TOOLS
 
-_PYTHON_PEERS = {"FastMCP": ("peers", "fastmcp==4.2.12"), "ADK": ("adk", "google-adk==2.17.1")}
+_PYTHON_PEERS = {
+    "FastMCP": ("peers", "fastmcp==4.2.12"),
+    "FastMCP code mode": ("code-mode", "fastmcp[code-mode]==4.2.12"),
+    "ADK": ("adk", "google-adk==2.17.1"),
+}
 _NODE_PEER = "@ivotoby/openapi-mcp-server@1.16.1"
 
 
