@@ -92,6 +92,12 @@ ALSO_NOUNS = words(
 )
 """Verbs that, with no article after them, may as well begin a name: `issue comments`, `order status`."""
 
+ATTRIBUTES = words("status state detail info information history count total number summary content size url id")
+"""Before one of these, a word that may be a verb is a noun: `order status`, but `refund charge`."""
+
+SEARCHING = words("search find query")
+"""A tool that is named with one of these is a variant of the plain list."""
+
 SYNONYMS = _groups(
     """repository repo, organization organisation org company, configuration config setting preference option
     information info detail metadata, statistic stat metric analytics insight, application app, environment env

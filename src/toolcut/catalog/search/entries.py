@@ -11,7 +11,7 @@ from toolcut.common.casing import singular, split_words
 from toolcut.common.errors import BrokenOperation
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions.english import PATH_NOISE, PREPOSITIONS
-from toolcut.conventions.search_words import ALSO_NOUNS, Kind
+from toolcut.conventions.search_words import ALSO_NOUNS, ME, SEARCHING, Kind
 from toolcut.conventions.verbs import verb_index
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.tool import READ, Tool
@@ -34,14 +34,15 @@ class Entry:
         self._name = tool.name.removeprefix(tool.api)
         self._title = (headline(tool) or self._name)[:_LONGEST_LEAD]
         route = tool.operation.path if tool.operation and tool.operation.protocol == "http" else ""
-        self._path_terms = [term for segment in (route or self._name).split("/") for term in _literal_terms(segment)]
+        self._route = (route or self._name).rstrip("/").removesuffix(".json")
+        self._path_words = [word for segment in self._route.split("/") for word in _literal_words(segment)]
         self.depth = route.count("/")
         self.kind = _kind(tool, [self._title.partition(" ")[0].lower(), self._name.partition("_")[0]], route)
 
     def strengths(self, *, with_schemas: bool) -> dict[str, float]:
         """From 0 to 1 for each term. Each further place that has a term removes part of the doubt."""
         found = dict.fromkeys(terms_of(f"{self._title} {self.tool.settings.use_when or ''}"), _IN_TITLE)
-        named = (_IN_NAME, terms_of(self.tool.name)), (_IN_NAME, dict.fromkeys(self._path_terms))
+        named = (_IN_NAME, terms_of(self.tool.name)), (_IN_NAME, dict.fromkeys(map(singular, self._path_words)))
         for strength, terms in (*named, *_details(self.tool, with_schemas)):
             for term in terms:
                 found[term] = strength + found.get(term, 0.0) * (1 - strength)
@@ -55,7 +56,36 @@ class Entry:
     @cached_property
     def path(self) -> tuple[str, ...]:
         """Likewise for its path, or for its name where the protocol has no paths."""
-        return _stems(self._path_terms)
+        # In a path, `lists` and `posts` are things.
+        nouns = [word for word in self._path_words if singular(word) != word or not generic_kind(word)]
+        return tuple(dict.fromkeys(stem(singular(word)) for word in nouns))
+
+    @cached_property
+    def resource(self) -> frozenset[str]:
+        """The stems of the last part of its path that names something."""
+        parts = (_stems(_literal_words(segment)) for segment in reversed(self._route.split("/")))
+        return frozenset(next(filter(None, parts), ()))
+
+    @cached_property
+    def verb(self) -> str:
+        """The first word of its summary, in its plain form."""
+        return singular(next(iter(words_of(self._title)), ""))
+
+    @cached_property
+    def is_search(self) -> bool:
+        return self.verb == "search" or not SEARCHING.isdisjoint(self._path_words)
+
+    @cached_property
+    def is_about_caller(self) -> bool:
+        return ME in self.title
+
+    @cached_property
+    def ends_in_id(self) -> bool:
+        return self._route.endswith("}")
+
+    @cached_property
+    def ends_in_plural(self) -> bool:
+        return not self.ends_in_id and any(singular(word) != word for word in self._path_words[-1:])
 
     @cached_property
     def lists_people(self) -> bool:
@@ -80,8 +110,8 @@ def headline(tool: Tool) -> str:
 
 
 @lru_cache(maxsize=16384)
-def _literal_terms(segment: str) -> tuple[str, ...]:
-    return terms_of(_NOT_LITERAL.sub(" ", segment))
+def _literal_words(segment: str) -> tuple[str, ...]:
+    return tuple(filter(is_meaningful, words_of(_NOT_LITERAL.sub(" ", segment))))
 
 
 def _stems(words: Iterable[str]) -> tuple[str, ...]:

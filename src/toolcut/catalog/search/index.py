@@ -9,23 +9,19 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from toolcut.catalog.search.entries import Entry
+from toolcut.catalog.search.fit import rate_kinds, rate_variant
 from toolcut.catalog.search.query import Clause
 from toolcut.catalog.search.terms import stem, synonyms
 from toolcut.common.casing import singular
-from toolcut.conventions.search_words import Kind
 from toolcut.model.tool import Tool
 
 # What a match counts for, beside 1 for the same word.
 _SAME_STEM, _SYNONYM, _GUESS = 0.85, 0.65, 0.6
-# What a kind of tool counts for, beside 1 for the kind asked for.
-_NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE = 0.8, 0.6, 0.35, 0.85
 _UNCOVERED, _SUBJECT_BONUS, _ORDER_BONUS, _PEOPLE_BONUS, _DEPTH_COST = 0.4, 0.2, 0.15, 0.5, 0.02
 _ONE_SLIP, _NEAR_SPELLING = 0.88, 0.8
 _CANDIDATES = 120
 _MOST_READ_IN_FULL = 5000
 """In a larger catalog, arguments and replies are not indexed: reading them all would take too long."""
-_READS = frozenset({"get", "list"})
-_NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
 
 
 class Index:
@@ -61,13 +57,13 @@ class Index:
                 said[root] = max(said.get(root, 0.0), likeness)
                 if term in clause.focus:
                     focus[root] = max(focus.get(root, 0.0), likeness)
-        fits = {kind: _fit(clause.kinds, kind) for kind in ("get", "list", "create", "update", "delete", "act")}
+        fits = rate_kinds(clause)
         totals = {number: total * fits[self._entries[number].kind] for number, total in totals.items()}
         pairs = set(pairwise(map(stem, clause.weights)))
         scored = []
         for number in heapq.nlargest(max(most, _CANDIDATES), totals, key=totals.__getitem__):
             entry = self._entries[number]
-            closeness = self._closeness(entry, said, focus, pairs)
+            closeness = self._closeness(entry, said, focus, pairs) * rate_variant(clause, entry, said)
             if clause.verb == "who" and entry.lists_people:
                 closeness *= 1 + _PEOPLE_BONUS
             scored.append((totals[number] * closeness, entry))
@@ -130,15 +126,3 @@ class Index:
     def _covered(self, roots: tuple[str, ...], said: dict[str, float]) -> float:
         whole = sum(self._rarity.get(root, 0.0) for root in roots)
         return sum(self._rarity.get(root, 0.0) * said.get(root, 0.0) for root in roots) / whole if whole else 0.0
-
-
-def _fit(wanted: tuple[Kind, ...], kind: str) -> float:
-    """How well a kind of tool serves a request. With no verb to go by, a read is the safer guess."""
-    if not wanted:
-        return 1.0 if kind in _READS else _UNASKED_WRITE
-    if kind in wanted:
-        return 1.0
-    if any((each, kind) in _NEAR for each in wanted):
-        return _NEAR_KIND
-    is_opposite = kind == "delete" or all((each in _READS) != (kind in _READS) for each in wanted)
-    return _OPPOSITE_KIND if is_opposite else _OTHER_KIND

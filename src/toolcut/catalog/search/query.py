@@ -10,7 +10,7 @@ from msgspec import Struct
 from toolcut.catalog.search.terms import generic_kind, is_meaningful, specific_kinds, words_of
 from toolcut.common.casing import singular
 from toolcut.conventions.english import ORDER_WORDS, PREPOSITIONS, QUESTION_WORDS
-from toolcut.conventions.search_words import ALSO_NOUNS, GENERIC_VERBS, IMPLIED, ME, SPECIFIC_VERBS, Kind
+from toolcut.conventions.search_words import ALSO_NOUNS, ATTRIBUTES, GENERIC_VERBS, IMPLIED, ME, SPECIFIC_VERBS, Kind
 
 LONGEST_QUERY = 2000
 _MOST_CLAUSES, _MOST_TERMS = 8, 40
@@ -36,6 +36,10 @@ class Clause(Struct, frozen=True):
     verb: str
     focus: frozenset[str]
     """The terms that may name what is acted on, as opposed to where it is."""
+    may_be_a_name: bool
+    """Whether the verb may as well be a noun, as in `review request`."""
+    is_about_one: bool
+    """Whether it has no plural."""
 
 
 class Query(Struct, frozen=True):
@@ -76,9 +80,9 @@ def _opens_clause(words: list[str]) -> bool:
 
 def _kinds(words: list[str]) -> tuple[Kind, ...]:
     verb = words[0]
-    if verb in ALSO_NOUNS and all(is_meaningful(word) and word != ME for word in words[1:2]):
-        is_one_thing = len(words) > 1 and singular(words[1]) == words[1]
-        return (*(specific_kinds(verb) or ("create",)), "get", "list") if is_one_thing else ()
+    if _may_be_a_name(words):
+        has_object = len(words) > 1 and singular(words[1]) == words[1] and words[1] not in ATTRIBUTES
+        return (specific_kinds(verb) or ("create",)) if has_object else ()
     if verb in QUESTION_WORDS or generic_kind(verb) == "get":
         return ("list",) if _wants_many(words) else ("get",)
     if kind := generic_kind(verb):
@@ -89,6 +93,10 @@ def _kinds(words: list[str]) -> tuple[Kind, ...]:
         return kinds
     # Whatever stands before an article is a verb, and the reading ones are all known.
     return ("act",) if is_meaningful(verb) and words[1:2] in (["a"], ["an"], ["the"], [ME], ["this"]) else ()
+
+
+def _may_be_a_name(words: list[str]) -> bool:
+    return words[0] in ALSO_NOUNS and all(is_meaningful(word) and word != ME for word in words[1:2])
 
 
 def _wants_many(words: list[str]) -> bool:
@@ -123,7 +131,8 @@ def _clause(words: list[str], values: set[str], all_parts: list[list[str]]) -> C
         implied += [singular(w) for part in all_parts for w in part[1:] if is_meaningful(w) and w not in values]
     for term in implied:
         weights.setdefault(term, _UNSAID)
-    return Clause(dict(list(weights.items())[:_MOST_TERMS]), kinds, verb, frozenset(focus))
+    weights = dict(list(weights.items())[:_MOST_TERMS])
+    return Clause(weights, kinds, verb, frozenset(focus), _may_be_a_name(words), not _wants_many(words))
 
 
 def _implied_terms(words: list[str], values: set[str], kinds: tuple[Kind, ...]) -> list[str]:

@@ -1,0 +1,24 @@
+"""FastMCP's side of `scripts`. It runs in the peer's own interpreter, and times each script that it is sent."""
+
+import asyncio
+import json
+import sys
+import time
+
+import httpx2
+from fastmcp import FastMCP
+from fastmcp.experimental.transforms.code_mode import CodeMode
+
+
+async def main(description, base_url):
+    client = httpx2.AsyncClient(base_url=base_url)
+    server = FastMCP.from_openapi(json.loads(description), client=client, validate_output=False)
+    server.add_transform(CodeMode(max_tool_calls=None))
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        began = time.perf_counter()
+        result = await server.call_tool("execute", {"code": json.loads(line)})
+        print(json.dumps([time.perf_counter() - began, result.content[0].text]), flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))
