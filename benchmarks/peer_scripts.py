@@ -7,13 +7,15 @@ import time
 
 import httpx2
 from fastmcp import FastMCP
-from fastmcp.experimental.transforms.code_mode import CodeMode
+from fastmcp.experimental.transforms.code_mode import CodeMode, MontySandboxProvider
 
 
 async def main(description, base_url):
     client = httpx2.AsyncClient(base_url=base_url)
     server = FastMCP.from_openapi(json.loads(description), client=client, validate_output=False)
-    server.add_transform(CodeMode(max_tool_calls=None))
+    # Its sandbox has a limit of its own, which 1,000 gathered calls pass. The other two are its defaults.
+    limits = {"max_suspensions": 100_000, "max_feed_duration_secs": 30, "max_memory": 100_000_000}
+    server.add_transform(CodeMode(max_tool_calls=None, sandbox_provider=MontySandboxProvider(limits=limits)))
     while line := await asyncio.to_thread(sys.stdin.readline):
         began = time.perf_counter()
         result = await server.call_tool("execute", {"code": json.loads(line)})

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from statistics import mean
 
+import snowballstemmer
+
 import toolcut
 from benchmarks.inputs import DATA, DIRECTORY, GITHUB, STRIPE, UNUSED_URL
 from toolcut.common.casing import split_words
@@ -24,11 +26,18 @@ APIS = {
     "jira": DIRECTORY / "atlassian.com" / "jira.json",
     "gmail": DIRECTORY / "googleapis.com" / "gmail.json",
     "zoom": DIRECTORY / "zoom.us.json",
+    "netlify": DIRECTORY / "netlify.com.json",
+    "docker": DIRECTORY / "docker.com" / "engine.json",
+    "drive": DIRECTORY / "googleapis.com" / "drive.json",
+    "linode": DIRECTORY / "linode.com.json",
+    "square": DIRECTORY / "squareup.com.json",
+    "bitbucket": DIRECTORY / "bitbucket.org.json",
 }
+_stem = cache(snowballstemmer.stemmer("english").stemWord)
 
 
 class PlainBm25:
-    """Okapi BM25 over each tool's name, route, summary, description and parameter names."""
+    """Okapi BM25 over each tool's name, route, summary, description and parameter names, with Snowball stems."""
 
     def __init__(self, toolset):
         self.counts = {tool: Counter(self.words(self.text(tool))) for tool in toolset.tools}
@@ -43,7 +52,7 @@ class PlainBm25:
 
     @staticmethod
     def words(text):
-        return [word for token in re.findall(r"\w+", text) for word in split_words(token)]
+        return [_stem(word) for token in re.findall(r"\w+", text) for word in split_words(token)]
 
     def search(self, query, limit):
         rarities = {
@@ -93,7 +102,7 @@ def recall(searcher, tasks):
 
 
 def report_phrases(half):
-    print(f"\n{half:24} phrases  top 1  top 5  BM25 top 5")
+    print(f"\n{half:24} phrases  top 1  top 5  BM25: top 1, top 5")
     everything = []
     for api, labelled in phrases(half).items():
         toolset = loaded(APIS[api])
@@ -101,13 +110,13 @@ def report_phrases(half):
         if unknown := [phrase for phrase, right in labelled.items() if not right & known]:
             sys.exit(f"{api}: no operation fits the labels of {unknown}")
         rows = [
-            [is_found(searcher, *pair, limit) for searcher, limit in ((toolset, 1), (toolset, 5), (plain, 5))]
+            [is_found(searcher, *pair, limit) for searcher in (toolset, plain) for limit in (1, 5)]
             for pair in labelled.items()
         ]
         everything += rows
         print_row(api, rows)
         for phrase, row in zip(labelled, rows, strict=True):
-            if half == "tuning" and "--misses" in sys.argv and not row[1]:
+            if "--misses" in sys.argv and "held_out" not in half and not row[0]:
                 print(f"    {phrase}: {', '.join(tool.name for tool in toolset.search(phrase))}")
     print_row("all", everything)
 
@@ -124,6 +133,7 @@ def main():
     report_phrases("tuning")
     report_phrases("held_out")
     report_phrases("styles")
+    report_phrases("keywords_held_out")
 
 
 if __name__ == "__main__":

@@ -9,14 +9,16 @@ from statistics import median
 
 import toolcut
 from benchmarks.inputs import GITHUB, GRAPH_BETA, UNUSED_URL, count_tokens
-from benchmarks.search_quality import phrases
+from benchmarks.search_quality import APIS, loaded, phrases
 
 
 async def github():
     queries = [phrase for half in ("tuning", "held_out") for phrase in phrases(half)["github"]]
+    for listing in ("auto", "script"):
+        async with toolcut.load(str(GITHUB), base_url=UNUSED_URL, listing=listing) as toolset:
+            sizes = [f"{each} {count_tokens(toolset.definitions(each))}" for each in ("mcp", "anthropic", "openai")]
+        print(f"GitHub, tokens of the definitions with listing: {listing}: {', '.join(sizes)}")
     async with toolcut.load(str(GITHUB), base_url=UNUSED_URL) as toolset:
-        for format in ("mcp", "anthropic", "openai"):
-            print(f"GitHub, listed definitions as {format}: {count_tokens(toolset.definitions(format))} tokens")
         times, texts = [], []
         for query in ["list anything", *queries]:
             started = time.process_time()
@@ -26,6 +28,12 @@ async def github():
     print(f"First search, which builds the index: {times.pop(0):.0f} ms of CPU")
     print(f"{len(queries)} different searches: median {median(times):.1f} ms of CPU, slowest {max(times):.1f} ms")
     print(f"Answers: median {median(tokens):.0f} tokens, largest {max(tokens)}")
+
+
+def keywords():
+    for api, labelled in phrases("keywords_held_out").items():
+        tokens = [count_tokens(loaded(APIS[api]).call_sync("search_tools", {"query": each}).text) for each in labelled]
+        print(f"{api}, answers to keywords: median {median(tokens):.0f} tokens, largest {max(tokens)}")
 
 
 def graph():
@@ -40,3 +48,4 @@ def graph():
 if __name__ == "__main__":
     graph()
     asyncio.run(github())
+    keywords()

@@ -4,25 +4,35 @@ from typing import Any
 
 import click
 
+from toolcut.catalog.search import Search
+from toolcut.catalog.search.hits import MOST_HITS, describe_hits
 from toolcut.cli.list import print_tools
 from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_problems, say
 from toolcut.toolset import load
 
+_MOST_ROWS = 10
+
 
 @click.command("search")
 @click.argument("source")
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most tools to show.")
+@click.option("--limit", type=click.IntRange(min=1), help="The most tools to show.  [default: 7, or 10 with --json]")
 @source_options
 @json_option
-def command(source: str, query: tuple[str, ...], limit: int, settings: dict[str, Any], as_json: bool) -> None:
-    """Find the tools for a task, best first, with the lookups for the ids that they need."""
+def command(source: str, query: tuple[str, ...], limit: int | None, settings: dict[str, Any], as_json: bool) -> None:
+    """Find the tools for a task, and print their signatures as a model is given them.
+
+    With --json, list the hits and the lookups for the ids that they need.
+    """
+    words = " ".join(query)
     with load(source, **settings) as toolset:
-        found = toolset.search(" ".join(query), limit)
-        found = [tool for tool in found if toolset.api_of(tool).catalog.defined([tool])]
-        if found or as_json:
-            print_tools(found, as_json)
+        if as_json:
+            found = toolset.search(words, limit or _MOST_ROWS)
+            print_tools([tool for tool in found if toolset.api_of(tool).catalog.defined([tool])], as_json)
         else:
-            say("Nothing matched. Try other words for the thing and the action.", err=True)
+            tools = [tool for api in toolset.apis for tool in api.catalog.in_scope(toolset.scope)]
+            search = Search(tools, lambda tool: toolset.api_of(tool).catalog.is_usable(tool))
+            for line in describe_hits([words], search, limit or MOST_HITS).split("\n"):
+                say(line)
         print_problems(toolset.problems_so_far)

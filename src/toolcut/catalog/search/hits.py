@@ -4,34 +4,36 @@ from collections.abc import Sequence
 
 from toolcut.catalog.search.search import Search
 from toolcut.catalog.search.signatures import write_signature
-from toolcut.common.printable import shorten
+from toolcut.common.printable import printable, shorten
 from toolcut.model.tool import Tool
 
-_MOST_HITS = 7
+MOST_HITS = 7
+_MOST_HITS_AMONG_SEVERAL = 4
 # In characters. The first hit is always spelled out.
 _ROOM_ALONE, _ROOM_AMONG_SEVERAL = 620, 330
 _MOST_SIGNATURES = 3
 _NOTHING = "nothing matched; try another English verb and noun"
 
 
-def describe_hits(queries: Sequence[str], search: Search) -> str:
-    """One line for each signature. No tool is spelled out twice."""
+def describe_hits(queries: Sequence[str], search: Search, limit: int = MOST_HITS) -> str:
+    """One line for each signature, with up to `limit` tools for each query. No tool is spelled out twice."""
     room = _ROOM_ALONE if len(queries) == 1 else _ROOM_AMONG_SEVERAL
-    found = [search.find_for_model(query, _MOST_HITS) for query in queries]
+    limit = limit if len(queries) == 1 else min(limit, _MOST_HITS_AMONG_SEVERAL)
+    found = [search.find_for_model(query, limit) for query in queries]
     spelled = {hits.close[0] for hits in found if hits.close}
     lines, written = [], set[Tool]()
     for query, hits in zip(queries, found, strict=True):
         if not hits.close:
-            lines.append(f"# {shorten(query, 60)}: {_NOTHING}")
+            lines.append(f"# {printable(shorten(query, 60))}: {_NOTHING}")
             continue
         left = room
-        for rank, tool in enumerate(hits.close[:_MOST_SIGNATURES]):
+        for rank, tool in enumerate(hits.close[: min(limit, _MOST_SIGNATURES)]):
             signature = write_signature(tool, query, is_brief=rank > 0)
             if tool not in written and (rank == 0 or (tool not in spelled and len(signature) <= left)):
                 lines.append(signature)
                 written.add(tool)
             left -= len(signature) if tool in written else 0
-    named = [tool for hits in found for tool in (*hits.close, *hits.others)[: _MOST_HITS if len(queries) == 1 else 4]]
+    named = [tool for hits in found for tool in (*hits.close, *hits.others)[:limit]]
     if others := [tool.name for tool in dict.fromkeys(named) if tool not in written]:
         lines.append(f"# also: {', '.join(others)}")
     return "\n".join(lines)

@@ -54,6 +54,8 @@ class Query(Struct, frozen=True):
 def read_query(query: str, is_known: Callable[[str], bool]) -> Query:
     """`is_known` tells whether the API uses a word."""
     query = _ADDRESS.sub(" ", " ".join(query[:LONGEST_QUERY].split()))
+    if query.istitle() and not _QUOTED.search(query):  # In "List Pull Requests", a capital marks no name.
+        query = query.lower()
     names = " ".join([*_QUOTED.findall(query), *_PROPER_NAME.findall(query)])
     values = set(words_of(names)) - set(words_of(_PROPER_NAME.sub(" ", _QUOTED.sub(" ", query))))
     parts: list[list[str]] = []

@@ -54,13 +54,14 @@ class Search:
 
     def find_for_model(self, query: str, limit: int) -> Hits:
         """As `find`, with a lookup only where the query names a thing whose id the best hit needs."""
-        parsed = read_query(query, self._index.knows)
-        scores = self._matches(parsed, limit)
         if named := self._by_name.get(query.strip()):
             return Hits([named] if self.is_usable(named) else [], [])
+        parsed = read_query(query, self._index.knows)
+        scores = self._matches(parsed, limit)
         ranked = self._best(scores, limit)
         close = [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * _CLOSE]
-        lookups = self.suppliers(ranked[0])[:1] if ranked and parsed.gives_names else []
+        needs_lookup = bool(ranked) and parsed.gives_names and not parsed.gives_ids
+        lookups = self.suppliers(ranked[0])[:1] if needs_lookup else []
         close = list(dict.fromkeys([*close[:1], *lookups, *close]))
         return Hits(close, [tool for tool in ranked if tool not in close])
 

@@ -17,8 +17,8 @@ _DEEPEST_INPUT = 3
 _TYPE_NAMES = {"integer": "int", "number": "number", "boolean": "bool", "string": "str"}
 
 
-def write_type(schema: Schema, definitions: Definitions, depth: int = 0) -> str:
-    """The type of an input."""
+def write_type(schema: Schema, definitions: Definitions, depth: int = 0, *, names_every_key: bool = False) -> str:
+    """The type of an input. `names_every_key` is for an object that holds what are in effect the arguments."""
     if is_file(schema):
         return "file"
     forms = [form for form in variants(schema, definitions) if types_of(form) != ["null"]]
@@ -28,7 +28,7 @@ def write_type(schema: Schema, definitions: Definitions, depth: int = 0) -> str:
     if kind == "array":
         return f"[{write_type(forms[0].get('items', {}), definitions, depth) if depth < _DEEPEST_INPUT else '…'}]"
     if kind == "object":
-        return _write_object_type(forms, definitions, depth)
+        return _write_object_type(forms, definitions, depth, names_every_key)
     return _TYPE_NAMES.get(kind, kind)
 
 
@@ -103,14 +103,17 @@ def _write_text_type(forms: list[Schema]) -> str:
     return str(forms[0]["format"]) if forms[0].get("format") in ("date", "date-time") else "str"
 
 
-def _write_object_type(forms: list[Schema], definitions: Definitions, depth: int) -> str:
+def _write_object_type(forms: list[Schema], definitions: Definitions, depth: int, names_every_key: bool) -> str:
     merged = as_one_object([form for form in forms if "object" in types_of(form)], definitions)
     required, properties = merged.get("required", ()), merged.get("properties", {})
-    keys = sorted(properties, key=lambda key: key not in required)[
-        : _MOST_KEYS_OF_AN_INPUT if depth < _DEEPEST_INPUT - 1 else 0
-    ]
+    if not properties or depth >= _DEEPEST_INPUT - 1:
+        return "{…}"
+    keys = sorted(properties, key=lambda key: key not in required)
+    most = len(keys) if names_every_key else _MOST_KEYS_OF_AN_INPUT
     named = []
-    for key in keys:
-        kind = write_type(properties[key], definitions, depth + 1) if key in required else "str"
-        named.append(f"{key}{'' if key in required else '?'}{'' if kind in ('str', 'any') else f':{kind}'}")
-    return "{" + ",".join([*named, "…"] if not keys or len(keys) < len(properties) else named) + "}"
+    for key in keys[:most]:
+        # What lies under an optional key is left to `describe_tool`.
+        kind = write_type(properties[key], definitions, depth + 1 if key in required else _DEEPEST_INPUT)
+        name = key if key in required else f"{key}?"
+        named.append(name if kind in ("str", "any") else f"{name}:{kind}")
+    return "{" + ",".join([*named, "…"] if keys[most:] else named) + "}"

@@ -5,12 +5,14 @@ import re
 from toolcut.catalog.search.entries import headline
 from toolcut.catalog.search.shapes import write_result_shape, write_type
 from toolcut.catalog.search.terms import stem, terms_of
+from toolcut.common.printable import printable
 from toolcut.conventions.fields import COMMON_FILTERS, RARE_FILTER
 from toolcut.model.tool import READ, Argument, Tool
 from toolcut.schema.prose import fit
 
 # Beyond this many, an optional argument is only named.
 _MOST_TYPED, _MOST_TYPED_IN_BRIEF = 9, 4
+_SMALLEST_FAMILY = 6
 _LONGEST_SUMMARY = 70
 _SAYS_ALL = re.compile(r"[`'\"]?~[`'\"]?.{0,80}\ball\b")
 _EFFECTS = {2: "writes", 3: "changes", 4: "needs approval", 5: "irreversible"}
@@ -23,50 +25,60 @@ def write_signature(tool: Tool, query: str = "", *, is_brief: bool = False) -> s
     required = [each for each in arguments if each.required]
     optional = sorted((each for each in arguments if not each.required), key=lambda each: _rank(tool, each, asked))
     most = _MOST_TYPED_IN_BRIEF if is_brief else _MOST_TYPED
-    parts = [_write_argument(tool, each) for each in (*required, *optional[:most])]
+    parts = [_write_argument(tool, each, is_brief) for each in (*required, *optional[:most])]
+    if "limit" in tool.bindings.reply_plan.options:
+        parts.append("limit?:int")
     if optional[most:]:
         parts.append(f"+{_name_together([each.name for each in optional[most:]])}")
     shape = write_result_shape(tool, is_brief=is_brief)
     notes = [_summarize(tool), _EFFECTS.get(tool.level, ""), *_list_notes(tool)]
     remark = "; ".join(filter(None, notes))
-    return f"{tool.name}({', '.join(parts)}){f' -> {shape}' if shape else ''}{f'  # {remark}' if remark else ''}"
+    line = f"{tool.name}({', '.join(parts)})"
+    if shape:
+        line += f" -> {shape}"
+    if remark:
+        line += f"  # {remark}"
+    return printable(line)
 
 
-def _rank(tool: Tool, argument: Argument, asked: set[str]) -> tuple[bool, bool, bool]:
+def _rank(tool: Tool, argument: Argument, asked: set[str]) -> tuple[bool, ...]:
+    """An order for optional arguments. One that is filled in from another comes last."""
     words = set(map(stem, terms_of(f"{argument.name} {write_type(argument.schema, tool.bindings.definitions)}")))
     is_asked = bool(words & asked - set(map(stem, terms_of(tool.name))))
-    return not is_asked, argument.name not in COMMON_FILTERS, bool(RARE_FILTER.fullmatch(argument.name))
+    is_rare = bool(RARE_FILTER.fullmatch(argument.name))
+    return argument.same_as is not None, not is_asked, argument.name not in COMMON_FILTERS, is_rare
 
 
-def _write_argument(tool: Tool, argument: Argument) -> str:
-    kind = write_type(argument.schema, tool.bindings.definitions)
+def _write_argument(tool: Tool, argument: Argument, is_brief: bool) -> str:
+    kind = write_type(argument.schema, tool.bindings.definitions, names_every_key=argument.required and not is_brief)
     if kind == "str" and "base64" in argument.description.lower()[:200]:
         kind = "base64"
     is_update = tool.operation is not None and tool.operation.method in ("PATCH", "PUT")
-    replaces = (
-        " replaces"
-        if is_update and kind.startswith("[") and argument.target[0] == "body" and not argument.required
-        else ""
-    )
-    return f"{argument.name}{'' if argument.required else '?'}{'' if kind == 'str' else f':{kind}'}{replaces}"
+    text = argument.name if argument.required else f"{argument.name}?"
+    if kind != "str":
+        text += f":{kind}"
+    if is_update and kind.startswith("[") and argument.target[0] == "body" and not argument.required:
+        text += " replaces"
+    return text
 
 
 def _name_together(names: list[str]) -> str:
-    """`start_gte start_lte end_gte end_lte` as `{start,end}_{gte,lte}`."""
+    """The names in full, but a large family as `{start,end,due}_{gte,lte}`."""
     endings: dict[str, list[str]] = {}
     for name in names:
         start, _, ending = name.rpartition("_")
-        endings.setdefault(start or name, []).append(ending if start else "")
-    starts: dict[tuple[str, ...], list[str]] = {}
-    parts = []
+        if start and ending:
+            endings.setdefault(start, []).append(ending)
+    families: dict[tuple[str, ...], list[str]] = {}
     for start, own in endings.items():
-        if len(own) > 1 and all(own):
-            starts.setdefault(tuple(own), []).append(start)
-        else:
-            parts += [f"{start}_{ending}" if ending else start for ending in own]
-    for shared, group in starts.items():
-        lead = f"{{{','.join(group)}}}" if len(group) > 1 else group[0]
-        parts.append(f"{lead}_{{{','.join(shared)}}}")
+        families.setdefault(tuple(own), []).append(start)
+    parts = dict.fromkeys(names)
+    for shared, starts in families.items():
+        members = [f"{start}_{ending}" for start in starts for ending in shared]
+        if len(starts) > 1 and len(shared) > 1 and len(members) >= _SMALLEST_FAMILY:
+            for member in members:
+                del parts[member]
+            parts[f"{{{','.join(starts)}}}_{{{','.join(shared)}}}"] = None
     return " ".join(parts)
 
 
