@@ -26,7 +26,9 @@ from tests.support.outside import free_port
 from tests.support.specs import obj, openapi, operation, parameter
 
 _ISSUE = obj(id="integer", title="string", state="string", comments="integer")
-DESCRIPTION = openapi({"/issues/{id}": {"get": operation("get_issue", parameter("id", "path", "integer"), returns=_ISSUE)}})
+DESCRIPTION = openapi(
+    {"/issues/{id}": {"get": operation("get_issue", parameter("id", "path", "integer"), returns=_ISSUE)}}
+)
 _READS = 1000
 _COMMENTS_OF_AN_ISSUE = 2
 _OUR_READ, _PEER_READ = "get_issue(id=n)", "call_tool('get_issue', {'id': n})"

@@ -8,7 +8,7 @@ from tests.support.tracker import tracker
 from toolcut.cli import main
 
 TICKET = {"project": "tea", "number": 7}
-SEARCHING = ["search_tools", "describe_tool", "call_read_tool", "call_write_tool"]
+SEARCHING = ["search_tools", "describe_tool", "run_script", "call_read_tool", "call_write_tool"]
 
 
 def code_of(result):
@@ -16,21 +16,15 @@ def code_of(result):
 
 
 def test_a_large_catalog_is_listed_as_a_fixed_few(load):
-    assert [each["name"] for each in load(tracker()).definitions()][:4] == SEARCHING
+    assert [each["name"] for each in load(tracker()).definitions()][:5] == SEARCHING
     assert "call_write_tool" not in [each["name"] for each in load(tracker(), read_only=True).definitions()]
 
 
 async def test_a_hit_is_enough_to_call_from(load, api):
     toolset = load(tracker())
-    hit = (await toolset.call("search_tools", {"query": "close a ticket"})).data["items"][0]
-    assert hit == {
-        "name": "edit_ticket",
-        "level": 3,
-        "summary": "Edit a ticket",
-        "arguments": "project, number:int, state?:open|closed, title?",
-        "ids_from": ["list_ticket", "list_project"],
-    }
-    staged = await toolset.call("call_write_tool", {"name": hit["name"], "arguments": {**TICKET, "state": "closed"}})
+    answer = await toolset.call("search_tools", {"query": "close a ticket"})
+    assert answer.data.splitlines()[0] == "edit_ticket(project, number:int, state?:open|closed, title?)  # changes"
+    staged = await toolset.call("call_write_tool", {"name": "edit_ticket", "arguments": {**TICKET, "state": "closed"}})
     assert (staged.status, api.writes) == ("pending_confirmation", [])
     await toolset.call("confirm_call", staged.confirmation["confirmation_method"]["params"])
     assert [(each.method, each.json) for each in api.writes] == [("PATCH", {"state": "closed"})]
@@ -43,8 +37,8 @@ async def test_an_answer_stays_small_however_large_the_tools(load):
     }
     toolset = load(openapi(paths), limits={"result_bytes": 4000})
     answer = await toolset.call("search_tools", {"query": "widget"})
-    assert len(answer.data["items"]) > 3
-    assert len(answer.text) < 2200
+    assert answer.data.startswith("create_widget")
+    assert len(answer.text) <= 4000
     described = await toolset.call("describe_tool", {"name": "create_widget1"})
     assert described.status == "ok"
     assert len(described.text) <= 4000
@@ -52,8 +46,7 @@ async def test_an_answer_stays_small_however_large_the_tools(load):
 
 async def test_no_match_says_what_to_do(load):
     answer = await load(tracker()).call("search_tools", {"query": "xylophone"})
-    assert answer.data["items"] == []
-    assert "other words" in answer.data["hint"]
+    assert answer.data == "# xylophone: nothing matched; try another English verb and noun"
 
 
 async def test_describe_tool_spells_out_what_a_listed_definition_summarizes(load):
@@ -107,7 +100,16 @@ async def test_malformed_and_nested_calls_are_refused(load, api, through, given)
     assert api.seen == []
 
 
-def test_the_command_prints_the_same_hits(tmp_path):
+def test_the_command_prints_what_a_model_is_given(load, tmp_path):
+    file = tmp_path / "api.json"
+    file.write_text(json.dumps(tracker()))
+    run = CliRunner().invoke(main, ["search", str(file), "close", "ticket"])
+    assert run.stdout == load(file).call_sync("search_tools", {"query": "close ticket"}).data + "\n"
+    one = CliRunner().invoke(main, ["search", str(file), "close ticket", "--limit", "1"])
+    assert one.stdout.splitlines() == run.stdout.splitlines()[:1]
+
+
+def test_the_command_lists_hits_as_json(tmp_path):
     file = tmp_path / "api.json"
     file.write_text(json.dumps(tracker()))
     run = CliRunner().invoke(main, ["search", str(file), "close a ticket", "--limit", "2", "--json"])

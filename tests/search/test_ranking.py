@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -109,7 +110,7 @@ def test_the_settings_own_words_are_searched(load):
 
 def test_a_broken_operation_is_never_a_hit(load):
     description = tracker()
-    description["paths"]["/milestones"]["get"]["parameters"] = [{"$ref": "#/nowhere"}]
+    description["paths"]["/milestones"]["get"]["parameters"] = [{"name": "state", "in": "nowhere"}]
     assert found(load(description), "list milestones and get the burndown").count("milestoneList") == 0
 
 
@@ -142,5 +143,39 @@ def test_several_apis_are_searched_together():
     ]
     with toolcut.load(sources) as toolset:
         assert [tool.name for tool in toolset.search("work burndown", 1)] == ["work_get_burndown"]
-        hit = toolset.call_sync("search_tools", {"query": "work burndown"}).data["items"][0]
-    assert hit["ids_from"] == ["work_list_milestone"]
+        answer = toolset.call_sync("search_tools", {"query": "work burndown of 'Spring'"}).data
+    assert [line.partition("(")[0] for line in answer.splitlines()[:2]] == ["work_get_burndown", "work_list_milestone"]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("list labels", "GET /teams/{team}/labels"),
+        ("search labels", "GET /search/labels"),
+        ("get label", "GET /labels/{id}"),
+        ("list orders", "GET /shops/{shop}/orders"),
+        ("list my orders", "GET /orders"),
+        ("refund order", "POST /orders/{id}/refunds"),
+        ("order refunds", "GET /orders/{id}/refunds"),
+        ("create webhook", "POST /hooks"),
+        ("test webhook", "POST /hooks/{id}/tests"),
+    ],
+)
+def test_the_plain_operation_comes_first_unless_a_variant_is_asked_for(load, query, expected):
+    summaries = {
+        "GET /search/labels": "Search labels",
+        "GET /teams/{team}/labels": "List labels for a team",
+        "GET /labels/{id}": "Get a label",
+        "GET /orders": "List orders of the authenticated user",
+        "GET /shops/{shop}/orders": "List shop orders",
+        "GET /orders/{id}/refunds": "List an order's refunds",
+        "POST /orders/{id}/refunds": "Create a refund for an order",
+        "POST /hooks": "Create a hook",
+        "POST /hooks/{id}/tests": "Test a webhook",
+    }
+    paths = {}
+    for route, summary in summaries.items():
+        method, path = route.split()
+        in_path = [parameter(name, "path") for name in re.findall(r"{(\w+)}", path)]
+        paths.setdefault(path, {})[method.lower()] = operation(summary, *in_path, summary=summary)
+    assert load(openapi(paths)).search(query)[0].operation.route == expected

@@ -11,7 +11,7 @@ from toolcut.conventions.search_words import ME, SEARCHING, Kind
 # What a kind of tool counts for, beside 1 for the kind asked for.
 _NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE, _READ_OF_A_NAME = 0.8, 0.6, 0.35, 0.85, 0.7
 # What a variant counts for, and what the very thing that was asked for does.
-_UNASKED_SEARCH, _UNASKED_CALLER, _UNASKED_VERB, _ONE_FOR_MANY, _MANY_FOR_ONE = 0.8, 0.85, 0.8, 0.7, 0.85
+_UNASKED_SEARCH, _UNASKED_CALLER, _UNASKED_VERB, _ONE_FOR_MANY, _MANY_FOR_ONE = 0.65, 0.7, 0.8, 0.7, 0.85
 _SAME_VERB, _SAME_RESOURCE = 1.25, 1.2
 _READS = frozenset({"get", "list"})
 _NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}

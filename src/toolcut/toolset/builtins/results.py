@@ -21,7 +21,7 @@ def result_tools(view: View) -> list[Tool]:
         built_in(
             "read_result",
             READ,
-            "Read what a result omitted.",
+            "Read more of a result.",
             [
                 argument("result_id", _TEXT),
                 argument("select", _TEXT, "JMESPath"),

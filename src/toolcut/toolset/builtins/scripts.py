@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 
 # Every conversation pays for these words.
 _ABOUT = (
-    "Run Python where each tool is an async function: await tool(name=value). Do a whole job in one script. "
-    "A list tool gives every item as a plain list. The last expression is the answer; keep it small. "
-    "All writes are approved together. json, re, base64, asyncio, Counter are imported. No files, network or yaml."
+    "Do a whole job in one Python script: await tool(name=value). List tools give a plain list of all items. "
+    "The last expression is the answer; keep it small. Writes are approved together. No files, network or yaml."
 )
 
 

@@ -29,7 +29,7 @@ def search_tools(view: View) -> list[Tool]:
         built_in(
             "search_tools",
             READ,
-            f"Find tools of {titles}, by an English verb and noun for each.",
+            f"Find tools of {titles} by English verb and noun.",
             [_QUERY],
             RunBuiltIn(partial(_search, view), is_local=True, stands_in=True),
         ),
@@ -43,14 +43,14 @@ def search_tools(view: View) -> list[Tool]:
         built_in(
             "call_read_tool",
             READ,
-            "Call a tool that reads.",
+            "Call a read tool.",
             _CALL,
             Forward(reads_only=True),
         ),
         built_in(
             "call_write_tool",
             IRREVERSIBLE,
-            "Call a tool that writes.",
+            "Call a write tool.",
             _CALL,
             Forward(reads_only=False),
         ),

@@ -25,7 +25,7 @@ def staged_tools(view: View) -> list[Tool]:
         built_in(
             _CONFIRM,
             CHANGE,
-            "Run a staged call, only after the user has agreed to it.",
+            "Run a staged call only after the user agrees.",
             [_KEY],
             RunBuiltIn(partial(_confirm, view), is_idempotent=True),
         ),
