@@ -10,7 +10,7 @@ from toolcut.model.tool import Tool
 MOST_HITS = 7
 _MOST_HITS_AMONG_SEVERAL = 4
 # In characters. The first hit is always spelled out.
-_ROOM_ALONE, _ROOM_AMONG_SEVERAL = 620, 330
+_ROOM_ALONE, _ROOM_AMONG_SEVERAL = 450, 160
 _MOST_SIGNATURES = 3
 _NOTHING = "nothing matched; try another English verb and noun"
 

@@ -86,11 +86,11 @@ def _rank(key: str) -> float:
     for rank, pattern in enumerate(DRAFTED_BY_RANK):
         if pattern.fullmatch(name):
             return rank
-    if name.endswith("_id") or SELECTED_STATES.fullmatch(name):
+    is_minor = SELECTED_LAST.fullmatch(name) or name.startswith(("allow_", "original_", "default_merge"))
+    if (name.endswith("_id") and not is_minor) or SELECTED_STATES.fullmatch(name):
         return 2.5
     if SELECTED_CONTENT.fullmatch(name):
         return len(DRAFTED_BY_RANK)
-    is_minor = SELECTED_LAST.fullmatch(name) or name.startswith(("allow_", "original_", "default_merge"))
     return len(DRAFTED_BY_RANK) + (3 if is_minor else 1 + name.count("_") / 10)
 
 

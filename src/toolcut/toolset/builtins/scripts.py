@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 # Every conversation pays for these words.
 _ABOUT = (
     "Do a whole job in one Python script: await tool(name=value). List tools give a plain list of all items. "
-    "The last expression is the answer; keep it small. Writes are approved together. No files, network or yaml."
+    "The last expression is the answer; keep it small. Writes are approved together; failures raise, so skip rereads. "
+    "No files or yaml."
 )
 
 
