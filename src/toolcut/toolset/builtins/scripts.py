@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 
 # Every conversation pays for these words.
 _ABOUT = (
-    "Do a whole job in one Python script: await tool(name=value). List tools give a plain list of all items. "
-    "The last expression is the answer; keep it small. Writes are approved together; failures raise, so skip rereads. "
-    "No files or yaml."
+    "Do a whole job in Python: await tool(name=value). Lists come whole. The last expression is the answer; "
+    "keep it small. Writes share one approval. Failures raise, so skip rereads. No files or yaml."
 )
 
 
