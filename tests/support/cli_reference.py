@@ -9,7 +9,7 @@ HEAD = """\
 # Command line reference
 
 SOURCE is a toolcut.yaml, or the path or URL of an API description. Left out of `list`, `export`, `login`, `lint`,
-`mock`, `test` or `report`, it is `./toolcut.yaml`.
+`mock`, `test` or `report`, it is `./toolcut.yaml`. Several are [offered together](curating.md#several-apis).
 
 | Exit code | Means |
 |---|---|

@@ -1,17 +1,16 @@
 """`toolcut add`"""
 
-import sys
 from pathlib import Path
 
 import click
 
 from toolcut.authoring.draft.addition import add_tool
 from toolcut.authoring.draft.from_curl import add_route
+from toolcut.cli.arguments import read_standard_input
 from toolcut.cli.list import print_tools
 from toolcut.cli.options import USUAL_FILE, json_option
 from toolcut.cli.output import say
 from toolcut.common.errors import ToolcutError
-from toolcut.sources.documents import decode_text
 from toolcut.toolset import load
 
 
@@ -37,7 +36,7 @@ def command(given: tuple[str, ...], curl: str | None, name: str | None, as_json:
         if len(given) > 1 or any("://" in each for each in given):
             raise click.UsageError("quote the whole curl command, or give --curl - and paste it")
         path = given[0] if given else USUAL_FILE
-        pasted = decode_text(sys.stdin.buffer.read(), "standard input") if curl == "-" else curl
+        pasted = read_standard_input() if curl == "-" else curl
         tool, file, needs = add_route(Path(path), pasted, name)
     file.save()
     print_tools([tool], as_json)

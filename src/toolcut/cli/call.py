@@ -1,11 +1,11 @@
 """`toolcut call`"""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from toolcut.cli.arguments import read_standard_input, split_call
 from toolcut.cli.ending import exit_with
 from toolcut.cli.options import context_option, json_option, source_options
 from toolcut.cli.output import print_json, say
@@ -17,17 +17,13 @@ from toolcut.toolset import Toolset, load
 
 
 @click.command("call")
-@click.argument("source")
-@click.argument("name", metavar="TOOL")
-@click.argument("arguments", metavar="[JSON]", default="{}")
+@click.argument("words", metavar="SOURCE... TOOL [JSON]", nargs=-1, required=True)
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the whole reply here.")
 @source_options
 @context_option
 @json_option
 def command(
-    source: str,
-    name: str,
-    arguments: str,
+    words: tuple[str, ...],
     output: Path | None,
     settings: dict[str, Any],
     context: dict[str, str],
@@ -37,8 +33,9 @@ def command(
 
     At a terminal it asks before a write. Elsewhere the write is left staged, with exit code 3.
     """
+    source, name, arguments = split_call(words)
     if arguments == "-":
-        arguments = sys.stdin.read().removeprefix("\ufeff")
+        arguments = read_standard_input()
     with load(source, **settings) as toolset:
         approve = ask_person if has_terminal() else None
         result = toolset.call_sync(name, arguments, context=context, approve=approve, channel="terminal")

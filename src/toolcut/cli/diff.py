@@ -9,7 +9,7 @@ import click
 from toolcut.authoring.diff import Change, Diff, diff, snapshot
 from toolcut.authoring.lint.verdict import counted
 from toolcut.cli.exit_codes import FAILED
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import as_source, json_option, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.writing import write_file
 from toolcut.common.errors import ToolcutError
@@ -25,6 +25,9 @@ _SHOWN_CHANGES, _NAMED_TOOLS, _SHOWN_TEXT = 40, 3, 300
 @click.option(
     "--snapshot", "snapshot_file", metavar="FILE", help=f"The snapshot. Default: {_SNAPSHOT_NAME} beside NEW."
 )
+@click.option(
+    "--with", "others", multiple=True, metavar="SOURCE", help="Another source that is offered together with NEW."
+)
 @click.option("--save", is_flag=True, help="Write NEW to the snapshot, and compare nothing.")
 @click.option("--all", "show_all", is_flag=True, help=f"Print every change, not {_SHOWN_CHANGES} of each section.")
 @source_options
@@ -33,6 +36,7 @@ def command(
     sides: tuple[str, ...],
     config: str | None,
     snapshot_file: str | None,
+    others: tuple[str, ...],
     save: bool,
     show_all: bool,
     settings: dict[str, Any],
@@ -42,10 +46,12 @@ def command(
 
     Each side is a toolcut.yaml, a description or a snapshot. Without OLD, NEW is compared with the snapshot.
     """
-    if len(sides) > 2 or (len(sides) == 2 and (save or snapshot_file)):
+    if len(sides) > 2 or (len(sides) == 2 and (save or snapshot_file or others)):
         raise click.UsageError("give OLD and NEW, or only NEW to use a snapshot")
-    new = sides[-1]
-    home = Path(config or new)
+    if others and config:
+        raise click.UsageError("--config selects from one description, so it cannot go with --with")
+    new = as_source([sides[-1], *others])
+    home = Path(config or sides[-1])
     stored = Path(snapshot_file or (home.with_name(_SNAPSHOT_NAME) if home.is_file() else _SNAPSHOT_NAME))
     if save:
         taken = snapshot(new, config=config, **settings)

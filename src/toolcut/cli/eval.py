@@ -8,9 +8,10 @@ import click
 import msgspec
 
 from toolcut.authoring.evals import Evaluation, Model, draft_tasks, evaluate, junit_xml
+from toolcut.cli.arguments import split_tasks
 from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.model_options import model_options
-from toolcut.cli.options import context_option, json_option, source_options
+from toolcut.cli.options import Source, context_option, json_option, source_options
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.cli.progress import progress_bar
 from toolcut.cli.writing import write_file
@@ -24,8 +25,7 @@ _MOST_ROWS = 30
 
 
 @click.command("eval")
-@click.argument("source")
-@click.argument("tasks", type=_FILE, default="evals.yaml")
+@click.argument("words", metavar="SOURCE... [TASKS]", nargs=-1, required=True)
 @click.option("--init", is_flag=True, help="Write a first TASKS file, with three tasks for each tool.")
 @model_options
 @click.option("--repeats", type=_COUNT, default=3, show_default=True, help="Runs of each task.")
@@ -43,8 +43,7 @@ _MOST_ROWS = 30
 @context_option
 @json_option
 def command(
-    source: str,
-    tasks: Path,
+    words: tuple[str, ...],
     init: bool,
     model: Model | None,
     save: Path | None,
@@ -57,10 +56,11 @@ def command(
 
     With no --model, it scores search alone.
     """
+    source, tasks = split_tasks(words)
     if init:
         _draft(source, tasks, settings, as_json)
         return
-    if not tasks.exists():
+    if not tasks.is_file():
         raise ToolcutError(f"{tasks}: no such file; `toolcut eval SOURCE --init` drafts one")
     for path in filter(None, (save, junit)):
         if not path.parent.is_dir():  # Found out now, and not after the model has been paid.
@@ -78,7 +78,7 @@ def command(
     sys.exit(0 if evaluation.ok else FAILED)
 
 
-def _draft(source: str, path: Path, settings: dict[str, Any], as_json: bool) -> None:
+def _draft(source: Source, path: Path, settings: dict[str, Any], as_json: bool) -> None:
     if path.exists():
         raise ToolcutError(f"{path} exists; name another file")
     with load(source, offline=True, **settings) as toolset:

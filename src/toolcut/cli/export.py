@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from toolcut.catalog.formats import FORMATS
-from toolcut.cli.options import json_option, source_argument, source_options
+from toolcut.cli.options import Source, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_problems
 from toolcut.toolset import load
 
@@ -19,7 +19,7 @@ from toolcut.toolset import load
 @source_options
 @json_option
 def command(
-    source: str, format: str, strict: bool, defer: bool, every_tool: bool, settings: dict[str, Any], as_json: bool
+    source: Source, format: str, strict: bool, defer: bool, every_tool: bool, settings: dict[str, Any], as_json: bool
 ) -> None:
     """Print what a model is shown, as JSON."""
     with load(source, listing="all" if every_tool else None, **settings) as toolset:

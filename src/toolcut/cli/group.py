@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -72,13 +74,21 @@ class _Commands(click.Group):
             ctx.exit(BAD_USAGE)
 
 
+def _write_utf8() -> None:
+    """On Windows a pipe or a file would get the ANSI code page, which lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 @click.group("toolcut", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="%(version)s")
 def main() -> None:
     """Turn an API into a few safe, lean tools for an LLM agent.
 
-    SOURCE is a toolcut.yaml, or the path or URL of an API description.
+    SOURCE is a toolcut.yaml, or the path or URL of an API description. Several are offered together.
     """
+    _write_utf8()
     # A description is millions of objects that stay for good; at the default pace, collecting doubles a command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -2,12 +2,13 @@
 
 import asyncio
 import getpass
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 import click
 
+from toolcut.cli.arguments import is_source
 from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import command_clock
 from toolcut.cli.output import say
@@ -22,19 +23,19 @@ T = TypeVar("T")
 store_option = click.option(
     "--store", metavar="URL", help="A shared store, or a SQLite file. Default: SOURCE's, or else the state folder's."
 )
-source_and_key = click.argument("source_and_key", metavar="[SOURCE] KEY", nargs=-1, required=True)
+source_and_key = click.argument("source_and_key", metavar="[SOURCE]... KEY", nargs=-1, required=True)
 
 
-def open_store(source: str | None, url: str | None) -> closing[Store]:
-    """The store that `url` or the source's settings name. The API's description is not read."""
-    settings, _ = read_settings(source or {}, {"store": url} if url else {})
+def open_store(sources: Sequence[str], url: str | None) -> closing[Store]:
+    """The store that `url` or the first source's settings name. No description is read."""
+    settings, _ = read_settings(sources[0] if sources else {}, {"store": url} if url else {})
     return closing(Store(settings.store, command_clock()))
 
 
 @contextmanager
-def open_ledger(source: str | None, url: str | None) -> Iterator[Ledger]:
+def open_ledger(sources: Sequence[str], url: str | None) -> Iterator[Ledger]:
     """The ledger, up to date with the clock."""
-    with open_store(source, url) as store:
+    with open_store(sources, url) as store:
         wait(store.ledger.sweep())
         yield store.ledger
 
@@ -46,11 +47,11 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         raise ToolcutError(str(error)) from None
 
 
-def split_source(source_and_key: tuple[str, ...]) -> tuple[str | None, str]:
+def split_source(source_and_key: tuple[str, ...]) -> tuple[list[str], str]:
     *sources, key = source_and_key
-    if len(sources) > 1:
+    if not all(map(is_source, sources[1:])):
         raise click.UsageError("give one KEY")
-    return sources[0] if sources else None, key.strip()
+    return sources, key.strip()
 
 
 def entry_in(ledger: Ledger, key: str, *states: State) -> Entry:

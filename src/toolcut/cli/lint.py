@@ -12,8 +12,9 @@ from toolcut.authoring.lint.overlay import overlay
 from toolcut.authoring.lint.rules import RULES, SEVERITIES
 from toolcut.authoring.lint.sarif import sarif
 from toolcut.authoring.lint.verdict import counted
+from toolcut.cli.arguments import read_standard_input
 from toolcut.cli.exit_codes import FAILED
-from toolcut.cli.options import json_option, source_argument, source_options
+from toolcut.cli.options import Source, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.cli.writing import STANDARD_OUTPUT, write_file
 from toolcut.common import jsontext
@@ -40,7 +41,7 @@ _SHOWN_OF_A_RULE, _SHOWN_TOOLS = 3, 10
 @source_options
 @json_option
 def command(
-    source: str,
+    source: Source,
     min_score: int | None,
     disable: tuple[str, ...],
     rules: tuple[str, ...],
@@ -54,7 +55,7 @@ def command(
 
     SOURCE may also be a tool list in MCP, OpenAI or Anthropic JSON; - reads one from standard input.
     """
-    given = parse(Document("standard input", sys.stdin.read())) if source == "-" else source
+    given = parse(Document("standard input", read_standard_input())) if source == "-" else source
     reasons = {rule: reason for rule, _, reason in (each.partition("=") for each in disable)}
     verdict = lint(given, min_score=min_score, disable=reasons, **settings)
     if sarif_file:

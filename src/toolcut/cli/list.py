@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from toolcut.authoring.tokens import estimate_tokens
-from toolcut.cli.options import json_option, source_argument, source_options
+from toolcut.cli.options import Source, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, print_problems, print_table, say
 from toolcut.model.tool import Tool
 from toolcut.toolset import load
@@ -16,7 +16,7 @@ from toolcut.toolset import load
 @source_argument
 @source_options
 @json_option
-def command(source: str, settings: dict[str, Any], as_json: bool) -> None:
+def command(source: Source, settings: dict[str, Any], as_json: bool) -> None:
     """List the selected tools, with their level and estimated token cost."""
     with load(source, **settings) as toolset:
         problems, tools = toolset.problems, toolset.tools

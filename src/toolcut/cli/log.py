@@ -12,7 +12,7 @@ _COLUMNS = ("at", "key", "event", "tool", "level", "caller", "actor", "channel",
 
 
 @click.command("log")
-@click.argument("source", required=False)
+@click.argument("source", nargs=-1)
 @click.option(
     "-n", "--limit", type=click.IntRange(1, 1_000_000), default=100, show_default=True, help="The last N events."
 )
@@ -21,7 +21,7 @@ _COLUMNS = ("at", "key", "event", "tool", "level", "caller", "actor", "channel",
 @click.option("--caller", help="Only calls by this user.")
 @store_option
 @json_option
-def command(source: str | None, limit: int, store: str | None, as_json: bool, **filters: str | None) -> None:
+def command(source: tuple[str, ...], limit: int, store: str | None, as_json: bool, **filters: str | None) -> None:
     """Show who called and approved each write, when, by which channel and with what outcome, oldest first."""
     with open_ledger(source, store) as ledger:
         events = wait(ledger.history(limit, **{name: value for name, value in filters.items() if value is not None}))

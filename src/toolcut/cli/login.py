@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import webbrowser
+from collections.abc import Sequence
 from functools import partial
 from threading import Thread
 from typing import Any
@@ -10,11 +11,11 @@ from typing import Any
 import click
 
 from toolcut.cli.exit_codes import FAILED
-from toolcut.cli.options import command_clock, json_option, source_argument, source_options
+from toolcut.cli.options import Source, command_clock, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.common.errors import ToolcutError
 from toolcut.model.result import CallError
-from toolcut.toolset import load
+from toolcut.toolset import LoadedApi, load
 from toolcut.wire.auth.credentials import Credentials
 from toolcut.wire.auth.oauth.login import log_in, log_out
 from toolcut.wire.auth.oauth.provider import Client
@@ -31,7 +32,7 @@ from toolcut.wire.auth.oauth.provider import Client
 @source_options
 @json_option
 def command(
-    source: str,
+    source: Source,
     scheme: str | None,
     client_id: str | None,
     device: bool,
@@ -43,7 +44,7 @@ def command(
 ) -> None:
     """Sign in to the API with OAuth2. The token is kept in the state folder, for this API alone, and renews itself."""
     with load(source, clock=command_clock(), **settings) as toolset:
-        credentials = toolset.apis[0].credentials
+        credentials, scheme = _chosen_api(toolset.apis, scheme)
     scheme = _chosen_scheme(credentials, scheme)
     grants = credentials.oauth[scheme].grants
     try:
@@ -65,6 +66,20 @@ def command(
         print_json({"scheme": scheme, "signed_in": not logout})
     else:
         say(message)
+
+
+def _chosen_api(apis: Sequence[LoadedApi], wanted: str | None) -> tuple[Credentials, str | None]:
+    """The API to sign in to, and its own name for the scheme that is wanted."""
+    with_oauth = [each for each in apis if each.credentials.oauth]
+    by_name = {each.catalog.prefix + name: (each.credentials, name) for each in apis for name in each.credentials.oauth}
+    if wanted in by_name:
+        return by_name[wanted]
+    # The one that is meant could be the one that is down.
+    if outage := next((each.outage for each in apis if each.outage), None):
+        raise ToolcutError(outage.cause)
+    if len(with_oauth) > 1:
+        raise ToolcutError(f"give --scheme, one of: {', '.join(by_name)}")
+    return (with_oauth or apis)[0].credentials, wanted
 
 
 def _chosen_scheme(credentials: Credentials, wanted: str | None) -> str:

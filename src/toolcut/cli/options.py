@@ -11,16 +11,25 @@ from toolcut.common.clock import Clock
 
 USUAL_FILE = "toolcut.yaml"
 
+Source = str | list[str]
+"""One source, or several that are offered together."""
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def _given_or_usual(_: click.Context, __: click.Parameter, given: str | None) -> str:
-    if given is None and not Path(USUAL_FILE).is_file():
+def as_source(given: Sequence[str]) -> Source:
+    return given[0] if len(given) == 1 else list(given)
+
+
+def _given_or_usual(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Source:
+    if not given and not Path(USUAL_FILE).is_file():
         raise click.UsageError(f"give SOURCE, since there is no {USUAL_FILE} in this folder")
-    return USUAL_FILE if given is None else given
+    return as_source(given or [USUAL_FILE])
 
 
-source_argument = click.argument("source", required=False, callback=_given_or_usual)
+source_argument = click.argument("source", nargs=-1, callback=_given_or_usual)
+leading_source_argument = click.argument("source", nargs=-1, required=True, callback=_given_or_usual)
+"""For a command whose last argument is something else."""
 
 
 def pairs(separator: str, shape: str) -> Callable[[click.Context, click.Parameter, Sequence[str]], dict[str, str]]:

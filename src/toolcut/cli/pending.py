@@ -9,10 +9,10 @@ from toolcut.cli.output import print_json, print_table, say
 
 
 @click.command("pending")
-@click.argument("source", required=False)
+@click.argument("source", nargs=-1)
 @store_option
 @json_option
-def command(source: str | None, store: str | None, as_json: bool) -> None:
+def command(source: tuple[str, ...], store: str | None, as_json: bool) -> None:
     """List the staged calls that have not run yet, oldest first."""
     with open_ledger(source, store) as ledger:
         waiting = [(entry.state, entry.shown) for entry in wait(ledger.waiting())]

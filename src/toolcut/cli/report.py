@@ -8,7 +8,7 @@ import click
 from toolcut.authoring.lint.verdict import counted
 from toolcut.authoring.report import report
 from toolcut.cli.exit_codes import FAILED
-from toolcut.cli.options import json_option, source_argument, source_options
+from toolcut.cli.options import Source, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.writing import STANDARD_OUTPUT, write_file
 
@@ -23,7 +23,7 @@ _DEFAULT_FILE = "toolcut-report.html"
 @source_options
 @json_option
 def command(
-    source: str, output: str | None, tasks: str | None, check: bool, settings: dict[str, Any], as_json: bool
+    source: Source, output: str | None, tasks: str | None, check: bool, settings: dict[str, Any], as_json: bool
 ) -> None:
     """Write one self-contained HTML page: the tools, their levels, scores, findings, eval coverage and token cost.
 

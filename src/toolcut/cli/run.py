@@ -6,7 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from toolcut.cli.ending import exit_with
-from toolcut.cli.options import context_option, json_option, source_options
+from toolcut.cli.options import Source, context_option, json_option, leading_source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.prompt import ask_person, has_terminal
 from toolcut.common.text import decode_text
@@ -16,14 +16,14 @@ from toolcut.toolset import load
 
 
 @click.command("run")
-@click.argument("source")
+@leading_source_argument
 @click.argument("script", metavar="FILE", type=click.File("rb"))
 @click.option("--plan", "only_plan", is_flag=True, help="Only show the writes that it would make.")
 @source_options
 @context_option
 @json_option
 def command(
-    source: str, script: BinaryIO, only_plan: bool, settings: dict[str, Any], context: dict[str, str], as_json: bool
+    source: Source, script: BinaryIO, only_plan: bool, settings: dict[str, Any], context: dict[str, str], as_json: bool
 ) -> None:
     """Run the Python script in FILE (- reads standard input), in which each tool is an async function.
 

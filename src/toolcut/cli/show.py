@@ -7,7 +7,7 @@ import click
 from toolcut.authoring.tokens import estimate_tokens
 from toolcut.catalog.descriptions import describe_rise
 from toolcut.catalog.input_schema import full_input_schema
-from toolcut.cli.options import json_option, source_options
+from toolcut.cli.options import Source, json_option, leading_source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.toolset import load
@@ -16,11 +16,11 @@ _SCHEMA_BUDGET = 200_000
 
 
 @click.command("show")
-@click.argument("source")
+@leading_source_argument
 @click.argument("name", metavar="TOOL")
 @source_options
 @json_option
-def command(source: str, name: str, settings: dict[str, Any], as_json: bool) -> None:
+def command(source: Source, name: str, settings: dict[str, Any], as_json: bool) -> None:
     """Show one tool: its level and the reason, its description, and its full schema."""
     with load(source, **settings) as toolset:
         tool = toolset.find(name)

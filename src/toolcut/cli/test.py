@@ -8,7 +8,7 @@ import click
 
 from toolcut.authoring.roundtrip import RoundTrip, round_trip
 from toolcut.cli.exit_codes import FAILED
-from toolcut.cli.options import context_option, json_option, pairs, source_argument, source_options
+from toolcut.cli.options import Source, context_option, json_option, pairs, source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.progress import progress_bar
 from toolcut.common.jsontext import dumps
@@ -34,7 +34,7 @@ _LONGEST_ARGUMENTS, _MOST_REASONS = 300, 5
 @source_options
 @context_option
 @json_option
-def command(source: str, settings: dict[str, Any], as_json: bool, **options: Any) -> None:
+def command(source: Source, settings: dict[str, Any], as_json: bool, **options: Any) -> None:
     """Send valid arguments to each tool, and report where tool and server disagree."""
     with progress_bar("Testing") as on_progress:
         found = round_trip(source, on_progress=on_progress, **options, **settings)

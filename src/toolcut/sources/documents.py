@@ -20,6 +20,10 @@ _LINK_TO_DESCRIPTION = re.compile(r"""(?:\burl["']?:|spec-url=)\s*["']([\w./:-]{
 _JSON_START = re.compile(r'\{\s*["}/]|//|/\*')
 
 
+class Unreachable(ToolcutError):
+    """The server of a description gave no answer, or said that it cannot give one now."""
+
+
 class Document(Struct, frozen=True):
     """`location` is an absolute path or a URL."""
 

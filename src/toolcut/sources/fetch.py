@@ -10,7 +10,7 @@ from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
-from toolcut.sources.documents import LOGIN_HINT
+from toolcut.sources.documents import LOGIN_HINT, Unreachable
 from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import open_transport
 from toolcut.wire.redirects import send_following
@@ -19,6 +19,7 @@ from toolcut.wire.urls import escaped, for_display, same_origin
 T = TypeVar("T")
 
 _SECONDS = 60
+_TRY_LATER = (408, 429)
 _ACCEPT = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
 
 
@@ -38,7 +39,7 @@ def fetch(url: str, settings: Settings, largest: int) -> tuple[str, bytes]:
             message += ". Give the description's own URL, such as /openapi.json"
         if reply.status in (401, 403, 404):
             message += f". {LOGIN_HINT}"
-        raise ToolcutError(message)
+        raise Unreachable(message) if reply.status >= 500 or reply.status in _TRY_LATER else ToolcutError(message)
     return reply.url, reply.body
 
 
@@ -58,6 +59,11 @@ def exchange(request: Request, private_headers: dict[str, str], settings: Settin
     try:
         return run_blocking(send())
     except TimeoutError:
-        raise ToolcutError(f"{for_display(request.url)}: no whole reply within {_SECONDS} seconds") from None
+        raise Unreachable(f"{for_display(request.url)}: no whole reply within {_SECONDS} seconds") from None
     except (CallError, ValueError) as error:
-        raise ToolcutError(f"{for_display(request.url)}: {error}") from None
+        raise explain_failure(request.url, error) from None
+
+
+def explain_failure(url: str, error: Exception) -> ToolcutError:
+    kind = Unreachable if isinstance(error, CallError) and error.retryable else ToolcutError
+    return kind(f"{for_display(url)}: {error}")

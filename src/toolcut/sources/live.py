@@ -14,7 +14,7 @@ from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.server import ServerSettings
 from toolcut.sources.documents import LARGEST_DOCUMENT
-from toolcut.sources.fetch import exchange
+from toolcut.sources.fetch import exchange, explain_failure
 from toolcut.sources.recognition import introspection_in, is_named_like_endpoint
 from toolcut.wire import graphql, jsonrpc
 from toolcut.wire.auth.credentials import Credentials
@@ -61,7 +61,7 @@ def signer(settings: Settings) -> Callable[[Request], Request]:
     try:
         return run_blocking(prepare())
     except CallError as error:
-        raise ToolcutError(f"{for_display(settings.source)}: {error}") from None
+        raise explain_failure(settings.source, error) from None
 
 
 def _introspect(url: str, settings: Settings) -> dict[str, Any] | None:

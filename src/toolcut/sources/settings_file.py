@@ -77,6 +77,16 @@ def holds_settings(source: Mapping[str, Any]) -> bool:
     return ("source" in source or "routes" in source) and "paths" not in source
 
 
+def describes_api(location: str) -> bool:
+    """Whether a local file has the keys of a toolcut.yaml or of a description."""
+    if not Path(location).is_file():
+        return False
+    document = read_document(location, Settings())
+    if _DESCRIPTION_KEY.search(document.text):
+        return True
+    return bool(_SOURCE_KEY.search(document.text)) and _names_an_api(parse(document))
+
+
 def _settings_document(location: str) -> Document | None:
     """The file's text, if it is a settings file.
 

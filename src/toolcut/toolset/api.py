@@ -14,10 +14,11 @@ from toolcut.common.casing import split_words
 from toolcut.common.clock import Clock
 from toolcut.common.errors import SettingError
 from toolcut.model.operation import Api
+from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.sources.reader import read_api
 from toolcut.sources.recognition import is_app
-from toolcut.sources.settings_file import Origin, read_settings
+from toolcut.sources.settings_file import Origin
 from toolcut.wire.auth.credentials import Credentials, CredentialSource
 from toolcut.wire.auth.routing import CredentialRouter
 from toolcut.wire.protocols import Observer, Signer, Transport
@@ -43,6 +44,14 @@ class LoadOptions:
     """The source, once it runs as an app. A reload asks that one again."""
 
 
+@dataclass(frozen=True)
+class Outage:
+    """Why an API has no description yet, and the settings that wait for one."""
+
+    settings: Settings
+    cause: str
+
+
 @dataclass(frozen=True, eq=False)
 class LoadedApi:
     """An API as the authoring tools look at it. It cannot make a call: only a Toolset does."""
@@ -51,10 +60,14 @@ class LoadedApi:
     origin: Origin
     catalog: Catalog
     credentials: Credentials
+    has_own_prefix: bool = True
+    """False if its prefix is only there because it is one of several."""
+    outage: Outage | None = None
+    """While there is one, the API has no operations and no credentials."""
 
     @property
     def settings(self) -> Settings:
-        return self.catalog.settings
+        return self.outage.settings if self.outage else self.catalog.settings
 
     @property
     def api(self) -> Api:
@@ -66,9 +79,27 @@ class LoadedApi:
         return {"user", *self.settings.bound_context_keys, *self.options.caller_keys}
 
 
-def read_loaded_api(options: LoadOptions, clock: Clock, router: CredentialRouter, *, needs_prefix: bool) -> LoadedApi:
-    """Read the settings and the description, and select the tools. Raises ToolcutError."""
-    settings, origin = read_settings(options.source, options.overrides, offline=options.offline)
+def stand_in_for(options: LoadOptions, outage: Outage, origin: Origin, clock: Clock) -> LoadedApi:
+    """An API that is down. It keeps its place among the others, since the first file speaks for all."""
+    settings = outage.settings
+    message = f"its tools are left out until a later try succeeds: {outage.cause}"
+    place = origin.place(("source",)) if origin.file else settings.name or settings.prefix or "source"
+    api = Api(
+        title=settings.name or settings.prefix or "another API",
+        protocol="http",
+        location="",
+        operations=(),
+        problems=[Problem("unreachable", place, message, "error")],
+    )
+    bare = Settings(prefix=settings.prefix or _derive_prefix(settings.name or ""))
+    has_own_prefix = bool(settings.prefix)
+    return LoadedApi(options, origin, Catalog(api, bare), Credentials(api, bare, clock), has_own_prefix, outage)
+
+
+def read_loaded_api(
+    options: LoadOptions, settings: Settings, origin: Origin, clock: Clock, router: CredentialRouter, needs_prefix: bool
+) -> LoadedApi:
+    """Read the description, and select the tools. Raises ToolcutError."""
     read = partial(_read, origin=origin, clock=clock, router=router, needs_prefix=needs_prefix)
     # With another transport, or offline, no call goes to the app, so it need not keep running.
     if not is_app(settings.source) or options.transport or options.offline:
@@ -89,12 +120,17 @@ def _read(
     try:
         api = read_api(settings, options.app)
         _check_digest(api, settings)
-        if needs_prefix and not settings.prefix:
-            settings = replace(settings, prefix="_".join(split_words(settings.name or api.title)[:1]) or "api")
+        has_own_prefix = bool(settings.prefix) or not needs_prefix
+        if not has_own_prefix:
+            settings = replace(settings, prefix=_derive_prefix(settings.name or api.title) or "api")
         credentials = Credentials(api, settings, clock, options.credentials, router)
-        return LoadedApi(options, origin, Catalog(api, settings), credentials)
+        return LoadedApi(options, origin, Catalog(api, settings), credentials, has_own_prefix)
     except SettingError as error:
         raise origin.located(error) from None
+
+
+def _derive_prefix(title: str) -> str:
+    return "".join(split_words(title)[:1])
 
 
 def _check_digest(api: Api, settings: Settings) -> None:

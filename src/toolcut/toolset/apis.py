@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,19 +15,31 @@ from toolcut.common.collector import collector_paused
 from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
+from toolcut.model.problem import Problem
 from toolcut.model.result import CallError
+from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.tool import Tool
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.sending.transports import Transports
 from toolcut.runtime.writes.claims import InFlight
+from toolcut.sources.documents import Unreachable
+from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
-from toolcut.toolset.api import LoadedApi, LoadOptions, read_loaded_api
+from toolcut.toolset.api import LoadedApi, LoadOptions, Outage, read_loaded_api, stand_in_for
+from toolcut.toolset.members import AwaitsApi
 from toolcut.toolset.settings import gather_settings
+from toolcut.toolset.steps import RoutingExecutor
+from toolcut.toolset.variables import share_variables
 from toolcut.wire.auth.routing import CredentialRouter
 
 if TYPE_CHECKING:
     from toolcut.catalog.search import Search
+
+logger = logging.getLogger("toolcut")
+
+AddTool = Callable[[list[LoadedApi]], LoadedApi]
+"""Adds a Python tool to one of these APIs, and gives that one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,58 +59,152 @@ class WiredApi:
 class ApiSet:
     """Every API of a toolset, with the store and the settings that they share. Raises ToolcutError."""
 
-    def __init__(self, options: Sequence[LoadOptions], clock: Clock) -> None:
+    def __init__(self, options: Sequence[LoadOptions], clock: Clock, *, allows_outage: bool = False) -> None:
+        """With `allows_outage`, an API whose description cannot be reached is no error while another's can."""
         if not options:
             raise ToolcutError("no source was given")
-        self._read = partial(read_loaded_api, clock=clock, router=CredentialRouter(), needs_prefix=len(options) > 1)
-        loaded = list(map(self.read, options))
+        self._clock = clock
+        self._router = CredentialRouter()
+        self._read = partial(read_loaded_api, clock=clock, router=self._router, needs_prefix=len(options) > 1)
+        self._lock = threading.RLock()
+        self._waiting: list[AddTool] = []
+        self._lost_tools: list[Problem] = []
+        self.recoveries = 0
+        """How many APIs have come up since loading."""
+        loaded = [self.read(each, allows_outage=allows_outage) for each in options]
+        if all(each.outage for each in loaded):
+            raise Unreachable("; ".join(each.outage.cause for each in loaded if each.outage))
         _check_together(loaded)
         self.store = Store(loaded[0].settings.store, clock)
         self.wired = [self._wire(each, _open_transports(each), InFlight()) for each in loaded]
-        self.settings = gather_settings(loaded)
+        self._gather(loaded)
         self.search_indexes: dict[str | None, Search] = {}
         """By scope, so that the views of one toolset share them."""
 
+    @property
+    def down(self) -> list[WiredApi]:
+        return [each for each in self.wired if each.loaded.outage]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those that come of loading the APIs together."""
+        return [*self._withheld, *self._lost_tools]
+
     @collector_paused()
-    def read(self, options: LoadOptions) -> LoadedApi:
-        loaded = self._read(options)
-        loaded.credentials.limit_scopes(lambda: _list_operations(loaded.catalog.in_scope(None)))
+    def read(self, options: LoadOptions, *, allows_outage: bool = False) -> LoadedApi:
+        settings, origin = read_settings(options.source, options.overrides, offline=options.offline)
+        try:
+            return self._read_description(options, settings, origin)
+        except Unreachable as error:
+            if not allows_outage:
+                raise
+            return stand_in_for(options, Outage(settings, str(error)), origin, self._clock)
+
+    def recover(self, old: WiredApi) -> LoadedApi:
+        """Load an API that was down, with the settings that it had at the start. Raises ToolcutError."""
+        options, settings, origin = old.loaded.options, old.loaded.settings, old.loaded.origin
+        try:
+            loaded = self._read_description(options, settings, origin)
+            _check_together([loaded if each is old else each.loaded for each in self.wired])
+        except ToolcutError as error:
+            stand_in = stand_in_for(options, Outage(settings, str(error)), origin, self._clock)
+            old.loaded.api.problems[:] = stand_in.api.problems
+            raise
+        with self._lock:
+            self.replace(old, loaded)
+            waiting, self._waiting = self._waiting, []
+            for add_to in waiting:
+                try:
+                    self.add_tool(add_to)
+                except ToolcutError as error:
+                    logger.warning("A Python tool is left out: %s", error)
+                    self._lost_tools.append(Problem("broken-operation", "Python", str(error), "error"))
+            self.recoveries += 1
         return loaded
+
+    def add_tool(self, add_to: AddTool) -> None:
+        """Add a Python tool now, or when the API that it needs is up. Raises ToolcutError."""
+        with self._lock:
+            try:
+                home = add_to([each.loaded for each in self.wired])
+            except AwaitsApi:
+                self._waiting.append(add_to)
+                return
+            if _list_partners(home):
+                self.replace(next(each for each in self.wired if each.loaded is home), home)
 
     def replace(self, old: WiredApi, loaded: LoadedApi) -> None:
         """Put a reloaded API in place of `old`, with its connections and its running writes."""
-        self.wired[self.wired.index(old)] = self._wire(loaded, old.transports, old.in_flight)
-        self.settings = gather_settings([each.loaded for each in self.wired])
-        self.search_indexes = {}
+        with self._lock:
+            index = next(index for index, each in enumerate(self.wired) if each.loaded is old.loaded)
+            self._gather([loaded if each.loaded is old.loaded else each.loaded for each in self.wired])
+            self.wired[index] = self._wire(loaded, old.transports, old.in_flight)
+            self.search_indexes = {}
 
     def of(self, tool: Tool) -> WiredApi:
         """The API that a tool belongs to. A built-in runs on the first."""
-        return next((each for each in self.wired if each.catalog.prefix == tool.api), self.wired[0])
+        return self._with_prefix(tool.api) if tool.api else self.wired[0]
+
+    def awaited_for(self, name: str) -> WiredApi | None:
+        """The API that is down and may have a tool of this name."""
+        fitting = [each for each in self.wired if name.startswith(each.catalog.prefix)]
+        best = max(fitting, key=lambda each: len(each.catalog.prefix), default=None)
+        return best if best and best.loaded.outage else None
 
     async def disconnect(self) -> None:
         for each in self.wired:
             await each.in_flight.drain()
             await each.transports.close()
 
+    def _with_prefix(self, prefix: str) -> WiredApi:
+        return next(each for each in self.wired if each.catalog.prefix == prefix)
+
+    def _read_description(self, options: LoadOptions, settings: Settings, origin: Origin) -> LoadedApi:
+        loaded = self._read(options, settings, origin)
+        loaded.credentials.limit_scopes(lambda: self._list_operations(loaded.catalog))
+        return loaded
+
+    def _list_operations(self, catalog: Catalog) -> Iterator[Operation]:
+        """Those of one API that its own tools call, or the Python tools of another."""
+        added = [tool for each in self.wired if each.catalog.prefix != catalog.prefix for tool in each.catalog.added]
+        for tool in _with_members([*catalog.in_scope(None), *added]):
+            if tool.operation and tool.api == catalog.prefix:
+                yield tool.operation
+
+    def _gather(self, apis: list[LoadedApi]) -> None:
+        """Settle what depends on all the APIs: the toolset's settings, and whose each credential is."""
+        self.settings = gather_settings(apis)
+        self._router.await_apis(sum(each.outage is not None for each in apis))
+        self._withheld = share_variables(apis)
+
     def _wire(self, loaded: LoadedApi, transports: Transports, in_flight: InFlight) -> WiredApi:
-        executor = Executor(
+        partners = _list_partners(loaded)
+        loaded.credentials.list_partners = lambda: [self._with_prefix(each).loaded.credentials for each in partners]
+        executor = RoutingExecutor(
             loaded.api,
             loaded.settings,
             credentials=loaded.credentials,
             related=loaded.catalog.related,
-            caller_keys=loaded.caller_keys,
+            caller_keys=loaded.caller_keys.union(*(self._with_prefix(each).loaded.caller_keys for each in partners)),
             store=self.store,
             transports=transports,
             in_flight=in_flight,
         )
+        if partners:
+            executor.route_steps(lambda tool: (self.of(tool).catalog, self.of(tool).executor))
         return WiredApi(loaded, executor, transports, in_flight)
 
 
-def _list_operations(tools: Iterable[Tool]) -> Iterator[Operation]:
+def _list_partners(loaded: LoadedApi) -> list[str]:
+    """The prefixes of the other APIs that this one's Python tools call."""
+    called = {member.api for tool in loaded.catalog.added for member in tool.members.values()}
+    return sorted(called - {loaded.catalog.prefix})
+
+
+def _with_members(tools: Iterable[Tool]) -> Iterator[Tool]:
     for tool in tools:
-        if tool.operation:
-            yield tool.operation
-        yield from _list_operations(tool.members.values())
+        yield tool
+        yield from _with_members(tool.members.values())
 
 
 def _check_together(apis: list[LoadedApi]) -> None:
@@ -106,7 +214,9 @@ def _check_together(apis: list[LoadedApi]) -> None:
             message = "APIs that are served together must name the same store"
             raise loaded.origin.located(SettingError(("store",), message))
         for earlier in apis[:index]:
-            if earlier.catalog.prefix == catalog.prefix or earlier.catalog.selected.keys() & catalog.selected:
+            if (
+                catalog.prefix and earlier.catalog.prefix == catalog.prefix
+            ) or earlier.catalog.selected.keys() & catalog.selected:
                 message = "its tools' names clash with another API's; give each its own `prefix`"
                 raise ToolcutError(f"{loaded.api.title}: {message}")
         # A scope that is given as a keyword is for all the APIs, and `Toolset.scoped` checks it.

@@ -21,31 +21,34 @@ from toolcut.schema.resolve import allows_null, resolve
 from toolcut.schema.simplify import description_of
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
+from toolcut.toolset.api import LoadedApi
 from toolcut.toolset.client import Client
+from toolcut.toolset.members import find_members
 
 
 def add_function(
-    function: Callable[..., Any],
-    catalogs: list[Catalog],
-    name: str | None,
-    level: int | None,
-    operations: Sequence[str],
-) -> None:
-    """Add the function to the first catalog that has its operations. Raises ToolcutError."""
-    for catalog in catalogs:
+    function: Callable[..., Any], name: str | None, level: int | None, operations: Sequence[str], apis: list[LoadedApi]
+) -> LoadedApi:
+    """Add the function to the API that it belongs to, and give that. Raises ToolcutError and AwaitsApi."""
+    name = name or function.__name__
+    try:
+        home, members = find_members(operations, apis)
+    except ToolcutError as error:
+        raise ToolcutError(f"{name}: {error}") from None
+    tool = _build_tool(function, home.catalog, name, level, members)
+    catalogs = {each.catalog.prefix: each.catalog for each in apis}
+    if all(catalogs[member.api].permits(member) for member in members.values() if member.api != tool.api):
         try:
-            catalog.add(_build_tool(function, catalog, name, level, operations))
-            return
+            home.catalog.add(tool)
         except SettingError as error:
-            if catalog is catalogs[-1]:
-                raise ToolcutError(f"{name or function.__name__}: {error}") from None
+            raise ToolcutError(f"{name}: {error}") from None
+    return home
 
 
 def _build_tool(
-    function: Callable[..., Any], catalog: Catalog, name: str | None, level: int | None, operations: Sequence[str]
+    function: Callable[..., Any], catalog: Catalog, name: str, level: int | None, members: dict[str, Tool]
 ) -> Tool:
-    name = catalog.prefix + (name or function.__name__)
-    members = {each: catalog.builder.step_tool(each, each, ()) for each in operations}
+    name = catalog.prefix + name
     level, reason = _choose_level(name, level, members)
     signature = _Signature(function, members)
     settings = ToolSettings(description=inspect.getdoc(function))
@@ -53,13 +56,19 @@ def _build_tool(
         name=name,
         level=level,
         level_reason=reason,
-        operations=tuple(member.operations[0] for member in members.values()),
+        operations=tuple(_name_route(member, catalog) for member in members.values()),
         api=catalog.prefix,
         settings=settings,
         action=RunFunction(signature.run, members),
         bind=lambda: complete_reply_plan(signature.bindings(catalog), settings, catalog, ()),
         define=catalog.builder.define,
     )
+
+
+def _name_route(member: Tool, home: Catalog) -> str:
+    """Another API's route is marked, since the tool's own API may have the same one."""
+    route = member.operations[0]
+    return route if member.api == home.prefix else f"{member.api.removesuffix('_')}:{route}"
 
 
 def _choose_level(name: str, stated: int | None, members: dict[str, Tool]) -> tuple[int, str]:

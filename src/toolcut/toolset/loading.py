@@ -29,6 +29,7 @@ def load(
 ) -> Toolset:
     """Read a toolcut.yaml, or a description's path, URL or dict. A list of them is served together.
 
+    Of several, one whose description cannot be reached is a Problem, and is tried again.
     `settings` are the keys of toolcut.yaml and override the file. `approve(staged)` asks a person.
     `credentials(context)` gives a caller's own credentials by scheme name, in place of the environment's.
     `signer(request)` gives the request with a signature, at each attempt.
@@ -38,7 +39,8 @@ def load(
     options = list_options(
         source, credentials=credentials, transport=transport, signer=signer, offline=offline, **settings
     )
-    return load_apis(options, approve, clock)
+    # A check must not pass on a part of the tools.
+    return load_apis(options, approve, clock, allows_outage=not offline)
 
 
 def list_options(
@@ -69,9 +71,15 @@ def list_options(
     ]
 
 
-def load_apis(options: Sequence[LoadOptions], approve: Approve | None = None, clock: Clock | None = None) -> Toolset:
+def load_apis(
+    options: Sequence[LoadOptions],
+    approve: Approve | None = None,
+    clock: Clock | None = None,
+    *,
+    allows_outage: bool = False,
+) -> Toolset:
     """As `load`, with options of its own for each API."""
-    toolset = Toolset(ApiSet(options, clock or Clock()), approve)
+    toolset = Toolset(ApiSet(options, clock or Clock(), allows_outage=allows_outage), approve)
     # A file's `scope` limits that API alone. With one API, or as a keyword, it is the whole toolset's.
     scope = toolset.apis[0].settings.scope if len(options) == 1 else options[0].overrides.get("scope")
     return toolset.scoped(scope) if scope else toolset

@@ -27,14 +27,18 @@ class Reloader:
         self._clock = apis.store.clock
         self._seen = [_stamps(each.loaded) for each in apis.wired]
         self._fetched_at = self._clock.monotonic()
+        self._recoveries = apis.recoveries
 
     def refresh(self) -> bool:
-        """Reload each API whose files have changed. True if any tools did."""
+        """Reload each API whose files have changed. True if any tools did, or if an API has come up."""
         is_due = self._clock.monotonic() - self._fetched_at > _REFETCH_SECONDS
         if is_due:
             self._fetched_at = self._clock.monotonic()
-        has_changed = False
+        recoveries = self._apis.recoveries
+        has_changed, self._recoveries = recoveries != self._recoveries, recoveries
         for index, wired in enumerate(self._apis.wired):
+            if wired.loaded.outage:
+                continue
             old, stamps = wired.loaded, _stamps(wired.loaded)
             # Files that a description refers to are read lazily, and one that is merely new to us has not changed.
             is_stale = any(self._seen[index].get(file, stamp) != stamp for file, stamp in stamps.items())
@@ -105,7 +109,11 @@ def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | N
     for tool in pending:
         # A step runs at its composite's level; a group's action runs at its own.
         pending += [m if tool.is_group else dataclasses.replace(m, level=tool.level) for m in tool.members.values()]
-        if tool.operation and (tool.name not in loaded.catalog.selected or loaded.catalog.is_usable(tool)):
+        if (
+            tool.operation
+            and tool.api == loaded.catalog.prefix
+            and (tool.name not in loaded.catalog.selected or loaded.catalog.is_usable(tool))
+        ):
             is_curated = tool.settings.arguments or loaded.settings.arguments
             fixed = {repr((f.target, f.context, f.value)) for f in tool.bindings.fixed} if is_curated else set()
             level, _, common = reach.get(tool.operation.route, (tool.level, None, fixed))

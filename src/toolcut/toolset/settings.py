@@ -70,7 +70,7 @@ def _allows_scripts(every: list[Settings]) -> bool:
 
 def _find_server_faults(loaded: LoadedApi, *, is_first: bool) -> Iterator[ToolcutError]:
     server, schemes = loaded.settings.server, loaded.credentials.schemes
-    for name in server.credentials:
+    for name in () if loaded.outage else server.credentials:
         if letters(name) not in map(letters, schemes):
             message = f"there is no security scheme '{name}'; declare it under `auth`.{did_you_mean(name, schemes)}"
             yield loaded.origin.located(SettingError(("server", "credentials", name), message))

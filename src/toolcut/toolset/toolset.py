@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import copy
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from functools import partial
 from typing import Any, Self, TypeVar, overload
 
 from toolcut.catalog.formats import render
@@ -26,6 +27,7 @@ from toolcut.toolset.builtins.listing import list_tools, open_view, with_built_i
 from toolcut.toolset.builtins.results import read_stored
 from toolcut.toolset.builtins.scripts import identify_script, open_scripts
 from toolcut.toolset.builtins.staged import preview_call
+from toolcut.toolset.outages import Retrier
 from toolcut.toolset.reload import Reloader
 from toolcut.toolset.settings import ToolsetSettings
 
@@ -42,6 +44,7 @@ class Toolset:
         self._view = open_view(apis, None)
         self._loop = BackgroundLoop()
         self._reloader = Reloader(apis)
+        self._retrier = Retrier(apis)
         self._rendering_problems: dict[Problem, None] = {}
 
     @property
@@ -81,12 +84,13 @@ class Toolset:
     def problems_so_far(self) -> list[Problem]:
         """As `problems`, without building the tools that nobody has used yet."""
         found = [problem for each in self.apis for problem in (*each.api.problems, *each.catalog.problems)]
-        return [*found, *self._rendering_problems]
+        return [*found, *self._apis.problems, *self._rendering_problems]
 
     @property
     @collector_paused()
     def listed(self) -> list[Tool]:
         """What a model is shown: the tools, or search in place of too many, and the built-ins that they need."""
+        self._retrier.start()
         return list_tools(self._view)
 
     def definitions(
@@ -150,12 +154,15 @@ class Toolset:
         level: int | None = None,
         operations: Sequence[str] = (),
     ) -> Any:
-        """Add a typed Python function as a tool; also a decorator. `operations` are those its Client may call."""
+        """Add a typed Python function as a tool; also a decorator. `operations` are those its Client may call.
+
+        Among several APIs, `prefix:operation` says whose one is.
+        """
         if function is None:
             return lambda decorated: self.add(decorated, name=name, level=level, operations=operations)
         from toolcut.toolset.functions import add_function
 
-        add_function(function, [each.catalog for each in self.apis], name, level, operations)
+        self._apis.add_tool(partial(add_function, function, name, level, operations))
         return function
 
     def resolve(self, name: str, arguments: Any = None) -> tuple[Tool, dict[str, Any]]:
@@ -180,6 +187,8 @@ class Toolset:
         `may_be_filled` is for a client that may give null for every argument that it has no use for.
         `on_progress` hears how many of a plan's writes are done, and of how many.
         """
+        if self._retrier.start() and isinstance(name, str) and self._apis.awaited_for(name) and not self.find(name):
+            await self._retrier.wait()
         try:
             tool, given = self._view.resolve(name, arguments, may_be_filled=may_be_filled)
         except CallError as error:
@@ -232,7 +241,11 @@ class Toolset:
         return self._loop.run(work)
 
     def refresh(self) -> bool:
-        """Take up changed files, unless they are broken or let a model do more. True if the tools changed."""
+        """Take up changed files, unless they are broken or let a model do more. True if the tools changed.
+
+        It also tries again the APIs that are down.
+        """
+        self._retrier.wait_sync()
         return self._reloader.refresh()
 
     def close(self) -> None:

@@ -87,6 +87,9 @@ class View:
         return tool, given
 
     def unknown_tool(self, name: str, remediation: str | None = None) -> CallError:
+        if awaited := self.apis.awaited_for(name):
+            message = f"'{printable(name[:100])}' may be a tool of {awaited.loaded.api.title}, which is unreachable."
+            return CallError("UPSTREAM_ERROR", message, "Try again later, or tell the user.", retryable=True)
         close = nearest(name[:100], (tool.name for tool in self.selected()))
         suggestions = [{"tool": close, "reason": "The nearest name.", "params": {}}] if close else []
         message = f"There is no tool named '{printable(name[:100])}'."

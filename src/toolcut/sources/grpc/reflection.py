@@ -10,7 +10,7 @@ from toolcut.common.errors import ToolcutError
 from toolcut.model.message import Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
-from toolcut.sources.documents import LARGEST_DOCUMENT
+from toolcut.sources.documents import LARGEST_DOCUMENT, Unreachable
 from toolcut.sources.grpc.files import Descriptors
 from toolcut.sources.live import signer
 from toolcut.wire.grpc.channels import Channels, metadata_of, target_of
@@ -36,7 +36,8 @@ def from_reflection(url: str, settings: Settings) -> Descriptors:
                     return _Session(channel, version, metadata).descriptors()
                 except grpc.RpcError as error:
                     if error.code() != grpc.StatusCode.UNIMPLEMENTED:
-                        raise ToolcutError(
+                        is_down = error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+                        raise (Unreachable if is_down else ToolcutError)(
                             f"{shown}: reflection failed: {error.code().name}: {error.details()}"
                         ) from None
     except (CallError, ValueError) as error:

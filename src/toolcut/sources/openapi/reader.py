@@ -13,6 +13,7 @@ from toolcut.sources.documents import shown_location
 from toolcut.sources.openapi import paths, postgrest, swagger
 from toolcut.sources.openapi.inputs import SignatureReader
 from toolcut.sources.openapi.outputs import read_output, success_response
+from toolcut.sources.openapi.pins import check_pins, list_pins
 from toolcut.sources.openapi.security import Security
 from toolcut.sources.openapi.servers import server_path, server_url
 from toolcut.sources.openapi.shapes import mapping, reporter, sequence, text
@@ -33,6 +34,7 @@ class _Reader:
         self._location = location
         self._name = shown_location(location) if location else "description"
         self._variables = settings.server_variables
+        self._pins = list_pins(settings)
         version = str(document.get("openapi") or document.get("swagger"))
         if not version.startswith(("2", "3")):
             raise ToolcutError(f"{self._name}: version {version} is not supported; toolcut reads 2.0 and 3.0 to 3.2")
@@ -127,8 +129,9 @@ class _Reader:
         if not re.fullmatch(r"[A-Z][A-Z_-]*", method):
             raise BrokenOperation(f"'{method}' is not an HTTP method")
         # A read can do without a parameter. A write might then do something else than it says.
-        report = reporter(self._problems, place) if method in _READS else None
-        parameters = self._parameters(item, own, report=report)
+        lost: list[str] = []
+        unchecked: list[str] = []
+        parameters = self._parameters(item, own, report=lost.append if method in _READS else None)
         raw, base = own
         listed, body = list(parameters.values()), self._references.follow(raw.get("requestBody"), base)
         if self._is_swagger or any(location in ("body", "formData") for location, _ in parameters):
@@ -136,7 +139,16 @@ class _Reader:
                 method, listed, sequence(raw.get("consumes") or self._document.get("consumes")), body
             )
         offered = list(mapping(self._response(raw, base)[1].get("content")))
-        return self._signatures.read(path, listed, body, offered, report)
+        signature = self._signatures.read(path, listed, body, offered, unchecked.append if method in _READS else None)
+        if lost:
+            check_pins(self._pins, signature.parameters, lost[0])
+        if unchecked:
+            # A field inside a parameter is found by that parameter's schema.
+            check_pins([pin for pin in self._pins if "." in pin], signature.parameters, unchecked[0])
+        report = reporter(self._problems, place)
+        for message in (*(f"a parameter is left out: {cause}" for cause in lost), *unchecked):
+            report(message)
+        return signature
 
     def _parameters(
         self, *holders: tuple[dict[str, Any], str], report: Callable[[str], None] | None
@@ -155,7 +167,7 @@ class _Reader:
                 except BrokenOperation as error:
                     if report is None:
                         raise
-                    report(f"a parameter is left out: {error}")
+                    report(str(error))
                     continue
                 if not isinstance(parameter, dict) or not text(parameter.get("in")) or "name" not in parameter:
                     raise BrokenOperation("a parameter has no `name` or no `in`")

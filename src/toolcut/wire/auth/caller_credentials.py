@@ -43,6 +43,7 @@ class CallerCredentials:
         secrets: Secrets,
         issued: dict[str, Issued],
         forwarded: dict[str, str],
+        partners: dict[str, object],
     ) -> None:
         """`given` is all that the host has for this caller, which is masked. Only `secrets` are this API's to send."""
         self._given = given
@@ -54,7 +55,7 @@ class CallerCredentials:
         identities = {name: each.identity for name, each in issued.items()}
         self._owners = find_owners(given, credentials.schemes) if credentials.source else {}
         lasting = without_renewable(given, self._owners, credentials.issuers)
-        self.fingerprint = jsontext.digest(lasting, stated, identifying(forwarded), identities)
+        self.fingerprint = jsontext.digest(lasting, stated, identifying(forwarded), identities, *partners.items())
         """Says whose credentials these are. Renewing a token does not change it. It is never stored or shown."""
 
     @property

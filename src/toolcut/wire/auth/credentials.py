@@ -29,6 +29,9 @@ CredentialSource = Callable[[Mapping[str, Any]], Mapping[str, str] | Awaitable[M
 """Takes a call's context, and gives that caller's credentials by scheme name."""
 
 
+_VARIABLE_START = "TOOLCUT_AUTH"
+
+
 class Credentials:
     """All that is known about an API's credentials. `for_caller` gives those of one call."""
 
@@ -60,8 +63,11 @@ class Credentials:
         ]
         """The schemes that the settings declare. No operation names them, so they go with all."""
         # APIs that are served together often name their schemes alike, and must not get each other's keys.
-        self._variable_prefix = f"TOOLCUT_AUTH_{self._prefix.upper()}".rstrip("_")
-        self._variables = self._find_variables()
+        self._variable_prefix = f"{_VARIABLE_START}_{self._prefix.upper()}".rstrip("_")
+        self._variables = self._find_variables(self._variable_prefix)
+        self._fallbacks: dict[str, str] = {}
+        self.list_partners: Callable[[], Iterable[Credentials]] = tuple
+        """The other APIs that this one's tools call. Who the caller is to them is part of who the caller is here."""
         self._remembered = lru_cache(CALLERS_REMEMBERED)(lambda *parts: CallerCredentials(self, *map(dict, parts)))
         if self._router:
             self._router.add(self._prefix, self._takes)
@@ -73,7 +79,26 @@ class Credentials:
 
     def variable(self, scheme: str) -> str:
         """The environment variable that holds a scheme's credential."""
-        return self._variables.get(letters(scheme)) or self._default_variable(scheme)
+        name = letters(scheme)
+        own = self._variables.get(name) or _name_variable(self._variable_prefix, scheme)
+        return own if os.environ.get(own) else self._fallbacks.get(name, own)
+
+    @property
+    def variables(self) -> set[str]:
+        """Those that are this API's by its prefix or its settings."""
+        return set(self._variables.values())
+
+    def list_variables_alone(self) -> dict[str, str]:
+        """By credential, the further variables that are set and that this API would use if it had no prefix."""
+        return {
+            name: variable
+            for name, variable in self._find_variables(_VARIABLE_START).items()
+            if os.environ.get(variable) and variable not in self.variables and self._takes(name)
+        }
+
+    def fall_back_on(self, variables: dict[str, str]) -> None:
+        """Read these, by credential, where this API's own variable is not set."""
+        self._fallbacks = variables
 
     def callback_name(self, scheme: str) -> str:
         """The name under which the host's callback gives a scheme's credential."""
@@ -85,6 +110,13 @@ class Credentials:
             issuer.grants.provider.list_operations = list_operations
 
     async def for_caller(self, context: Mapping[str, Any]) -> CallerCredentials:
+        partners = {
+            each._prefix: (each.settings.base_url, (await each._identify(context, {})).fingerprint)
+            for each in self.list_partners()
+        }
+        return await self._identify(context, partners)
+
+    async def _identify(self, context: Mapping[str, Any], partners: dict[str, Any]) -> CallerCredentials:
         if self.source is None:
             given = self._from_environment()
         else:
@@ -99,13 +131,10 @@ class Credentials:
             for name, issuer in self.issuers.items()
             if (found := issuer.find(Parts(name, secrets, identifying(forwarded)), is_service=self.source is None))
         }
-        return self._remembered(*(tuple(part.items()) for part in (given, secrets, issued, forwarded)))
+        return self._remembered(*(tuple(part.items()) for part in (given, secrets, issued, forwarded, partners)))
 
     def _from_environment(self) -> Secrets:
-        return _filled({name: os.environ.get(variable) for name, variable in self._variables.items()})
-
-    def _default_variable(self, name: str) -> str:
-        return f"{self._variable_prefix}_{snake_case(name).upper()}"
+        return _read_variables(self._fallbacks) | _read_variables(self._variables)
 
     def _names(self) -> list[str]:
         return [*self.schemes, *(f"{name}_{part}" for name, issuer in self.issuers.items() for part in issuer.parts)]
@@ -120,21 +149,35 @@ class Credentials:
     def _plain_parameters(self) -> set[str]:
         return {letters(scheme.name) for scheme in plain_parameters(self._api)}
 
-    def _find_variables(self) -> dict[str, str]:
-        variables = {letters(name): self._default_variable(name) for name in self._names()}
+    def _find_variables(self, start: str) -> dict[str, str]:
+        variables = {letters(name): _name_variable(start, name) for name in self._names()}
         for variable in os.environ:
-            name = variable.removeprefix(f"{self._variable_prefix}_")
+            name = variable.removeprefix(f"{start}_")
             if name != variable and (letters(name) in variables or may_be_credential(name)):
                 variables[letters(name)] = variable
-        for name, auth in self.settings.auth.items():
-            stated = {
-                "": auth.env,
-                "client_secret": auth.client_secret_env,
-                "refresh_token": auth.refresh_token_env,
-                "password": auth.password_env,
-            }
-            variables |= {letters(name + part): variable for part, variable in stated.items() if variable}
-        return variables
+        return variables | list_stated_variables(self.settings)
+
+
+def list_stated_variables(settings: Settings) -> dict[str, str]:
+    """The variables that `auth` names, by credential."""
+    variables: dict[str, str] = {}
+    for name, auth in settings.auth.items():
+        stated = {
+            "": auth.env,
+            "client_secret": auth.client_secret_env,
+            "refresh_token": auth.refresh_token_env,
+            "password": auth.password_env,
+        }
+        variables |= {letters(name + part): variable for part, variable in stated.items() if variable}
+    return variables
+
+
+def _name_variable(start: str, name: str) -> str:
+    return f"{start}_{snake_case(name).upper()}"
+
+
+def _read_variables(variables: dict[str, str]) -> Secrets:
+    return _filled({name: os.environ.get(variable) for name, variable in variables.items()})
 
 
 def _filled(secrets: Mapping[str, str | None]) -> Secrets:

@@ -19,20 +19,32 @@ from toolcut.model.result import CallError
 _LONG_ENOUGH_TO_STAND_ALONE = 8
 _TOO_SHORT_TO_BE_SECRET = 3
 _PERCENT_ESCAPE = re.compile(r"%[0-9A-F]{2}")
+_WORD = re.compile(r"[A-Za-z][a-z_]{0,15}|[A-Z_]{1,16}")
+_NAME = re.compile(r"[\w .$@-]+")
+# Where text names a field: in JSON, an XML tag, a query or a form, and YAML.
+_KEY_IN_TEXT = r'"[\w.-]++"\s*+:|</?[\w.:-]++|(?<![\w.-])[\w.-]++=|(?m:^)[ -]*+[\w.-]++:(?=\s)'
 
 
 class Redactor:
-    """Masks each secret in every spelling that we send or that a server is likely to echo."""
+    """Masks each secret in every spelling that we send or that a server is likely to echo.
+
+    A password may be a plain word, even `password`. Where that word is in a field's name it is no echo, and it stays.
+    """
 
     def __init__(self, secrets: Iterable[str]) -> None:
         spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
         ordered = sorted((each for each in spellings if len(each) > _TOO_SHORT_TO_BE_SECRET), key=len, reverse=True)
-        self._pattern = "|".join(map(_pattern, ordered))
+        self._pattern = "|".join(_pattern(each) for each in ordered if not _WORD.fullmatch(each))
+        self._words = "|".join(_pattern(each) for each in ordered if _WORD.fullmatch(each))
         # No encoder escapes letters and digits, so a reply without these runs holds no secret.
         self._needles = {max(re.findall(r"[A-Za-z0-9]*", each), key=len).encode() for each in ordered}
 
     def text(self, text: str) -> str:
-        return re.sub(self._pattern, MASK, text) if self._pattern else text
+        text = self._mask_all_but_words(text)
+        if not self._words or not re.search(self._words, text):
+            return text
+        kept_or_secret = f"({re.escape(MASK)}|{_KEY_IN_TEXT})|{self._words}"
+        return re.sub(kept_or_secret, lambda found: found[1] or MASK, text)
 
     def value(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -40,7 +52,7 @@ class Redactor:
         if isinstance(value, int) and len(digits := str(value)) >= _LONG_ENOUGH_TO_STAND_ALONE:
             return MASK if self.text(digits) == MASK else value
         if isinstance(value, dict):
-            return {self.text(key): self.value(child) for key, child in value.items()}
+            return {self._mask_key(key): self.value(child) for key, child in value.items()}
         return [self.value(item) for item in value] if isinstance(value, list) else value
 
     def error(self, error: CallError) -> CallError:
@@ -55,9 +67,23 @@ class Redactor:
         try:
             data = jsontext.decode(reply.body)
         except (ValueError, RecursionError):
-            return replace(reply, body=re.sub(self._pattern.encode(), MASK.encode(), reply.body))
+            return replace(reply, body=self._mask_body(reply))
         masked = self.value(data)
         return reply if masked == data else replace(reply, body=jsontext.encode(masked))
+
+    def _mask_all_but_words(self, text: str) -> str:
+        return re.sub(self._pattern, MASK, text) if self._pattern else text
+
+    def _mask_key(self, key: str) -> str:
+        return self._mask_all_but_words(key) if self._words and _NAME.fullmatch(key) else self.text(key)
+
+    def _mask_body(self, reply: Reply) -> bytes:
+        """A body that is not JSON. The first line of a table holds its keys."""
+        text, head = reply.body.decode(errors="surrogateescape"), ""
+        if "csv" in reply.headers.get("content-type", "") and "\n" in text:
+            head, text = text.split("\n", 1)
+            head = f"{self._mask_all_but_words(head)}\n"
+        return (head + self.text(text)).encode(errors="surrogateescape")
 
     def _suspects(self, content: bytes) -> bool:
         return any(needle in content for needle in self._needles)

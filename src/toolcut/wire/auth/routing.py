@@ -20,15 +20,22 @@ class CredentialRouter:
 
     def __init__(self) -> None:
         self._takes: dict[str, Callable[[str], bool]] = {}
+        self._awaited = 0
         self._recipient = lru_cache(_NAMES_REMEMBERED)(self._find_recipient)
 
     @property
     def is_shared(self) -> bool:
-        return len(self._takes) > 1
+        return len(self._takes) + self._awaited > 1
 
     def add(self, prefix: str, takes: Callable[[str], bool]) -> None:
         """`takes(name)` says whether this API has such a scheme. A reload keeps the first, as it does the schemes."""
         self._takes.setdefault(prefix, takes)
+        self._recipient.cache_clear()
+
+    def await_apis(self, count: int) -> None:
+        """So many APIs are down. Their schemes are not known, so a name without a prefix could be theirs."""
+        self._awaited = count
+        self._recipient.cache_clear()
 
     def select(self, prefix: str, given: Secrets) -> Secrets:
         """Those of `given` that are this API's, under its own names. A prefixed name wins over a bare one."""
@@ -49,6 +56,6 @@ class CredentialRouter:
             (prefix, own_name)
             for prefix, takes in self._takes.items()
             for own_name in (name, name.removeprefix(letters(prefix)))
-            if takes(own_name)
+            if takes(own_name) and not (self._awaited and own_name == name)
         }
         return readings.pop() if len(readings) == 1 else None
