@@ -36,7 +36,9 @@ def test_a_key_that_echoes_a_credential_is_masked(read, password, key, shown):
     ("kind", "text"),
     [
         ("text/plain", "admin=1&who={}"),
-        ("text/plain", "admin: true\nwho: {}"),
+        ("text/yaml", "admin: true\nwho: {}"),
+        ("text/plain", "{}: not valid"),
+        ("text/plain", "wrong password <{}>"),
         ("text/plain", 'said {{"admin": "{}"}}'),
         ("text/xml", "<admin>{}</admin>"),
         ("text/csv", "id,admin\n1,{}\n"),

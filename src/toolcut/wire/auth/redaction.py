@@ -19,10 +19,12 @@ from toolcut.model.result import CallError
 _LONG_ENOUGH_TO_STAND_ALONE = 8
 _TOO_SHORT_TO_BE_SECRET = 3
 _PERCENT_ESCAPE = re.compile(r"%[0-9A-F]{2}")
-_WORD = re.compile(r"[A-Za-z][a-z_]{0,15}|[A-Z_]{1,16}")
+_WORD = re.compile(r"([A-Za-z][a-z_]{0,12}|[A-Z_]{1,13})\d?")
 _NAME = re.compile(r"[\w .$@-]+")
-# Where text names a field: in JSON, an XML tag, a query or a form, and YAML.
-_KEY_IN_TEXT = r'"[\w.-]++"\s*+:|</?[\w.:-]++|(?<![\w.-])[\w.-]++=|(?m:^)[ -]*+[\w.-]++:(?=\s)'
+# Where any text names a field: in JSON, a query or a form.
+_KEY_IN_TEXT = r'"[\w.-]++"\s*+:|(?<![\w.-])[\w.-]++='
+# By a part of the media type. In other text, `<word>` or `word:` could be an echo.
+_KEY_BY_FORMAT = {"xml": r"</?[\w.:-]++", "yaml": r"(?m:^)[ -]*+[\w.-]++:(?=\s)", "csv": r"\A.*\n"}
 
 
 class Redactor:
@@ -40,11 +42,7 @@ class Redactor:
         self._needles = {max(re.findall(r"[A-Za-z0-9]*", each), key=len).encode() for each in ordered}
 
     def text(self, text: str) -> str:
-        text = self._mask_all_but_words(text)
-        if not self._words or not re.search(self._words, text):
-            return text
-        kept_or_secret = f"({re.escape(MASK)}|{_KEY_IN_TEXT})|{self._words}"
-        return re.sub(kept_or_secret, lambda found: found[1] or MASK, text)
+        return self._mask_words(self._mask_all_but_words(text), [])
 
     def value(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -77,13 +75,18 @@ class Redactor:
     def _mask_key(self, key: str) -> str:
         return self._mask_all_but_words(key) if self._words and _NAME.fullmatch(key) else self.text(key)
 
+    def _mask_words(self, text: str, more_keys: list[str]) -> str:
+        if not self._words or not re.search(self._words, text):
+            return text
+        kept = "|".join([*more_keys, _KEY_IN_TEXT, re.escape(MASK)])
+        return re.sub(f"({kept})|{self._words}", lambda found: found[1] or MASK, text)
+
     def _mask_body(self, reply: Reply) -> bytes:
-        """A body that is not JSON. The first line of a table holds its keys."""
-        text, head = reply.body.decode(errors="surrogateescape"), ""
-        if "csv" in reply.headers.get("content-type", "") and "\n" in text:
-            head, text = text.split("\n", 1)
-            head = f"{self._mask_all_but_words(head)}\n"
-        return (head + self.text(text)).encode(errors="surrogateescape")
+        """A body that is not JSON."""
+        media_type = reply.headers.get("content-type", "").lower()
+        keys = [pattern for name, pattern in _KEY_BY_FORMAT.items() if name in media_type]
+        text = self._mask_all_but_words(reply.body.decode(errors="surrogateescape"))
+        return self._mask_words(text, keys).encode(errors="surrogateescape")
 
     def _suspects(self, content: bytes) -> bool:
         return any(needle in content for needle in self._needles)
