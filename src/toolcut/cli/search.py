@@ -6,6 +6,7 @@ import click
 
 from toolcut.catalog.search import Search
 from toolcut.catalog.search.hits import MOST_HITS, describe_hits
+from toolcut.cli.arguments import split_query
 from toolcut.cli.list import print_tools
 from toolcut.cli.options import json_option, source_options
 from toolcut.cli.output import print_problems, say
@@ -15,16 +16,16 @@ _MOST_ROWS = 10
 
 
 @click.command("search")
-@click.argument("source")
-@click.argument("query", nargs=-1, required=True)
+@click.argument("given", metavar="SOURCE... QUERY...", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(min=1), help="The most tools to show.  [default: 7, or 10 with --json]")
 @source_options
 @json_option
-def command(source: str, query: tuple[str, ...], limit: int | None, settings: dict[str, Any], as_json: bool) -> None:
+def command(given: tuple[str, ...], limit: int | None, settings: dict[str, Any], as_json: bool) -> None:
     """Find the tools for a task, and print their signatures as a model is given them.
 
     With --json, list the hits and the lookups for the ids that they need.
     """
+    source, query = split_query(given)
     words = " ".join(query)
     with load(source, **settings) as toolset:
         if as_json:

@@ -19,20 +19,30 @@ from toolcut.model.result import CallError
 _LONG_ENOUGH_TO_STAND_ALONE = 8
 _TOO_SHORT_TO_BE_SECRET = 3
 _PERCENT_ESCAPE = re.compile(r"%[0-9A-F]{2}")
+_WORD = re.compile(r"([A-Za-z][a-z_]{0,12}|[A-Z_]{1,13})\d?")
+_NAME = re.compile(r"[\w .$@-]+")
+# Where any text names a field: in JSON, a query or a form.
+_KEY_IN_TEXT = r'"[\w.-]++"\s*+:|(?<![\w.-])[\w.-]++='
+# By a part of the media type. In other text, `<word>` or `word:` could be an echo.
+_KEY_BY_FORMAT = {"xml": r"</?[\w.:-]++", "yaml": r"(?m:^)[ -]*+[\w.-]++:(?=\s)", "csv": r"\A.*\n"}
 
 
 class Redactor:
-    """Masks each secret in every spelling that we send or that a server is likely to echo."""
+    """Masks each secret in every spelling that we send or that a server is likely to echo.
+
+    A password may be a plain word, even `password`. Where that word is in a field's name it is no echo, and it stays.
+    """
 
     def __init__(self, secrets: Iterable[str]) -> None:
         spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
         ordered = sorted((each for each in spellings if len(each) > _TOO_SHORT_TO_BE_SECRET), key=len, reverse=True)
-        self._pattern = "|".join(map(_pattern, ordered))
+        self._pattern = "|".join(_pattern(each) for each in ordered if not _WORD.fullmatch(each))
+        self._words = "|".join(_pattern(each) for each in ordered if _WORD.fullmatch(each))
         # No encoder escapes letters and digits, so a reply without these runs holds no secret.
         self._needles = {max(re.findall(r"[A-Za-z0-9]*", each), key=len).encode() for each in ordered}
 
     def text(self, text: str) -> str:
-        return re.sub(self._pattern, MASK, text) if self._pattern else text
+        return self._mask_words(self._mask_all_but_words(text), [])
 
     def value(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -40,7 +50,7 @@ class Redactor:
         if isinstance(value, int) and len(digits := str(value)) >= _LONG_ENOUGH_TO_STAND_ALONE:
             return MASK if self.text(digits) == MASK else value
         if isinstance(value, dict):
-            return {self.text(key): self.value(child) for key, child in value.items()}
+            return {self._mask_key(key): self.value(child) for key, child in value.items()}
         return [self.value(item) for item in value] if isinstance(value, list) else value
 
     def error(self, error: CallError) -> CallError:
@@ -55,9 +65,28 @@ class Redactor:
         try:
             data = jsontext.decode(reply.body)
         except (ValueError, RecursionError):
-            return replace(reply, body=re.sub(self._pattern.encode(), MASK.encode(), reply.body))
+            return replace(reply, body=self._mask_body(reply))
         masked = self.value(data)
         return reply if masked == data else replace(reply, body=jsontext.encode(masked))
+
+    def _mask_all_but_words(self, text: str) -> str:
+        return re.sub(self._pattern, MASK, text) if self._pattern else text
+
+    def _mask_key(self, key: str) -> str:
+        return self._mask_all_but_words(key) if self._words and _NAME.fullmatch(key) else self.text(key)
+
+    def _mask_words(self, text: str, more_keys: list[str]) -> str:
+        if not self._words or not re.search(self._words, text):
+            return text
+        kept = "|".join([*more_keys, _KEY_IN_TEXT, re.escape(MASK)])
+        return re.sub(f"({kept})|{self._words}", lambda found: found[1] or MASK, text)
+
+    def _mask_body(self, reply: Reply) -> bytes:
+        """A body that is not JSON."""
+        media_type = reply.headers.get("content-type", "").lower()
+        keys = [pattern for name, pattern in _KEY_BY_FORMAT.items() if name in media_type]
+        text = self._mask_all_but_words(reply.body.decode(errors="surrogateescape"))
+        return self._mask_words(text, keys).encode(errors="surrogateescape")
 
     def _suspects(self, content: bytes) -> bool:
         return any(needle in content for needle in self._needles)
