@@ -4,41 +4,13 @@ import re
 
 import pytest
 
-from tests.support.outside import ROOT, installed
+from tests.support.outside import ROOT
 from tests.support.specs import obj, openapi, operation, parameter
 from toolcut.authoring.report import report
 
 pytestmark = pytest.mark.real
 
 TEASHOP = ROOT / "src/toolcut/authoring/example"
-QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed("chromium/chromium"), args=QUIET_FLAGS)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a report. The page gathers its `requests` and its console's `errors`."""
-    context = browser.new_context(offline=True)
-
-    def open_page(made):
-        file, page = tmp_path / "report.html", context.new_page()
-        file.write_text(made.html, "utf-8")
-        page.requests, page.errors = [], []
-        page.on("request", lambda request: page.requests.append(request.url))
-        page.on("console", lambda message: page.errors.append(message.text))
-        page.on("pageerror", lambda error: page.errors.append(str(error)))
-        page.goto(file.as_uri())
-        return page
-
-    yield open_page
-    context.close()
 
 
 def shown(page):

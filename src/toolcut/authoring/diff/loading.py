@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from toolcut.authoring.diff.changes import Change
 from toolcut.authoring.diff.recording import record
 from toolcut.authoring.diff.snapshots import Snapshot
+from toolcut.authoring.shared_paths import name_files
 from toolcut.catalog import Catalog
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, ToolcutError, did_you_mean
@@ -72,6 +73,8 @@ def _without(node: Any, path: KeyPath) -> Any:
 def _misfit(error: SettingError, path: KeyPath, settings: Settings, origin: Origin) -> Change:
     prefix = f"{snake_case(settings.prefix)}_" if settings.prefix else ""
     tool = f"{prefix}{path[1]}" if path[0] == "tools" else None
+    if origin.file:
+        origin = Origin(origin.file, name_files([origin.file])[origin.file], origin.lines)
     message = f"{origin.place(error.path)} does not load: {error}"
     if _is_whole_tool(path):
         return Change("tool-removed", True, tool, "", message)

@@ -1,12 +1,13 @@
 """The line that a place in a local file stands for. Indentation is enough, and far quicker than a parser."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
 
 from toolcut.wire.urls import is_url
 
-_PLACE = re.compile(r"(?s)(?P<file>.*?)(?::(?P<line>\d+)(?::\d+)?|#(?P<pointer>.*))?")
+_END_OF_FILE_NAME = re.compile(r"#|(?::\d+){1,2}\Z|\Z")
 _KEY = re.compile(r"""([ \t]*)(?:"([^"]*)"\s*:|'([^']*)'\s*:|([^\s#"'{\[-].*?):(?:\s|$))""")
 _ITEM = re.compile(r"([ \t]*)(?:\{|- )")
 _GRAPHQL_NAME = re.compile(r"(?:extend )?type (\w+)|(\s+)(\w+)\s*[(:]")
@@ -15,17 +16,25 @@ _DEEPEST_KEY = 3
 Lines = dict[tuple[str, ...], int]
 
 
+def split_place(place: str) -> tuple[str, str]:
+    """The file, and the `:line` or `#pointer` after it. A folder's name may hold a `#` too."""
+    ends = [match.start() for match in _END_OF_FILE_NAME.finditer(place)]
+    end = next((end for end in ends if os.path.isfile(place[:end])), ends[0])
+    return place[:end], place[end:]
+
+
 class Places:
     def __init__(self) -> None:
         self._lines: dict[tuple[str, bool], Lines] = {}
 
     def find(self, place: str) -> tuple[str, int | None]:
         """The file and the line of `file:line`, `file#/json/pointer` or GraphQL's `file#Type.field`."""
-        parts = _PLACE.fullmatch(place)
-        assert parts
-        file, pointer = parts["file"], parts["pointer"] or "/"
-        if parts["line"] or is_url(file) or not Path(file).is_file():
-            return file, int(parts["line"]) if parts["line"] else None
+        file, position = split_place(place)
+        if position.startswith(":"):
+            return file, int(position.split(":")[1])
+        if is_url(file) or not Path(file).is_file():
+            return file, None
+        pointer = position.removeprefix("#") or "/"
         is_pointer = pointer.startswith("/")
         if (file, is_pointer) not in self._lines:
             text = Path(file).read_text("utf-8-sig", "replace").split("\n")

@@ -1,12 +1,12 @@
 """Findings as SARIF 2.1.0, with the real line of each wherever its file is local."""
 
 import re
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from toolcut.authoring.lint.places import Places
+from toolcut.authoring.lint.places import Places, split_place
 from toolcut.authoring.lint.rules import RULES
+from toolcut.authoring.lint.sharing import without_absolute_paths
 from toolcut.authoring.lint.verdict import Finding, Verdict
 from toolcut.common import jsontext
 from toolcut.common.version import VERSION
@@ -26,14 +26,16 @@ def sarif(verdict: Verdict) -> dict[str, Any]:
         for rule in RULES.values()
     ]
     places = Places()
-    results = [_result(each, places) for each in (*verdict.findings, *verdict.disabled)]
+    lines = [places.find(each.place)[1] for each in (*verdict.findings, *verdict.disabled)]
+    shared = without_absolute_paths(verdict)
+    results = list(map(_result, (*shared.findings, *shared.disabled), lines))
     run = {"tool": {"driver": {"name": "toolcut", "version": VERSION, "rules": rules}}, "results": results}
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _result(found: Finding, places: Places) -> dict[str, Any]:
-    file, line = places.find(found.place)
-    uri = _as_uri(file)
+def _result(found: Finding, line: int | None) -> dict[str, Any]:
+    file = split_place(found.place)[0]
+    uri = escaped(file) if is_url(file) else quote(file)
     location: dict[str, Any] = {
         "physicalLocation": {"artifactLocation": {"uri": uri}, **({"region": {"startLine": line}} if line else {})}
     }
@@ -49,9 +51,3 @@ def _result(found: Finding, places: Places) -> dict[str, Any]:
         "partialFingerprints": {"toolcut/v1": jsontext.digest(found.rule, found.tool, found.message)},
         **({"suppressions": [{"kind": "external", "justification": found.reason}]} if found.reason else {}),
     }
-
-
-def _as_uri(file: str) -> str:
-    if is_url(file):
-        return escaped(file)
-    return Path(file).as_uri() if Path(file).is_absolute() else quote(file)

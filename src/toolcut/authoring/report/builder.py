@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from toolcut.authoring.lint import lint
+from toolcut.authoring.lint.sharing import without_absolute_paths
 from toolcut.authoring.loading import open_toolset
 from toolcut.authoring.report.facts import Facts, gather
 from toolcut.authoring.report.page import page
@@ -35,4 +36,4 @@ def report(source: Any, *, tasks: str | PathLike[str] | None = None, **settings:
             from toolcut.authoring.evals import coverage, load_tasks
 
             covered = coverage(toolset, load_tasks(tasks))
-        return Report(gather(toolset, lint(toolset), covered))
+        return Report(gather(toolset, without_absolute_paths(lint(toolset)), covered))

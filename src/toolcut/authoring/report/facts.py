@@ -40,7 +40,10 @@ class ToolFacts(Struct, frozen=True):
 
 
 class Facts(Struct, frozen=True):
-    """`costs` has `before` (every operation as a tool), `selected`, and `shown` (what a model is given)."""
+    """`costs` has `before` (every operation as a tool), `selected`, and `shown` (what a model is given).
+
+    `search_stands_in` says that a model is given only `built_ins`, and finds `tools` by search.
+    """
 
     title: str
     passed: bool
@@ -52,6 +55,7 @@ class Facts(Struct, frozen=True):
     built_ins: list[ToolFacts]
     catalog_findings: list[Finding]
     disabled: list[Finding]
+    search_stands_in: bool
 
 
 def gather(toolset: Toolset, verdict: Verdict, coverage: Mapping[str, int] | None) -> Facts:
@@ -94,6 +98,7 @@ def gather(toolset: Toolset, verdict: Verdict, coverage: Mapping[str, int] | Non
         [facts_of(tool) for tool in listed if tool.is_built_in],
         found.get(None, []),
         verdict.disabled,
+        search_stands_in=bool(tools) and all(tool.is_built_in for tool in listed),
     )
 
 

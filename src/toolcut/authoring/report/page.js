@@ -1,10 +1,15 @@
 "use strict";
-const list = document.getElementById("tools");
-const tools = [...list.children];
 const [search, level, order, count] = ["search", "level", "order", "count"].map((id) => document.getElementById(id));
+const bar = document.querySelector(".controls");
 const ruleButtons = [...document.querySelectorAll("button[data-rule]")];
+const lists = [...document.querySelectorAll(".rows")].map((element) => ({ element, tools: [...element.children] }));
+const findingLists = [...document.querySelectorAll(".tool .findings")].map((element) => ({
+  element,
+  findings: [...element.children],
+}));
 const texts = new Map();
-let rule = "";
+const NO_FILTERS = { search: "", level: "", rule: "" };
+let view = { ...NO_FILTERS, order: "" };
 
 // The labels that every row shares would match every search, so only a tool's own text counts.
 function textOf(tool) {
@@ -16,40 +21,102 @@ function textOf(tool) {
 }
 
 function filter() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  for (const tool of tools) {
-    tool.hidden = !(
-      (!level.value || tool.dataset.level === level.value) &&
-      (!rule || tool.dataset.rules.split(" ").includes(rule)) &&
-      words.every((word) => textOf(tool).includes(word))
-    );
+  const words = view.search.toLowerCase().split(/\s+/).filter(Boolean);
+  for (const { element, tools } of lists) {
+    for (const tool of tools) {
+      tool.hidden = !(
+        (!view.level || tool.dataset.level === view.level) &&
+        (!view.rule || tool.dataset.rules.split(" ").includes(view.rule)) &&
+        words.every((word) => textOf(tool).includes(word))
+      );
+    }
+    const shown = tools.filter((tool) => !tool.hidden).length;
+    element.parentElement.querySelector(".no-match").hidden = shown > 0 || tools.length === 0;
+    if (element.id === "tools") count.textContent = `${shown} of ${tools.length}${view.rule && ` with ${view.rule}`}`;
   }
-  const shown = tools.filter((tool) => !tool.hidden).length;
-  count.textContent = `${shown} of ${tools.length}${rule && ` with ${rule}`}`;
 }
 
 function sort() {
-  const key = order.value;
+  const key = view.order;
   const sign = key === "score" || key === "tasks" ? 1 : -1;
-  const sorted = key ? [...tools].sort((a, b) => sign * (a.dataset[key] - b.dataset[key])) : tools;
-  for (const tool of sorted) list.append(tool);
+  for (const { element, tools } of lists) {
+    const sorted = key ? [...tools].sort((a, b) => sign * (a.dataset[key] - b.dataset[key])) : tools;
+    for (const tool of sorted) element.append(tool);
+  }
 }
 
+function putRuleFirst() {
+  for (const button of ruleButtons) button.setAttribute("aria-pressed", button.dataset.rule === view.rule);
+  for (const { element, findings } of findingLists) {
+    const chosen = findings.filter((finding) => finding.dataset.rule === view.rule);
+    element.append(...chosen, ...findings.filter((finding) => finding.dataset.rule !== view.rule));
+    element.classList.toggle("chosen", chosen.length > 0);
+  }
+}
+
+// The view is kept in the history entry, so Back and a reload restore the controls and the rows together.
+function show(changes) {
+  const before = view;
+  view = { ...view, ...changes };
+  for (const control of [search, level, order]) {
+    if (control.value !== view[control.id]) control.value = view[control.id];
+  }
+  if (view.order !== before.order) sort();
+  if (view.rule !== before.rule) putRuleFirst();
+  filter();
+  history.replaceState(view, "");
+}
+
+function showFromFirstRow(changes) {
+  show(changes);
+  const card = bar.parentElement;
+  if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
+}
+
+function followAddress() {
+  // An entry that was visited before has its own view, and the browser restores its scroll position.
+  const visited = history.state;
+  show(visited);
+  const tool = document.getElementById(location.hash.slice(1));
+  if (!tool?.matches(".tool")) return;
+  tool.open = true;
+  if (visited) return;
+  if (tool.hidden) show(NO_FILTERS);
+  tool.scrollIntoView();
+  // The rows around it have guessed heights until they are drawn, and then they may push it away.
+  requestAnimationFrame(() => requestAnimationFrame(() => tool.scrollIntoView()));
+}
+
+// The bar's height depends on how its controls wrap.
+function measureBar() {
+  document.documentElement.style.setProperty("--bar-height", `${bar.offsetHeight}px`);
+}
+
+for (const control of [search, level, order]) {
+  control.addEventListener("input", () => showFromFirstRow({ [control.id]: control.value }));
+}
 for (const button of ruleButtons) {
+  const rule = button.dataset.rule;
+  button.addEventListener("click", () => showFromFirstRow({ rule: rule === view.rule ? "" : rule }));
+}
+for (const button of document.querySelectorAll(".no-match button")) {
   button.addEventListener("click", () => {
-    rule = rule === button.dataset.rule ? "" : button.dataset.rule;
-    for (const each of ruleButtons) each.setAttribute("aria-pressed", each.dataset.rule === rule);
-    filter();
+    showFromFirstRow(NO_FILTERS);
+    search.focus();
   });
 }
-search.addEventListener("input", filter);
-level.addEventListener("change", filter);
-order.addEventListener("change", sort);
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search) {
     event.preventDefault();
     search.focus();
   }
 });
-document.querySelector(".tool:target")?.setAttribute("open", "");
-filter();
+// A browser takes a row behind the bar to be on screen, and does not scroll to it.
+lists[0].element.addEventListener("focusin", ({ target }) => {
+  const isCovered = target.getBoundingClientRect().top < bar.getBoundingClientRect().bottom;
+  if (isCovered && target.matches(":focus-visible")) target.scrollIntoView();
+});
+window.addEventListener("hashchange", followAddress);
+new ResizeObserver(measureBar).observe(bar);
+measureBar();
+followAddress();

@@ -42,8 +42,8 @@ def page(facts: Facts) -> str:
             class_="pair",
         ),
         _findings(facts),
-        _card("Tools, as the model sees them", _controls(facts), tool_list(facts.tools, facts.min_score, "tools")),
-        _card("Built-in tools", tool_list(facts.built_ins, facts.min_score, "built-ins")) if facts.built_ins else None,
+        _tools(facts),
+        _built_ins(facts) if facts.built_ins else None,
         tag("footer", f"Made by toolcut {VERSION}. Token counts are estimates."),
     )
     return f"<!doctype html>\n{tag('html', head, tag('body', main, tag('script', Html(script))), lang='en')}\n"
@@ -101,8 +101,9 @@ def _bar(label: Child, value: str, share: float, kind: str) -> Html:
 
 def _cost_chart(facts: Facts) -> Html:
     most = max(1, *(cost.tokens for cost in facts.costs.values()))
+    labels = _COSTS | {"shown": "Shown to the model: search in their place"} if facts.search_stands_in else _COSTS
     bars = (
-        _bar(_COSTS[key], f"{counted(cost.tools, 'tool')}, {counted(cost.tokens, 'token')}", cost.tokens / most, key)
+        _bar(labels[key], f"{counted(cost.tools, 'tool')}, {counted(cost.tokens, 'token')}", cost.tokens / most, key)
         for key, cost in facts.costs.items()
     )
     return tag("div", bars, id="token-chart", class_="chart")
@@ -156,10 +157,35 @@ def _catalog_findings(facts: Facts) -> Child:
     ]
 
 
+def _tools(facts: Facts) -> Html:
+    rows = tool_list(facts.tools, facts.min_score, "tools", "No selected tool matches.")
+    if not facts.search_stands_in:
+        return _card("Tools, as the model sees them", _controls(facts), rows)
+    note = tag(
+        "p",
+        "Search stands in for these tools. The model is given only the built-in tools below. It finds these with ",
+        tag("code", "search_tools"),
+        ", and reads a whole definition with ",
+        tag("code", "describe_tool"),
+        ".",
+        id="search-note",
+        class_="quiet",
+    )
+    return _card("Tools that the model finds by search", note, _controls(facts), rows)
+
+
+def _built_ins(facts: Facts) -> Html:
+    return _card(
+        "Built-in tools", tool_list(facts.built_ins, facts.min_score, "built-ins", "No built-in tool matches.")
+    )
+
+
 def _controls(facts: Facts) -> Html:
+    """`autocomplete` is off, or after Back a browser would fill in values without telling the page's script."""
+
     def choice(name: str, options: dict[str, str]) -> Html:
         listed = (tag("option", text, value=value) for value, text in options.items())
-        return tag("select", listed, id=name, aria_label=name.capitalize())
+        return tag("select", listed, id=name, aria_label=name.capitalize(), autocomplete="off")
 
     orders = {
         "": "As listed",
@@ -175,8 +201,9 @@ def _controls(facts: Facts) -> Html:
             "input",
             id="search",
             type="search",
-            placeholder="Search names, text, arguments and findings",
+            placeholder="Search tools, arguments and findings",
             aria_label="Search",
+            autocomplete="off",
         ),
         choice("level", {"": "Every level"} | {str(level): f"{level} {name}" for level, name in LEVEL_NAMES.items()}),
         choice("order", orders),

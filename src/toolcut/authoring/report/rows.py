@@ -1,6 +1,6 @@
 """The report's list of tools, one folded row each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -10,6 +10,7 @@ from toolcut.authoring.report.markup import Child, Html, tag
 from toolcut.catalog.descriptions import describe_rise
 from toolcut.common import jsontext
 from toolcut.model.operation import Schema
+from toolcut.schema.resolve import list_children
 
 LEVEL_NAMES = {1: "Reads", 2: "Harmless", 3: "Changes", 4: "Sensitive", 5: "Irreversible"}
 _COLUMNS = ("Tool", "Level", "Score", "Findings", "Tokens", "Tasks")
@@ -23,9 +24,11 @@ def finding_list(findings: Sequence[Finding]) -> Html | None:
     return tag("ul", map(_finding, findings), class_="findings") if findings else None
 
 
-def tool_list(tools: Sequence[ToolFacts], min_score: int, name: str) -> Html:
+def tool_list(tools: Sequence[ToolFacts], min_score: int, name: str, no_match: str) -> Html:
     header = tag("div", (tag("span", title) for title in _COLUMNS), class_="columns heading", aria_hidden="true")
-    return tag("div", header, tag("div", (_row(tool, min_score) for tool in tools), id=name))
+    rows = tag("div", (_row(tool, min_score) for tool in tools), id=name, class_="rows")
+    clear = tag("button", "Clear the filters", class_="chip info")
+    return tag("div", header, rows, tag("p", no_match, " ", clear, class_="no-match quiet", hidden=""))
 
 
 def _finding(found: Finding) -> Html:
@@ -40,6 +43,7 @@ def _finding(found: Finding) -> Html:
             tag("code", found.place),
             class_="quiet",
         ),
+        data_rule=found.rule,
     )
 
 
@@ -52,10 +56,10 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
             "span", tag("code", tool.name), " ", tag("span", ", ".join(tool.operations), class_="quiet"), class_="name"
         ),
         tag("span", level_badge(tool.level)),
-        tag("b", tool.score, class_="score critical" if is_poor else "score good"),
-        tag("span", len(tool.findings) or None),
-        tag("span", tool.tokens),
-        tag("span", tool.tasks, class_="untested" if tool.tasks == 0 else "tasks"),
+        tag("b", tool.score, class_="score critical" if is_poor else "score good", data_label="Score"),
+        tag("span", len(tool.findings) or None, data_label="Findings"),
+        tag("span", tool.tokens, data_label="Tokens"),
+        tag("span", tool.tasks, class_="untested" if tool.tasks == 0 else "tasks", data_label="Tasks"),
         class_="columns",
     )
     definition = {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
@@ -97,16 +101,29 @@ def _principle(name: str, score: int | None) -> Html:
 
 
 def _arguments(schema: Schema) -> Child:
-    rows = [
-        tag(
+    # The variants of a union often repeat a field.
+    rows = list(dict.fromkeys(_argument_rows(schema, "")))
+    return tag("table", rows) if rows else tag("p", "No arguments.", class_="quiet")
+
+
+def _argument_rows(schema: Schema, parent: str) -> Iterator[Html]:
+    """A row for each field at any depth, named by its path: `lines[].sku`."""
+    for name, child in schema.get("properties", {}).items():
+        path = f"{parent}.{name}" if parent else name
+        yield tag(
             "tr",
-            tag("td", tag("code", name), " ", tag("small", "required") if name in schema.get("required", ()) else None),
+            tag("td", tag("code", path), " ", tag("small", "required") if name in schema.get("required", ()) else None),
             tag("td", _type_text(child), class_="quiet"),
             tag("td", child.get("description")),
         )
-        for name, child in schema.get("properties", {}).items()
-    ]
-    return tag("table", rows) if rows else tag("p", "No arguments.", class_="quiet")
+        yield from _argument_rows(child, path)
+    for child in list_children({**schema, "properties": {}}):
+        if child is schema.get("items"):
+            yield from _argument_rows(child, f"{parent}[]")
+        elif child is schema.get("additionalProperties"):
+            yield from _argument_rows(child, f"{parent}.*")
+        else:
+            yield from _argument_rows(child, parent)
 
 
 def _type_text(schema: Schema) -> str:
