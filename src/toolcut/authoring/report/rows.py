@@ -14,6 +14,7 @@ from toolcut.schema.resolve import list_children
 
 LEVEL_NAMES = {1: "Reads", 2: "Harmless", 3: "Changes", 4: "Sensitive", 5: "Irreversible"}
 _COLUMNS = ("Tool", "Level", "Score", "Findings", "Tokens", "Tasks")
+_PATH_STEPS = {"items": "[]", "additionalProperties": ".*"}
 
 
 def level_badge(level: int) -> Html:
@@ -118,12 +119,8 @@ def _argument_rows(schema: Schema, parent: str) -> Iterator[Html]:
         )
         yield from _argument_rows(child, path)
     for child in list_children({**schema, "properties": {}}):
-        if child is schema.get("items"):
-            yield from _argument_rows(child, f"{parent}[]")
-        elif child is schema.get("additionalProperties"):
-            yield from _argument_rows(child, f"{parent}.*")
-        else:
-            yield from _argument_rows(child, parent)
+        step = next((step for key, step in _PATH_STEPS.items() if schema.get(key) is child), "")
+        yield from _argument_rows(child, parent + step)
 
 
 def _type_text(schema: Schema) -> str:
