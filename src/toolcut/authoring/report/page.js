@@ -80,11 +80,11 @@ function followAddress() {
   const tool = document.getElementById(location.hash.slice(1));
   if (!tool?.matches(".tool")) return;
   tool.open = true;
+  // Rows off the screen have guessed heights, and would push the tool away as they are drawn.
+  document.body.classList.add("linked");
   if (visited) return;
   if (tool.hidden) show(NO_FILTERS);
   tool.scrollIntoView();
-  // The rows around it have guessed heights until they are drawn, and then they may push it away.
-  requestAnimationFrame(() => requestAnimationFrame(() => tool.scrollIntoView()));
 }
 
 // The bar's height depends on how its controls wrap.
