@@ -11,7 +11,6 @@ from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import LOGIN_HINT, Unreachable
-from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import open_transport
 from toolcut.wire.redirects import send_following
 from toolcut.wire.urls import escaped, for_display, same_origin
@@ -51,7 +50,7 @@ def exchange(request: Request, private_headers: dict[str, str], settings: Settin
         try:
             async with asyncio.timeout(_SECONDS) as limit:
                 return await send_following(
-                    transport, None, request, lambda each: with_headers(each, private_headers), limit.when() or 0
+                    transport, None, request, lambda each: each.with_headers(private_headers), limit.when() or 0
                 )
         finally:
             await transport.close()

@@ -59,8 +59,8 @@ def attach(operation: Operation, request: Request, scheme: Scheme, credential: s
         return replace(request, url=with_query(request.url, scheme.field, credential))
     if scheme.location == "cookie":
         cookies = filter(None, (request.headers.get("Cookie"), f"{scheme.field}={credential}"))
-        return with_headers(request, {"Cookie": "; ".join(cookies)})
-    return with_headers(request, {scheme.field: credential})
+        return request.with_headers({"Cookie": "; ".join(cookies)})
+    return request.with_headers({scheme.field: credential})
 
 
 def decode(operation: Operation, reply: Reply) -> Payload:
@@ -75,13 +75,6 @@ def transport(settings: Settings) -> Transport:
     from toolcut.wire.transport import HttpTransport
 
     return HttpTransport(settings.tls, settings.limits.response_bytes)
-
-
-def with_headers(request: Request, headers: dict[str, str]) -> Request:
-    """`request` with these headers in place of any of the same name, whatever its casing."""
-    replaced = {name.lower() for name in headers}
-    kept = {name: value for name, value in request.headers.items() if name.lower() not in replaced}
-    return replace(request, headers={**kept, **headers})
 
 
 def _with_path_hint(error: CallError, operation: Operation, reply: Reply) -> CallError:

@@ -8,7 +8,6 @@ from msgspec import Struct
 from toolcut.adapters.replies import ToolCall, tool_calls
 from toolcut.authoring.evals.checks import Made, Miss, judge
 from toolcut.authoring.evals.scores import Run
-from toolcut.authoring.evals.scripts import list_scripted_calls
 from toolcut.authoring.evals.tasks import Task, Tasks, Turn
 from toolcut.authoring.llm import Llm, Message, ModelError
 from toolcut.authoring.mock import scenario
@@ -17,6 +16,7 @@ from toolcut.model.arguments import parse_arguments
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import READ, RUN_SCRIPT, Forward
 from toolcut.toolset import Toolset
+from toolcut.toolset.scripted_calls import list_scripted_calls
 
 RUN_KEY = "toolcut_eval_run"
 """The context key that makes each run a caller of its own. Runs of one task would otherwise share staged calls."""

@@ -20,7 +20,6 @@ from toolcut.runtime.sending.throttle import Throttle, rate_limited
 from toolcut.runtime.sending.transports import Transports
 from toolcut.wire.auth.authorizer import Authorizer
 from toolcut.wire.content import with_utf8_text
-from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import codec_for
 from toolcut.wire.redirects import send_following
 
@@ -134,7 +133,7 @@ def _with_idempotency_key(request: Request, header: str, seed: str, first_sent: 
     headers = {header: str(UUID(digest(seed)[:32], version=4))}
     if header.lower() == REPEATABILITY_ID:  # A server ignores it without the other.
         headers[REPEATABILITY_TIME] = formatdate(first_sent, usegmt=True)
-    return with_headers(request, headers)
+    return request.with_headers(headers)
 
 
 def _operation_of(call: Call) -> Operation:

@@ -14,7 +14,6 @@ from toolcut.sources.documents import LARGEST_DOCUMENT, Unreachable
 from toolcut.sources.grpc.files import Descriptors
 from toolcut.sources.live import signer
 from toolcut.wire.grpc.channels import Channels, metadata_of, target_of
-from toolcut.wire.http import with_headers
 from toolcut.wire.urls import for_display
 
 # The two versions have the same messages, and many servers offer only one.
@@ -29,7 +28,7 @@ def from_reflection(url: str, settings: Settings) -> Descriptors:
     try:
         if not settings.base_url or target_of(settings.base_url) == target_of(url):
             request = signer(settings)(request)
-        metadata = metadata_of(with_headers(request, settings.source_headers).headers)
+        metadata = metadata_of(request.with_headers(settings.source_headers).headers)
         with Channels(settings.tls, LARGEST_DOCUMENT).blocking(url) as channel:
             for version in _VERSIONS:
                 try:

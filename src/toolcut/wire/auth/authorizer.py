@@ -11,7 +11,6 @@ from toolcut.wire.auth.renewal import RenewableToken
 from toolcut.wire.auth.sign_in.session import Session, SessionState, may_have_run
 from toolcut.wire.auth.signing import find_signatures, run_signer
 from toolcut.wire.auth.sigv4 import AwsSigner
-from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import Signer, codec_for
 
 
@@ -32,7 +31,7 @@ class Authorizer:
 
     def __call__(self, request: Request) -> Request:
         """`request` with all but the host's signature."""
-        request = with_headers(request, self.headers) if self.headers else request
+        request = request.with_headers(self.headers) if self.headers else request
         for scheme, credential in self.presented:
             request = codec_for(self.operation.protocol).attach(self.operation, request, scheme, credential)
         for _, state in self.sessions:

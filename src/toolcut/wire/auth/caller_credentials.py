@@ -24,7 +24,6 @@ from toolcut.wire.auth.renewal import RenewableToken
 from toolcut.wire.auth.routing import Secrets
 from toolcut.wire.auth.sign_in.session import Session
 from toolcut.wire.auth.sigv4 import AwsKeys
-from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import Signer, Transport
 from toolcut.wire.styles import checked_header
 
@@ -51,7 +50,7 @@ class CallerCredentials:
         self._secrets = secrets
         self._issued = issued
         stated = credentials.settings.headers
-        self._headers = with_headers(Request("", "", forwarded), stated).headers
+        self._headers = Request("", "", forwarded).with_headers(stated).headers
         identities = {name: each.identity for name, each in issued.items()}
         self._owners = find_owners(given, credentials.schemes) if credentials.source else {}
         lasting = without_renewable(given, self._owners, credentials.issuers)

@@ -21,7 +21,6 @@ from toolcut.model.message import Request
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import AuthSettings
 from toolcut.wire.auth.issuer import CALLERS_REMEMBERED, Issuer, Parts
-from toolcut.wire.http import with_headers
 
 _S3_SERVICES = ("s3", "s3-outposts", "s3-object-lambda", "s3express")
 _SIGNATURE_HEADERS = ("Authorization", "X-Amz-Date", "X-Amz-Security-Token", "X-Amz-Content-SHA256")
@@ -57,7 +56,7 @@ class AwsSigner(Struct, frozen=True):
         with _quiet_botocore():
             (S3SigV4Auth if is_s3 else SigV4Auth)(self.keys, self.service, self.region).add_auth(signed)
         added = {name: signed.headers[name] for name in _SIGNATURE_HEADERS if name in signed.headers}
-        return with_headers(request, added)
+        return request.with_headers(added)
 
 
 class AwsKeys:

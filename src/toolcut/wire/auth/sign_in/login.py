@@ -16,7 +16,6 @@ from toolcut.wire.auth.exchange import Route, exchange, find_outage
 from toolcut.wire.auth.issuer import Parts
 from toolcut.wire.auth.redaction import basic_credential, secret_parts
 from toolcut.wire.auth.renewal import PasswordRefused
-from toolcut.wire.http import with_headers
 from toolcut.wire.styles import checked_header
 from toolcut.wire.urls import escaped, for_display, is_url, same_origin
 
@@ -45,7 +44,7 @@ class Site:
             authorized = await route.authorize(request)
             # The sign-in's own Basic header wins over another scheme's token.
             own = {name: value for name, value in request.headers.items() if name.lower() == "authorization"}
-            request = with_headers(authorized, own)
+            request = authorized.with_headers(own)
         return await exchange(request, self._settings, route.transport)
 
 
@@ -116,7 +115,7 @@ class Login:
             own = {checked_header(name): checked_header(value) for name, value in self._build_headers().items()}
         except ValueError as error:
             raise CallError("AUTH_FAILED", f"A header of the sign-in {error}.", self.ask_to_check("headers")) from None
-        return with_headers(Request(self.settings.method, url, headers, body), own)
+        return Request(self.settings.method, url, headers, body).with_headers(own)
 
     def check(self, reply: Reply) -> None:
         """Raises CallError if the status says that the sign-in failed."""

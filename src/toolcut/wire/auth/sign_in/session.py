@@ -14,7 +14,6 @@ from toolcut.wire.auth.sign_in.cookies import read_cookies
 from toolcut.wire.auth.sign_in.login import Login, Site
 from toolcut.wire.auth.sign_in.pages import Page
 from toolcut.wire.auth.sign_in.token import pick
-from toolcut.wire.http import with_headers
 from toolcut.wire.urls import escaped, for_display, same_origin
 
 # Django and SAP answer 403 to a session that has ended, Laravel 419, and IIS 440.
@@ -55,7 +54,7 @@ class SessionState:
             headers[self._csrf.header] = self.csrf_token
         if request.method not in ("GET", "HEAD") and "Referer" not in request.headers:
             headers["Referer"] = urljoin(self._home, "/")  # Over TLS, Django and Flask refuse a write without it.
-        return with_headers(request, headers)
+        return request.with_headers(headers)
 
 
 class Session(Renewable[SessionState]):
@@ -124,7 +123,7 @@ class Session(Renewable[SessionState]):
             await self._visit(self._site.resolve(self._csrf.url), state, route)
         request = state.attach(login.build_request(hidden_fields))
         if self._csrf and not state.csrf_token:
-            request = with_headers(request, {self._csrf.header: _ASKS_FOR_TOKEN})
+            request = request.with_headers({self._csrf.header: _ASKS_FOR_TOKEN})
         reply = await self._site.send(request, route)
         login.check(reply)
         state.fetched_csrf = ""  # Servers change it at sign-in.
