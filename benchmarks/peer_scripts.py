@@ -17,9 +17,10 @@ async def main(description, base_url):
     limits = {"max_suspensions": 100_000, "max_feed_duration_secs": 30, "max_memory": 100_000_000}
     server.add_transform(CodeMode(max_tool_calls=None, sandbox_provider=MontySandboxProvider(limits=limits)))
     while line := await asyncio.to_thread(sys.stdin.readline):
-        began = time.perf_counter()
+        began, cpu = time.perf_counter(), time.process_time()
         result = await server.call_tool("execute", {"code": json.loads(line)})
-        print(json.dumps([time.perf_counter() - began, result.content[0].text]), flush=True)
+        spent = time.perf_counter() - began, time.process_time() - cpu
+        print(json.dumps([spent, result.content[0].text]), flush=True)
 
 
 if __name__ == "__main__":

@@ -66,14 +66,14 @@ else:
 
 
 async def compare(url, rounds):
-    """The seconds of each round by script, then by runner."""
+    """By script, then by runner, each round's seconds: on the clock, and of CPU outside the sandbox."""
     command = [interpreter("FastMCP code mode"), Path(__file__).with_name("peer_scripts.py"), json.dumps(DESCRIPTION)]
     async with started([*command, url]) as peer, toolcut.load(DESCRIPTION, base_url=url) as tools:
 
         async def run_ours(code):
-            began = time.perf_counter()
+            began, cpu = time.perf_counter(), time.process_time()
             result = await tools.call("run_script", {"code": code})
-            return time.perf_counter() - began, result.data or result.text
+            return (time.perf_counter() - began, time.process_time() - cpu), result.data or result.text
 
         async def run_peers(code):
             peer.stdin.write(f"{json.dumps(code)}\n".encode())
@@ -110,8 +110,10 @@ async def report(rounds, exits):
     url = f"http://127.0.0.1:{port}"
     async with started([sys.executable, SERVERS, "api", port], port):
         for case, seconds in (await compare(url, rounds)).items() if rounds else ():
-            ours, peers = median(seconds["toolcut"]), median(seconds["FastMCP"])
-            print(f"{_READS:,} reads, {case}: toolcut {ours:.2f} s, FastMCP {peers:.2f} s; {ours / peers:.2f} of it")
+            for index, measure in enumerate(("time", "host's CPU")):
+                ours, peers = (median(each[index] for each in seconds[name]) for name in ("toolcut", "FastMCP"))
+                figures = f"toolcut {ours:.2f} s, FastMCP {peers:.2f} s; {ours / peers:.2f} of it"
+                print(f"{_READS:,} reads, {case}, {measure}: {figures}")
         added = await asyncio.to_thread(run_hosts, url, exits)
     if added:
         print(f"The first script adds {median(added):.3f} s (median; least {min(added):.3f} s)")

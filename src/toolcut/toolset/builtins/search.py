@@ -29,14 +29,14 @@ def search_tools(view: View) -> list[Tool]:
         built_in(
             "search_tools",
             READ,
-            f"Find tools of {titles} by English verb and noun.",
+            f"Find {titles} tools by English verb and noun.",
             [_QUERY],
             RunBuiltIn(partial(_search, view), is_local=True, stands_in=True),
         ),
         built_in(
             "describe_tool",
             READ,
-            "Show a tool's schema.",
+            "Show a tool schema.",
             [_NAME],
             RunBuiltIn(partial(_describe, view), is_local=True, stands_in=True),
         ),
