@@ -115,5 +115,5 @@ def _write_object_type(forms: list[Schema], definitions: Definitions, depth: int
         # What lies under an optional key is left to `describe_tool`.
         kind = write_type(properties[key], definitions, depth + 1 if key in required else _DEEPEST_INPUT)
         name = key if key in required else f"{key}?"
-        named.append(name if kind in ("str", "any") else f"{name}:{kind}")
+        named.append(name if kind in ("str", "any", "{…}") else f"{name}:{kind}")
     return "{" + ",".join([*named, "…"] if keys[most:] else named) + "}"
