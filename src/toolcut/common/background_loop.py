@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from toolcut.common.errors import ToolcutError
+from toolcut.common.fork import abandon, renew_after_fork
 
 T = TypeVar("T")
 
@@ -18,6 +19,11 @@ class BackgroundLoop:
     def __init__(self) -> None:
         self._starting = threading.Lock()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
+        renew_after_fork(self)
+
+    def renew(self) -> None:
+        abandon(self._running)
+        self._starting, self._running = threading.Lock(), None
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         loop, thread = self._running or self._start()

@@ -13,7 +13,8 @@ _FROZEN_BY_PYTHON = 1000
 def collector_paused() -> Iterator[None]:
     """For reading a description or a large reply, whose time collecting would double. Do not await inside it."""
     was_enabled, before = gc.isenabled(), gc.get_count()[0]
-    gc.disable()
+    if was_enabled:  # Otherwise another thread may be about to enable it, and nobody would do so again.
+        gc.disable()
     try:
         yield
     finally:

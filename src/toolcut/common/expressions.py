@@ -9,6 +9,7 @@ from jmespath import functions
 from jmespath.exceptions import JMESPathError
 from jmespath.visitor import Options, TreeInterpreter
 
+from toolcut.common.jsontext import encode
 from toolcut.common.paths import Terms, key_for
 
 FindKey = Callable[[dict[str, Any], str], str | None]
@@ -16,6 +17,15 @@ FindKey = Callable[[dict[str, Any], str], str | None]
 
 _MOST_STEPS = 3_000_000
 _MOST_KEYS_SEARCHED = 300
+_LONGEST_EXPRESSION = 20_000
+# What an expression may build in all: this many bytes, and this many times the size of its data.
+_SPARE_BYTES, _MOST_COPIES = 8_000_000, 4
+# A function does about this much in the time of one step.
+_ITEMS_A_STEP, _CHARACTERS_A_STEP = 10, 1000
+
+
+class TooCostly(ValueError):
+    """An expression needs more time or memory than any may have."""
 
 
 class LookupFailed(ValueError):
@@ -29,9 +39,51 @@ class LookupFailed(ValueError):
         self.known = known
 
 
+class _Allowance:
+    """What one evaluation may still spend. Its methods raise TooCostly once that is gone."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+        self._steps = _MOST_STEPS
+        self._bytes = _SPARE_BYTES
+        self._has_measured_data = False
+
+    def spend_steps(self, count: int) -> None:
+        self._steps -= count
+        if self._steps < 0:
+            raise TooCostly("it takes too long; select less")
+
+    def spend_bytes(self, count: int) -> None:
+        self._bytes -= count
+        if self._bytes < 0 and not self._has_measured_data:
+            self._has_measured_data = True
+            self._bytes += _MOST_COPIES * len(encode(self._data))
+        if self._bytes < 0:
+            raise TooCostly("it builds far more than the data holds; select less")
+
+    def spend_on_copy(self, value: Any) -> Any:
+        """`value`, paid for by its size as JSON: a second reference to it is free only until it is written out."""
+        self.spend_bytes(len(encode(value)) + 1)
+        return value
+
+
 class _Functions(functions.Functions):
-    def __init__(self, read: Callable[[Any, str], Any]) -> None:
+    def __init__(self, read: Callable[[Any, str], Any], allowance: _Allowance) -> None:
         self._read = read
+        self._allowance = allowance
+
+    def call_function(self, function_name: str, resolved_args: Any) -> Any:
+        for argument in resolved_args if function_name != "length" else ():
+            if isinstance(argument, list | dict | str):
+                rate = _CHARACTERS_A_STEP if isinstance(argument, str) else _ITEMS_A_STEP
+                self._allowance.spend_steps(len(argument) // rate)
+        value = super().call_function(function_name, resolved_args)
+        return self._allowance.spend_on_copy(value) if function_name == "to_string" else value
+
+    @functions.signature({"types": ["string"]}, {"types": ["array-string"]})
+    def _func_join(self, separator: str, array: list[str]) -> str:
+        self._allowance.spend_bytes(len(separator) * len(array))
+        return separator.join(array)
 
     # A JMESPath filter cannot see outside its list, so "names to ids" needs a function.
     @functions.signature({"types": ["array"]}, {"types": ["string"]}, {"types": []})
@@ -41,24 +93,35 @@ class _Functions(functions.Functions):
             return [self._func_lookup(items, key, each) for each in wanted]
         if wanted is None:
             return None
+        self._allowance.spend_steps(len(items))
         objects = [item for item in items if isinstance(item, dict)]
         found = [item for item in objects if self._read(item, key) == wanted]
         if len(found) != 1:
             raise LookupFailed(key, wanted, len(found), [self._read(item, key) for item in objects])
-        return found[0]
+        return self._allowance.spend_on_copy(found[0])
 
 
 class _Interpreter(TreeInterpreter):
-    def __init__(self, find_key: FindKey) -> None:
-        super().__init__(Options(custom_functions=_Functions(self._read)))
+    def __init__(self, find_key: FindKey, allowance: _Allowance) -> None:
+        super().__init__(Options(custom_functions=_Functions(self._read, allowance)))
         self._find_key = find_key
-        self._steps = 0
+        self._allowance = allowance
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise ValueError("it takes too long; select less")
+        self._allowance.spend_steps(1)
         return super().visit(node, *args, **kwargs)
+
+    def visit_literal(self, node: Any, value: Any) -> Any:
+        return self._allowance.spend_on_copy(node["value"])
+
+    def visit_multi_select_list(self, node: Any, value: Any) -> Any:
+        if value is None:
+            return None
+        return [self._allowance.spend_on_copy(self.visit(child, value)) for child in node["children"]]
+
+    def visit_key_val_pair(self, node: Any, value: Any) -> Any:
+        self._allowance.spend_bytes(len(node["value"]))
+        return self._allowance.spend_on_copy(self.visit(node["children"][0], value))
 
     def visit_field(self, node: Any, value: Any) -> Any:
         return self._read(value, node["value"])
@@ -74,6 +137,8 @@ class _Interpreter(TreeInterpreter):
 @lru_cache(maxsize=512)
 def parse(expression: str) -> Any:
     """Raises ValueError with the reason."""
+    if len(expression) > _LONGEST_EXPRESSION:
+        raise ValueError(f"it is longer than {_LONGEST_EXPRESSION:,} characters")
     try:
         return jmespath.compile(expression).parsed
     except (JMESPathError, RecursionError) as error:
@@ -84,7 +149,7 @@ def evaluate(expression: str, data: Any, terms: Terms | None = None, *, find_key
     """The expression's value. Raises ValueError, whose message quotes none of the data."""
     tree = parse(expression)
     try:
-        return _Interpreter(find_key or partial(key_for, terms=terms)).visit(tree, data)
+        return _Interpreter(find_key or partial(key_for, terms=terms), _Allowance(data)).visit(tree, data)
     except (JMESPathError, TypeError, RecursionError) as error:
         raise ValueError(f"it does not fit the data ({type(error).__name__})") from None
 

@@ -1,12 +1,17 @@
 """JSON text that keeps big integers and long decimals exact."""
 
 import hashlib
+import re
 from decimal import Decimal
 from typing import Any
 
 import msgspec
 
 _DIGITS_A_FLOAT_HOLDS = 15
+_PIECE_BYTES = 500_000
+_DEEPEST_SPLIT = 5
+# Splitting a list of numbers would take more memory than the numbers do.
+_WORTH_SPLITTING = re.compile(rb'\s*(\{|\[\s*[\[{"])')
 
 
 def exact_number(text: str) -> float | Decimal:
@@ -20,9 +25,32 @@ def exact_number(text: str) -> float | Decimal:
     return number if Decimal(repr(number)) == exact else exact
 
 
-decode = msgspec.json.Decoder(float_hook=exact_number).decode
+_decode_whole = msgspec.json.Decoder(float_hook=exact_number).decode
+_split = msgspec.json.Decoder(list[msgspec.Raw] | dict[str, msgspec.Raw]).decode
 encode = msgspec.json.Encoder(decimal_format="number").encode
 _encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
+
+
+def decode(text: bytes | str) -> Any:
+    """Raises ValueError. Long bytes are decoded in pieces, between which other threads can run."""
+    if len(text) <= 2 * _PIECE_BYTES or isinstance(text, str):
+        return _decode_whole(text)
+    return _decode_in_pieces(text, _DEEPEST_SPLIT)
+
+
+def _decode_in_pieces(text: bytes | msgspec.Raw, depth: int) -> Any:
+    if len(text) <= _PIECE_BYTES or not depth or not _WORTH_SPLITTING.match(memoryview(text)):
+        return _decode_whole(text)
+    children = _split(text)
+    if isinstance(children, dict):
+        return {key: _decode_in_pieces(child, depth - 1) for key, child in children.items()}
+    count = _PIECE_BYTES * len(children) // len(text)
+    if count <= 1:
+        return [_decode_in_pieces(child, depth - 1) for child in children]
+    items = []
+    for start in range(0, len(children), count):
+        items += _decode_whole(encode(children[start : start + count]))
+    return items
 
 
 def dumps(value: Any) -> str:

@@ -5,11 +5,17 @@ from collections.abc import AsyncIterator
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 
+from toolcut.common.fork import renew_after_fork
+
 
 class KeyedLock:
     """A lock for each key. It is no asyncio.Lock, which would belong to one loop."""
 
     def __init__(self) -> None:
+        self.renew()
+        renew_after_fork(self)
+
+    def renew(self) -> None:
         self._taken: dict[str, Future[None]] = {}
 
     @asynccontextmanager
@@ -21,5 +27,5 @@ class KeyedLock:
         try:
             yield
         finally:
-            del self._taken[key]
+            self._taken.pop(key, None)
             mine.set_result(None)

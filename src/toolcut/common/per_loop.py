@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
+from toolcut.common.fork import abandon, renew_after_fork
+
 T = TypeVar("T")
 
 
@@ -14,6 +16,11 @@ class PerLoop(Generic[T]):
         self._make = make
         self._release = release
         self._held: dict[asyncio.AbstractEventLoop, tuple[T, asyncio.Task[None]]] = {}
+        renew_after_fork(self)
+
+    def renew(self) -> None:
+        abandon(self._held)
+        self._held = {}
 
     def get(self) -> T:
         loop = asyncio.get_running_loop()
@@ -41,6 +48,6 @@ class PerLoop(Generic[T]):
         try:
             await loop.create_future()
         finally:
-            del self._held[loop]
+            self._held.pop(loop, None)
             if self._release:
                 await self._release(resource)

@@ -1,9 +1,11 @@
 """The one call path. Read it from `call` down: bind, gate, send, page, project, fit."""
 
 import logging
+import time
 from collections.abc import Collection
 from typing import Any
 
+from toolcut.common.serving import Serving, serving
 from toolcut.model.message import Payload
 from toolcut.model.operation import Api
 from toolcut.model.related import Related
@@ -27,7 +29,7 @@ from toolcut.runtime.sending.transports import Transports
 from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.shaping.fit import Fitter
 from toolcut.runtime.shaping.project import Projection, Projector
-from toolcut.runtime.shaping.stored import read_stored_page
+from toolcut.runtime.shaping.stored_list import read_stored_page
 from toolcut.runtime.whole import WholeCalls
 from toolcut.runtime.writes.claims import InFlight
 from toolcut.runtime.writes.current import CurrentState
@@ -74,6 +76,14 @@ class Executor:
             call = await self.binding.identify(tool, caller)
         except CallError as error:
             return enforce_budget(error.to_result(), self._settings.limits.result_bytes)
+        token = serving.set(Serving(caller.user or call.owner, time.monotonic(), self.limits.deadline))
+        try:
+            return await self._run(call, arguments)
+        finally:
+            serving.reset(token)
+
+    async def _run(self, call: Call, arguments: dict[str, Any]) -> Result:
+        tool = call.tool
         try:
             call = self.binding.bind(call, await self._recall_arguments(call, arguments))
             if isinstance(tool.action, RunBuiltIn):
@@ -141,7 +151,7 @@ class Executor:
             page = None
         elif page:
             page = await self._fill(call, pager, page)
-        projection = projector.project(payload, page)
+        projection = await projector.project(payload, page)
         return await self.fitter.fit(call, projection)
 
     # Other ways in, for the built-in tools. Each joins the path at a later stage.
@@ -153,12 +163,13 @@ class Executor:
             return await self.reread(call, stored, cursor)
         call = start_deadline(self._settings, continue_list(call, cursor))
         if stored:
-            projection = Projection(read_stored_page(stored, cursor.next_page))
-        else:
-            assert cursor.next_page.request
-            pager = self._pager(call)
-            page = await pager.fetch(cursor.next_page.request, item_limit(call, self._settings))
-            projection = self._projector(call).project_page(await self._fill(call, pager, page))
+            budget = self.limits.result_bytes
+            page, unread = await read_stored_page(self.handles, stored, cursor.skip, cursor.next_page, budget)
+            return await self.fitter.fit(call, Projection(page, size=page.size), cursor, unread)
+        assert cursor.next_page.request
+        pager = self._pager(call)
+        page = await pager.fetch(cursor.next_page.request, item_limit(call, self._settings))
+        projection = await self._projector(call).project_page(await self._fill(call, pager, page))
         return await self.fitter.fit(call, projection, cursor)
 
     async def reread(self, call: Call, stored: StoredReply, place: Cursor) -> Result:
@@ -179,15 +190,15 @@ class Executor:
 
     async def _run_steps(self, call: Call, journal: Journal | None) -> Result:
         data, warnings = await self.whole.run_steps(call, journal)
-        return await self.fitter.fit(call, self._projector(call).project_data(data, warnings))
+        return await self.fitter.fit(call, await self._projector(call).project_data(data, warnings))
 
     async def _report_job(self, call: Call, report: JobReport) -> Result:
         payload, projector = report.payload, self._projector(call)
         projection = None
         if payload and payload.kind == "json":
-            projection = projector.project_data(payload.data)
+            projection = await projector.project_data(payload.data)
         elif payload and payload.kind != "empty":
-            projection = projector.project(payload)
+            projection = await projector.project(payload)
         return await self.fitter.fit_job(call, report, projection)
 
     async def _fill(self, call: Call, pager: Pager, page: Page) -> Page:

@@ -11,6 +11,14 @@ JSON = "application/json"
 TEXT = "text/plain"
 
 
+class Segments(Struct, frozen=True):
+    """Bytes that are stored in several rows, named after their handle."""
+
+    handle: str
+    owner: str
+    size: int
+
+
 class StoredReply(Struct, frozen=True):
     """A reply in full, after projection."""
 
@@ -21,6 +29,10 @@ class StoredReply(Struct, frozen=True):
     """For a list, where the API had it."""
     is_part: bool = False
     """Whether these are only some of the list's items."""
+    index: tuple[tuple[int, int], ...] = ()
+    """For a list: the number and the offset of some of its items, and last of its end."""
+    segments: Segments | None = None
+    """Where a long `content` is, in place of here."""
 
 
 class Trail(Struct, frozen=True):

@@ -51,9 +51,9 @@ class WholeCalls:
         is_list = call.plan.paging is not None and call.plan.paging.advances
         call = replace(call, deadline=deadline) if is_list else start_deadline(self._settings, call)
         if call.tool.has_steps:
-            return self._projector(call).project_data(*await self.run_steps(call, None))
+            return await self._projector(call).project_data(*await self.run_steps(call, None))
         request, payload = await self._send_for_large_pages(call)
-        return self._project(call, *await self._complete(call, request, payload, sys.maxsize, sys.maxsize))
+        return await self._project(call, *await self._complete(call, request, payload, sys.maxsize, sys.maxsize))
 
     async def write(self, call: Call, journal: Journal) -> Projection | Failure:
         """As `Executor.run_write`, for a write that a script's plan has claimed."""
@@ -61,10 +61,10 @@ class WholeCalls:
         was_accepted = False
         try:
             if call.tool.has_steps:
-                return self._projector(call).project_data(*await self.run_steps(call, journal))
+                return await self._projector(call).project_data(*await self.run_steps(call, journal))
             request, payload = await self._send(call, None)
             was_accepted = True
-            return self._project(call, *await self._complete(call, request, payload, 0, 0))
+            return await self._project(call, *await self._complete(call, request, payload, 0, 0))
         except Exception as raised:
             error = as_call_error(call, raised, maybe_processed=True)
             return Failure(error, was_accepted or (error.follows_success and not call.tool.has_steps))
@@ -123,12 +123,12 @@ class WholeCalls:
             return payload, None
         return payload, await read_to_end(pager, page, call.options.get("limit"), most_items, most_requests)
 
-    def _project(self, call: Call, payload: Payload, page: Page | None) -> Projection:
+    async def _project(self, call: Call, payload: Payload, page: Page | None) -> Projection:
         projector = self._projector(call)
         if page is None or (not page.is_joined and projector.takes_as_one_thing(payload.data, page)):
-            return projector.project(with_job_warning(payload))
+            return await projector.project(with_job_warning(payload))
         doubts = list_doubts(page) if call.options.get("limit") != len(page.items) else ()
-        return projector.project(payload, replace(page, warnings=(*page.warnings, *doubts)))
+        return await projector.project(payload, replace(page, warnings=(*page.warnings, *doubts)))
 
     def _projector(self, call: Call) -> Projector:
         return Projector(call, self._settings.terms, self._related)

@@ -8,22 +8,27 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import pydantic_monty as monty
 
+from toolcut.common.serving import serving
+from toolcut.common.slots import Slots
 from toolcut.model.settings import Limits
 
 T = TypeVar("T")
 
-_MOST_WORKERS = 32
+_MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER = 32, 8
+_NICENESS = 10
 _WAIT_FOR_WORKER = 10
 _MOST_PRINTED = 1_000_000
 _SUSPENSIONS_A_REQUEST = 20
 _SLEEPS = ("system.sleep", "system.async_sleep")
+
+_workers = Slots(_MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER)
 
 
 class HostCall(NamedTuple):
@@ -53,6 +58,8 @@ class NeedsValue(NamedTuple):
 
 State = Waiting | Finished | Raised | NeedsValue
 
+_BUSY = Raised("Busy", "Too many scripts are running. Try again shortly.", None)
+
 
 class Sandbox:
     """One run of one script, with a clock that stands still and a fixed seed, so that another run goes alike."""
@@ -74,6 +81,13 @@ class Sandbox:
         return "".join(self._printed)
 
     async def start(self, prelude: str, code: str) -> State:
+        caller = serving.get().caller
+        try:
+            async with asyncio.timeout(_WAIT_FOR_WORKER):
+                await _workers.acquire(caller)
+        except TimeoutError:
+            return _BUSY
+        self._stack.callback(_workers.release, caller)
         return await self._run(lambda: self._start(prelude, code))
 
     async def resume(self, answers: dict[int, Any]) -> State:
@@ -96,7 +110,7 @@ class Sandbox:
             except monty.MontyError as error:
                 return _describe(error)
             except TimeoutError:
-                return Raised("Busy", "Too many scripts are running. Try again shortly.", None)
+                return _BUSY
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
 
@@ -112,6 +126,7 @@ class Sandbox:
             os_policy={"datetime": datetime.fromtimestamp(self._started_at, UTC), "random_start": {"seed": self._seed}},
         )
         self._session = self._stack.enter_context(checkout)
+        _lower_priority(self._session.worker_pid)
         self._session.feed_run(prelude)
         return self._advance(self._session.feed_start(code, print_callback=self._print))
 
@@ -152,11 +167,23 @@ def fields_of(value: Any) -> tuple[str, dict[str, Any]] | None:
 
 
 @cache
-def _open_pool(_process_id: int) -> monty.Monty:
-    """One pool for each process, since a forked one must not talk to its parent's workers."""
+def _open_pool(process_id: int) -> monty.Monty:
+    """One pool for each process, since a forked one must neither talk to its parent's workers nor end them."""
     stack = ExitStack()
-    atexit.register(stack.close)
+
+    @atexit.register
+    def close() -> None:
+        if os.getpid() == process_id:
+            stack.close()
+
     return stack.enter_context(monty.Monty(max_processes=_MOST_WORKERS, checkout_timeout=_WAIT_FOR_WORKER))
+
+
+def _lower_priority(worker_id: int | None) -> None:
+    """So that scripts in endless loops leave the cores to the process that serves everyone."""
+    if worker_id and hasattr(os, "setpriority"):
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, worker_id, _NICENESS)
 
 
 def _describe(error: monty.MontyError) -> Raised:

@@ -1,17 +1,21 @@
 """Short-lived values behind unguessable ids: stored replies, cursors, jobs and once-only secrets."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from toolcut.common.clock import Clock
 from toolcut.store.database import Database
 from toolcut.store.entry import PERSON
 from toolcut.store.errors import StoreError
+from toolcut.store.eviction import Rows, choose_evicted
 from toolcut.store.tables import handles
 
 _SWEEP_SECONDS = 60
 _SWEEPS_TO_FILL = 16
+# Everyone else waits for a transaction, so each adds or removes about this much at most.
+_BATCH_BYTES, _BATCH_ROWS = 1_000_000, 500
 _INSERT = insert(handles)
 
 
@@ -28,26 +32,25 @@ class Handles:
         row = _row(handle, owner, content, self._clock.time() + seconds)
         await self._database.run(lambda connection: connection.execute(_INSERT, row), durable=False)
 
-    async def put_all(self, contents: Mapping[str, bytes], owner: str, seconds: float, capacity: int) -> None:
-        """Store each content under its handle. Beyond `capacity` bytes in all, the oldest go. Raises StoreError."""
+    async def put_all(
+        self, contents: Mapping[str, bytes | memoryview], owner: str, seconds: float, capacity: int
+    ) -> None:
+        """Store each content under its handle, in their order. Raises StoreError.
+
+        Beyond `capacity` bytes in all, whoever holds the most loses their oldest.
+        """
         now, size = self._clock.time(), sum(map(len, contents.values()))
         if size > capacity:
             raise StoreError(f"{size:,} bytes are more than the store may hold")
-        rows = [_row(handle, owner, content, now + seconds) for handle, content in contents.items()]
         # A sweep leaves room for what may be added before the next one, so that most writes need none.
         slack = capacity // _SWEEPS_TO_FILL
         self._added_since += size
-        must_sweep = self._added_since > slack or now > self._swept_at + _SWEEP_SECONDS
-        if must_sweep:
+        if self._added_since > slack or now > self._swept_at + _SWEEP_SECONDS:
             self._swept_at, self._added_since = now, 0
-
-        def write(connection: Connection) -> None:
-            if must_sweep:
-                drop_expired_handles(connection, now)
-                _make_room(connection, capacity - slack - size)
-            connection.execute(_INSERT, rows)
-
-        await self._database.run(write, durable=False)
+            await self._sweep(max(capacity - slack - size, (capacity - size) // 2), owner, size)
+        for batch in _in_batches([(handle, len(content)) for handle, content in contents.items()]):
+            rows = [_row(handle, owner, bytes(contents[handle]), now + seconds) for handle in batch]
+            await self._database.run(partial(_insert, rows), durable=False)
 
     async def get(self, handle: str, owner: str) -> bytes | None:
         """None when the handle is unknown, has expired or is someone else's."""
@@ -77,6 +80,19 @@ class Handles:
             await self._database.erase_old_pages()
         return content
 
+    async def _sweep(self, room: int, owner: str, incoming: int) -> None:
+        now = self._clock.time()
+        rows = select(handles.c.id.label("key"), handles.c.owner, handles.c.expires_at.label("at"), handles.c.size)
+
+        def choose(connection: Connection) -> Rows:
+            expired = [(row.key, row.size) for row in connection.execute(rows.where(handles.c.expires_at <= now))]
+            # A reply can be asked for again, and a secret cannot.
+            replaceable = rows.where(handles.c.expires_at > now, handles.c.owner != PERSON)
+            return expired + choose_evicted(connection, replaceable, room, {owner: incoming})
+
+        for batch in _in_batches(await self._database.run(choose, durable=False)):
+            await self._database.run(partial(_delete, batch), durable=False)
+
 
 def _row(handle: str, owner: str, content: bytes, expires_at: float) -> dict[str, object]:
     return {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": content}
@@ -86,10 +102,21 @@ def drop_expired_handles(connection: Connection, now: float) -> None:
     connection.execute(delete(handles).where(handles.c.expires_at <= now))
 
 
-def _make_room(connection: Connection, room: int) -> None:
-    # A reply can be asked for again, and a secret cannot.
-    replaceable = handles.c.owner != PERSON
-    held = func.sum(handles.c.size).over(order_by=handles.c.expires_at.desc()).label("held")
-    newest_first = select(handles.c.expires_at, held).where(replaceable).subquery()
-    last_to_go = select(func.max(newest_first.c.expires_at)).where(newest_first.c.held > room).scalar_subquery()
-    connection.execute(delete(handles).where(replaceable, handles.c.expires_at <= last_to_go))
+def _insert(rows: list[dict[str, object]], connection: Connection) -> None:
+    connection.execute(_INSERT, rows)
+
+
+def _delete(ids: list[str], connection: Connection) -> None:
+    connection.execute(delete(handles).where(handles.c.id.in_(ids)))
+
+
+def _in_batches(rows: Rows) -> Iterator[list[str]]:
+    batch, batch_size = list[str](), 0
+    for handle, size in rows:
+        batch.append(handle)
+        batch_size += size
+        if batch_size >= _BATCH_BYTES or len(batch) == _BATCH_ROWS:
+            yield batch
+            batch, batch_size = [], 0
+    if batch:
+        yield batch

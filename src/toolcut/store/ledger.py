@@ -12,11 +12,13 @@ from toolcut.model.result import CallError
 from toolcut.model.tool import RUN_SCRIPT
 from toolcut.store.database import Database
 from toolcut.store.entry import DROPPED, UNSETTLED, WAITING, Entry, Event, State
+from toolcut.store.eviction import choose_evicted
 from toolcut.store.handles import drop_expired_handles
 from toolcut.store.retention import Retention
 from toolcut.store.tables import calls, events
 
 _SWEEP_EVERY = 600
+_SWEEPS_TO_FILL = 16
 
 _BY_KEY = select(calls).where(calls.c.key == bindparam("wanted"))
 _BY_SLOT = select(calls).where(calls.c.slot == bindparam("wanted"))
@@ -33,7 +35,12 @@ _MOVE = (
     .returning(calls)
 )
 _RECORD = insert(events)
-_WAITING_COUNT = select(func.count()).where(
+_BLOBS = calls.c.plan, calls.c.progress, calls.c.result, calls.c.journal
+_SIZE = sum((func.coalesce(func.length(blob), 0) for blob in _BLOBS), func.length(calls.c.staged) + 0)
+_FORGETTABLE = select(calls.c.key, calls.c.owner, calls.c.created_at.label("at"), _SIZE.label("size")).where(
+    calls.c.state.not_in((*WAITING, *UNSETTLED)), calls.c.slot.is_(None), calls.c.plan_key.is_(None)
+)
+_WAITING_LOAD = select(func.count(), func.coalesce(func.sum(_SIZE), 0)).where(
     calls.c.state.in_(WAITING), calls.c.expires_at > bindparam("now"), calls.c.owner == bindparam("wanted")
 )
 _JOURNAL_SECONDS = 86_400
@@ -48,6 +55,8 @@ class Ledger:
         self._retention = retention
         self._database = database
         self._next_sweep = 0.0
+        self._bytes_added = 0
+        """Since the last sweep."""
 
     async def add(self, entry: Entry, *, despite: Collection[str] = ()) -> Entry:
         """`entry`, now stored, or else the one in its way. Raises CallError when its owner has too many waiting.
@@ -56,7 +65,8 @@ class Ledger:
         """
 
         def write(connection: Connection) -> Entry:
-            if entry.created_at > self._next_sweep:
+            self._bytes_added += len(entry.staged)
+            if entry.created_at > self._next_sweep or self._bytes_added * _SWEEPS_TO_FILL > self._retention.ended_bytes:
                 self._sweep(connection)
             while connection.execute(_ADD[connection.dialect.name], asdict(entry)).first() is None:
                 if holder := _entry(connection.execute(_BY_SLOT, {"wanted": entry.slot}).first()):
@@ -93,7 +103,9 @@ class Ledger:
                 self._record(connection, entry, state, actor, channel, note)
             return entry
 
-        return await self._database.run(write)
+        self._bytes_added += len(changes.get("result") or b"")
+        # How a running call ended is worth recording even after its caller has stopped waiting.
+        return await self._database.run(write, may_end_late="running" in states)
 
     async def approve(self, key: str, *, actor: str, channel: str) -> Entry | None:
         now = self._clock.time()
@@ -194,7 +206,7 @@ class Ledger:
     def _sweep(self, connection: Connection) -> None:
         drop_expired_handles(connection, self._clock.time())  # Secrets among them must not wait for the next read.
         now = self._clock.time()
-        self._next_sweep = now + _SWEEP_EVERY
+        self._next_sweep, self._bytes_added = now + _SWEEP_EVERY, 0
         self._move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)
         lapsed = calls.c.state == "running", calls.c.claimed_until < now
         self._release_plans(connection)
@@ -207,6 +219,10 @@ class Ledger:
         )
         ended = calls.c.state.not_in((*WAITING, "running"))
         connection.execute(delete(calls).where(calls.c.created_at < keep_from, ended))
+        if evicted := choose_evicted(connection, _FORGETTABLE, self._retention.ended_bytes, {}):
+            connection.execute(
+                delete(calls).where(calls.c.key == bindparam("wanted")), [{"wanted": key} for key, _ in evicted]
+            )
         connection.execute(delete(events).where(events.c.at < now - self._retention.events_for))
         newest = connection.scalar(select(func.max(events.c.id))) or 0
         connection.execute(delete(events).where(events.c.id <= newest - self._retention.events))
@@ -216,10 +232,14 @@ class Ledger:
         self._move_all(connection, (*lapsed, *which), "approved", "interrupted", {"claimed_until": None})
 
     def _check_room(self, connection: Connection, entry: Entry) -> None:
-        waiting = connection.execute(_WAITING_COUNT, {"wanted": entry.owner, "now": self._clock.time()}).scalar_one()
-        if waiting > self._retention.waiting_per_owner:
+        count, size = connection.execute(_WAITING_LOAD, {"wanted": entry.owner, "now": self._clock.time()}).one()
+        if count > self._retention.waiting_per_owner:
             message = f"{self._retention.waiting_per_owner} calls are staged already."
-            raise CallError("RATE_LIMITED", message, "Confirm or cancel some of them, or let them expire.")
+        elif size > self._retention.waiting_bytes_per_owner:
+            message = f"A caller's staged calls may hold {self._retention.waiting_bytes_per_owner:,} bytes in all."
+        else:
+            return
+        raise CallError("RATE_LIMITED", message, "Confirm or cancel some of them, or let them expire.")
 
     def _move_all(
         self, connection: Connection, which: Sequence[Any], state: State, note: str, changes: dict[str, Any]

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import aiohttp
 from yarl import URL
 
+from toolcut.common.intake import admit
 from toolcut.common.per_loop import PerLoop
 from toolcut.common.version import VERSION
 from toolcut.model.message import Reply, Request
@@ -80,6 +81,7 @@ class HttpTransport:
             size += len(chunk)
             if size > self._largest_reply:
                 raise self._too_large(response)
+            await admit(max(size, response.content_length or 0))
             chunks.append(chunk)
         return b"".join(chunks)
 

@@ -30,6 +30,7 @@ _SCALAR_RULES = (
     "exclusiveMaximum",
 )
 _TRIES, _DEEPEST, _OPTIONAL_VALUES, _ALL_VALUES, _LONGEST = 12, 24, 400, 20_000, 100_000
+_ALL_CHARACTERS = 2_000_000
 
 
 def sample(schema: Schema, definitions: Definitions | None = None, *, seed: object = 0, depth: int = 2) -> Any:
@@ -50,7 +51,8 @@ class Sampler:
     def value(self, schema: Schema, name: str = "", *, seed: object = 0, depth: int = 2, examples: bool = True) -> Any:
         """The same seed gives the same value. Optional properties are filled in down to `depth` levels.
 
-        `name` is the field's, which makes text fit it. A schema that nothing satisfies gives a value that it refuses.
+        `name` is the field's, which makes text fit it. A schema that nothing satisfies, or only a huge value,
+        gives a value that it refuses.
         """
         return _Draw(self, Random(f"{seed}/{name}"), examples).value(schema, name, depth, 0)
 
@@ -85,21 +87,28 @@ class _Draw:
         self._examples = examples
         self._is_request = sampler.direction == "request"
         self._made = 0
+        self._characters = 0
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._made > _ALL_VALUES or self._characters > _ALL_CHARACTERS
 
     def value(self, schema: Schema, name: str, depth: int, level: int) -> Any:
         return self._checked(self._sampler.resolved(schema), name, depth, level)
 
     def _checked(self, schema: Schema, name: str, depth: int, level: int, is_lasting: bool = True) -> Any:
         self._made += 1
-        if level > _DEEPEST or self._made > _ALL_VALUES:
+        if level > _DEEPEST or self._is_spent:
             return None
         depth = depth if self._made < _OPTIONAL_VALUES else min(depth, 0)
         value = self._unchecked(schema, name, depth, level)
+        if isinstance(value, str):
+            self._characters += len(value)
         if not _BY_TRIAL.isdisjoint(schema):
             sampler = self._sampler
             check = sampler.check(schema) if is_lasting else validator(schema, sampler.definitions, sampler.direction)
             for attempt in range(_TRIES):
-                if check.is_valid(value):
+                if self._is_spent or check.is_valid(value):
                     break
                 value = self._unchecked(self._branched(schema), name, (depth, 0, 1)[attempt % 3], level, attempt + 1)
         return value
@@ -223,7 +232,7 @@ class _Draw:
         items: list[Any] = []
         examples = self._examples
         for attempt in range(count * _TRIES):
-            if len(items) == count:
+            if len(items) == count or self._is_spent:
                 break
             item = self.value(fixed[len(items)] if len(items) < len(fixed) else each, name, depth, level + 1)
             is_owed = not schema.get("uniqueItems") and len(items) < max(schema.get("minItems", 0), len(fixed))

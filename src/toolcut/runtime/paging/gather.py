@@ -25,13 +25,16 @@ async def fill(pager: Pager, page: Page, wanted: int) -> Page:
 async def read_to_end(pager: Pager, page: Page, limit: int | None, most_items: int, most_requests: int) -> Page:
     """The whole list, or its first `limit` items, for work that would go wrong on a part. Raises CallError."""
     items, warnings, next_page = list(page.items), page.warnings, page.next_page
+    size = page.size
     for _ in range(most_requests):
         if next_page.request is None or len(items) > most_items or (limit is not None and len(items) >= limit):
             break
         following = await pager.fetch(next_page.request, looks_ahead=False)
         items += following.items
+        size += following.size
         warnings, next_page = warnings + following.warnings, following.next_page
-    page = replace(page, items=items, warnings=warnings, next_page=next_page, is_joined=len(items) > len(page.items))
+    is_joined = len(items) > len(page.items)
+    page = replace(page, items=items, warnings=warnings, next_page=next_page, is_joined=is_joined, size=size)
     if limit is not None and len(items) >= limit:
         return replace(page, items=items[:limit] if limit else items)
     if next_page.gap:

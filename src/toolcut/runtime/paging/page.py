@@ -33,10 +33,13 @@ class Page(Struct, frozen=True):
     next_page: NextPage = NextPage()
     warnings: tuple[Any, ...] = ()
     is_joined: bool = False
+    size: int = 0
+    """About how many bytes it came as."""
 
     def joined(self, following: "Page") -> "Page":
         items, warnings = self.items + following.items, self.warnings + following.warnings
-        return replace(self, items=items, next_page=following.next_page, warnings=warnings, is_joined=True)
+        size = self.size + following.size
+        return replace(self, items=items, next_page=following.next_page, warnings=warnings, is_joined=True, size=size)
 
 
 def auto_pages(call: Call, settings: Settings) -> bool:

@@ -1,11 +1,13 @@
 """Fetching the pages that follow a call's first reply."""
 
 import math
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from toolcut.common.clock import Clock
+from toolcut.common.offload import offload
 from toolcut.common.paths import without
 from toolcut.model.message import Payload
 from toolcut.model.operation import put
@@ -43,7 +45,7 @@ class Pager:
 
     async def read_first(self, request: PageRequest, payload: Payload, *, looks_ahead: bool = True) -> Page | None:
         """The page in a call's first reply, or None. With `looks_ahead`, a page that looks last is put to the test."""
-        page = self._read(request, payload)
+        page = await self._read(request, payload)
         if page is None:
             return None
         if self._paging.size and number_sent(request, self._paging.size) == 0 and not page.items:
@@ -65,15 +67,20 @@ class Pager:
             if drift.has_shrunk(page, request.trail):
                 request = self._recover(request)
                 continue
-            fresh = drift.without_repeats(page, request.trail)
+            fresh = await offload(page.size, partial(drift.without_repeats, page, request.trail))
             if fresh.items or not page.items or page.next_page.request is None:
                 return await self._look_ahead(request, page, fresh) if looks_ahead else fresh
             request = page.next_page.request
         return _stop(request, "the API keeps giving items that it gave before", is_end=False)
 
-    def _read(self, request: PageRequest, payload: Payload) -> Page | None:
-        page = self._reader.read(request, payload, lambda: encode_page(self._call, request, self._settings).url)
-        return page and drift.with_trail(page, request, self._paging, self._clock.time())
+    async def _read(self, request: PageRequest, payload: Payload) -> Page | None:
+        size = len(payload.reply.body)
+
+        def read() -> Page | None:
+            page = self._reader.read(request, payload, lambda: encode_page(self._call, request, self._settings).url)
+            return page and drift.with_trail(replace(page, size=size), request, self._paging, self._clock.time())
+
+        return await offload(size, read)
 
     async def _send(self, request: PageRequest) -> Payload:
         return await send_page(self._call, request, self._sender, self._settings)
@@ -83,7 +90,7 @@ class Pager:
             payload = await self._send(request)
         except CallError as error:
             return self._read_refusal(request, error)
-        page = self._read(request, payload)
+        page = await self._read(request, payload)
         if page is None:
             if not payload.data:
                 return _stop(request, "the API's next page is empty", is_end=request.is_guess)
@@ -197,7 +204,7 @@ class Pager:
             return None
         zero = with_input(request, self._paging.page, 0)
         try:
-            found = self._read(zero, await self._send(zero))
+            found = await self._read(zero, await self._send(zero))
         except CallError as error:
             if error.http_status is None or error.code == "RATE_LIMITED":
                 raise

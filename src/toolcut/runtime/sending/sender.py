@@ -4,11 +4,15 @@ import asyncio
 import logging
 import math
 import random
+from contextlib import nullcontext
 from email.utils import formatdate
+from functools import partial
 from uuid import UUID
 
 from toolcut.common.clock import Clock
+from toolcut.common.intake import limit_intake
 from toolcut.common.jsontext import digest
+from toolcut.common.offload import offload
 from toolcut.conventions.ids import REPEATABILITY_ID, REPEATABILITY_TIME
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation
@@ -19,6 +23,7 @@ from toolcut.runtime.sending.outcome import check_outcome
 from toolcut.runtime.sending.throttle import Throttle, rate_limited
 from toolcut.runtime.sending.transports import Transports
 from toolcut.wire.auth.authorizer import Authorizer
+from toolcut.wire.auth.redaction import Redactor
 from toolcut.wire.content import with_utf8_text
 from toolcut.wire.http import with_headers
 from toolcut.wire.protocols import codec_for
@@ -54,7 +59,8 @@ class Sender:
         finally:
             if call.writes:
                 self.last_write_at = self._clock.time()
-        return check_outcome(call, operation, payload, self._settings.results.failure)
+        check = partial(check_outcome, call, operation, payload, self._settings.results.failure)
+        return await offload(len(payload.reply.body), check)
 
     async def get(self, call: Call, url: str) -> Payload:
         """Read a URL that a reply gave, such as a job's. That changes nothing, whatever the tool's level."""
@@ -67,7 +73,9 @@ class Sender:
         attempt = 1
         while True:
             try:
-                return await self._attempt(call, request)
+                # A write's reply is read at once, since losing it would leave the outcome unknown.
+                with nullcontext() if is_write else limit_intake():
+                    return await self._attempt(call, request)
             except CallError as raised:
                 error = call.credentials.redactor.error(raised)
             if error.follows_success:
@@ -93,7 +101,9 @@ class Sender:
                 await self._throttle.wait_turn(credentials.fingerprint, _seconds_left(call))
                 authorizer = await credentials.authorizer(operation, self._transports.given, self._transports.signer)
                 reply = await self._exchange(call, request, authorizer)
-            return codec_for(operation.protocol).decode(operation, reply)
+            # Only now are all the secrets known, since a reply may set a new cookie.
+            decode = partial(_decode, operation, reply, credentials.redactor_for(authorizer))
+            return await offload(len(reply.body), decode, None if call.writes else call.deadline)
         except TimeoutError:
             message = f"No whole reply within {self._settings.limits.deadline:g} seconds."
             raise CallError("TIMEOUT", message, retryable=True, maybe_processed=authorizer is not None) from None
@@ -105,9 +115,9 @@ class Sender:
         return await self._attempt(call, request, may_renew=False)
 
     async def _exchange(self, call: Call, request: Request, authorizer: Authorizer) -> Reply:
-        """The last reply after redirects, with credentials masked."""
+        """The last reply after redirects."""
         operation, credentials = _operation_of(call), call.credentials
-        reply = await send_following(
+        return await send_following(
             self._transports.get(operation.protocol),
             operation,
             request,
@@ -116,8 +126,6 @@ class Sender:
             scrub=lambda url: credentials.redactor_for(authorizer).text(url),
             observe=authorizer.observe,
         )
-        # Only now are all the secrets known, since a reply may set a new cookie.
-        return credentials.redactor_for(authorizer).reply(with_utf8_text(reply))
 
     def _backoff(self, call: Call, error: CallError, attempt: int) -> float | None:
         """Seconds until the next attempt, or None when there is no attempt or no time left."""
@@ -128,6 +136,10 @@ class Sender:
         if error.code == "RATE_LIMITED":
             self._throttle.pause(call.credentials.fingerprint, wait)
         return wait
+
+
+def _decode(operation: Operation, reply: Reply, redactor: Redactor) -> Payload:
+    return codec_for(operation.protocol).decode(operation, redactor.reply(with_utf8_text(reply)))
 
 
 def _with_idempotency_key(request: Request, header: str, seed: str, first_sent: float) -> Request:

@@ -1,12 +1,12 @@
 """Pacing requests to one API: its rate and concurrency caps, and the pause after a 429."""
 
-import asyncio
 import math
 import threading
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from toolcut.common.clock import Clock
-from toolcut.common.per_loop import PerLoop
+from toolcut.common.serving import serving
+from toolcut.common.slots import Slots
 from toolcut.model.result import CallError
 from toolcut.model.settings import Limits
 
@@ -17,13 +17,13 @@ class Throttle:
     def __init__(self, limits: Limits, clock: Clock) -> None:
         self._clock = clock
         self._interval = 1 / limits.rate if limits.rate else 0.0
-        self._slots = PerLoop(lambda: asyncio.Semaphore(limits.concurrency or 1)) if limits.concurrency else None
+        self._slots = Slots(limits.concurrency) if limits.concurrency else None
         self._next_turn = 0.0
         self._booking = threading.Lock()
         self._paused: dict[str, float] = {}
 
     def slot(self) -> AbstractAsyncContextManager[object]:
-        return self._slots.get() if self._slots else nullcontext()
+        return self._slots.take(serving.get().caller) if self._slots else nullcontext()
 
     def pause(self, credential: str, seconds: float) -> None:
         """Hold back every call with this credential, since quotas go by credential."""

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
+from toolcut.common.offload import offload
 from toolcut.model.related import Related
 from toolcut.model.result import Attachment, Result
 from toolcut.model.settings import Settings
@@ -22,6 +23,7 @@ from toolcut.runtime.shaping.frame import Frame
 from toolcut.runtime.shaping.mask import Masker
 from toolcut.runtime.shaping.project import Projection
 from toolcut.runtime.shaping.stored import fit_stored
+from toolcut.runtime.shaping.stored_list import ALL_READ, Unread
 from toolcut.store.secrets import KEPT_SECONDS
 
 # The result of a write is stored, and shown again under this longer status.
@@ -38,9 +40,11 @@ class Fitter:
         self._handles = handles
         self._budget = settings.limits.result_bytes
 
-    async def fit(self, call: Call, projection: Projection, cursor: Cursor | None = None) -> Result:
+    async def fit(
+        self, call: Call, projection: Projection, cursor: Cursor | None = None, unread: Unread = ALL_READ
+    ) -> Result:
         """The result of a call. `cursor` is the one that led to this part of a list."""
-        return await self._fit(call, projection, cursor, self._budget, acknowledges=call.writes)
+        return await self._fit(call, projection, cursor, self._budget, acknowledges=call.writes, unread=unread)
 
     async def fit_job(self, call: Call, report: JobReport, projection: Projection | None) -> Result:
         """A job's state, with the projection of the report's payload under its label."""
@@ -60,52 +64,59 @@ class Fitter:
     async def finish(self, call: Call, result: Result, budget: int | None = None) -> Result:
         """The last step for every result, a built-in's included. Applying it twice changes nothing."""
         budget = min(budget or self._budget, self._budget)
-        if result_size(result) <= budget:
+        if (size := result_size(result)) <= budget:
             return result
         if result.data is not None and not result.omitted:
-            frame = self._frame(call, replace(result, data=None), budget, keeps_whole=True)
+            frame = self._frame(call, replace(result, data=None), budget, keeps_whole=True, size=size)
             result = await fit_value(frame, result.data)
         return enforce_budget(result, budget)
 
     async def _fit(
-        self, call: Call, projection: Projection, cursor: Cursor | None, budget: int, *, acknowledges: bool
+        self,
+        call: Call,
+        projection: Projection,
+        cursor: Cursor | None,
+        budget: int,
+        *,
+        acknowledges: bool,
+        unread: Unread = ALL_READ,
     ) -> Result:
         if call.writes:
             budget -= _REPEAT_STATUS_BYTES
-        result = await self._fit_content(call, projection, cursor, budget, acknowledges)
+        result = await self._fit_content(call, projection, cursor, budget, acknowledges, unread)
         if projection.failures and (warning := warn_of_hidden(projection.failures, result.data)):
             warned = replace(projection, warnings=(warning, *projection.warnings))
-            result = await self._fit_content(call, warned, cursor, budget, acknowledges)
+            result = await self._fit_content(call, warned, cursor, budget, acknowledges, unread)
         return result
 
     async def _fit_content(
-        self, call: Call, projection: Projection, cursor: Cursor | None, budget: int, acknowledges: bool
+        self, call: Call, projection: Projection, cursor: Cursor | None, budget: int, acknowledges: bool, unread: Unread
     ) -> Result:
         content, limit = projection.content, item_limit(call, self._settings)
-        shown = _summarize_page(content, cursor, limit) if isinstance(content, Page) else content
-        envelope = await self._build_envelope(call, projection, shown, budget)
-        frame = self._frame(call, envelope, budget, acknowledges=acknowledges)
+        shown = _summarize_page(content, cursor, limit, unread) if isinstance(content, Page) else content
+        metadata = await self._build_metadata(call, projection)
+        envelope = await offload(projection.size, lambda: self._build_envelope(call, metadata, shown, budget))
+        frame = self._frame(call, envelope, budget, acknowledges=acknowledges, size=projection.size)
         if isinstance(content, Page):
             place = _place_in_list(call, content, cursor)
-            return await fit_list(frame, content.items, content.others, place, limit, content.path)
+            return await fit_list(frame, content.items, content.others, place, limit, content.path, unread)
         if isinstance(content, Attachment):
             return await fit_file(frame, content)
         if isinstance(content, str):
             return await fit_text(frame, content)
         return await fit_value(frame, content, path=projection.path)
 
-    def _frame(self, call: Call, envelope: Result, budget: int, **manner: bool) -> Frame:
+    def _frame(self, call: Call, envelope: Result, budget: int, **manner: Any) -> Frame:
         settings, related, handles = self._settings, self._related, self._handles
         return Frame(
             call=call, settings=settings, related=related, handles=handles, envelope=envelope, budget=budget, **manner
         )
 
-    async def _build_envelope(self, call: Call, projection: Projection, shown: Any, budget: int) -> Result:
+    def _build_envelope(self, call: Call, metadata: dict[str, Any], shown: Any, budget: int) -> Result:
         """What stands beside the data: metadata, next actions and the formatted sentences."""
         tool, terms = call.tool, self._settings.terms
         if isinstance(shown, Attachment):
             shown = None
-        metadata = await self._build_metadata(call, projection)
         actions = self._related.actions(tool, shown, call.values, call.caller.scope)
         envelope = Result("ok", available_actions=actions or None, metadata=metadata or None)
         if tool.settings.formatted or tool.settings.formatted_spoken:
@@ -153,11 +164,11 @@ class Fitter:
         return f"The user can read the masked value once, within {minutes} minutes{where}: toolcut secret {handle}"
 
 
-def _summarize_page(page: Page, cursor: Cursor | None, limit: int | None) -> dict[str, Any]:
+def _summarize_page(page: Page, cursor: Cursor | None, limit: int | None, unread: Unread) -> dict[str, Any]:
     """A list as the expressions under `next` and `formatted` see it."""
-    skip = cursor.skip if cursor else 0
+    skip = cursor.skip - unread.before if cursor else 0
     shown = page.items[skip : skip + limit] if limit else page.items[skip:]
-    has_more = page.next_page.has_more or skip + len(shown) < len(page.items)
+    has_more = page.next_page.has_more or skip + len(shown) < len(page.items) + unread.after
     return {**page.others, "items": shown, "has_more": has_more, "total_count": page.next_page.total}
 
 

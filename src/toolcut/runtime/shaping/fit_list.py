@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.common.jsontext import encode
 from toolcut.common.marks import cut_mark
+from toolcut.common.offload import offload
 from toolcut.common.paths import FieldPath
 from toolcut.model.result import Result
 from toolcut.runtime.handles import Records, new_handle
@@ -16,6 +16,7 @@ from toolcut.runtime.shaping.budget import changed_keys, fitting_items, json_siz
 from toolcut.runtime.shaping.common_fields import common_fields, first_of_plural_keys
 from toolcut.runtime.shaping.frame import SMALL, Frame
 from toolcut.runtime.shaping.shorten import Shortener
+from toolcut.runtime.shaping.stored_list import ALL_READ, Unread, as_stored_list
 
 _LEAST_TO_HOIST = 5
 _LEAST_ITEM_BYTES = 2
@@ -33,13 +34,27 @@ async def fit_list(
     place: Cursor,
     limit: int | None,
     path: FieldPath | None = None,
+    unread: Unread = ALL_READ,
 ) -> Result:
     """The items from `place.skip` on, with the `others` beside them. `place` names them if they are stored."""
+    shaped = await offload(frame.size, lambda: _shape_list(frame, items, others, place, limit, path, unread))
+    return await frame.store(*shaped)
+
+
+def _shape_list(
+    frame: Frame,
+    items: list[Any],
+    others: dict[str, Any],
+    place: Cursor,
+    limit: int | None,
+    path: FieldPath | None,
+    unread: Unread,
+) -> tuple[Result, Records]:
     if frame.is_replaced_whole:
         frame = dataclasses.replace(frame, budget=frame.budget - _MARK_BYTES)
-    page = _ListResult(frame, items, place)
+    page = _ListResult(frame, items, place, unread)
     most = min(limit or len(items), frame.budget // _LEAST_ITEM_BYTES)
-    window = items[place.skip : place.skip + most]
+    window = page.take(most)
     trims = frame.may_trim and not _is_small(window, others)
     beside, lost = _fit_beside(frame, window, others, trims)
     shortener = (
@@ -52,16 +67,18 @@ async def fit_list(
         if result_size(whole) <= result_size(result):
             result = whole
     records = page.records(result, others, path)
-    if frame.is_replaced_whole and (left_out := len(items) - len(result.data["items"])):
+    if frame.is_replaced_whole and (left_out := page.count - len(result.data["items"])):
         marked = [*result.data["items"], cut_mark(left_out, "items")]
         result = replace(result, data={**result.data, "items": marked})
-    return await frame.store(result, records)
+    return result, records
 
 
 class _ListResult:
     """The result for one stretch of a list, and the records behind its handles."""
 
-    def __init__(self, frame: Frame, items: list[Any], place: Cursor) -> None:
+    def __init__(self, frame: Frame, items: list[Any], place: Cursor, unread: Unread) -> None:
+        self.count = unread.before + len(items) + unread.after
+        self._start = place.skip - unread.before
         self._frame = frame
         self._items = items
         self._place = place
@@ -69,6 +86,9 @@ class _ListResult:
         self._cursor = new_handle(Cursor)
         self._is_reread = bool(place.result_id and not place.tool)
         self._takes_cursor = "cursor" in frame.call.plan.options
+
+    def take(self, count: int) -> list[Any]:
+        return self._items[self._start : self._start + count]
 
     def build(self, shown: list[Any], common: dict[str, Any], beside: dict[str, Any], lost: list[str]) -> Result:
         data: dict[str, Any] = {"items": shown}
@@ -92,12 +112,12 @@ class _ListResult:
     def records(self, result: Result, others: dict[str, Any], path: FieldPath | None) -> Records:
         place, records = self._place, Records()
         end = place.skip + len(result.data["items"])
-        is_cut = end < len(self._items)
+        is_cut = end < self.count
         if not place.result_id and (result.omitted or is_cut):
-            records[self._handle] = _as_stored(self._items, others, path, is_part=self._is_part())
+            records[self._handle] = as_stored_list(self._items, others, path, is_part=self._is_part())
         elif result.omitted and not self._is_reread:
             # Only this stretch, so that an index into this result means the same in the stored one.
-            records[self._handle] = _as_stored(self._items[place.skip : end], others, path, is_part=True)
+            records[self._handle] = as_stored_list(self.take(end - place.skip), others, path, is_part=True)
         if result.data.get("next_cursor") == self._cursor:
             if is_cut:
                 records[self._cursor] = replace(place, result_id=place.result_id or self._handle, skip=end)
@@ -111,7 +131,7 @@ class _ListResult:
 
     def _paging_keys(self, count: int) -> dict[str, Any]:
         next_page, keys = self._place.next_page, dict[str, Any]()
-        is_cut = self._place.skip + count < len(self._items)
+        is_cut = self._place.skip + count < self.count
         if is_cut or next_page.has_more is not None:
             keys["has_more"] = is_cut or next_page.has_more
         if is_cut or next_page.request:
@@ -209,8 +229,3 @@ def _is_small(window: list[Any], others: dict[str, Any]) -> bool:
 
 def _may_hoist(items: list[Any]) -> bool:
     return len(items) >= _LEAST_TO_HOIST and set(map(type, items)) == {dict}
-
-
-def _as_stored(items: list[Any], others: dict[str, Any], path: FieldPath | None, *, is_part: bool) -> StoredReply:
-    beside = {"api_items" if key == "items" else key: value for key, value in others.items()}
-    return StoredReply(encode({"items": items, **beside}), items=path, is_part=is_part)

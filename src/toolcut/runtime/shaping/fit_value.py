@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.jsontext import encode
+from toolcut.common.offload import offload
 from toolcut.common.paths import FieldPath
 from toolcut.model.result import RESULT_URI, Attachment, Result
 from toolcut.runtime.handles import Records, new_handle
@@ -17,6 +18,10 @@ from toolcut.runtime.shaping.round_trip import open_round_trip
 
 async def fit_value(frame: Frame, value: Any, handle: str | None = None, path: FieldPath = ()) -> Result:
     """An object or a scalar from `path` of its reply: trimmed where that saves something, and cut where it must be."""
+    return await frame.store(*await offload(frame.size, lambda: _shape_value(frame, value, handle, path)))
+
+
+def _shape_value(frame: Frame, value: Any, handle: str | None, path: FieldPath) -> tuple[Result, Records]:
     content = encode(value)
     data, names = value, list[str]()
     if len(content) > SMALL and isinstance(value, dict) and not frame.is_curated and frame.may_trim:
@@ -25,7 +30,7 @@ async def fit_value(frame: Frame, value: Any, handle: str | None = None, path: F
         if json_size(trimmed) + json_size(note) < len(content):
             data, names = trimmed, lost
     if not names and len(content) + result_size(frame.envelope) <= frame.budget:
-        return replace(frame.envelope, data=value)
+        return replace(frame.envelope, data=value), {}
 
     records: Records = {}
     if handle is None:
@@ -35,7 +40,7 @@ async def fit_value(frame: Frame, value: Any, handle: str | None = None, path: F
     def build(data: Any, names: list[str]) -> Result:
         return replace(frame.envelope, data=data, omitted=frame.omitted(handle, names, [data]))
 
-    return await frame.store(frame.squeeze(data, names, build), records)
+    return frame.squeeze(data, names, build), records
 
 
 async def fit_text(
@@ -65,7 +70,7 @@ async def fit_file(frame: Frame, file: Attachment, handle: str | None = None) ->
     media_type = file.media_type or "application/octet-stream"
     if handle is None:
         new = new_handle(StoredReply)
-        if await frame.handles.keep(frame.call.owner, {new: StoredReply(file.content, media_type, is_file=True)}):
+        if await frame.keep({new: StoredReply(file.content, media_type, is_file=True)}):
             handle = new
     data: dict[str, Any] = {"media_type": media_type, "bytes": len(file.content)}
     if handle:

@@ -1,5 +1,6 @@
 """The room that one result has, and the ways to make data fit it."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -8,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.paths import FieldPath
+from toolcut.common.serving import serving
 from toolcut.conventions.fields import is_own_id
 from toolcut.model.related import Related
 from toolcut.model.result import Result
@@ -46,6 +48,8 @@ class Frame:
     """Whether nothing is trimmed, so that data is cut only where it cannot fit."""
     acknowledges: bool = False
     """Whether this is a write's own reply, of which a short form will do."""
+    size: int = 0
+    """About how many bytes the data has, before it is fitted."""
 
     @property
     def may_trim(self) -> bool:
@@ -107,9 +111,18 @@ class Frame:
             room -= max(result_size(result) - self.budget, min(excess, 16))
         return result
 
+    async def keep(self, records: Records) -> bool:
+        """As `HandleStore.keep`. The answer is in hand, so it waits for the store only until the call's deadline."""
+        usual, seconds_left = serving.get(), self.call.deadline - asyncio.get_running_loop().time()
+        token = serving.set(usual._replace(patience=min(usual.patience, seconds_left)))
+        try:
+            return await self.handles.keep(self.call.owner, records)
+        finally:
+            serving.reset(token)
+
     async def store(self, result: Result, records: Records) -> Result:
         """Store what the result's handles stand for. If that fails, the result goes without them."""
-        if not records or await self.handles.keep(self.call.owner, records):
+        if not records or await self.keep(records):
             return result
         data = result.data
         if isinstance(data, dict) and str(data.get("next_cursor")) in records:

@@ -4,6 +4,7 @@ The API's own credentials are not this module's job: `wire.auth.redaction` takes
 """
 
 import re
+from collections import deque
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -39,6 +40,7 @@ _FOLDER = re.compile(r"/|[A-Z]:\\")
 _CAPTION = re.compile(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
 _SHORTEST_TEXT = 9
 _SHORTEST_CREDENTIAL = 16
+_MOST_AT_ONCE = 5000  # No other thread runs during one pass in C.
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
 
@@ -63,9 +65,10 @@ class Masker:
         """What was masked, by dotted path."""
 
     def mask(self, data: Any) -> None:
-        # A whole level goes together, so that each key is judged once and most of the work stays in C.
-        places, level = _Places(data), [data]
-        while level:
+        # Much of a level goes together, so that each key is judged seldom and most of the work stays in C.
+        places, pending = _Places(data), deque([[data]])
+        while pending:
+            level = pending.popleft()
             holders = [each for each in level if type(each) is dict]
             if suspects := _find_suspects(set().union(*holders)):
                 for holder in holders:
@@ -76,7 +79,8 @@ class Masker:
             texts = {child for child in children if type(child) is str and len(child) >= _SHORTEST_TEXT}
             if may_hold_secret("\n".join(texts)):
                 self._mask_texts(texts, holders, lists, places)
-            level = [child for child in children if type(child) in _CONTAINERS and child]
+            below = [child for child in children if type(child) in _CONTAINERS and child]
+            pending += (below[start : start + _MOST_AT_ONCE] for start in range(0, len(below), _MOST_AT_ONCE))
         self.found.sort(key=itemgetter(0))
 
     def mask_text(self, text: str, place: str = "text") -> str:

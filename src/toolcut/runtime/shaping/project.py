@@ -10,6 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.common.casing import snake_case
+from toolcut.common.jsontext import encode
+from toolcut.common.offload import offload
 from toolcut.common.paths import FieldPath, Terms
 from toolcut.conventions.secrets import issues_credentials
 from toolcut.model.message import Payload
@@ -43,6 +45,8 @@ class Projection(Struct, frozen=True):
     """The signs of a failure that the result has to give, even if `content` does not show them."""
     path: FieldPath = ()
     """Where the reply had a `content` that is no Page."""
+    size: int = 0
+    """About how many bytes it came as."""
 
 
 class Projector:
@@ -57,10 +61,25 @@ class Projector:
         is_issued = call.writes and any(map(issues_credentials, call.tool.operations))
         self._masker = Masker(fields, is_issued=is_issued, collects=call.writes)
 
-    def project(self, payload: Payload, page: Page | None = None) -> Projection:
+    async def project(self, payload: Payload, page: Page | None = None) -> Projection:
         """A reply of the API. `page` is what the page stage made of it, if that found a list."""
+        size = max(len(payload.reply.body), page.size if page else 0)
+        return replace(await offload(size, partial(self._project_reply, payload, page)), size=size)
+
+    async def project_page(self, page: Page) -> Projection:
+        return replace(await offload(page.size, partial(self._project_page, page)), size=page.size)
+
+    async def project_data(self, data: Any, warnings: tuple[Any, ...] = ()) -> Projection:
+        """Data that has no further pages, such as a composite tool's."""
+        size = len(encode(data))
+        if isinstance(data, list):
+            next_page = NextPage(None if warnings else False)
+            return await self.project_page(Page(data, next_page=next_page, warnings=warnings, size=size))
+        return replace(await offload(size, partial(self._project_value, data, warnings)), size=size)
+
+    def _project_reply(self, payload: Payload, page: Page | None) -> Projection:
         call = self._call
-        projection = self.project_page(page) if page else self._project_payload(payload)
+        projection = self._project_page(page) if page else self._project_payload(payload)
         if call.writes and payload.kind == "json":
             projection = replace(projection, failures=self._find_failures(payload.data))
         if call.tool.operation and not self._filter and (headers := pick_headers(call, payload)):
@@ -80,7 +99,7 @@ class Projector:
         Masker().mask([sign.fields for sign in signs])
         return signs
 
-    def project_page(self, page: Page) -> Projection:
+    def _project_page(self, page: Page) -> Projection:
         expression = self._filter and self._filter.list_expression(page.path)
         if self._filter and expression:
             found = self._filter.evaluate(expression, self._mask_and_convert(page.items, page.path))
@@ -92,12 +111,6 @@ class Projector:
         projected = replace(page, items=items, others=others)
         failures = self._find_failures(page.others) if self._filter else ()
         return Projection(projected, page.warnings, self._masker.found, failures=failures)
-
-    def project_data(self, data: Any, warnings: tuple[Any, ...] = ()) -> Projection:
-        """Data that has no further pages, such as a composite tool's."""
-        if isinstance(data, list):
-            return self.project_page(Page(data, next_page=NextPage(None if warnings else False), warnings=warnings))
-        return self._project_value(data, warnings)
 
     def takes_as_one_thing(self, data: Any, page: Page) -> bool:
         """Whether `fields`, or a PUT, takes the reply as one thing although it has the shape of a list."""

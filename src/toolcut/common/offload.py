@@ -1,0 +1,91 @@
+"""Working on large data away from the event loop, so that other calls go on meanwhile."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import copy_context
+from typing import TypeVar
+
+from toolcut.common.collector import collector_paused
+from toolcut.common.fork import renew_after_fork
+from toolcut.common.serving import serving
+from toolcut.common.slots import Slots
+
+T = TypeVar("T")
+
+LARGE = 256_000
+"""From this many bytes, work on JSON takes more than a few milliseconds."""
+_HUGE = 4_000_000
+_SWITCH_SECONDS = 0.0002
+
+
+class _Switching:
+    """Python's switch interval. Beside a busy thread, the loop waits that long after each of its system calls."""
+
+    def __init__(self) -> None:
+        self._usual = sys.getswitchinterval()
+        self._busy = 0
+        self._lock = threading.Lock()
+        renew_after_fork(self)
+
+    def renew(self) -> None:
+        if self._busy:
+            sys.setswitchinterval(self._usual)
+        self._busy, self._lock = 0, threading.Lock()
+
+    @contextmanager
+    def quickly(self) -> Iterator[None]:
+        with self._lock:
+            if not self._busy:
+                self._usual = sys.getswitchinterval()
+                sys.setswitchinterval(min(self._usual, _SWITCH_SECONDS))
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._busy -= 1
+                if not self._busy:
+                    sys.setswitchinterval(self._usual)
+
+
+_switching = _Switching()
+# Few, since each busy thread takes turns with the loop at the interpreter's lock.
+# There are two lanes, so that work of a moment never waits for work of seconds.
+_large_lane = Slots(4, share=1)
+_huge_lane = Slots(2, share=1)
+
+
+async def offload(size: int, work: Callable[[], T], deadline: float | None = None) -> T:
+    """The result of `work` on `size` bytes: at once if those are few, and otherwise from a thread.
+
+    Raises TimeoutError if its turn has not come by `deadline`, on the loop's clock.
+    """
+    if size < LARGE:
+        return work()
+    lane, call = _huge_lane if size >= _HUGE else _large_lane, serving.get()
+    async with asyncio.timeout_at(deadline):
+        # The oldest call goes first. Otherwise all would be decoded, and held, before any had ended.
+        await lane.acquire(call.caller, call.since)
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            with collector_paused(), _switching.quickly():
+                result = work()
+            outcome.set_result(result)
+        except BaseException as error:
+            outcome.set_exception(error)
+        finally:
+            lane.release(call.caller)  # Only now, even if the caller gave up long ago.
+
+    try:
+        threading.Thread(target=copy_context().run, args=(run,), name="toolcut-shaping", daemon=True).start()
+    except RuntimeError:
+        lane.release(call.caller)
+        raise
+    return await asyncio.wrap_future(outcome)
