@@ -91,3 +91,24 @@ def test_an_example_that_is_somebodys_address_is_not_sent():
 def test_a_schema_with_no_finite_value_ends():
     loop = {"Loop": {"properties": {k: {"$ref": "#/$defs/Loop"} for k in "ab"}, "required": ["a", "b"]}}
     assert set(sample({"$ref": "#/$defs/Loop"}, loop)) == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"type": "string", "minLength": 10**9},
+        {"type": "string", "pattern": "^(a{90000}){90000}$"},
+        {"type": "array", "minItems": 10**9, "items": {"type": "string", "minLength": 10**5}},
+        {"type": "string", "examples": ["x" * 100_000]},
+        {"enum": [["x" * 100_000]]},
+        {"type": "object", "required": ["x" * 100_000]},
+    ],
+    ids=range(6),
+)
+def test_a_sample_stays_small_whatever_its_schema_demands(item):
+    assert len(str(sample({"type": "array", "minItems": 10**9, "items": item}))) < 5_000_000
+
+
+def test_a_sample_still_meets_large_demands():
+    value = sample({"type": "array", "minItems": 1000, "items": {"type": "string", "minLength": 1000}})
+    assert len(value) == 1000 and min(map(len, value)) >= 1000

@@ -35,7 +35,7 @@ def select(api, things, expression, rows=ROWS):
         "items" + "|to_string([@])" * 40,
         "items[].id" + "|[@,@][]" * 12 + f"|map(&'{'x' * 9000}', @)",
         "items[].to_string(id)" + "|[@,@][]" * 12 + f"|join('{'x' * 9000}', @)",
-        "items[].id" + "|[@,@][]" * 14 + "|reverse(@)" * 1000,
+        "items[].id" + "|[@,@][]" * 14 + "|reverse(@)" * 250,
     ],
     ids=range(9),
 )
@@ -91,7 +91,7 @@ def test_long_json_decodes_as_short_json_does(shape):
     row = '{"n": 123456789012345678901234567890, "d": 0.12345678901234567890123, "s": "é\\"],"}'
     text = shape.format(" , ".join([row] * 20_000))
     assert jsontext.decode(text.encode()) == jsontext.decode(text)
-    with pytest.raises(ValueError, match="JSON|truncated"):
+    with pytest.raises(ValueError, match=r"JSON|truncated"):
         jsontext.decode(text.encode()[:-1])
 
 

@@ -169,7 +169,8 @@ tools = toolcut.load({spec}, base_url=sys.argv[1], limits=dict(concurrency=1), *
 def work(text):
     assert tools.call_sync("create_note", dict(text=text)).status == "ok"
     assert asyncio.run(tools.call("get_log")).status == "ok"
-    assert tools.call_sync("run_script", dict(code="(await get_log())['ok']")).data is True
+    script = tools.call_sync("run_script", dict(code="(await get_log())['ok']"))
+    assert "forked" in script.error["message"] if text.startswith("child") else script.data is True
 
 work("before")
 (child_worked, tell_parent), (parent_closed, tell_child) = os.pipe(), os.pipe()

@@ -27,3 +27,13 @@ def test_one_caller_cannot_take_every_worker(api, load):
 
     api.answer(hold)
     assert tools.run_sync(main()) == (2, 8, [{"id": 1}] * 34)
+
+
+def test_long_lists_reach_a_script_whole_and_in_order(api, load):
+    api.answer({"region": "eu", "rows": [{"id": number} for number in range(5001)]})
+    code = """
+both = await asyncio.gather(list_rows(), list_rows())
+[[row["id"] for row in rows] == list(range(5001)) for rows in both]
+"""
+    tools = load(openapi({"/rows": {"get": operation("listRows")}}))
+    assert tools.call_sync("run_script", {"code": code}).data == [True, True]

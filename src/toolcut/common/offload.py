@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from toolcut.common.collector import collector_paused
 from toolcut.common.fork import renew_after_fork
@@ -20,6 +20,7 @@ LARGE = 256_000
 """From this many bytes, work on JSON takes more than a few milliseconds."""
 _HUGE = 4_000_000
 _SWITCH_SECONDS = 0.0002
+_ITEMS_FREED_AT_ONCE = 2000
 
 
 class _Switching:
@@ -89,3 +90,15 @@ async def offload(size: int, work: Callable[[], T], deadline: float | None = Non
         lane.release(call.caller)
         raise
     return await asyncio.wrap_future(outcome)
+
+
+def free_gradually(items: list[Any]) -> None:
+    """Hold a long list's items a little longer than the list, and let them go between the loop's other work."""
+    if len(items) > _ITEMS_FREED_AT_ONCE:
+        asyncio.get_running_loop().call_soon(_free_some, items.copy())
+
+
+def _free_some(items: list[Any]) -> None:
+    del items[-_ITEMS_FREED_AT_ONCE:]
+    if items:
+        asyncio.get_running_loop().call_soon(_free_some, items)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from typing import Any
 
+from toolcut.common.offload import free_gradually
 from toolcut.common.serving import Serving, serving
 from toolcut.model.message import Payload
 from toolcut.model.operation import Api
@@ -152,7 +153,11 @@ class Executor:
         elif page:
             page = await self._fill(call, pager, page)
         projection = await projector.project(payload, page)
-        return await self.fitter.fit(call, projection)
+        result = await self.fitter.fit(call, projection)
+        for each in (page, projection.content):
+            if isinstance(each, Page):
+                free_gradually(each.items)
+        return result
 
     # Other ways in, for the built-in tools. Each joins the path at a later stage.
 

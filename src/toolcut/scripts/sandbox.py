@@ -22,11 +22,21 @@ from toolcut.model.settings import Limits
 T = TypeVar("T")
 
 _MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER = 32, 8
-_NICENESS = 10
+_NICENESS = 5
 _WAIT_FOR_WORKER = 10
 _MOST_PRINTED = 1_000_000
 _SUSPENSIONS_A_REQUEST = 20
 _SLEEPS = ("system.sleep", "system.async_sleep")
+
+# No other thread runs while Monty converts a value, so a long list goes in as pieces, which this code joins.
+_PIECE_ITEMS = 2000
+_HOST_CALL = """
+async def _host_call(*arguments):
+    answer, pieces = await _host_ask(*arguments)
+    for piece in pieces:
+        answer[1].extend(_host_piece(piece))
+    return answer
+"""
 
 _workers = Slots(_MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER)
 
@@ -59,6 +69,8 @@ class NeedsValue(NamedTuple):
 State = Waiting | Finished | Raised | NeedsValue
 
 _BUSY = Raised("Busy", "Too many scripts are running. Try again shortly.", None)
+# Monty's threads are gone in such a process, and it has no way to start them again.
+_FORKED = Raised("Unavailable", "Scripts cannot run in a process that was forked after its parent had run one.", None)
 
 
 class Sandbox:
@@ -75,12 +87,15 @@ class Sandbox:
         self._snapshot: Any = None
         self._printed: list[str] = []
         self._printed_size = 0
+        self._pieces: dict[str, list[Any]] = {}
 
     @property
     def printed(self) -> str:
         return "".join(self._printed)
 
     async def start(self, prelude: str, code: str) -> State:
+        if _first_process() != os.getpid():
+            return _FORKED
         caller = serving.get().caller
         try:
             async with asyncio.timeout(_WAIT_FOR_WORKER):
@@ -91,7 +106,8 @@ class Sandbox:
         return await self._run(lambda: self._start(prelude, code))
 
     async def resume(self, answers: dict[int, Any]) -> State:
-        settled = {call_id: {"return_value": value} for call_id, value in answers.items()}
+        """Each answer is a tuple, whose second item is the data."""
+        settled = {call_id: {"return_value": self._split(call_id, answer)} for call_id, answer in answers.items()}
         return await self._run(lambda: self._advance(self._snapshot.resume(settled)))
 
     async def evaluate(self, expression: str) -> Any:
@@ -102,6 +118,15 @@ class Sandbox:
         """Give the worker back as soon as it has stopped, which its own limits see to."""
         self._thread.submit(self._stack.close)
         self._thread.shutdown(wait=False)
+
+    def _split(self, call_id: int, answer: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[str]]:
+        """The answer without the items of a long list, and the names of the pieces that hold those."""
+        kind, data, *rest = answer
+        if not isinstance(data, list) or len(data) <= _PIECE_ITEMS:
+            return answer, []
+        pieces = {f"{call_id}:{at}": data[at : at + _PIECE_ITEMS] for at in range(0, len(data), _PIECE_ITEMS)}
+        self._pieces |= pieces
+        return (kind, [], *rest), list(pieces)
 
     async def _run(self, work: Callable[[], State]) -> State:
         def guarded() -> State:
@@ -116,7 +141,7 @@ class Sandbox:
 
     def _start(self, prelude: str, code: str) -> State:
         limits = self._limits
-        checkout = _open_pool(os.getpid()).checkout(
+        checkout = _open_pool().checkout(
             limits={
                 "max_feed_duration_secs": limits.script_cpu,
                 "max_memory": limits.script_memory,
@@ -127,7 +152,7 @@ class Sandbox:
         )
         self._session = self._stack.enter_context(checkout)
         _lower_priority(self._session.worker_pid)
-        self._session.feed_run(prelude)
+        self._session.feed_run(_HOST_CALL + prelude)
         return self._advance(self._session.feed_start(code, print_callback=self._print))
 
     def _advance(self, snapshot: Any) -> State:
@@ -146,7 +171,9 @@ class Sandbox:
                 snapshot = snapshot.resume_not_handled()
             elif snapshot.function_name == "_host_needs_value":
                 return NeedsValue()
-            elif snapshot.function_name == "_host_call":
+            elif snapshot.function_name == "_host_piece" and snapshot.args:
+                snapshot = snapshot.resume({"return_value": self._pieces.pop(str(snapshot.args[0]), [])})
+            elif snapshot.function_name == "_host_ask":
                 calls.append(HostCall(snapshot.call_id, snapshot.args))
                 snapshot = snapshot.resume({"future": ...})
             else:
@@ -167,13 +194,17 @@ def fields_of(value: Any) -> tuple[str, dict[str, Any]] | None:
 
 
 @cache
-def _open_pool(process_id: int) -> monty.Monty:
-    """One pool for each process, since a forked one must neither talk to its parent's workers nor end them."""
+def _first_process() -> int:
+    return os.getpid()
+
+
+@cache
+def _open_pool() -> monty.Monty:
     stack = ExitStack()
 
     @atexit.register
     def close() -> None:
-        if os.getpid() == process_id:
+        if os.getpid() == _first_process():  # A forked process must not end its parent's workers.
             stack.close()
 
     return stack.enter_context(monty.Monty(max_processes=_MOST_WORKERS, checkout_timeout=_WAIT_FOR_WORKER))

@@ -20,6 +20,8 @@ _TRIES, _LONGEST = 60, 100_000
 def candidates(pattern: str, shortest: int, longest: int, random: Random) -> Iterator[str]:
     """Texts of a fitting length that follow the pattern. Lookarounds are left to chance, so check each."""
     tree = _parsed(pattern)
+    if tree is not None and tree.getwidth()[0] > _LONGEST:
+        return
     repeats = max(shortest, min(6, longest))
     for attempt in range(_TRIES if tree is not None else 0):
         text = _Writer(random, repeats, _ALPHABETS[min(attempt // 4, 2)]).write(tree)
@@ -94,7 +96,9 @@ class _Writer:
             return "".join(self.write(inner) for _ in range(min(count, _LONGEST)) if self._written < 10 * _LONGEST)
         if kind == "ATOMIC_GROUP":
             return self.write(value)
-        return self._groups.get(value, "") if kind == "GROUPREF" else ""
+        repeated = self._groups.get(value, "") if kind == "GROUPREF" else ""
+        self._written += len(repeated)
+        return repeated if self._written < 10 * _LONGEST else ""
 
     def _one_of(self, members: Any) -> str:
         frozen = tuple((str(kind), value) for kind, value in members)

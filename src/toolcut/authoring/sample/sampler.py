@@ -102,8 +102,6 @@ class _Draw:
             return None
         depth = depth if self._made < _OPTIONAL_VALUES else min(depth, 0)
         value = self._unchecked(schema, name, depth, level)
-        if isinstance(value, str):
-            self._characters += len(value)
         if not _BY_TRIAL.isdisjoint(schema):
             sampler = self._sampler
             check = sampler.check(schema) if is_lasting else validator(schema, sampler.definitions, sampler.direction)
@@ -129,7 +127,7 @@ class _Draw:
 
     def _unchecked(self, schema: Schema, name: str, depth: int, level: int, attempt: int = 0) -> Any:
         if "enum" in schema:
-            return self._choice(schema)
+            return self._counted(self._choice(schema))
         if union := next((key for key in ("oneOf", "anyOf") if key in schema), None):
             member = self._member(schema[union], types_of(schema), depth, attempt)
             shared = {key: value for key, value in schema.items() if key != union}
@@ -146,7 +144,11 @@ class _Draw:
             return self._object(schema, name, depth, level, attempt)
         if kind == "array":
             return self._array(schema, name, depth, level)
-        return self._scalar(schema, name, kind, may_use_example=self._examples and not attempt)
+        return self._counted(self._scalar(schema, name, kind, may_use_example=self._examples and not attempt))
+
+    def _counted(self, value: Any) -> Any:
+        self._characters += len(str(value))
+        return value
 
     def _scalar(self, schema: Schema, name: str, kind: str, *, may_use_example: bool) -> Any:
         examples = schema.get("examples", ())[:3] if may_use_example else ()
@@ -194,6 +196,7 @@ class _Draw:
             least = max(least, min(1, most))
         for key, child in self._further_keys(schema, least - len(children)):
             children.setdefault(key, child)
+        self._characters += sum(map(len, children))
         told = {"name": f"{holder}_name"}  # A customer's name and a file's are not alike.
         return {name: self.value(child, told.get(name, name), depth - 1, level + 1) for name, child in children.items()}
 
