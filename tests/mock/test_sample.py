@@ -112,3 +112,13 @@ def test_a_sample_stays_small_whatever_its_schema_demands(item):
 def test_a_sample_still_meets_large_demands():
     value = sample({"type": "array", "minItems": 1000, "items": {"type": "string", "minLength": 1000}})
     assert len(value) == 1000 and min(map(len, value)) >= 1000
+
+
+def test_a_schema_that_triples_at_each_level_gives_a_short_value():
+    def tripled(level):
+        child = {"$ref": f"#/$defs/S{level + 1}"}
+        return {"type": "object", "properties": dict.fromkeys("abc", child), "required": list("abc")}
+
+    definitions = {**{f"S{level}": tripled(level) for level in range(20)}, "S20": TEXT}
+    value = sample(tripled(0), definitions)
+    assert set(value) == {"a", "b", "c"} and len(str(value)) < 5000

@@ -30,7 +30,7 @@ _SCALAR_RULES = (
     "exclusiveMaximum",
 )
 _TRIES, _DEEPEST, _OPTIONAL_VALUES, _ALL_VALUES, _LONGEST = 12, 24, 400, 20_000, 100_000
-_ALL_CHARACTERS = 2_000_000
+_ALL_CHARACTERS, _FEW_VALUES = 2_000_000, 50
 
 
 def sample(schema: Schema, definitions: Definitions | None = None, *, seed: object = 0, depth: int = 2) -> Any:
@@ -47,6 +47,7 @@ class Sampler:
         # Keyed by identity, so each entry holds on to its schema.
         self._resolved: dict[int, tuple[Schema, Schema]] = {}
         self._validators: dict[object, tuple[Schema, Validator]] = {}
+        self._too_large: dict[tuple[int, int], Schema] = {}
 
     def value(self, schema: Schema, name: str = "", *, seed: object = 0, depth: int = 2, examples: bool = True) -> Any:
         """The same seed gives the same value. Optional properties are filled in down to `depth` levels.
@@ -54,7 +55,15 @@ class Sampler:
         `name` is the field's, which makes text fit it. A schema that nothing satisfies, or only a huge value,
         gives a value that it refuses.
         """
-        return _Draw(self, Random(f"{seed}/{name}"), examples).value(schema, name, depth, 0)
+        random = Random(f"{seed}/{name}")
+        if (key := (id(schema), depth)) not in self._too_large:
+            draw = _Draw(self, random, examples, _ALL_VALUES)
+            value = draw.value(schema, name, depth, 0)
+            if not draw.is_spent or self.check(schema).is_valid(value):
+                return value
+            self._too_large[key] = schema
+        # A short wrong value says as much as a long one, whose every fault a validator would list.
+        return _Draw(self, random, examples, _FEW_VALUES).value(schema, name, depth, 0)
 
     def resolved(self, schema: Schema) -> Schema:
         if "$ref" not in schema and "allOf" not in schema:
@@ -81,7 +90,8 @@ class Sampler:
 class _Draw:
     """The making of one value. `depth` counts down the levels that get optional parts, and `level` counts up."""
 
-    def __init__(self, sampler: Sampler, random: Random, examples: bool) -> None:
+    def __init__(self, sampler: Sampler, random: Random, examples: bool, most_values: int) -> None:
+        self._most_values = most_values
         self._sampler = sampler
         self._random = random
         self._examples = examples
@@ -90,15 +100,15 @@ class _Draw:
         self._characters = 0
 
     @property
-    def _is_spent(self) -> bool:
-        return self._made > _ALL_VALUES or self._characters > _ALL_CHARACTERS
+    def is_spent(self) -> bool:
+        return self._made > self._most_values or self._characters > _ALL_CHARACTERS
 
     def value(self, schema: Schema, name: str, depth: int, level: int) -> Any:
         return self._checked(self._sampler.resolved(schema), name, depth, level)
 
     def _checked(self, schema: Schema, name: str, depth: int, level: int, is_lasting: bool = True) -> Any:
         self._made += 1
-        if level > _DEEPEST or self._is_spent:
+        if level > _DEEPEST or self.is_spent:
             return None
         depth = depth if self._made < _OPTIONAL_VALUES else min(depth, 0)
         value = self._unchecked(schema, name, depth, level)
@@ -106,7 +116,7 @@ class _Draw:
             sampler = self._sampler
             check = sampler.check(schema) if is_lasting else validator(schema, sampler.definitions, sampler.direction)
             for attempt in range(_TRIES):
-                if self._is_spent or check.is_valid(value):
+                if self.is_spent or check.is_valid(value):
                     break
                 value = self._unchecked(self._branched(schema), name, (depth, 0, 1)[attempt % 3], level, attempt + 1)
         return value
@@ -235,7 +245,7 @@ class _Draw:
         items: list[Any] = []
         examples = self._examples
         for attempt in range(count * _TRIES):
-            if len(items) == count or self._is_spent:
+            if len(items) == count or self.is_spent:
                 break
             item = self.value(fixed[len(items)] if len(items) < len(fixed) else each, name, depth, level + 1)
             is_owed = not schema.get("uniqueItems") and len(items) < max(schema.get("minItems", 0), len(fixed))
