@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 _DIGITS_A_FLOAT_HOLDS = 15
-_PIECE_BYTES = 500_000
+# Splitting costs a pass over the text. Other threads wait for a piece after each of their system calls.
+_LONGEST_WHOLE, _PIECE_BYTES = 1_000_000, 30_000
 _DEEPEST_SPLIT = 5
 # Splitting a list of numbers would take more memory than the numbers do.
 _WORTH_SPLITTING = re.compile(rb'\s*(\{|\[\s*[\[{"])')
@@ -33,13 +34,13 @@ _encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").e
 
 def decode(text: bytes | str) -> Any:
     """Raises ValueError. Long bytes are decoded in pieces, between which other threads can run."""
-    if len(text) <= 2 * _PIECE_BYTES or isinstance(text, str):
+    if len(text) <= _LONGEST_WHOLE or isinstance(text, str):
         return _decode_whole(text)
     return _decode_in_pieces(text, _DEEPEST_SPLIT)
 
 
 def _decode_in_pieces(text: bytes | msgspec.Raw, depth: int) -> Any:
-    if len(text) <= _PIECE_BYTES or not depth or not _WORTH_SPLITTING.match(memoryview(text)):
+    if len(text) <= _LONGEST_WHOLE or not depth or not _WORTH_SPLITTING.match(memoryview(text)):
         return _decode_whole(text)
     children = _split(text)
     if isinstance(children, dict):

@@ -40,7 +40,7 @@ _FOLDER = re.compile(r"/|[A-Z]:\\")
 _CAPTION = re.compile(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
 _SHORTEST_TEXT = 9
 _SHORTEST_CREDENTIAL = 16
-_MOST_AT_ONCE = 5000  # No other thread runs during one pass in C.
+_MOST_AT_ONCE = 500  # No other thread runs during one pass in C.
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
 

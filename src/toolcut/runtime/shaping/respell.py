@@ -9,6 +9,7 @@ from toolcut.common.paths import Terms
 
 _MOST_ENTITY_KEYS = 300
 _MOST_FIELD_NAMES = 5000
+_MOST_AT_ONCE = 1000  # No other thread runs during one pass in C.
 
 _FrozenTerms = tuple[tuple[str, str], ...]
 
@@ -16,7 +17,9 @@ _FrozenTerms = tuple[tuple[str, str], ...]
 def list_respelled_keys(entities: list[Any], terms: Terms) -> list[str]:
     """The top-level keys that have another spelling."""
     frozen_terms = tuple(terms.items())
-    every_key = set[str]().union(*[each for each in entities if type(each) is dict and each])
+    every_key = set[str]()
+    for start in range(0, len(entities), _MOST_AT_ONCE):
+        every_key.update(*[each for each in entities[start : start + _MOST_AT_ONCE] if type(each) is dict and each])
     if len(every_key) > _MOST_FIELD_NAMES:  # So many different keys are data, and no fields.
         return []
     return [key for key in every_key if _shown_name(key, frozen_terms) != key]

@@ -30,11 +30,11 @@ ALL_READ = Unread()
 
 def as_stored_list(items: list[Any], others: dict[str, Any], path: FieldPath | None, *, is_part: bool) -> StoredReply:
     """It is encoded in runs of items, and the index has the start of each."""
-    pieces: list[bytes | memoryview] = [_OPENING]
+    pieces = [_OPENING]
     index: list[tuple[int, int]] = []
     done, count, offset = 0, _FIRST_RUN, len(_OPENING)
     while done < len(items):
-        run = memoryview(jsontext.encode(items[done : done + count]))[1:-1]
+        run = jsontext.encode(items[done : done + count])[1:-1]
         index.append((done, offset))
         done, offset = done + count, offset + len(run) + 1
         pieces += [run, b"," if done < len(items) else b""]
