@@ -8,22 +8,37 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import pydantic_monty as monty
 
+from toolcut.common.serving import serving
+from toolcut.common.slots import Slots
 from toolcut.model.settings import Limits
 
 T = TypeVar("T")
 
-_MOST_WORKERS = 32
+_MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER = 32, 8
+_NICENESS = 5
 _WAIT_FOR_WORKER = 10
 _MOST_PRINTED = 1_000_000
 _SUSPENSIONS_A_REQUEST = 20
 _SLEEPS = ("system.sleep", "system.async_sleep")
+
+# No other thread runs while Monty converts a value, so a long list goes in as pieces, which this code joins.
+_PIECE_ITEMS = 2000
+_HOST_CALL = """
+async def _host_call(*arguments):
+    answer, pieces = await _host_ask(*arguments)
+    for piece in pieces:
+        answer[1].extend(_host_piece(piece))
+    return answer
+"""
+
+_workers = Slots(_MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER)
 
 
 class HostCall(NamedTuple):
@@ -53,6 +68,10 @@ class NeedsValue(NamedTuple):
 
 State = Waiting | Finished | Raised | NeedsValue
 
+_BUSY = Raised("Busy", "Too many scripts are running. Try again shortly.", None)
+# Monty's threads are gone in such a process, and it has no way to start them again.
+_FORKED = Raised("Unavailable", "Scripts cannot run in a process that was forked after its parent had run one.", None)
+
 
 class Sandbox:
     """One run of one script, with a clock that stands still and a fixed seed, so that another run goes alike."""
@@ -68,16 +87,27 @@ class Sandbox:
         self._snapshot: Any = None
         self._printed: list[str] = []
         self._printed_size = 0
+        self._pieces: dict[str, list[Any]] = {}
 
     @property
     def printed(self) -> str:
         return "".join(self._printed)
 
     async def start(self, prelude: str, code: str) -> State:
+        if _first_process() != os.getpid():
+            return _FORKED
+        caller = serving.get().caller
+        try:
+            async with asyncio.timeout(_WAIT_FOR_WORKER):
+                await _workers.acquire(caller)
+        except TimeoutError:
+            return _BUSY
+        self._stack.callback(_workers.release, caller)
         return await self._run(lambda: self._start(prelude, code))
 
     async def resume(self, answers: dict[int, Any]) -> State:
-        settled = {call_id: {"return_value": value} for call_id, value in answers.items()}
+        """Each answer is a tuple, whose second item is the data."""
+        settled = {call_id: {"return_value": self._split(call_id, answer)} for call_id, answer in answers.items()}
         return await self._run(lambda: self._advance(self._snapshot.resume(settled)))
 
     async def evaluate(self, expression: str) -> Any:
@@ -89,6 +119,15 @@ class Sandbox:
         self._thread.submit(self._stack.close)
         self._thread.shutdown(wait=False)
 
+    def _split(self, call_id: int, answer: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[str]]:
+        """The answer without the items of a long list, and the names of the pieces that hold those."""
+        kind, data, *rest = answer
+        if not isinstance(data, list) or len(data) <= _PIECE_ITEMS:
+            return answer, []
+        pieces = {f"{call_id}:{at}": data[at : at + _PIECE_ITEMS] for at in range(0, len(data), _PIECE_ITEMS)}
+        self._pieces |= pieces
+        return (kind, [], *rest), list(pieces)
+
     async def _run(self, work: Callable[[], State]) -> State:
         def guarded() -> State:
             try:
@@ -96,13 +135,13 @@ class Sandbox:
             except monty.MontyError as error:
                 return _describe(error)
             except TimeoutError:
-                return Raised("Busy", "Too many scripts are running. Try again shortly.", None)
+                return _BUSY
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
 
     def _start(self, prelude: str, code: str) -> State:
         limits = self._limits
-        checkout = _open_pool(os.getpid()).checkout(
+        checkout = _open_pool().checkout(
             limits={
                 "max_feed_duration_secs": limits.script_cpu,
                 "max_memory": limits.script_memory,
@@ -112,7 +151,8 @@ class Sandbox:
             os_policy={"datetime": datetime.fromtimestamp(self._started_at, UTC), "random_start": {"seed": self._seed}},
         )
         self._session = self._stack.enter_context(checkout)
-        self._session.feed_run(prelude)
+        _lower_priority(self._session.worker_pid)
+        self._session.feed_run(_HOST_CALL + prelude)
         return self._advance(self._session.feed_start(code, print_callback=self._print))
 
     def _advance(self, snapshot: Any) -> State:
@@ -131,7 +171,9 @@ class Sandbox:
                 snapshot = snapshot.resume_not_handled()
             elif snapshot.function_name == "_host_needs_value":
                 return NeedsValue()
-            elif snapshot.function_name == "_host_call":
+            elif snapshot.function_name == "_host_piece" and snapshot.args:
+                snapshot = snapshot.resume({"return_value": self._pieces.pop(str(snapshot.args[0]), [])})
+            elif snapshot.function_name == "_host_ask":
                 calls.append(HostCall(snapshot.call_id, snapshot.args))
                 snapshot = snapshot.resume({"future": ...})
             else:
@@ -152,11 +194,27 @@ def fields_of(value: Any) -> tuple[str, dict[str, Any]] | None:
 
 
 @cache
-def _open_pool(_process_id: int) -> monty.Monty:
-    """One pool for each process, since a forked one must not talk to its parent's workers."""
+def _first_process() -> int:
+    return os.getpid()
+
+
+@cache
+def _open_pool() -> monty.Monty:
     stack = ExitStack()
-    atexit.register(stack.close)
+
+    @atexit.register
+    def close() -> None:
+        if os.getpid() == _first_process():  # A forked process must not end its parent's workers.
+            stack.close()
+
     return stack.enter_context(monty.Monty(max_processes=_MOST_WORKERS, checkout_timeout=_WAIT_FOR_WORKER))
+
+
+def _lower_priority(worker_id: int | None) -> None:
+    """So that scripts in endless loops leave the cores to the process that serves everyone."""
+    if worker_id and hasattr(os, "setpriority"):
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, worker_id, _NICENESS)
 
 
 def _describe(error: monty.MontyError) -> Raised:
