@@ -23,9 +23,10 @@ def test_the_adapter_in_real_crews(tmp_path):
     assert run.returncode == 0, run.stdout[-2000:] + run.stderr
 
 
-def test_the_command_line_works_there_and_serve_says_why_it_cannot(tmp_path):
+def test_the_command_line_works_there_and_serve_and_demo_say_what_they_need(tmp_path):
     source = (str(SETTINGS), "--base-url", "http://127.0.0.1:9")
     assert "update_order" in run_beside_crewai(tmp_path, "toolcut", "list", *source).stdout
-    run = run_beside_crewai(tmp_path, "toolcut", "serve", *source)
-    assert run.returncode == 2 and "Traceback" not in run.stderr
-    assert "needs the mcp package 2.x, but 1." in run.stderr
+    for command in (("serve", *source), ("demo",)):
+        run = run_beside_crewai(tmp_path, "toolcut", *command)
+        assert run.returncode == 2 and "Traceback" not in run.stderr
+        assert "needs the mcp package 2.4 or later, but 1." in run.stderr

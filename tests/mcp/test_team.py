@@ -146,7 +146,7 @@ async def test_claims_pick_the_scope_and_the_context(notes, provider, api):
     async with in_process(toolset, context={"language": "en"}) as http:
         assert "update_note" in await names(http, signed(scope="mcp notes:read notes:write"))
         assert "update_note" not in await names(http, signed(scp=["mcp", "notes:read"]))
-        assert (await post(http, token=signed(scope="mcp"))).status_code == 401
+        assert (await post(http, token=signed(scope="mcp"))).status_code == 403
         assert (await post(http, token=signed(scope="notes:read"))).status_code == 403
         await call(http, "get_note", NOTE, token=signed(scope="mcp notes:read", locale="fr"))
         await call(http, "get_note", NOTE, token=signed(scope="mcp notes:read"))
@@ -219,3 +219,54 @@ async def test_mounted_with_the_hosts_own_verifier(notes):
 def test_a_wrong_setting_stops_the_start(notes, server, cause):
     with pytest.raises(ToolcutError, match=cause):
         HttpApp(notes(server=server, scopes=SCOPES))
+
+
+class Introspection:
+    """A host's verifier, for which every token has these fields."""
+
+    def __init__(self, **fields):
+        self.fields = fields
+
+    async def verify_token(self, token):
+        return AccessToken(token=token, client_id="app", subject="cy", scopes=[], **self.fields)
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"resource": URL}, 200),
+        ({"resource": "https://TOOLS.example.test:443/mcp/"}, 200),
+        ({"claims": {"aud": ["billing", URL]}}, 200),
+        ({}, 200),
+        ({"resource": "https://another.example.test/mcp"}, 401),
+        ({"resource": f"{URL}-staging"}, 401),
+        ({"claims": {"aud": "billing"}}, 401),
+        ({"claims": {"aud": ["billing", "https://another.example.test/mcp"]}}, 401),
+    ],
+)
+async def test_a_verifiers_token_for_another_server_is_refused(notes, fields, status):
+    async with in_process(notes(server={"url": URL}), verifier=Introspection(**fields)) as http:
+        assert (await post(http, token="any")).status_code == status
+
+
+@pytest.mark.parametrize("issuer", [ISSUER, None])
+async def test_a_verifier_has_resource_metadata(notes, issuer):
+    async with in_process(notes(server={"url": URL}), verifier=Introspection(), issuer=issuer) as http:
+        challenge = (await post(http)).headers["WWW-Authenticate"]
+        found = await http.get("/.well-known/oauth-protected-resource/mcp", headers={"Origin": "http://localhost:1"})
+
+    assert 'resource_metadata="https://tools.example.test/.well-known/oauth-protected-resource/mcp"' in challenge
+    assert (found.json()["resource"], found.json().get("authorization_servers")) == (URL, issuer and [issuer])
+    assert found.headers["Access-Control-Allow-Origin"] == "*"
+
+
+async def test_a_token_without_a_mapped_scope_is_told_which_to_ask_for(notes, provider):
+    callers = {"bo": {"token_env": "BO_TOKEN"}, "cy": {"scope": "reader"}}
+    server = provider(scopes={"notes:read": "reader"}, required_scopes=["mcp"]) | {"callers": callers}
+    async with in_process(notes(server=server, scopes=SCOPES)) as http:
+        refused = await post(http, token=signed(scope="mcp openid"))
+        others = [await post(http, token=each) for each in (BO, signed(sub="cy", scope="mcp"))]
+
+    assert (refused.status_code, refused.json()["error"]) == (403, "insufficient_scope")
+    assert 'error="insufficient_scope", scope="mcp notes:read"' in refused.headers["WWW-Authenticate"]
+    assert [each.status_code for each in others] == [200, 200]

@@ -24,7 +24,7 @@ async def test_tools_carry_annotations_and_the_envelope(notes, api, era):
         invalid, staged = await client.call_tool("get_note", {}), await client.call_tool("pay_note", {"id": "n1"})
 
     assert tools["get_note"].annotations.read_only_hint and tools["delete_note"].annotations.destructive_hint
-    assert all(tool.output_schema["required"] == ["status"] for tool in tools.values())
+    assert tools["get_note"].title == "Get note" and not any(tool.output_schema for tool in tools.values())
     assert found.structured_content == {"status": "ok", "data": {"id": "n1", "owner": None}}
     results = [found, missing, invalid, staged]
     assert [each.is_error for each in results] == [False, True, True, False]
@@ -45,8 +45,44 @@ async def test_numbers_in_a_reply_stay_exact(notes, api, era):
         result = await client.call_tool("get_note", {"id": "n1"})
 
     assert '"price":0.12345678901234567890123,"count":123456789012345678901234567890' in result.content[0].text
-    exact = {"price": "0.12345678901234567890123", "count": 123456789012345678901234567890}
-    assert result.structured_content["data"] == exact
+    assert result.structured_content is None
+
+
+@pytest.mark.parametrize(
+    ("number", "is_safe"),
+    [
+        (2**53 - 1, True),
+        (19.99, True),
+        (f'"{2**64}"', True),
+        (2**53 + 1, False),
+        (-(2**60), False),
+        ("0." + "12" * 12, False),
+    ],
+)
+async def test_the_structured_copy_is_left_out_where_javascript_would_round_it(notes, api, era, number, is_safe):
+    api.answer(reply(body=f'{{"lines": [{{"value": {number}}}]}}'))
+    async with Client(ToolServer(notes()), mode=era) as client:
+        result = await client.call_tool("get_note", {"id": "n1"})
+
+    assert result.structured_content == (envelope(result) if is_safe else None)
+
+
+@pytest.mark.parametrize("structured", [None, True])
+async def test_an_image_has_a_structured_copy_beside_it_only_on_request(notes, api, era, structured):
+    api.answer(reply(body=b"\x89PNG\r\n\x1a\n....", content_type="image/png"))
+    async with Client(ToolServer(notes(server={"structured": structured})), mode=era) as client:
+        tools = (await client.list_tools()).tools
+        result = await client.call_tool("get_note", {"id": "n1"})
+
+    assert result.content[1].type == "image"
+    assert bool(result.structured_content) == bool(tools[0].output_schema) == bool(structured)
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+async def test_the_instructions_name_the_api_and_only_tools_that_exist(notes, era, scripts):
+    async with Client(ToolServer(notes(name="Notes", scripts=scripts)), mode=era) as client:
+        assert client.instructions.startswith("Tools for Notes.")
+        assert ("run_script" in client.instructions) == scripts
 
 
 async def test_an_unknown_tool_is_a_protocol_error_with_the_nearest_name(notes, era):

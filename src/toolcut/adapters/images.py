@@ -16,11 +16,11 @@ def images_of(result: Result, *, of_any_size: bool = False) -> list[Attachment]:
     return [
         each
         for each in result.attachments
-        if each.media_type in _TYPES and 0 < len(each.content) <= _MOST_BYTES and (of_any_size or _has_usual_size(each))
+        if each.media_type in _TYPES and 0 < len(each.content) <= _MOST_BYTES and (of_any_size or has_usual_size(each))
     ]
 
 
-def _has_usual_size(image: Attachment) -> bool:
+def has_usual_size(image: Attachment) -> bool:
     import imagesize
 
     return bool(max(imagesize.get(io.BytesIO(image.content))) <= _MOST_PIXELS_A_SIDE)

@@ -1,13 +1,14 @@
 """A Toolset as an MCP server."""
 
+import re
 from importlib.metadata import version
 
 from toolcut.common.errors import ToolcutError
 
-if int(version("mcp").partition(".")[0]) < 2:
+if [int(part) for part in re.findall(r"\d+", version("mcp"))] < [2, 4]:
     raise ToolcutError(
-        f"serving MCP needs the mcp package 2.x, but {version('mcp')} is installed (CrewAI pins 1.x); "
-        "run `toolcut serve` from an environment of its own"
+        f"serving MCP needs the mcp package 2.4 or later, but {version('mcp')} is installed (CrewAI pins 1.x); "
+        "run `toolcut serve` and `toolcut demo` from an environment of their own"
     )
 
 from toolcut.adapters.mcp.app import HttpApp

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
-from typing import Any, cast
+from typing import Any
 
-from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend, RequireAuthMiddleware
 from mcp.server.auth.provider import TokenVerifier
-from mcp.server.auth.routes import build_resource_metadata_url, create_protected_resource_routes
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.middleware.authentication import AuthenticationMiddleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.routing import Route, Router
@@ -17,8 +14,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from toolcut.adapters.mcp.callers import located
 from toolcut.adapters.mcp.guards import LoopbackOnly, RateLimit
+from toolcut.adapters.mcp.oauth import AudienceCheck, make_metadata_routes, require_token
 from toolcut.adapters.mcp.server import ToolServer
+from toolcut.adapters.mcp.sessions import SessionShares
 from toolcut.adapters.mcp.tokens import SHARED_TOKEN_VARIABLE, Tokens
+from toolcut.common.errors import ToolcutError
 from toolcut.model.settings.server import ServerSettings
 from toolcut.toolset import Toolset
 
@@ -31,14 +31,25 @@ class HttpApp:
     """Serves `/mcp` and `/health`. An app that mounts it must also enter its `lifespan`.
 
     `verifier` checks bearer tokens in place of the `server` section; its token's `subject` is the caller.
+    `issuer` is the OAuth provider at which clients get those tokens.
     """
 
     def __init__(
-        self, toolset: Toolset, context: Mapping[str, Any] | None = None, *, verifier: TokenVerifier | None = None
+        self,
+        toolset: Toolset,
+        context: Mapping[str, Any] | None = None,
+        *,
+        verifier: TokenVerifier | None = None,
+        issuer: str | None = None,
     ) -> None:
         self.server = ToolServer(toolset, context)
         settings = toolset.settings.server
-        if verifier is None and (tokens := Tokens(toolset.settings, context or {})).are_configured:
+        if issuer and not (verifier and settings.url):
+            raise ToolcutError("`issuer=` needs `verifier=` and the setting `server.url`")
+        uses_oauth = bool(settings.url and (verifier or settings.jwt))
+        if verifier is not None:
+            verifier = AudienceCheck(verifier, settings)
+        elif (tokens := Tokens(toolset.settings, context or {})).are_configured:
             verifier = tokens
         self.authenticates = verifier is not None
         if not self.authenticates and (settings.url or settings.callers):
@@ -51,9 +62,11 @@ class HttpApp:
             stateless=not has_sessions,
             security_settings=_security(settings, self.authenticates),
             max_request_body_size=settings.body_bytes,
+            max_sessions=None,  # The SDK's limit refuses everyone once anyone has reached it.
         )
-        endpoint = _guarded(StreamableHTTPASGIApp(self._manager), settings, verifier)
-        self.metadata_routes = _metadata_routes(settings)
+        endpoint: ASGIApp = SessionShares(StreamableHTTPASGIApp(self._manager), settings.sessions_per_caller)
+        endpoint = _guarded(endpoint, settings, verifier, uses_oauth)
+        self.metadata_routes = make_metadata_routes(settings, issuer) if uses_oauth else []
         """OAuth discovery. Clients look for these at the root of the host, wherever the app is mounted."""
         routes = [Route("/mcp", endpoint), Route("/health", JSONResponse({"status": "ok"}), methods=["GET"])]
         self._router = Router([*routes, *self.metadata_routes], lifespan=self.lifespan)
@@ -75,26 +88,11 @@ def _security(settings: ServerSettings, authenticates: bool) -> TransportSecurit
     )
 
 
-def _guarded(app: ASGIApp, settings: ServerSettings, verifier: TokenVerifier | None) -> ASGIApp:
+def _guarded(app: ASGIApp, settings: ServerSettings, verifier: TokenVerifier | None, uses_oauth: bool) -> ASGIApp:
     if settings.rate:
         app = RateLimit(app, settings.rate)
-    if verifier is None:
-        app = LoopbackOnly(app)
-    else:
-        required = settings.jwt.required_scopes if settings.jwt else []
-        metadata_url = build_resource_metadata_url(cast(Any, settings.url)) if settings.jwt else None
-        app = RequireAuthMiddleware(app, required, metadata_url)
-        app = AuthenticationMiddleware(app, BearerAuthBackend(verifier))
+    app = LoopbackOnly(app) if verifier is None else require_token(app, settings, verifier, has_metadata=uses_oauth)
     if settings.origins:
         exposed = ["Mcp-Session-Id", "WWW-Authenticate", "Retry-After"]
         app = CORSMiddleware(app, settings.origins, ["GET", "POST", "DELETE"], ["*"], expose_headers=exposed)
     return app
-
-
-def _metadata_routes(settings: ServerSettings) -> list[Route]:
-    if settings.jwt is None:
-        return []
-    # As text, because a URL object would add a slash to an issuer, which clients compare exactly.
-    url, issuer = cast(Any, settings.url), cast(Any, settings.jwt.issuer)
-    scopes = [*settings.jwt.required_scopes, *settings.jwt.scopes]
-    return create_protected_resource_routes(url, [issuer], scopes or None)

@@ -42,7 +42,7 @@ class Callers:
         return Caller(toolset, context)
 
     def _verified(self, token: AccessToken) -> Caller:
-        user, jwt, claims = token.subject or token.client_id, self.settings.jwt, token.claims
+        user, jwt, claims = _name_user(token), self.settings.jwt, token.claims
         listed = self.settings.callers.get(user, _UNLISTED)
         scope, context = listed.scope, dict(self._anonymous.context)
         if jwt and claims:
@@ -51,6 +51,16 @@ class Callers:
             scope = scope or next((ours for theirs, ours in jwt.scopes.items() if theirs in token.scopes), None)
         toolset = self._views[scope] if scope else self._anonymous.toolset
         return Caller(toolset, {**context, **listed.context, "user": user})
+
+
+def name_caller(connection: Mapping[str, Any]) -> str:
+    """The verified name behind an ASGI scope. Without authentication, everyone has the empty name."""
+    user = connection.get("user")
+    return _name_user(user.access_token) if isinstance(user, AuthenticatedUser) else ""
+
+
+def _name_user(token: AccessToken) -> str:
+    return token.subject or token.client_id
 
 
 def _named_scopes(settings: ServerSettings) -> dict[tuple[str, ...], str]:

@@ -2,12 +2,16 @@
 
 import asyncio
 import logging
+import sys
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+import mcp_types as types
+from mcp import MCPError
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourcesListChanged, ToolsListChanged
 
-from toolcut.adapters.mcp.callers import Request
+from toolcut.adapters.mcp.callers import Request, name_caller
 from toolcut.toolset import Toolset
 
 logger = logging.getLogger("toolcut")
@@ -20,7 +24,25 @@ class Changes:
         self._toolset = toolset
         self._settings = toolset.settings.server
         self._bus = InMemorySubscriptionBus()
-        self.listen = ListenHandler(self._bus)
+        # The SDK's own limit is shared, so that one caller could use it up.
+        self._listen = ListenHandler(self._bus, max_subscriptions=sys.maxsize)
+        self._subscriptions: Counter[str] = Counter()
+
+    async def subscribe(
+        self, request: Request, params: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        """Handles `subscriptions/listen`, within the caller's share."""
+        caller = name_caller(request.request.scope) if request.request else ""
+        if self._subscriptions[caller] >= self._settings.sessions_per_caller:
+            raise MCPError(types.INTERNAL_ERROR, "This caller has too many open subscriptions. Close one first.")
+        self._subscriptions[caller] += 1
+        try:
+            return await self._listen(request, params)
+        finally:
+            self._subscriptions -= Counter([caller])
+
+    def close(self) -> None:
+        self._listen.close()
 
     async def follow(self, request: Request, _: object) -> None:
         """Handles a handshake's `initialized`, and runs until the SDK cancels it as that connection ends."""

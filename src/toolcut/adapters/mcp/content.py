@@ -3,10 +3,12 @@
 import base64
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any, get_args
 
 import mcp_types as types
 
+from toolcut.adapters.images import has_usual_size
 from toolcut.common import jsontext
 from toolcut.model.result import Attachment, Result, Status
 
@@ -23,17 +25,32 @@ _VIEWABLE_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _MOST_MEDIA_BYTES = 3_500_000
 # Some clients paste an embedded file into the conversation as base64.
 _MOST_EMBEDDED_BYTES = 100_000
+_LARGEST_SAFE_INTEGER = 2**53 - 1
 _HAS_AUDIO, _HAS_LINKS = "2025-03-26", "2025-06-18"
 
 
-def tool_result(result: Result, version: str, *, structured: bool) -> dict[str, Any]:
-    """The text is exact. In the structured copy, the SDK writes a decimal that no float holds as a string."""
+def tool_result(result: Result, version: str, *, structured: bool | None) -> dict[str, Any]:
+    """The wire form of a result. Its text is exact; `structured` is the setting of that name."""
     envelope = result.to_dict()
     files = [each.model_dump(by_alias=True, exclude_none=True) for each in _blocks(result.attachments, version)]
     content = [{"type": "text", "text": jsontext.dumps(envelope)}, *files]
     # Plain data, which the SDK checks as it does its own models, without building and walking one first.
     wire = {"resultType": "complete", "content": content, "isError": result.is_error}
+    if structured is None:
+        # Beside `structuredContent`, Codex drops every content block, and VS Code shows it as JavaScript parsed it.
+        structured = not files and _survives_javascript(envelope)
     return wire | {"structuredContent": envelope} if structured else wire
+
+
+def _survives_javascript(value: Any) -> bool:
+    """Whether every number in a value stays the same when it is read as a double."""
+    if isinstance(value, dict):
+        return all(map(_survives_javascript, value.values()))
+    if isinstance(value, list | tuple):
+        return all(map(_survives_javascript, value))
+    if isinstance(value, int):
+        return abs(value) <= _LARGEST_SAFE_INTEGER
+    return not isinstance(value, Decimal)
 
 
 def resource_contents(attachment: Attachment, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
@@ -47,7 +64,7 @@ def resource_contents(attachment: Attachment, uri: str) -> types.TextResourceCon
 def _blocks(attachments: Iterable[Attachment], version: str) -> Iterator[types.ContentBlock]:
     for each in attachments:
         size, media_type = len(each.content), each.media_type
-        if media_type in _VIEWABLE_IMAGES and size <= _MOST_MEDIA_BYTES:
+        if media_type in _VIEWABLE_IMAGES and size <= _MOST_MEDIA_BYTES and has_usual_size(each):
             yield types.ImageContent(data=_base64(each), mime_type=media_type)
         elif media_type.startswith("audio/") and size <= _MOST_MEDIA_BYTES and version >= _HAS_AUDIO:
             yield types.AudioContent(data=_base64(each), mime_type=media_type)

@@ -6,6 +6,7 @@ import time
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from toolcut.adapters.mcp.callers import name_caller
 from toolcut.model.settings.server import is_loopback
 
 _BURST_SECONDS, _SMALLEST_BURST = 2, 10
@@ -35,8 +36,7 @@ class RateLimit:
         self._paid_until: dict[str, float] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        token = getattr(scope.get("user"), "access_token", None)
-        wait = self._charge((token.subject or token.client_id) if token else "")
+        wait = self._charge(name_caller(scope))
         if wait <= 0:
             return await self._app(scope, receive, send)
         refusal = {"error": "rate_limited", "error_description": "Too many requests from this caller."}

@@ -65,7 +65,7 @@ class _Jwts:
     def __init__(self, toolset: ToolsetSettings) -> None:
         server = toolset.server
         assert server.jwt is not None
-        self._settings, self._callers = server.jwt, server.callers
+        self._settings = server.jwt
         self._audience = server.jwt.audience or server.url
         self._keys = jwt.PyJWKClient(server.jwt.jwks_url, timeout=_JWKS_SECONDS) if server.jwt.jwks_url else None
         self._key = os.environ.get(server.jwt.key_env or "", "").strip()
@@ -106,9 +106,6 @@ class _Jwts:
         if type(user) not in (str, int) or user == "":
             raise ValueError(f"its claim '{settings.user_claim}' names nobody")
         scopes = granted.split() if isinstance(granted, str) else list(granted)
-        listed = self._callers.get(str(user))
-        if settings.scopes and not (listed and listed.scope) and settings.scopes.keys().isdisjoint(scopes):
-            raise ValueError("it has none of the scopes under `server.jwt.scopes`")
         return AccessToken(
             token=token,
             client_id=str(claims.get("client_id") or claims.get("azp") or user),

@@ -63,7 +63,8 @@ class ServerSettings(Section, frozen=True, kw_only=True):
     """How `toolcut serve` offers the toolset."""
 
     elicit: bool = True
-    structured: bool = True
+    structured: bool | None = None
+    """Whether results have `structuredContent`. By default, those do that no client would misread for it."""
     resource_templates: bool = False
     reload: bool = True
     url: str | None = None
@@ -75,6 +76,7 @@ class ServerSettings(Section, frozen=True, kw_only=True):
     body_bytes: Count = 4 * 1024 * 1024
     rate: Annotated[float, Meta(gt=0)] | None = None
     sessions: bool | None = None
+    sessions_per_caller: Count = 200
 
     def __post_init__(self) -> None:
         if self.url:
