@@ -87,7 +87,7 @@ class _Stdio(_Client):
         return await self._waiting.setdefault(message["id"], asyncio.get_running_loop().create_future())
 
 
-class _Http(_Client):
+class HttpClient(_Client):
     def __init__(self, process, version, session):
         super().__init__(process, version)
         self._session = session
@@ -111,7 +111,7 @@ async def connected(command, version, port=None):
     async with started(command, port) as process:
         if port:
             async with aiohttp.ClientSession(f"http://127.0.0.1:{port}") as session:
-                client = _Http(process, version, session)
+                client = HttpClient(process, version, session)
                 await client.greet()
                 yield client
         else:

@@ -1,4 +1,6 @@
-"""Many mixed calls, 5% of their requests faulted: memory, open files, and writes that arrive twice.
+"""Many mixed calls and scripts, 5% of their requests faulted: leaks, and writes that arrive twice or unapproved.
+
+Each write carries a number of its own, and one that nobody approves carries a negative number.
 
 python -m benchmarks.soak [CALLS]
 """
@@ -6,20 +8,21 @@ python -m benchmarks.soak [CALLS]
 import asyncio
 import os
 import random
-import re
 import sys
 import tempfile
-from collections import Counter
-from pathlib import Path
+from collections import Counter, defaultdict
 
 from aiohttp import web
 
 import toolcut
 from benchmarks.mcp_clients import started
+from benchmarks.memory import list_descendants, resident_megabytes
 from tests.support.outside import free_port
 from tests.support.specs import obj, openapi, operation, parameter
 
 _AT_ONCE = 32
+_SCRIPT_EVERY = 20
+_FIRST_IN_SCRIPTS = 10**9
 _NUMBERED = obj(["n"], n="integer")
 _DESCRIPTION = openapi(
     {
@@ -28,7 +31,7 @@ _DESCRIPTION = openapi(
             "get": operation("getNote", parameter("id", "path")),
             "patch": operation("updateNote", parameter("id", "path"), body=_NUMBERED),
         },
-        "/duplicates": {"get": operation("countDuplicates")},
+        "/totals": {"get": operation("getTotals")},
     }
 )
 
@@ -38,8 +41,9 @@ def serve(port):
     notes = [{"id": n, "text": "word " * 100} for n in range(30)]
 
     async def handle(request):
-        if request.path == "/duplicates":
-            return web.json_response({"writes": len(applied), "duplicates": sum(applied.values()) - len(applied)})
+        if request.path == "/totals":
+            duplicates, unapproved = applied.total() - len(applied), sum(n < 0 for n in applied)
+            return web.json_response({"writes": len(applied), "duplicates": duplicates, "unapproved": unapproved})
         fault = chance.choice(["429", "503", "reset", "hang"]) if chance.random() < 0.05 else None
         if fault == "429":
             return web.Response(status=429, headers={"Retry-After": "0"})
@@ -57,7 +61,44 @@ def serve(port):
     web.run_app(app, host="127.0.0.1", port=port, print=None, access_log=None, handler_cancellation=True)
 
 
+async def confirm_twice(tools, result):
+    if not result.confirmation:
+        return result
+    key = result.confirmation["confirmation_method"]["params"]
+    first, _ = await asyncio.gather(tools.call("confirm_call", key), tools.call("confirm_call", key))
+    return await tools.call("confirm_call", key) if first.is_error else first
+
+
+def approve_positive(staged):
+    return all(step["arguments"]["n"] > 0 for step in staged.steps)
+
+
+async def one_script(tools, n):
+    first = _FIRST_IN_SCRIPTS + 3 * n
+    plan = f"for i in range(3):\n    await update_note(id=str(i), n={first} + i)"
+    unwanted = f"await update_note(id='9', n={-first})"
+
+    async def run(code, approve=None):
+        return await tools.call("run_script", {"code": code}, approve=approve)
+
+    match n // _SCRIPT_EVERY % 6:
+        case 0:
+            return await run("len(await list_notes()) + (await get_note(id='1'))['id']")
+        case 1:
+            return await run(plan, approve_positive)
+        case 2:
+            return await confirm_twice(tools, await run(plan))
+        case 3:
+            return await run(unwanted, approve_positive)
+        case 4:  # Staged, and then forgotten.
+            return await run(unwanted)
+        case _:  # The first plan is approved, and the one that follows from its result is declined.
+            return await run(f"if (await update_note(id='1', n={first}))['id'] > 0:\n    {unwanted}", approve_positive)
+
+
 async def one_call(tools, n):
+    if n % _SCRIPT_EVERY == 0:
+        return await one_script(tools, n)
     if n % 10 < 7:
         return await tools.call("get_note", {"id": str(n)})
     if n % 10 == 7:
@@ -66,33 +107,47 @@ async def one_call(tools, n):
         first = await tools.call("create_note", {"n": n})
         # A model's reflex after a failure is to make the same call again.
         return await tools.call("create_note", {"n": n}) if first.is_error else first
-    key = (await tools.call("update_note", {"id": "1", "n": n})).confirmation["confirmation_method"]["params"]
-    return (await asyncio.gather(tools.call("confirm_call", key), tools.call("confirm_call", key)))[0]
+    return await confirm_twice(tools, await tools.call("update_note", {"id": "1", "n": n}))
 
 
-def resident_megabytes():
-    return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+def count_open_files():
+    """By kind, such as `socket` or `pipe`. A file on disk counts under its path."""
+    with os.scandir("/proc/self/fd") as entries:
+        return Counter(os.readlink(each).partition(":")[0] for each in entries)
 
 
 async def _measure(calls):
-    port, outcomes, memory, numbers = free_port(), Counter(), [], iter(range(calls))
+    port, numbers = free_port(), iter(range(calls))
+    outcomes, fifths = {"calls": Counter(), "scripts": Counter()}, defaultdict(list)
+
+    def take_stock():
+        sandboxes = [pid for pid in list_descendants(os.getpid()) if pid != api.pid]
+        fifths["MB at each fifth"].append(round(resident_megabytes([os.getpid()])))
+        fifths["sandboxes"].append(len(sandboxes))
+        fifths["their MB"].append(round(resident_megabytes(sandboxes)))
 
     async def work():
         for n in numbers:
             result = await one_call(tools, n)
-            outcomes[result.error["code"] if result.error else result.status] += 1
+            kind = "calls" if n % _SCRIPT_EVERY else "scripts"
+            outcomes[kind][result.error["code"] if result.error else result.status] += 1
             if (n + 1) % (calls // 5) == 0:
-                memory.append(round(resident_megabytes()))
+                take_stock()
 
-    async with started([sys.executable, "-c", f"import benchmarks.soak as soak; soak.serve({port})"], port):
-        files = len(os.listdir("/proc/self/fd"))
+    async with started([sys.executable, "-c", f"import benchmarks.soak as soak; soak.serve({port})"], port) as api:
+        files = count_open_files()
         with tempfile.TemporaryDirectory() as folder:
             settings = {"levels": {"createNote": 2}, "limits": {"deadline": 1}, "store": f"{folder}/store.db"}
             async with toolcut.load(_DESCRIPTION, base_url=f"http://127.0.0.1:{port}", **settings) as tools:
                 await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
-                upstream = (await tools.call("count_duplicates")).data
-        leaked = len(os.listdir("/proc/self/fd")) - files
-    return {"MB at each fifth": memory, "files left open": leaked, **upstream, "outcomes": dict(outcomes)}
+                upstream = (await tools.call("get_totals")).data
+        return {
+            **fifths,
+            # The pool of sandboxes belongs to the process, and keeps its pipes after a toolset is closed.
+            "left open": dict(count_open_files() - files),
+            **upstream,
+            **{kind: dict(counts) for kind, counts in outcomes.items()},
+        }
 
 
 def measure(calls=100_000):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from toolcut.authoring.example import DESCRIPTION, SETTINGS
 
-MANUAL = Path(__file__).parents[2] / "docs" / "hosts.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 READ = ("get_order", {"order_id": 7})
 MISSING = ("get_order", {"order_id": 999})
@@ -33,7 +33,8 @@ def run_example(heading, folder, shop, model):
     """Run the manual's example under `heading` in `folder`, the current one. Gives the person who was asked."""
     settings = SETTINGS.read_text().replace("./openapi.yaml", str(DESCRIPTION))
     (folder / "toolcut.yaml").write_text(f"{settings}base_url: {shop.url}\n")
-    code = re.search(rf"(?ms)^### {heading}\n.*?^```python notest\n(.*?)^```", MANUAL.read_text())[1]
+    manual = (DOCS / "hosts.md").read_text() + (DOCS / "frameworks.md").read_text()
+    code = re.search(rf"(?ms)^#+ {heading}\n.*?^```python notest\n(.*?)^```", manual)[1]
     person = Person()
     exec(code, {"model": model, "ask": person})
     return person

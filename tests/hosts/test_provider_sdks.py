@@ -10,6 +10,7 @@ from tests.hosts.rules import filled
 from tests.hosts.story import TURNS, check_story, run_example
 from tests.hosts.wires import REPLIES, RESULTS, numbered
 from tests.support.api import reply
+from toolcut.adapters.providers import run_tool_calls_sync
 from toolcut.authoring.example import SETTINGS
 
 pytestmark = pytest.mark.real
@@ -70,3 +71,40 @@ def test_an_image_goes_back_where_the_provider_takes_one(format, sdk, heading, p
     sent = json.dumps(provider.seen[-1].json)
     encodings = (base64.b64encode(image).decode(), base64.urlsafe_b64encode(image).decode())
     assert any(each in sent for each in encodings) == (format != "openai")
+
+
+def test_anthropics_loop_goes_on_after_a_paused_turn(provider, shop, tmp_path):
+    pytest.importorskip("anthropic")
+    paused = {**REPLIES["anthropic"]([]), "stop_reason": "pause_turn"}
+    provider.answer(paused, REPLIES["anthropic"]([]))
+
+    run_example("Anthropic", tmp_path, shop, "scripted")
+
+    first, second = (seen.json for seen in provider.seen)
+    assert [each["role"] for each in second["messages"]] == ["user", "assistant"]
+    assert first["tools"][-1]["cache_control"] == {"type": "ephemeral"}
+
+
+def test_bedrock_takes_the_cache_breakpoint(provider, shop, tmp_path):
+    pytest.importorskip("boto3")
+    provider.answer(REPLIES["bedrock"]([]))
+
+    run_example("Bedrock", tmp_path, shop, "scripted")
+
+    assert provider.seen[0].json["toolConfig"]["tools"][-1] == {"cachePoint": {"type": "default"}}
+
+
+def test_geminis_interactions_are_answered_in_their_own_format(provider, load, shop):
+    genai = pytest.importorskip("google.genai")
+    call = {"type": "function_call", "id": "c1", "name": "get_order", "arguments": {"order_id": 7}}
+    provider.answer({"id": "i1", "status": "requires_action", "steps": [call]}, {"id": "i2", "status": "completed"})
+
+    with genai.Client() as client:
+        first = client.interactions.create(model="scripted", input="Go.")
+        results = run_tool_calls_sync(load(SETTINGS, base_url=shop.url), first)
+        last = client.interactions.create(model="scripted", input=results, previous_interaction_id=first.id)
+
+    [sent] = provider.seen[1].json["input"]
+    assert (sent["type"], sent["call_id"]) == ("function_result", "c1")
+    assert json.loads(sent["result"][0]["text"])["data"]["id"] == 7
+    assert run_tool_calls_sync(load(SETTINGS), last) == []

@@ -1,14 +1,21 @@
 import asyncio
 import json
+import struct
 
 import pytest
 
 import toolcut
 from tests.hosts.story import PATCH, READ
-from tests.hosts.wires import REPLIES, RESULTS, anthropic_reply, bedrock_reply, numbered, openai_reply
+from tests.hosts.wires import REPLIES, RESULTS, anthropic_reply, bedrock_reply, numbered, openai_reply, responses_reply
 from tests.support.api import reply
 from tests.support.specs import openapi, operation, parameter
-from toolcut.adapters.providers import run_tool_calls, run_tool_calls_sync
+from toolcut.adapters.providers import (
+    is_paused,
+    run_tool_calls,
+    run_tool_calls_sync,
+    with_cache_breakpoint,
+    with_input_examples,
+)
 from toolcut.authoring.example import SETTINGS
 
 
@@ -105,3 +112,71 @@ def test_text_only_sends_no_image_and_no_status(load, api):
 def test_what_is_no_reply_is_refused(load, other):
     with pytest.raises(toolcut.ToolcutError, match="not a reply"):
         run_tool_calls_sync(load(SETTINGS), other)
+
+
+def png(width, size):
+    head = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", width, 10)
+    return head.ljust(size, b"\0")
+
+
+@pytest.mark.parametrize("format", ["anthropic", "bedrock"])
+@pytest.mark.parametrize(
+    ("width", "size", "is_sent"), [(8000, 3_750_000, True), (8001, 99, False), (9, 3_750_001, False)]
+)
+def test_an_image_past_the_providers_limits_is_left_out(load, api, format, width, size, is_sent):
+    api.answer(reply(body=png(width, size), content_type="image/png"))
+    answer = repr(run_tool_calls_sync(load(SETTINGS), REPLIES[format](calls(READ))))
+    assert ("'image'" in answer) == is_sent and "toolcut://results/" in answer
+
+
+def test_a_call_that_a_program_made_is_answered_to_that_program(load, shop):
+    made, caller = responses_reply(calls(READ, READ)), {"type": "program", "caller_id": "p1"}
+    made["output"][1]["caller"] = caller
+    assert [each.get("caller") for each in run_tool_calls_sync(load(SETTINGS, base_url=shop.url), made)] == [
+        caller,
+        None,
+    ]
+
+
+def test_an_interactions_call_that_has_its_result_is_not_run_again(load, shop):
+    steps = [
+        {"type": "function_call", "id": "old", "name": PATCH[0], "arguments": PATCH[1]},
+        {"type": "function_result", "call_id": "old", "result": "done"},
+        {"type": "function_call", "id": "new", "name": READ[0], "arguments": READ[1]},
+    ]
+    tools = load(SETTINGS, base_url=shop.url, approve=lambda staged: True)
+    [answer] = run_tool_calls_sync(tools, {"status": "requires_action", "steps": steps})
+    assert (answer["type"], answer["call_id"], answer["is_error"], shop.writes) == ("function_result", "new", False, [])
+
+
+def test_only_a_paused_turn_is_paused():
+    assert is_paused({**anthropic_reply([]), "stop_reason": "pause_turn"})
+    assert not any(is_paused(make(made)) for make in REPLIES.values() for made in ([], calls(READ)))
+
+
+@pytest.mark.parametrize("options", [{}, {"strict": True}, {"defer": True}])
+def test_examples_that_fit_the_schema_become_input_examples(load, options):
+    spec = openapi({"/t/{id}": {"get": operation("getT", parameter("id", "path", "integer"), parameter("q"))}})
+    tools = load(spec, tools={"get_t": {"operation": "getT", "examples": [{"id": 7}, {"q": "no id"}]}})
+    plain = tools.definitions("anthropic", **options)
+    [changed] = [each for each in with_input_examples(tools, plain) if each not in plain]
+    assert changed["input_examples"] == [{"id": 7}]
+    assert "no id" in changed["description"] and changed["description"].count("Example:") == 1
+
+
+@pytest.mark.parametrize("defer", [False, True])
+def test_the_cache_breakpoint_is_on_the_last_tool_that_is_loaded(load, defer):
+    tools = load(SETTINGS)
+    marked = with_cache_breakpoint(
+        sorted(tools.definitions("anthropic", defer=defer), key=lambda d: "defer_loading" in d)
+    )
+    loaded = [each for each in marked if not each.get("defer_loading")]
+    assert [each for each in marked if "cache_control" in each] == loaded[-1:]
+
+
+def test_a_format_without_examples_or_breakpoints_is_refused(load):
+    tools = load(SETTINGS)
+    with pytest.raises(toolcut.ToolcutError, match="take a cache breakpoint"):
+        with_cache_breakpoint(tools.definitions("openai"))
+    with pytest.raises(toolcut.ToolcutError, match="take `input_examples`"):
+        with_input_examples(tools, tools.definitions("bedrock"))

@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping
 from itertools import groupby
 from typing import Any
 
-from toolcut.adapters.replies import Message, ToolCall, tool_calls
+from toolcut.adapters.definitions import with_cache_breakpoint, with_input_examples
+from toolcut.adapters.replies import Message, ToolCall, is_paused, tool_calls
 from toolcut.model.result import CallError
 from toolcut.model.staged import Approve
 from toolcut.model.tool import READ
 from toolcut.toolset import Toolset
+
+__all__ = ["is_paused", "run_tool_calls", "run_tool_calls_sync", "with_cache_breakpoint", "with_input_examples"]
 
 
 async def run_tool_calls(

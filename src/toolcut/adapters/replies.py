@@ -13,7 +13,9 @@ from toolcut.model.result import Result
 
 Message = dict[str, Any]
 
-_RAN_OUT = words("max_tokens model_context_window_exceeded length max_output_tokens incomplete")
+_RAN_OUT = words(
+    "max_tokens model_context_window_exceeded length max_output_tokens incomplete budget_exceeded requires_continuation"
+)
 _UNFINISHED = ("incomplete", "in_progress")
 _DISCARDED = words(
     """refusal schema_enforcement_failed content_filter content_filtered guardrail_intervened malformed_tool_use
@@ -47,9 +49,11 @@ class ToolCall(Struct, frozen=True):
 def tool_calls(reply: Any) -> list[ToolCall]:
     """The calls in a whole response, its message or its list of parts; as SDK objects or as plain data."""
     parts, ending = _parts(reply), _find_ending(reply)
+    # A Gemini interaction that is fetched again holds its earlier calls too, each with its result.
+    answered = {_get(part, "call_id") for part in parts if _get(part, "type") == "function_result"} - {None}
     calls = []
     for part in parts:
-        if call := _call(part):
+        if (call := _call(part)) and call.id not in answered:
             # A call that was cut off may hold the arguments that it had so far, as if they were all.
             is_cut_off = (ending in _RAN_OUT and part is parts[-1]) or _get(part, "status") in _UNFINISHED
             if ending in _DISCARDED:
@@ -58,6 +62,11 @@ def tool_calls(reply: Any) -> list[ToolCall]:
                 call = replace(call, fault="The reply ran out of tokens inside this call")
             calls.append(call)
     return calls
+
+
+def is_paused(reply: Any) -> bool:
+    """Whether Anthropic paused a long turn of its own tools. The model goes on when it is sent this reply back."""
+    return _find_ending(reply) == "pause_turn"
 
 
 def _find_ending(reply: Any) -> str:
@@ -84,7 +93,8 @@ def _parts(reply: Any) -> Sequence[Any]:
         return _parts(_get(output, "message") or output)
     if isinstance(parts := _get(reply, "tool_calls", "parts", "content", "steps"), list | tuple):
         return parts
-    if _get(reply, "role", "prompt_feedback", "promptFeedback") is None:
+    is_empty_interaction = _get(reply, "id") and isinstance(_get(reply, "status"), str)
+    if not is_empty_interaction and _get(reply, "role", "prompt_feedback", "promptFeedback") is None:
         raise ToolcutError(
             f"this {type(reply).__name__} is not a reply of OpenAI, Anthropic, Gemini or Bedrock; "
             "pass the whole response or its message, and for a stream the final one"
