@@ -3,7 +3,7 @@
 python -m benchmarks.crowd [SECONDS]
 
 Each of the nineteen makes five calls a second on a fixed schedule, half of them in each protocol era: reads, a list's
-next page, approved writes and short scripts. A call's time counts from when it was due, so a stall shows in every call
+next page, confirmed writes and short scripts. A call's time counts from when it was due, so a stall shows in every call
 that it delays. They run alone for 10 s, and then for 75 s beside the twentieth, who all at once reads 40 MB replies
 and pages through them, runs scripts that never end or that fill their memory, and abandons 10,000 sessions.
 
@@ -34,7 +34,7 @@ from tests.support.outside import free_port
 from tests.support.specs import obj, openapi, operation, parameter
 
 _OTHERS, _INTERVAL, _QUIET_SECONDS = 19, 0.2, 10
-_GRACE_SECONDS = 10
+_GRACE_SECONDS = 5
 """How long after a phase's end a call may still be answered. After that it is an error."""
 _SESSIONS, _SESSIONS_AT_ONCE = 10_000, 8
 _MOST_P99_MS, _MOST_GROWTH = 250, 1.15
@@ -50,7 +50,7 @@ _DESCRIPTION = openapi(
 
 
 def serve_api(port):
-    notes = json.dumps([{"id": n, "text": "word " * 40} for n in range(200)]).encode()
+    notes = json.dumps([{"id": n, "title": f"The title of note {n}", "state": "open"} for n in range(600)]).encode()
     event = {"kind": "login", "actor": {"id": 7, "name": "someone"}, "text": "word " * 64}
     events = json.dumps([{"id": n, **event} for n in range(100_000)]).encode()
     assert len(events) >= 40_000_000
@@ -236,6 +236,7 @@ async def _measure(seconds):
                 asyncio.wrap_future(pool.submit(run_greedy, port, greedy, seconds)),
                 _watch_memory(server.pid, seconds),
             )
+    total = [sum(each) for each in zip(memory, children, strict=True)]
     return {
         "the others alone": alone,
         "the others beside the greedy caller": beside,
@@ -248,7 +249,7 @@ async def _measure(seconds):
             and {"40 MB reads", "runaway scripts"} <= load.keys(),
             "no error": not (alone["errors"] or beside["errors"]),
             f"p99 under {_MOST_P99_MS} ms": beside["p99 ms"] < _MOST_P99_MS,
-            "memory levels off": max(memory[3:]) <= _MOST_GROWTH * max(memory[:3]),
+            "memory levels off": max(total[3:]) <= _MOST_GROWTH * max(total[:3]),
         },
     }
 

@@ -6,6 +6,7 @@ python -m benchmarks.soak [CALLS]
 """
 
 import asyncio
+import gc
 import os
 import random
 import sys
@@ -123,6 +124,8 @@ async def _measure(calls):
     def take_stock():
         sandboxes = [pid for pid in list_descendants(os.getpid()) if pid != api.pid]
         fifths["MB at each fifth"].append(round(resident_megabytes([os.getpid()])))
+        gc.collect()
+        fifths["thousands of Python's memory blocks"].append(sys.getallocatedblocks() // 1000)
         fifths["sandboxes"].append(len(sandboxes))
         fifths["their MB"].append(round(resident_megabytes(sandboxes)))
 
@@ -143,7 +146,7 @@ async def _measure(calls):
                 upstream = (await tools.call("get_totals")).data
         return {
             **fifths,
-            # The pool of sandboxes belongs to the process, and keeps its pipes after a toolset is closed.
+            # The pool of sandboxes belongs to the process, and keeps its own files after a toolset is closed.
             "left open": dict(count_open_files() - files),
             **upstream,
             **{kind: dict(counts) for kind, counts in outcomes.items()},
