@@ -32,7 +32,8 @@ _SLEEPS = ("system.sleep", "system.async_sleep")
 _PIECE_ITEMS = 2000
 _HOST_CALL = """
 async def _host_call(*arguments):
-    answer, pieces = await _host_ask(*arguments)
+    # With no tasks to run meanwhile, a plain call saves one of the two exchanges with the host.
+    answer, pieces = await _host_ask(*arguments) if _HAS_TASKS else _host_ask_now(*arguments)
     for piece in pieces:
         answer[1].extend(_host_piece(piece))
     return answer
@@ -108,7 +109,8 @@ class Sandbox:
     async def resume(self, answers: dict[int, Any]) -> State:
         """Each answer is a tuple, whose second item is the data."""
         settled = {call_id: {"return_value": self._split(call_id, answer)} for call_id, answer in answers.items()}
-        return await self._run(lambda: self._advance(self._snapshot.resume(settled)))
+        reply = settled if isinstance(self._snapshot, monty.FutureSnapshot) else next(iter(settled.values()))
+        return await self._run(lambda: self._advance(self._snapshot.resume(reply)))
 
     async def evaluate(self, expression: str) -> Any:
         """An expression's value, once the script has finished."""
@@ -152,7 +154,8 @@ class Sandbox:
         )
         self._session = self._stack.enter_context(checkout)
         _lower_priority(self._session.worker_pid)
-        self._session.feed_run(_HOST_CALL + prelude)
+        has_tasks = "asyncio" in code or "gather" in code
+        self._session.feed_run(f"_HAS_TASKS = {has_tasks}{_HOST_CALL}{prelude}")
         return self._advance(self._session.feed_start(code, print_callback=self._print))
 
     def _advance(self, snapshot: Any) -> State:
@@ -173,6 +176,9 @@ class Sandbox:
                 return NeedsValue()
             elif snapshot.function_name == "_host_piece" and snapshot.args:
                 snapshot = snapshot.resume({"return_value": self._pieces.pop(str(snapshot.args[0]), [])})
+            elif snapshot.function_name == "_host_ask_now" and not calls:
+                self._snapshot = snapshot
+                return Waiting([HostCall(snapshot.call_id, snapshot.args)])
             elif snapshot.function_name == "_host_ask":
                 calls.append(HostCall(snapshot.call_id, snapshot.args))
                 snapshot = snapshot.resume({"future": ...})
