@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import toolcut
 from tests.support.outside import data_file, npm_file
-from tests.support.specs import openapi, operation, parameter
+from tests.support.specs import obj, openapi, operation, parameter
 from tests.support.tracker import tracker
 from toolcut.authoring.lint import lint
 
@@ -275,3 +275,14 @@ def test_terse_and_titled_summaries_make_plain_names_and_no_empty_guidance(run):
 def test_a_thing_that_the_api_has_no_word_for_is_pointed_out(run):
     told = run("init", "api.json", "--for", "triage bugs and water plants").stderr
     assert "Nothing was found for 'water plants'" in told and "bugs" not in told
+
+
+def test_an_update_is_drafted_as_the_patch_beside_a_put(run):
+    item = [parameter("id", "path")]
+    methods = {"put": "updateRecord", "patch": "patchRecord"}
+    paths = {
+        "/records/{id}": {method: operation(name, *item, body=obj(a="string")) for method, name in methods.items()}
+    }
+    Path("records.json").write_text(json.dumps(openapi(paths)))
+    assert run("init", "records.json", "--for", "update records").exit_code == 0
+    assert [tool["operation"] for tool in yaml.safe_load(FILE.read_text())["tools"].values()] == ["patchRecord"]

@@ -257,3 +257,9 @@ def test_read_result_takes_a_cursor_alone(api, load):
     first = tools.call_sync("read_result", {"result_id": handle}).data
     second = tools.call_sync("read_result", {"cursor": first["next_cursor"]}).data
     assert second["items"][0]["id"] == len(first["items"])
+
+
+def test_a_refusal_by_an_api_that_declares_no_credential_says_how_to_add_one(api, load):
+    api.answer(reply(401, {"message": "Sign in."}))
+    refused = load(openapi({"/thing": {"get": operation("getThing")}})).call_sync("get_thing")
+    assert "type: basic" in refused.error["remediation"]

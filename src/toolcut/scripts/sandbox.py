@@ -97,6 +97,7 @@ class Sandbox:
     async def start(self, prelude: str, code: str) -> State:
         if _first_process() != os.getpid():
             return _FORKED
+        _open_pool()  # Not on the script's thread, where several first scripts would each open one.
         caller = serving.get().caller
         try:
             async with asyncio.timeout(_WAIT_FOR_WORKER):
@@ -118,8 +119,13 @@ class Sandbox:
 
     def close(self) -> None:
         """Give the worker back as soon as it has stopped, which its own limits see to."""
-        self._thread.submit(self._stack.close)
+        self._thread.submit(self._release)
         self._thread.shutdown(wait=False)
+
+    def _release(self) -> None:
+        # A snapshot holds the print callback, and so this object, in a cycle that the collector cannot see.
+        self._snapshot = None
+        self._stack.close()
 
     def _split(self, call_id: int, answer: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[str]]:
         """The answer without the items of a long list, and the names of the pieces that hold those."""

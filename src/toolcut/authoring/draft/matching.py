@@ -25,6 +25,7 @@ from toolcut.schema.resolve import properties_of, resolve
 
 # How well an operation's verb fits a task's, from its very word down to a write that might do it.
 _SAME_VERB, _SAME_KIND, _SYNONYM, _BY_AN_INPUT, _LIKELY_KIND, _ANY_WRITE = 3.0, 2.7, 2.3, 2.2, 1.8, 0.5
+_FOR_A_PATCH = 0.05
 # How well it fits one word for a thing, by where it has that word.
 _NAMED, _NAMED_OTHERWISE, _IN_PROSE = 1.0, 0.65, 0.3
 _FOR_THE_THING, _FOR_THE_SUBJECT, _FOR_CONTEXT, _FOR_THE_GOAL = 3.0, 1.2, 1.2, 0.3
@@ -201,6 +202,9 @@ def _verb_fit(task: Task, profile: Profile) -> float:
     # `DELETE /stars` undoes what `star` does, and so does `unstar`.
     if outline.verb == f"un{verb}" or verb in DELETING_VERBS - {outline.verb}:
         return 0
+    # Beside a PUT that is called an update, the PATCH is the one that erases nothing.
+    if profile.is_plain_update and generic_kind(verb) == generic_kind(outline.verb) == "update":
+        return _SAME_VERB + _FOR_A_PATCH
     if is_said:
         return _SAME_VERB
     return _other_write_fit(task, profile)

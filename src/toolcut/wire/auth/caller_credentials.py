@@ -19,7 +19,7 @@ from toolcut.wire.auth.exchange import Route
 from toolcut.wire.auth.issuer import CALLERS_REMEMBERED
 from toolcut.wire.auth.owners import find_owners, without_renewable
 from toolcut.wire.auth.redaction import Redactor, basic_credential, secret_parts
-from toolcut.wire.auth.remedies import explain_missing, explain_refused
+from toolcut.wire.auth.remedies import NONE_DECLARED, explain_missing, explain_refused
 from toolcut.wire.auth.renewal import RenewableToken
 from toolcut.wire.auth.routing import Secrets
 from toolcut.wire.auth.sign_in.session import Session
@@ -101,6 +101,8 @@ class CallerCredentials:
             wanted += unfilled[:1] or next(filter(None, self._alternatives(operation)), ())
         if wanted:
             return explain_missing(self._credentials, wanted)
+        if not (self._credentials.schemes or schemes or self._headers) and error.code == "AUTH_FAILED":
+            return NONE_DECLARED
         given = [each for each in schemes if each.name not in self._issued]
         issued = [each for each in schemes if each.name in self._issued]
         return explain_refused(self._credentials, given, issued, error)

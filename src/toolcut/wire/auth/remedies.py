@@ -12,6 +12,11 @@ from toolcut.wire.auth.oauth.issuer import OAuthIssuer
 if TYPE_CHECKING:
     from toolcut.wire.auth.credentials import Credentials
 
+NONE_DECLARED = (
+    "The description declares no credential. Ask the user to add one to toolcut.yaml, such as "
+    "`auth: {api: {type: basic, env: API_LOGIN}}`, or with the type `bearer` or `header`. Do not retry."
+)
+
 
 def explain_missing(credentials: Credentials, wanted: list[str]) -> str:
     """For a request that went without the schemes in `wanted`."""
