@@ -103,11 +103,13 @@ async def test_a_description_cannot_ask_clients_to_mirror_arguments_in_headers(l
 
 
 async def test_an_image_arrives_as_an_image(notes, api, era):
-    picture = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
-    api.answer(reply(body=picture, content_type="image/png"))
+    head = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+    picture, too_wide = (head + width.to_bytes(4) * 2 + bytes(range(256)) for width in (8000, 8001))
+    api.answer(*(reply(body=each, content_type="image/png") for each in (picture, too_wide)))
     async with Client(ToolServer(notes()), mode=era) as client:
-        [_, image] = (await client.call_tool("get_note", {"id": "n1"})).content
+        image, other = [(await client.call_tool("get_note", {"id": "n1"})).content[1] for _ in range(2)]
 
+    assert other.type == "resource"
     assert (image.mime_type, base64.b64decode(image.data)) == ("image/png", picture)
 
 
