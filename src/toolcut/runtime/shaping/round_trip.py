@@ -43,7 +43,7 @@ class RoundTrip:
         """A trimmed entity, with what a write could take put back. A large loss gets a mark instead."""
         restored = {}
         for key, value in whole.items():
-            if key in shown and type(value) not in (dict, list):
+            if key in shown and (type(value) not in (dict, list) or shown[key] == value):
                 restored[key] = shown[key]
             elif key in shown:
                 mender = _Mender(self._write_back, self._most_restored(key, in_list))
