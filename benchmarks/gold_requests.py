@@ -90,6 +90,7 @@ def compare(folder):
     recorder = Recorder()
     with tempfile.TemporaryDirectory() as state:
         settings = {"include": {"operations": ["*"]}, "limits": {"cancel_window": 0}, "store": f"{state}/store.db"}
+        settings["preview"] = False  # The first request is then the call's own.
         with toolcut.load(folder / "openapi.json", transport=recorder, approve=lambda _: True, **settings) as tools:
             by_route = {tool.operations[0]: tool for tool in tools.tools}
             for task in map(json.loads, (folder / "tasks.jsonl").read_text().splitlines()):

@@ -177,6 +177,14 @@ async def test_pydantic_ais_overridden_arguments_are_validated_and_sent(tools, s
     assert statuses(told) == ["error", "ok"] and shop.writes == [("PATCH", "/orders/7", {"status": "packed"})]
 
 
+async def test_editing_a_script_does_not_approve_its_new_plan(tools, shop):
+    edit = pytest.importorskip("pydantic_ai").ToolApproved
+    first, edited = ({"code": f"await update_order(order_id={number}, status='shipped')"} for number in (7, 9))
+    model, told = PydanticAI().model([[("run_script", first)]])
+    await PydanticAI().run(tools, model, lambda question: edit(override_args=edited))
+    assert (statuses(told), shop.writes) == (["pending_confirmation"], [])
+
+
 def test_no_framework_is_imported_until_its_adapter_is():
     code = f"""
 import sys, toolcut, toolcut.adapters.providers

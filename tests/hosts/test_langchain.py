@@ -36,7 +36,8 @@ def edit(name, arguments):
 
 
 def test_interrupt_on_follows_the_levels(adapter, tools):
-    assert adapter.interrupt_on(tools).keys() == {"update_order", "refund_order", "delete_order", "confirm_call"}
+    writing = {"update_order", "refund_order", "delete_order", "run_script", "confirm_call"}
+    assert adapter.interrupt_on(tools).keys() == writing
 
 
 @pytest.mark.parametrize("framework", [LangChain(), DeepAgents()])

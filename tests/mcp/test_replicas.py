@@ -70,7 +70,7 @@ async def test_what_one_replica_hands_out_works_on_the_other_for_that_caller_alo
     key = confirmation(await call(http, "update_note", NOTE, token=ADA, url=first))
     assert [each["status"] for each in await on_second("confirm_call", key)] == ["error", "ok"]
     assert (await call(http, "confirm_call", key, token=ADA, url=first))["status"] == "already_processed"
-    assert len(api.seen) == 1
+    assert len(api.writes) == 1
 
     api.answer(reply(data=[{"id": 1}], headers={"Link": f'<{api.url}/notes?page=2>; rel="next"'}), [{"id": 2}])
     cursor = (await call(http, "list_notes", {"limit": 1}, token=ADA, url=first))["data"]["next_cursor"]
@@ -121,7 +121,7 @@ async def test_no_write_is_repeated_or_lost_when_a_replica_is_killed(replicas, p
     survivor, victim = replicas
 
     async def answer(request):
-        if request.path == f"/notes/w{FATAL}":
+        if request.method != "GET" and request.path == f"/notes/w{FATAL}":
             victim.kill()
         await asyncio.sleep(0.05)
         return {"ok": True}
@@ -155,7 +155,7 @@ async def test_no_write_is_repeated_or_lost_when_a_replica_is_killed(replicas, p
                 while "interrupted" not in (await on(survivor, "confirm_call", keys[number]))["error"]["message"]:
                     pass
 
-    sent = Counter(int(seen.path.removeprefix("/notes/w")) for seen in api.seen)
+    sent = Counter(int(seen.path.removeprefix("/notes/w")) for seen in api.writes)
     with psycopg.connect(postgresql.url) as database:
         states = dict(database.execute("SELECT key, state FROM toolcut_calls").fetchall())
     print(f"{len(sent)} writes arrived; answers: {Counter(map(tuple, answers.values()))}")

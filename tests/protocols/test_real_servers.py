@@ -51,7 +51,7 @@ async def served(folder, settings, **environment):
 async def test_dagster(tmp_path):
     job = {"repositoryLocationName": "defs.py", "repositoryName": "__repository__", "jobName": "hello_job"}
     with running_dagster(tmp_path) as url:
-        async with served(tmp_path, {"source": url}) as agent:
+        async with served(tmp_path, {"source": url, "levels": {"launchRun": 3}}) as agent:
             assert "launch_run" in json.dumps(await agent.data("search_tools", query="launch a run"))
 
             staged = await agent.stage("launch_run", execution_params={"selector": job})
@@ -81,7 +81,7 @@ async def test_aria2(tmp_path, api):
         }
         async with served(tmp_path, settings, ARIA2_SECRET=aria2.secret) as agent:
             staged = await agent.stage("add_download", uris=[f"{api.url}/a.json"], options={"pause": "true"})
-            assert (await agent.data("count_downloads"))["num_waiting"] == "0"
+            assert (await agent.data("count_downloads"))["numWaiting"] == "0"
             gid = await agent.data("confirm_call", **staged)
             assert (await agent.data("get_download", gid=gid))["status"] == "paused"
             assert (await agent.call("get_download", gid="0123456789abcdef"))["error"]["code"] == "NOT_FOUND"

@@ -73,3 +73,16 @@ def test_text_of_the_description_or_the_query_adds_no_line(load):
     body = obj(mode={"type": "string", "enum": ["a\nb()", "c"]})
     toolset = load(openapi({"/tasks": {"post": operation("createTask", body=body)}}))
     assert len(search(toolset, "create task")) == len(search(toolset, "xylo\nphone")) == 1
+
+
+def test_a_result_shape_spells_keys_as_the_data_does(api, load):
+    api.answer({"id": 1, "dueDate": "soon"})
+    methods = {
+        "get": operation("getNote", returns=obj(id="integer", dueDate="string")),
+        "put": operation("putNote", body={"type": "object"}),
+    }
+    for offered in (methods, {"get": methods["get"]}):
+        tools = load(openapi({"/note": offered}), listing="search")
+        [key] = tools.call_sync("get_note").data.keys() - {"id"}
+        assert key == ("dueDate" if "put" in offered else "due_date")
+        assert key in tools.call_sync("search_tools", {"query": "get note"}).data

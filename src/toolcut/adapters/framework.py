@@ -40,10 +40,11 @@ class Link:
     ) -> Staged | None:
         """What to ask a person. A framework may ask for it again when its run resumes, so the first one counts."""
         staged = await self.toolset.preview(name, arguments, context=context)
-        if staged and staged.state_digest:
-            handles, key = self.toolset.store.handles, self._key(call_id, name, arguments, context)
-            with suppress(StoreError):  # The same key is there already, or the call will meet the same fault.
-                await handles.put(key, key, staged.state_digest.encode(), _REMEMBERED_SECONDS)
+        if staged:
+            key = self._key(call_id, name, arguments, context)
+            await self._remember(self._key(call_id, "", None, context), key)
+            if staged.state_digest:
+                await self._remember(key, staged.state_digest)
         return staged
 
     async def call(
@@ -52,12 +53,17 @@ class Link:
         """`approved_id` is the framework's id for this very call, if it asked a person about it and they agreed."""
         if approved_id is None:
             return await self.toolset.call(name, arguments, context=context)
-        answer = _Answer(self.toolset, self._key(approved_id, name, arguments, context))
+        key, call_key = self._key(approved_id, name, arguments, context), self._key(approved_id, "", None, context)
+        answer = _Answer(self.toolset, key, call_key)
         result = await self.toolset.call(name, arguments, context=context, approve=answer.give, channel=self.channel)
         if answer.outdated_key is None:
             return result
         await self.toolset.call("cancel_call", {"idempotency_key": answer.outdated_key}, context=context)
         return outdated_approval("What the user was shown has changed").to_result()
+
+    async def _remember(self, key: str, value: str) -> None:
+        with suppress(StoreError):  # The same key is there already, or the call will meet the same fault.
+            await self.toolset.store.handles.put(key, key, value.encode(), _REMEMBERED_SECONDS)
 
     def _key(self, call_id: str | None, name: str, arguments: Any, context: Mapping[str, Any]) -> str:
         caller = {key: str(context.get(key)) for key in self.toolset.settings.caller_keys}
@@ -69,9 +75,11 @@ class Link:
 class _Answer:
     """A person's yes, which covers the one question that they were shown."""
 
-    def __init__(self, toolset: Toolset, key: str) -> None:
+    def __init__(self, toolset: Toolset, key: str, call_key: str) -> None:
+        """`key` stands for the call as it is made, and `call_key` for the framework's id of it."""
         self._handles = toolset.store.handles
         self._key = key
+        self._call_key = call_key
         self._is_used = False
         self.outdated_key: str | None = None
         """That of the staged call, if the API's state is no longer what the question showed."""
@@ -87,4 +95,8 @@ class _Answer:
             return True
         if shown is not None:
             self.outdated_key = staged.key
-        return None
+            return None
+        # A person who edits a call has written what it sends. One who edits a script has not seen its plan.
+        asked = await self._handles.take(self._call_key, self._call_key)
+        is_edited = asked is not None and asked != self._key.encode()
+        return True if is_edited and not staged.steps else None

@@ -34,6 +34,8 @@ def command(given: tuple[str, ...], limit: int | None, settings: dict[str, Any],
         else:
             tools = [tool for api in toolset.apis for tool in api.catalog.in_scope(toolset.scope)]
             search = Search(tools, lambda tool: toolset.api_of(tool).catalog.is_usable(tool))
-            for line in describe_hits([words], search, limit or MOST_HITS).split("\n"):
+            for line in describe_hits(
+                [words], search, lambda tool: toolset.api_of(tool).catalog.related, limit or MOST_HITS
+            ).split("\n"):
                 say(line)
         print_problems(toolset.problems_so_far)

@@ -13,6 +13,7 @@ from toolcut.common.collector import collector_paused
 from toolcut.common.errors import nearest
 from toolcut.common.printable import printable
 from toolcut.model.arguments import parse_arguments
+from toolcut.model.related import Related
 from toolcut.model.result import CallError
 from toolcut.model.tool import READ, RUN_SCRIPT, Forward, PickAction, Tool
 from toolcut.runtime.binding.binder import Binder
@@ -65,7 +66,12 @@ class View:
         from toolcut.catalog.search.signatures import write_signature
 
         near = [tool for name in unknown[:_MOST_EXPLAINED] for tool in self.search_index().find_by_guess(name)]
-        return [write_signature(tool) for tool in dict.fromkeys([*misused[:_MOST_EXPLAINED], *near])]
+        return [
+            write_signature(tool, self.related_of(tool)) for tool in dict.fromkeys([*misused[:_MOST_EXPLAINED], *near])
+        ]
+
+    def related_of(self, tool: Tool) -> Related:
+        return self.apis.of(tool).catalog.related
 
     def find_stored_tool(self, api: WiredApi, name: str) -> Tool | None:
         """The tool that a staged call or a handle names, which may be a group's action."""

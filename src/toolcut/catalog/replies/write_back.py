@@ -93,6 +93,7 @@ class WriteBackRules:
 
     def __init__(self, operations: list[Operation], writes: Writes) -> None:
         self._writes = writes
+        self._refuses_unknown_keys = all(each.protocol in ("graphql", "grpc") for each in operations)
         self._near: list[InputObject] = []
         replaced: list[InputObject] = []
         for operation in (*writes.on_resource_of(operations), *writes.generic):
@@ -111,7 +112,11 @@ class WriteBackRules:
 
     def list_unrestored_keys(self, keys: Collection[str]) -> list[str]:
         takers = self._takers(tuple(keys))
-        return [key for key in keys if any(each.is_free_form or snake_case(key) not in each.keys for each in takers)]
+        if any(each.is_free_form for each in takers):
+            return list(keys)
+        if self._refuses_unknown_keys:
+            return []
+        return [key for key in keys if any(snake_case(key) not in each.keys for each in takers)]
 
     def takes_field(self, key: str) -> bool:
         return snake_case(key) in self._input_names

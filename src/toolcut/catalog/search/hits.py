@@ -1,10 +1,11 @@
 """A search's answer: the signatures of the best hits for each query, and the names of the next best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from toolcut.catalog.search.search import Search
 from toolcut.catalog.search.signatures import write_signature
 from toolcut.common.printable import printable, shorten
+from toolcut.model.related import Related
 from toolcut.model.tool import Tool
 
 MOST_HITS = 7
@@ -15,7 +16,9 @@ _MOST_SIGNATURES = 3
 _NOTHING = "nothing matched; try another English verb and noun"
 
 
-def describe_hits(queries: Sequence[str], search: Search, limit: int = MOST_HITS) -> str:
+def describe_hits(
+    queries: Sequence[str], search: Search, related_of: Callable[[Tool], Related], limit: int = MOST_HITS
+) -> str:
     """One line for each signature, with up to `limit` tools for each query. No tool is spelled out twice."""
     room = _ROOM_ALONE if len(queries) == 1 else _ROOM_AMONG_SEVERAL
     limit = limit if len(queries) == 1 else min(limit, _MOST_HITS_AMONG_SEVERAL)
@@ -28,7 +31,7 @@ def describe_hits(queries: Sequence[str], search: Search, limit: int = MOST_HITS
             continue
         left = room
         for rank, tool in enumerate(hits.close[: min(limit, _MOST_SIGNATURES)]):
-            signature = write_signature(tool, query, is_brief=rank > 0)
+            signature = write_signature(tool, related_of(tool), query, is_brief=rank > 0)
             if tool not in written and (rank == 0 or (tool not in spelled and len(signature) <= left)):
                 lines.append(signature)
                 written.add(tool)

@@ -4,6 +4,7 @@ from toolcut.common.casing import snake_case
 from toolcut.conventions.field_ranks import DRAFTED_BY_RANK, SELECTED_CONTENT, SELECTED_LAST, SELECTED_STATES
 from toolcut.conventions.fields import HANDLES, NAMES, Role, role_of
 from toolcut.model.operation import Definitions, Schema
+from toolcut.model.related import Related, WriteBack
 from toolcut.model.tool import READ, Tool
 from toolcut.schema.files import is_file
 from toolcut.schema.replies import Declared, schema_at
@@ -32,9 +33,10 @@ def write_type(schema: Schema, definitions: Definitions, depth: int = 0, *, name
     return _TYPE_NAMES.get(kind, kind)
 
 
-def write_result_shape(tool: Tool, *, is_brief: bool) -> str:
+def write_result_shape(tool: Tool, related: Related, *, is_brief: bool) -> str:
     """The fields that an agent needs most of what the tool gives, in brackets for a list. Empty if none is known."""
     plan, operation = tool.bindings.reply_plan, tool.operation
+    write_back = related.write_back(tool)
     most = _MOST_FIELDS_IN_BRIEF if is_brief else _MOST_FIELDS
     if plan.fields:
         shape = "{" + ", ".join([*plan.fields.tree, *plan.fields.renamed]) + "}" if not plan.fields.expression else ""
@@ -42,15 +44,17 @@ def write_result_shape(tool: Tool, *, is_brief: bool) -> str:
         return ""
     elif tool.level != READ:
         is_making = operation.method == "POST" and not is_brief
-        return (
-            _write_fields(operation.output.schema, operation.definitions, _MOST_FIELDS_OF_A_WRITE) if is_making else ""
-        )
+        if not is_making:
+            return ""
+        return _write_fields(operation.output.schema, operation.definitions, _MOST_FIELDS_OF_A_WRITE, write_back)
     else:
         path = (plan.paging and plan.paging.items) or ()
         entity = schema_at(operation.output.schema, path, operation.definitions)
         if path[-1:] == ("edges",):
             entity = schema_at(entity, ("node",), operation.definitions)
-        shape = _write_fields(entity, operation.definitions, most) or write_type(entity, operation.definitions)
+        shape = _write_fields(entity, operation.definitions, most, write_back) or write_type(
+            entity, operation.definitions
+        )
     is_list = plan.paging is not None and (plan.paging.items is not None or _gives_array(tool))
     return f"[{shape}]" if shape and is_list else shape
 
@@ -60,10 +64,15 @@ def _gives_array(tool: Tool) -> bool:
     return operation is not None and "array" in types_of(resolve(operation.output.schema or {}, operation.definitions))
 
 
-def _write_fields(schema: Schema, definitions: Definitions, most: int) -> str:
+def _write_fields(schema: Schema, definitions: Definitions, most: int, write_back: WriteBack | None) -> str:
     properties = properties_of(schema, definitions)
     keys = sorted((key for key in properties if role_of(key) in (Role.PLAIN, Role.DOWNLOAD)), key=_rank)
-    fields = [snake_case(key) + _write_inner(properties[key], definitions) for key in keys[:most]]
+    # As the data will have them.
+    as_on_wire = write_back.list_unrestored_keys(sorted(properties)) if write_back and keys else ()
+    fields = [
+        (key if key in as_on_wire else snake_case(key)) + _write_inner(properties[key], definitions)
+        for key in keys[:most]
+    ]
     return "{" + ", ".join([*fields, "…"] if len(keys) > most else fields) + "}" if fields else ""
 
 

@@ -7,6 +7,7 @@ from toolcut.catalog.search.shapes import write_result_shape, write_type
 from toolcut.catalog.search.terms import stem, terms_of
 from toolcut.common.printable import printable
 from toolcut.conventions.fields import COMMON_FILTERS, RARE_FILTER
+from toolcut.model.related import Related
 from toolcut.model.tool import READ, Argument, Tool
 from toolcut.schema.prose import fit
 
@@ -18,7 +19,7 @@ _SAYS_ALL = re.compile(r"[`'\"]?~[`'\"]?.{0,80}\ball\b")
 _EFFECTS = {2: "writes", 3: "changes", 4: "needs approval", 5: "irreversible"}
 
 
-def write_signature(tool: Tool, query: str = "", *, is_brief: bool = False) -> str:
+def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: bool = False) -> str:
     """Every argument is named, and first those that `query` speaks of. An argument with no type is a string."""
     asked = set(map(stem, terms_of(query)))
     arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
@@ -30,7 +31,7 @@ def write_signature(tool: Tool, query: str = "", *, is_brief: bool = False) -> s
         parts.append("limit?:int")
     if optional[most:]:
         parts.append(f"+{_name_together([each.name for each in optional[most:]])}")
-    shape = write_result_shape(tool, is_brief=is_brief)
+    shape = write_result_shape(tool, related, is_brief=is_brief)
     notes = [_summarize(tool), _EFFECTS.get(tool.level, ""), *_list_notes(tool)]
     remark = "; ".join(filter(None, notes))
     line = f"{tool.name}({', '.join(parts)})"

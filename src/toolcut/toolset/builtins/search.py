@@ -63,7 +63,7 @@ async def _search(view: View, call: Call) -> Result:
     queries = as_list(call.arguments["query"])
     if not 0 < len(queries) <= _MOST_QUERIES:
         raise CallError("INVALID_ARGUMENT", f"Give from 1 to {_MOST_QUERIES} queries.")
-    return Result("ok", describe_hits(queries, view.search_index()))
+    return Result("ok", describe_hits(queries, view.search_index(), view.related_of))
 
 
 async def _describe(view: View, call: Call) -> Result:
