@@ -14,7 +14,7 @@ from toolcut.common.jsontext import digest
 from toolcut.model.result import CallError
 from toolcut.model.settings import Limits
 from toolcut.runtime.call import Call
-from toolcut.runtime.writes.claims import open_journal
+from toolcut.runtime.writes.claims import claim_seconds, open_journal
 from toolcut.runtime.writes.outcome import Failure, settle_failure
 from toolcut.runtime.writes.staging import new_entry, restore
 from toolcut.scripts.answers import answer_with, answer_with_error
@@ -26,7 +26,6 @@ from toolcut.scripts.values import References, follow
 from toolcut.store import Store
 from toolcut.store.entry import UNSETTLED, Entry, State
 
-_GRACE_SECONDS = 5.0
 _POLL_SECONDS = 0.05
 _CHECKS_AT_ONCE = 8
 # A baseline that was checked this many seconds ago is not read again just before its write.
@@ -125,7 +124,7 @@ class Applier:
             slot=own_key,
             state="running",
             plan_key=self._entry.key,
-            claimed_until=now + self._tools.executor_of(call.tool).limits.deadline + _GRACE_SECONDS,
+            claimed_until=now + claim_seconds(self._tools.executor_of(call.tool).limits),
             approved_by=self._entry.approved_by,
         )
         found = await self._ledger.add(entry, despite=step.repeats)

@@ -15,6 +15,7 @@ from toolcut.model.tool import HARMLESS, RUN_SCRIPT, SENSITIVE
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.shaping.budget import enforce_budget
+from toolcut.runtime.writes.claims import keep_renewing
 from toolcut.runtime.writes.outcome import pack_result, recorded_result
 from toolcut.runtime.writes.sealing import identify_reach
 from toolcut.runtime.writes.staging import call_digest, pending_result
@@ -32,7 +33,6 @@ from toolcut.store.errors import StoreError
 
 # A plan's claim only saves work: each of its writes has one of its own. So it can lapse soon.
 _CLAIM_SECONDS = 5.0
-_RENEWAL_SECONDS = 1.0
 _POLL_SECONDS = 0.05
 _LARGEST_PLAN = 20_000_000
 _LARGEST_CONFIRMATION = 2500
@@ -158,7 +158,7 @@ class Scripts:
 
     async def _apply(self, script: Call, entry: Entry) -> Result | Entry:
         """The result, or the entry of the plan that follows."""
-        renewing = asyncio.create_task(self._keep_renewing(entry))
+        renewing = asyncio.create_task(keep_renewing(self._store, entry.key, _CLAIM_SECONDS))
         try:
             plan = await asyncio.to_thread(open_record, script, entry.key, entry.plan or b"", Plan)
             return await self._end(script, entry, plan, await self._replay(script, entry, plan))
@@ -230,12 +230,6 @@ class Scripts:
             return recorded_result(script, entry)
         except CallError as error:
             return await self._explain_unsent(entry, error)
-
-    async def _keep_renewing(self, entry: Entry) -> None:
-        while True:
-            await self._clock.sleep(_RENEWAL_SECONDS)
-            with suppress(StoreError):
-                await self._store.ledger.renew_claim(entry.key, self._clock.time() + _CLAIM_SECONDS)
 
     async def _release(self, entry: Entry) -> None:
         expires_at = self._clock.time() + self._limits.staged_for

@@ -133,7 +133,7 @@ class Claims:
         return await self._send(call, claimed)
 
     async def _send(self, call: Call, entry: Entry) -> Result:
-        renewing = asyncio.create_task(self._keep_renewing(entry))
+        renewing = asyncio.create_task(keep_renewing(self._store, entry.key, claim_seconds(self._limits)))
         try:
             result, state = await self._run(call, entry)
         finally:
@@ -153,12 +153,6 @@ class Claims:
         error, state = settle_failure(call, entry, outcome, journal.writes_done if journal else [])
         return self._writer.explain(call, error), state
 
-    async def _keep_renewing(self, entry: Entry) -> None:
-        while True:
-            await self._clock.sleep(_RENEWAL_SECONDS)
-            with suppress(StoreError):
-                await self._store.ledger.renew_claim(entry.key, self._claim_end())
-
     async def _record(self, call: Call, entry: Entry, state: State, result: Result) -> None:
         changes: dict[str, Any] = {"claimed_until": None}
         if state not in WAITING:
@@ -174,7 +168,20 @@ class Claims:
             await self._store.ledger.settle_duplicates(entry)
 
     def _claim_end(self) -> float:
-        return self._clock.time() + self._limits.deadline + _GRACE_SECONDS
+        return self._clock.time() + claim_seconds(self._limits)
+
+
+def claim_seconds(limits: Limits) -> float:
+    """How long the claim on one write is believed."""
+    return limits.deadline + _GRACE_SECONDS
+
+
+async def keep_renewing(store: Store, key: str, seconds: float) -> None:
+    """Keep an entry's claim `seconds` ahead, until this is cancelled."""
+    while True:
+        await store.clock.sleep(_RENEWAL_SECONDS)
+        with suppress(StoreError):
+            await store.ledger.renew_claim(key, store.clock.time() + seconds)
 
 
 def open_journal(ledger: "Ledger", call: Call, entry: Entry) -> Journal:
