@@ -21,15 +21,11 @@ def find_tools(
 ) -> dict[str, Tool]:
     """By name. Raises CallError, with the signatures that `explain` gives for the misused tools and unknown names."""
     nodes = list(ast.walk(tree))
-    bound = {name for node in nodes for name in _list_bound_names(node)} | GIVEN_NAMES
-    awaited = {node.value.func for node in nodes if isinstance(node, ast.Await) and isinstance(node.value, ast.Call)}
     calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}
     tools: dict[str, Tool] = {}
     faults: dict[str, None] = {}
     misused, unknown = [], []
-    for node in sorted((each for each in nodes if isinstance(each, ast.Name)), key=lambda each: each.lineno):
-        if node.id in bound or (hasattr(builtins, node.id) and node not in awaited):
-            continue
+    for node in _list_free_names(nodes):
         tool = tools.get(node.id) or find_tool(node.id)
         if tool:
             tools[node.id] = tool
@@ -51,6 +47,15 @@ def find_tools(
 def list_required(tool: Tool) -> list[str]:
     """In the order in which its signature names them, and in which they may be given by position."""
     return [name for name, each in tool.bindings.arguments.items() if each.required]
+
+
+def _list_free_names(nodes: list[ast.AST]) -> list[ast.Name]:
+    """The uses of names that the script does not define, by line. An awaited built-in counts, since it is a tool."""
+    bound = {name for node in nodes for name in _list_bound_names(node)} | GIVEN_NAMES
+    awaited = {node.value.func for node in nodes if isinstance(node, ast.Await) and isinstance(node.value, ast.Call)}
+    names = (node for node in nodes if isinstance(node, ast.Name) and node.id not in bound)
+    free = [node for node in names if node in awaited or not hasattr(builtins, node.id)]
+    return sorted(free, key=lambda node: node.lineno)
 
 
 def _list_bound_names(node: ast.AST) -> Iterator[str]:

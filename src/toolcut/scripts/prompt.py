@@ -84,22 +84,34 @@ def _describe_groups(steps: list[dict[str, Any]], reviewed: list[Reviewed]) -> l
 
 
 def _describe_group(group: list[dict[str, Any]]) -> list[str]:
-    first = group[0]
-    shared = {
-        name: value
-        for name, value in first["arguments"].items()
-        if all(name in step["arguments"] and dumps(step["arguments"][name]) == dumps(value) for step in group)
-    }
-    lines = [_spell(shared, first)] if shared else []
+    """What like steps share, and then what sets each apart."""
+    shared = _find_shared_arguments(group)
+    lines = [_spell(shared, group[0])] if shared else []
     notes = [_list_notes(step) for step in group]
     shared_notes = [note for note in notes[0] if all(note in others for others in notes)]
     lines += shared_notes
     own = [{name: value for name, value in step["arguments"].items() if name not in shared} for step in group]
     own_notes = [[note for note in each if note not in shared_notes] for each in notes]
+    return lines + _describe_differences(group, own, own_notes)
+
+
+def _find_shared_arguments(group: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in group[0]["arguments"].items()
+        if all(name in step["arguments"] and dumps(step["arguments"][name]) == dumps(value) for step in group)
+    }
+
+
+def _describe_differences(
+    group: list[dict[str, Any]], own: list[dict[str, Any]], own_notes: list[list[str]]
+) -> list[str]:
+    """One line for each step, or one for all if they differ in a single argument."""
     names = {name for arguments in own for name in arguments}
     if len(names) == 1 and all(own) and not any(own_notes):
         name = names.pop()
-        return [*lines, f"{name}, in turn: {', '.join(dumps(arguments[name]) for arguments in own)}"]
+        return [f"{name}, in turn: {', '.join(dumps(arguments[name]) for arguments in own)}"]
+    lines = []
     for step, arguments, changes in zip(group, own, own_notes, strict=True):
         if arguments or changes:
             lines.append(" | ".join([f"{step['step']}. {_spell(arguments, step)}", *changes]))

@@ -27,7 +27,7 @@ from toolcut.scripts.related import names_what_it_makes, reads_back
 from toolcut.scripts.rewrite import Program, rewrite
 from toolcut.scripts.sandbox import Finished, HostCall, NeedsValue, Raised, Sandbox, State, Waiting
 from toolcut.scripts.stops import Paused, PlanEnds, Stopped, fail
-from toolcut.scripts.values import References
+from toolcut.scripts.values import Reference, References
 
 _READS_AT_ONCE = 8
 _LONGEST_ERROR = 700
@@ -191,15 +191,11 @@ class ScriptRun:
     async def _bind(self, wanted: _Wanted) -> Call | Answer | None:
         """The call; or its refusal; or None for a read whose answer depends on a planned write."""
         references = self._references.find(wanted.arguments)
-        is_usable = all(each.path is not None and 0 < each.step <= len(self._planned) for each in references)
         tool = self._reach.tools.find_selected(wanted.name)
         if references and self._planned and tool and tool.level == READ:
             return None
-        if not is_usable and self._planned:
-            raise PlanEnds
         try:
-            for reference in references if is_usable else ():
-                check_reference(reference, self._planned)
+            self._check_references(references)
         except CallError as error:
             return answer_with_refusal(error)
         try:
@@ -211,6 +207,14 @@ class ScriptRun:
             return answer_with_refusal(error)
         is_unknown = references or any(reads_back(call, each.call) for each in self._planned)
         return None if is_unknown and not call.writes else call
+
+    def _check_references(self, references: list[Reference]) -> None:
+        """Raises PlanEnds for one that only a sent write can fill, and CallError for a field that no result has."""
+        if all(each.path is not None and 0 < each.step <= len(self._planned) for each in references):
+            for reference in references:
+                check_reference(reference, self._planned)
+        elif self._planned:
+            raise PlanEnds
 
     def _may_blame_references(self, wanted: _Wanted, error: CallError) -> bool:
         """A stand-in passes every schema, but not a conversion such as that to a time, or to a gRPC number."""

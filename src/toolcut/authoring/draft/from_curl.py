@@ -50,18 +50,28 @@ def add_route(path: Path, command: str, name: str | None = None) -> Added:
     else:
         tool, file = _tool_for(route, name, new), SettingsText(path)
     needs = [f"A credential is read from {new.credentials.variable(scheme)}." for scheme in auth]
-    if server and example.server and not same_origin(server, example.server):
-        needs.append(f"The command went to {example.server}, and this tool goes to {for_display(server)}.")
-    elif not server and file.has("base_url"):
-        needs.append("The variable in base_url is not set, so check that the route does not repeat the end of it.")
-    elif not server and example.server:
-        file.add_key("base_url", example.server)
-    elif not server:
-        needs.append("The command names no server: set base_url in the file before any call.")
+    needs += _settle_base_url(file, server, example)
     for scheme, declared in auth.items():
         file.add_entry("auth", Block(scheme, declared))
     file.add_entry("routes", Block(route, keys))
     return Added(tool, file, needs)
+
+
+def _settle_base_url(file: SettingsText, server: str | None, example: Example) -> list[str]:
+    """Give a file that has no server the command's. Returns what the user must check instead."""
+    if server:
+        is_elsewhere = example.server and not same_origin(server, example.server)
+        return (
+            [f"The command went to {example.server}, and this tool goes to {for_display(server)}."]
+            if is_elsewhere
+            else []
+        )
+    if file.has("base_url"):
+        return ["The variable in base_url is not set, so check that the route does not repeat the end of it."]
+    if not example.server:
+        return ["The command names no server: set base_url in the file before any call."]
+    file.add_key("base_url", example.server)
+    return []
 
 
 def _loaded(path: Path | None, **settings: Any) -> LoadedApi:

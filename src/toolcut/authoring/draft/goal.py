@@ -128,6 +128,12 @@ def _leading_verb(words: list[str], vocabulary: Vocabulary, is_first: bool) -> s
     for form in forms if has_more or is_first else [first]:
         if form in _ACTIVITIES or is_verb(form):
             return None if starts_name and not is_first and form in ALSO_NOUNS - vocabulary.verbs else form
+    return _guess_verb(words, vocabulary, is_first, starts_name)
+
+
+def _guess_verb(words: list[str], vocabulary: Vocabulary, is_first: bool, starts_name: bool) -> str | None:
+    """The first word, which is no known verb, if the API or its place in the goal makes it one."""
+    first, has_more = words[0], len(words) > 1
     if singular(first) != first or _is_state(first):
         return None
     if first in vocabulary.verbs or first in LIGHT_VERBS | EVERYDAY_VERBS or (has_more and words[1] in DETERMINERS):
@@ -137,6 +143,13 @@ def _leading_verb(words: list[str], vocabulary: Vocabulary, is_first: bool) -> s
     return first if (has_more and is_first) or (first in vocabulary.actions and (has_more or is_first)) else None
 
 
+def _is_pronoun(words: list[str]) -> bool:
+    """Whether a verb's object stands for something named before. In `delete those drafts`, it only points."""
+    if PRONOUNS.isdisjoint((*words[:1], *words[-1:])):
+        return False
+    return not (words[0] in ("those", "these") and words[1:] and singular(words[-1]) != words[-1])
+
+
 def _task(verb: str, words: list[str], earlier: list[str], text: str) -> Task:
     """`words` follow the verb. `them` and `their` stand for one of the `earlier` things, the latest first."""
     # `restore from trash` leaves its object unsaid.
@@ -144,15 +157,13 @@ def _task(verb: str, words: list[str], earlier: list[str], text: str) -> Task:
     words = list(dropwhile(lambda word: word in PREPOSITIONS, words))
     own = list(takewhile(lambda word: word not in _ENDS_THING, words))
     rest = words[len(own) :]
-    is_pronoun = bool(earlier) and any(word in PRONOUNS for word in (*own[:1], *own[-1:]))
-    # In `delete those drafts`, it only points.
-    is_pronoun = is_pronoun and not (own[0] in ("those", "these") and own[1:] and singular(own[-1]) != own[-1])
+    is_pronoun = bool(earlier) and _is_pronoun(own)
     if is_pronoun:
         own, rest = earlier[0].split(), [*own, *rest]
         other_things = [] if verb in DELETING_VERBS else earlier[1:]
     elif earlier and not (POSSESSIVES | PRONOUNS).isdisjoint(words):
         rest = [*rest, *" ".join(earlier[:2]).split()]
-    meaningful = [word for word in own if is_meaningful(word)] or [word for word in rest if is_meaningful(word)]
+    meaningful = list(filter(is_meaningful, own)) or list(filter(is_meaningful, rest))
     thing = [word for word in meaningful if not _is_state(word) and word not in BULK_WORDS] or meaningful or [verb]
     return Task(
         verb,

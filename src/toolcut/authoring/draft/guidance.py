@@ -21,6 +21,10 @@ def use_when(outline: Outline, siblings: Mapping[str, Outline], tasks: Sequence[
         return f"Many {thing} should change in one call."
     if outline.reads:
         return _use_of_read(outline, siblings)
+    return _use_of_write(outline, thing)
+
+
+def _use_of_write(outline: Outline, thing: str) -> str | None:
     body = [each for each in outline.tool.bindings.arguments.values() if each.target[0] == "body" and each.target[1:]]
     needed = [each.name for each in body if each.required][:_MOST_FIELDS]
     if outline.kind == "update" and len(body) > 1 and generic_kind(outline.verb):

@@ -221,39 +221,54 @@ def _read_fit(task: Task, profile: Profile, is_said: bool) -> float:
     outline, kind = profile.outline, generic_kind(task.verb)
     if is_said and (task.only_reads or _root(task.verb) == profile.verb) and not kind:
         # Any read fits a verb such as `verify` or `export` fairly well, so the one that has it needs a lead.
-        return 0 if outline.deletes else _SAME_VERB + _FOR_THE_SUBJECT * task.only_reads
+        lead = _FOR_THE_SUBJECT if task.only_reads else 0
+        return 0 if outline.deletes else _SAME_VERB + lead
     # A POST may say that it only looks something up.
     if task.only_reads and not outline.reads and not outline.deletes and profile.lead in SEARCH_VERBS:
         return _SYNONYM
     if not (task.only_reads and outline.reads):
         # A verb that is not known to write, such as `receive`, may be what a read is named with.
-        is_unknown = not kind and not specific_kinds(task.verb) and task.verb not in PLAIN_VERBS
-        return _LIKELY_KIND if is_said and outline.reads and is_unknown else 0
+        return _LIKELY_KIND if is_said and outline.reads and _is_unknown_verb(task.verb) else 0
     if profile.is_search:
         return _SAME_VERB if task.verb in SEARCH_VERBS else _LIKELY_KIND
     return _SAME_KIND if outline.kind == (kind or "get") else _SYNONYM
 
 
+def _is_unknown_verb(verb: str) -> bool:
+    return not generic_kind(verb) and not specific_kinds(verb) and verb not in PLAIN_VERBS
+
+
 def _other_write_fit(task: Task, profile: Profile) -> float:
     """For a write that is not named with the task's verb."""
-    outline, root, kind = profile.outline, _root(task.verb), generic_kind(task.verb)
+    outline, root = profile.outline, _root(task.verb)
     is_plain = generic_kind(outline.verb) is not None or profile.is_plain_update
     thing = _root(task.thing.rpartition(" ")[2])
-    if task.exists and outline.kind == "create" and profile.last[-1:] == [thing] and not kind:
+    if kind := generic_kind(task.verb):
+        return _rate_for_kind(kind, outline, is_plain)
+    if task.exists and outline.kind == "create" and profile.last[-1:] == [thing]:
         # To attach files to a task may be to create its files.
         return _LIKELY_KIND if any(_root(word) in profile.owners for word in task.context) else 0
-    if kind:
-        if kind == (generic_kind(outline.verb) or outline.kind):
-            return _SAME_KIND if is_plain else _LIKELY_KIND
-        if kind in specific_kinds(outline.verb):
-            return _LIKELY_KIND
-        # `PUT /members/{id}` adds one as often as it changes one.
-        is_put = outline.operation.method == "PUT" and outline.kind in ("update", "act") and kind != "delete"
-        return _ANY_WRITE if is_put or (outline.kind == "act" and not is_plain and kind == "create") else 0
     if {profile.verb, profile.lead} & {*synonyms(root), _root(API_WORDS.get(task.verb, task.verb))}:
         return _SYNONYM
     if outline.kind == "create" and not profile.subjects.isdisjoint(synonyms(root)):
         return _SYNONYM
+    return _rate_by_effect(task, profile, thing, is_plain)
+
+
+def _rate_for_kind(kind: str, outline: Outline, is_plain: bool) -> float:
+    """For a task whose verb is only a kind of write: create, update or delete."""
+    if kind == (generic_kind(outline.verb) or outline.kind):
+        return _SAME_KIND if is_plain else _LIKELY_KIND
+    if kind in specific_kinds(outline.verb):
+        return _LIKELY_KIND
+    # `PUT /members/{id}` adds one as often as it changes one.
+    is_put = outline.operation.method == "PUT" and outline.kind in ("update", "act") and kind != "delete"
+    return _ANY_WRITE if is_put or (outline.kind == "act" and not is_plain and kind == "create") else 0
+
+
+def _rate_by_effect(task: Task, profile: Profile, thing: str, is_plain: bool) -> float:
+    """For a write that shares no word with the task's verb, but may do what that means."""
+    outline = profile.outline
     means_create = task.verb in LIGHT_VERBS or specific_kinds(task.verb) == ("create",)
     if outline.kind == "create" and means_create:
         return _SYNONYM if is_plain else _LIKELY_KIND
@@ -262,7 +277,7 @@ def _other_write_fit(task: Task, profile: Profile) -> float:
     if outline.kind in specific_kinds(task.verb) and outline.kind != "act" and (is_plain or outline.kind == "create"):
         return _LIKELY_KIND
     # Of a verb that nobody knows, the text may still speak: `Pull or import an image`.
-    if root in profile.prose and is_plain:
+    if _root(task.verb) in profile.prose and is_plain:
         return _LIKELY_KIND
     likely_kind = "update" if specific_kinds(task.verb) else "create"
     return _ANY_WRITE if is_plain and thing in profile.subjects and outline.kind == likely_kind else 0
@@ -275,9 +290,9 @@ def _is_done_by_an_input(task: Task, profile: Profile) -> bool:
     return any(name.startswith(root) if len(root) > 4 else name == root for root in roots for name in profile.fields)
 
 
-def _thing_fit(task: Task, profile: Profile, around: set[str]) -> float | None:
-    """None where the operation is not about the task's thing."""
-    thing, context = list(map(_root, task.thing.split())), list(map(_root, task.context))
+def _match_thing(task: Task, profile: Profile) -> tuple[list[str], list[float]] | None:
+    """The words of the task's thing as this operation has them, and how well each fits."""
+    thing = list(map(_root, task.thing.split()))
     # An API may write as one word what a goal writes as two: to log work is to add a worklog.
     joined = (_root(task.thing.replace(" ", "")), _root(task.thing + task.verb))
     thing = [word for word in joined if word in profile.named][:1] or thing
@@ -289,23 +304,41 @@ def _thing_fit(task: Task, profile: Profile, around: set[str]) -> float | None:
     if len(fits) > 1 and fits[-1] < _NAMED_OTHERWISE and not profile.outline.deletes and thing[-1] in profile.fields:
         # An account balance is a field of an account.
         fits[-1], thing = _NAMED_OTHERWISE, thing[:-1]
+    return thing, fits
+
+
+def _rate_subject(task: Task, profile: Profile, thing: str, verb: str) -> float:
+    """For an operation whose own subject is the task's thing, or what its verb makes."""
+    if thing in profile.subjects or (verb in profile.subjects and not generic_kind(task.verb)):
+        return _FOR_THE_SUBJECT + (_FOR_ITS_OWN_PATH if profile.last == [verb] else 0)
+    if not generic_kind(task.verb) and not task.only_reads and not profile.subjects.isdisjoint(_synonyms(verb)):
+        return _FOR_THE_SUBJECT
+    if not profile.subjects.isdisjoint(synonyms(thing)) or (profile.is_search and task.verb in SEARCH_VERBS):
+        return _FOR_THE_SUBJECT * _NAMED_OTHERWISE
+    return 0
+
+
+def _thing_fit(task: Task, profile: Profile, around: set[str]) -> float | None:
+    """None where the operation is not about the task's thing."""
+    matched = _match_thing(task, profile)
+    if matched is None:
+        return None
+    (thing, fits), context = matched, list(map(_root, task.context))
     score = _FOR_THE_THING * (sum(fits) + fits[-1]) / (len(fits) + 1)
     score += _FOR_CONTEXT * max((_word_fit(word, profile) for word in context), default=0)
-    score += _FOR_A_STATE * bool(profile.near & {*map(_root, task.states)})
-    score += _FOR_THE_GOAL * bool(profile.owners & around)
-    score += _FOR_ITS_OWN_PATH * (profile.last == thing)
+    if profile.near & {*map(_root, task.states)}:
+        score += _FOR_A_STATE
+    if profile.owners & around:
+        score += _FOR_THE_GOAL
+    if profile.last == thing:
+        score += _FOR_ITS_OWN_PATH
     verb = "" if task.verb in LIGHT_VERBS else _root(task.verb)
     # The verb may be the thing that is made: to comment on a file is to create a comment.
     wanted = {other for word in (*thing, *context, verb) for other in (word, *synonyms(word))}
     wanted |= {profile.verb, *map(_root, task.states)}
     if not task.only_reads and not generic_kind(task.verb):
         wanted |= _STATE_FIELDS
-    if thing[-1] in profile.subjects or (verb in profile.subjects and not generic_kind(task.verb)):
-        score += _FOR_THE_SUBJECT + _FOR_ITS_OWN_PATH * (profile.last == [verb])
-    elif not generic_kind(task.verb) and not task.only_reads and not profile.subjects.isdisjoint(_synonyms(verb)):
-        score += _FOR_THE_SUBJECT
-    elif not profile.subjects.isdisjoint(synonyms(thing[-1])) or (profile.is_search and task.verb in SEARCH_VERBS):
-        score += _FOR_THE_SUBJECT * _NAMED_OTHERWISE
+    score += _rate_subject(task, profile, thing[-1], verb)
     # To delete a branch's protection is not to delete the branch.
     is_about_it = thing[-1] in profile.objects and profile.subjects <= wanted
     own_words = {*thing, *_synonyms(thing[-1]), verb, _root(task.verb.removeprefix("un"))}

@@ -65,17 +65,7 @@ class Outline:
         """Its own where that says something, and else the usual one for its kind."""
         if self.has_several_verbs:
             return "change_or_delete"
-        told, own = self._summary[:1], self._own_words
-        named = [word for word in own if word in PLAIN_VERBS]
-        named += [word for word in own[:1] if word in NOUN_VERBS and not self.reads]
-        named += [word for word in split_words(self.operation.id or "")[:1] if word in PLAIN_VERBS]
-        if (
-            not self.reads
-            and len(own) == 1
-            and own == split_words(self.operation.id or "")[:1]
-            and not _is_plural(own[0])
-        ):
-            named += own if self.has_path and self.kind == "act" else []  # `bootServer`, at `/servers/{id}/boot`.
+        told, named = self._summary[:1], self._list_named_verbs()
         # The summary of a read may lead with a noun that is also a verb: `Issue priorities`.
         told = [word for word in told if not self.reads or word in PLAIN_VERBS or "get" in specific_kinds(word)]
         said = next(iter([*told, *named] if self.has_path else [*named, *told]), "")
@@ -83,6 +73,17 @@ class Outline:
         if is_own:
             return said
         return "run" if self.kind == "act" else self.kind
+
+    def _list_named_verbs(self) -> list[str]:
+        """The verbs of its path and its id, the surest first."""
+        own, lead = self._own_words, split_words(self.operation.id or "")[:1]
+        named = [word for word in own if word in PLAIN_VERBS]
+        named += [word for word in own[:1] if word in NOUN_VERBS and not self.reads]
+        named += [word for word in lead if word in PLAIN_VERBS]
+        is_action = not self.reads and self.has_path and self.kind == "act"
+        if is_action and lead and own == lead and not _is_plural(own[0]):
+            named += own  # `bootServer`, at `/servers/{id}/boot`.
+        return named
 
     @cached_property
     def thing(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence, Set
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from toolcut.catalog.levels.evidence import summary_phrases
@@ -48,11 +48,18 @@ def find_action(operation: Operation, shared: Set[str]) -> Action | None:
     segments = [identifier_words(each) for each in last_two]
     if found := _TOKEN_PATH.search(operation.path):
         return Action(found[1] or found[2], "path")
-    named = set(name).union(*segments)
     # Most reads end here, which spares taking their summary apart.
-    if _ANY_ACTION.isdisjoint(named) and _PLAINLY_READS.match(operation.summary or operation.description):
+    if _ANY_ACTION.isdisjoint(chain(name, *segments)) and _PLAINLY_READS.match(
+        operation.summary or operation.description
+    ):
         return None
     summary, _ = summary_phrases(operation, shared)
+    return _weigh_phrases(operation, name, segments, summary)
+
+
+def _weigh_phrases(operation: Operation, name: list[str], segments: list[list[str]], summary: Phrase) -> Action | None:
+    """The action that the summary tells of, or else the name, or else the path."""
+    named = set(name).union(*segments)
     is_named_read = not ASKS.isdisjoint(name[:1] + name[-1:])
     # A collection's GET often has the summary of its POST.
     is_listing = summary.lead == "create" and "list" in name[:1] + name[-1:]
@@ -115,7 +122,11 @@ def _name_action(name: list[str], summary: Phrase) -> str | None:
         return first if first in ACTIONS and (not summary.words or first in harm.ERASES) else None
     if first in ACTIONS or (first in LEADING_ACTIONS and len(name) > 1 and not summary.words):
         return first
-    # The verb may follow a namespace, as in `filestation_delete`, but in `daysToSell` nothing is sold.
+    return _find_later_action(name)
+
+
+def _find_later_action(name: list[str]) -> str | None:
+    """A verb that follows a namespace, as in `filestation_delete`. In `daysToSell` nothing is sold."""
     return next((word for before, word in pairwise(name) if word in ACTIONS and before not in _BEFORE_STATE), None)
 
 
@@ -123,8 +134,7 @@ def _path_action(operation: Operation, segments: list[list[str]], summary: Phras
     if not segments or not segments[-1]:
         return None
     last = segments[-1]
-    signs_in = last[0] in SIGN_IN_SEGMENTS and not operation.path.endswith("}")
-    if len(last) == 1 and (last[0] in FORCEFUL_ACTIONS or signs_in) and not _is_report(last, summary):
+    if _is_sure_action(operation, last) and not _is_report(last, summary):
         return last[0]
     if summary.lead in ASKS or (is_named_read and summary.words):
         return None
@@ -136,6 +146,12 @@ def _path_action(operation: Operation, segments: list[list[str]], summary: Phras
     # `/servers/{id}/start` acts, and `/transfer/{id}` fetches a transfer.
     stands_alone = len(last) == 1 and not operation.path.endswith("}") and not is_named_read
     return last[0] if stands_alone and last[0] in MAYBE_ACTIONS and summary.head not in REPORTS else None
+
+
+def _is_sure_action(operation: Operation, segment: list[str]) -> bool:
+    """Whether a path's last segment is one word that can hardly name a thing to fetch."""
+    signs_in = segment[0] in SIGN_IN_SEGMENTS and not operation.path.endswith("}")
+    return len(segment) == 1 and (segment[0] in FORCEFUL_ACTIONS or signs_in)
 
 
 def _is_report(name: list[str], summary: Phrase) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from toolcut.common.casing import singular, split_words
@@ -183,8 +184,7 @@ def _parse(written: tuple[str, ...], is_sentence: bool = False) -> Phrase:
     subject = words[start : next(ends, None)]
     verbs = set()
     if first is not None:
-        joined = (words[index] for index in rest if words[index - 1] in CONJUNCTIONS)
-        verbs = {words[first], *(word for word in joined if word in SURE_VERBS or word == "list")}
+        verbs = {words[first], *_list_joined_verbs(words[first:])}
         # `Run the update` runs, whatever else it says.
         if words[start] in (VERBS if is_sentence else RUNS):
             verbs.add(words[start])
@@ -198,6 +198,12 @@ def _base_form(word: str) -> str:
     if word in MESSAGES or word in SECRETS:
         return word
     return word[:-2] if word.endswith("ches") and word[:-2] in VERBS else singular(word)
+
+
+def _list_joined_verbs(words: tuple[str, ...]) -> list[str]:
+    """The verbs that follow an `and` or an `or`."""
+    joined = (word for before, word in pairwise(words) if before in CONJUNCTIONS)
+    return [word for word in joined if word in SURE_VERBS or word == "list"]
 
 
 def _first_verb(words: tuple[str, ...], start: int) -> int | None:

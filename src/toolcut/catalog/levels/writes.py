@@ -22,12 +22,8 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     verbs = evidence.verbs | {action} if action else evidence.verbs
     subject = evidence.subject
     unlinks = _undoes_link(operation, evidence)
-    if operation.method == "DELETE" and not unlinks:
-        return IRREVERSIBLE, "DELETE cannot be undone"
-    if _FOREVER.search(operation.description.lower()):
-        return IRREVERSIBLE, "its description says that it cannot be undone"
-    if not unlinks and (found := verbs & harm.DESTROYS or subject & harm.ERASES or evidence.heads & harm.LOSSES):
-        return IRREVERSIBLE, f"'{min(found)}' cannot be undone"
+    if reason := _find_loss(operation, evidence, verbs, unlinks):
+        return IRREVERSIBLE, reason
     if not action and _may_only_read(operation, evidence):
         return _rate_likely_read(operation, evidence)
     if found := verbs & harm.RESTORES or subject & {"restore", "rollback"}:
@@ -44,6 +40,16 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     if action in _KNOWN_AS_SAFE or (not action and _is_ordinary(operation, evidence)):
         return CHANGE, "an ordinary write that nobody has reviewed"
     return SENSITIVE, UNRECOGNIZED
+
+
+def _find_loss(operation: Operation, evidence: Evidence, verbs: frozenset[str], unlinks: bool) -> str | None:
+    """The reason why it cannot be undone, if there is one."""
+    if operation.method == "DELETE" and not unlinks:
+        return "DELETE cannot be undone"
+    if _FOREVER.search(operation.description.lower()):
+        return "its description says that it cannot be undone"
+    found = verbs & harm.DESTROYS or evidence.subject & harm.ERASES or evidence.heads & harm.LOSSES
+    return f"'{min(found)}' cannot be undone" if found and not unlinks else None
 
 
 def _only_cancels_job(evidence: Evidence, verbs: frozenset[str]) -> bool:
@@ -67,7 +73,8 @@ def _rate_likely_read(operation: Operation, evidence: Evidence) -> tuple[int, st
     return CHANGE, "it may only read, but its path and its summary do not both say so"
 
 
-def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]) -> str | None:
+def _list_telling_nouns(evidence: Evidence, verbs: frozenset[str]) -> tuple[set[str], set[str]]:
+    """Its subject and its heads, without the nouns that say nothing about harm here."""
     subject, heads = evidence.subject, evidence.heads
     if _annotates(evidence):
         subject = heads = set()
@@ -78,6 +85,11 @@ def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]
         heads -= {"user", "account"}
     if subject & harm.HOUSEKEEPING:
         subject -= {"policy"}
+    return subject, heads
+
+
+def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]) -> str | None:
+    subject, heads = _list_telling_nouns(evidence, verbs)
     code = heads & harm.CODE or subject & {"exec", "shell"}
     if "query" in subject:
         code |= set(evidence.summary.words) & harm.QUERY_LANGUAGES

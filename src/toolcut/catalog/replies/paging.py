@@ -87,6 +87,16 @@ def _spare_input(inputs: list[PagingInput]) -> Target | None:
     return next((each.target for each in inputs if each.name == "after" and each.may_page and not each.required), None)
 
 
+def _start_counters(roles: Roles, counter: PagingInput | None, first: int | None) -> dict[Target, Any]:
+    """The first request's value for each offset or page number that the API requires."""
+    start = {}
+    for role, usual_first in (("offset", 0), ("page", 1)):
+        if (each := roles.get(role)) and each.required:
+            own_first = first if each is counter else _first_position(each)
+            start[each.target] = _typed(each, usual_first if own_first is None else own_first)
+    return start
+
+
 def _build_paging(
     operation: Operation, roles: Roles, paths: Mapping[str, FieldPath], stated: PagingSettings | None
 ) -> Paging:
@@ -96,11 +106,7 @@ def _build_paging(
         first = _first_position(counter)
     bounds = size.schema if size else {}
     largest = int(bounds["maximum"]) if bounds.get("maximum", 0) >= 1 else None
-    start: dict[Target, Any] = {}
-    for role, usual_first in (("offset", 0), ("page", 1)):
-        if (each := roles.get(role)) and each.required:
-            own_first = first if each is counter else _first_position(each)
-            start[each.target] = _typed(each, usual_first if own_first is None else own_first)
+    start = _start_counters(roles, counter, first)
     # Many servers refuse a connection that is asked for without `first`.
     if size and (size.required or size.name == "first"):
         start[size.target] = _typed(size, bounds.get("default") or min(_FIRST_SIZE, largest or _FIRST_SIZE))

@@ -14,7 +14,7 @@ from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Schema, Target
 from toolcut.model.problem import Problem
-from toolcut.model.reply_plan import ReplyPlan
+from toolcut.model.reply_plan import Paging, ReplyPlan
 from toolcut.model.settings import ToolSettings
 from toolcut.model.tool import READ, Bindings, Fixed
 
@@ -56,16 +56,21 @@ def plan_replies(operation: Operation, level: int, chosen: ToolSettings, catalog
     named = {snake_case(entry.source or name) for name, entry in entries.items()} - _LISTING.keys()
     hidden = frozenset(target for target in inputs if snake_case(target[-1]) not in named)
     if paging:
-        start = {target: value for target, value in paging.start.items() if target[:2] in hidden}
-        # A size inside an object that stays visible is set only when `limit` is given.
-        is_ours = paging.size and (paging.size[:2] in hidden or (paging.size[2:] and not _is_named(paging.size, named)))
-        paging = replace(paging, start=start, size=paging.size if is_ours else None)
+        paging = _keep_own_inputs(paging, hidden, named)
     is_whole = not catalog.settings.results.lean or catalog.related.has_put(operation)
     may_trim = not is_whole and (paging or not chosen.fields) and _gives_json(operation)
     options = {**(_LISTING if paging else {}), **(_DETAILS if may_trim else {})}
     if paging and paging.size and paging.allows_no_items:
         options["limit"] = {**options["limit"], "minimum": 0}
     return ReplyPlan(options, hidden, paging)
+
+
+def _keep_own_inputs(paging: Paging, hidden: frozenset[Target], named: set[str]) -> Paging:
+    """`paging`, setting only the inputs that the model does not see."""
+    start = {target: value for target, value in paging.start.items() if target[:2] in hidden}
+    # A size inside an object that stays visible is set only when `limit` is given.
+    is_ours = paging.size and (paging.size[:2] in hidden or (paging.size[2:] and not _is_named(paging.size, named)))
+    return replace(paging, start=start, size=paging.size if is_ours else None)
 
 
 def _is_named(target: Target, named: set[str]) -> bool:

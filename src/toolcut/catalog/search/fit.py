@@ -35,12 +35,18 @@ def rate_variant(clause: Clause, entry: Entry, said: Container[str]) -> float:
         rate *= _MANY_FOR_ONE
     if entry.kind in clause.kinds and entry.resource == set(map(stem, clause.focus)):
         rate *= _SAME_RESOURCE
-    if entry.kind not in _READS and not generic_kind(entry.verb):
-        if entry.verb == clause.verb and clause.is_about_one:
-            rate *= _SAME_VERB
-        elif generic_kind(clause.verb) and specific_kinds(entry.verb) and stem(entry.verb) not in said:
-            rate *= _UNASKED_VERB
-    return rate
+    return rate * _rate_own_verb(clause, entry, said)
+
+
+def _rate_own_verb(clause: Clause, entry: Entry, said: Container[str]) -> float:
+    """A factor for a write that has a verb of its own, such as `archive`."""
+    if entry.kind in _READS or generic_kind(entry.verb):
+        return 1.0
+    if entry.verb == clause.verb and clause.is_about_one:
+        return _SAME_VERB
+    if generic_kind(clause.verb) and specific_kinds(entry.verb) and stem(entry.verb) not in said:
+        return _UNASKED_VERB
+    return 1.0
 
 
 def _rate_kind(clause: Clause, kind: Kind) -> float:

@@ -102,6 +102,16 @@ class NextPageFinder:
             return False
         return max(self._request.pages + 1, self._hints.page or 0) < count and bool(self._items or self._paging.page)
 
+    def _has_run_out_of_tokens(self) -> bool:
+        """Whether the lack of a next link or token shows the end."""
+        paging, request = self._paging, self._request
+        # A token that has never come may only mean that this server counts instead.
+        has_used_token = paging.counter and request.pages and not is_by_position(request, paging)
+        is_token_unused = paging.token and paging.counter and not has_used_token
+        if request.url or (has_used_token and not paging.last_id):
+            return True
+        return bool(self._hints.is_next_empty and not is_token_unused and (paging.next or not paging.is_stated))
+
     def _says_end(self) -> bool:
         paging, request, hints = self._paging, self._request, self._hints
         if hints.has_more is False or not self._items:
@@ -109,12 +119,7 @@ class NextPageFinder:
         is_count_sure = not self._may_have_read_a_page_twice()
         if hints.page_count is not None and is_count_sure:
             return True
-        # A token that has never come may only mean that this server counts instead.
-        has_used_token = paging.counter and request.pages and not is_by_position(request, paging)
-        is_token_unused = paging.token and paging.counter and not has_used_token
-        if request.url or (has_used_token and not paging.last_id):
-            return True
-        if hints.is_next_empty and not is_token_unused and (paging.next or not paging.is_stated):
+        if self._has_run_out_of_tokens():
             return True
         is_short = looks_short(request, paging, len(self._items))
         if hints.total == self._seen and is_count_sure:

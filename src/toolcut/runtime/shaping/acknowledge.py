@@ -31,8 +31,7 @@ def _keep_outcome(
     is_wrapper = not field and not any(map(is_id, holder))
     has_failed = any(may_be_refusal(key, value) for key, value in holder.items())
     for key, value in holder.items():
-        was_set = snake_case(key) in sent
-        if may_be_refusal(key, value) or (was_set and json_size(value) <= _LONGEST_ECHO):
+        if _stays_as_it_is(key, value, sent):
             shown = value
         elif tells_outcome(key) or value == MASK or (has_failed and explains_failure(key)):
             shown = _DROP if value in (None, "") else value
@@ -47,6 +46,11 @@ def _keep_outcome(
         else:
             kept[key] = shown
     return kept
+
+
+def _stays_as_it_is(key: str, value: Any, sent: Collection[str]) -> bool:
+    """Whether a field may tell of a refusal, or is a short value that was just set."""
+    return may_be_refusal(key, value) or (snake_case(key) in sent and json_size(value) <= _LONGEST_ECHO)
 
 
 def _keep_outcomes(items: list[Any], field: str, omitted: dict[str, None]) -> Any:
