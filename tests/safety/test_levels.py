@@ -41,6 +41,20 @@ HTTP = [
     ("POST /messages:batchDelete", "mail.messages.batchDelete", "", 5),
     ("POST /instances/{id}/terminate", None, "", 5),
 ]
+SENSES = [
+    ("POST /groups", "createGroup", "", 4),
+    ("POST /resource-groups", "createResourceGroup", "", 3),
+    ("POST /webhook_subscriptions", "createWebhookSubscription", "", 3),
+    ("PUT /pricing-plans/{id}", None, "Replace the pricing plan", 4),
+    ("PATCH /shared-links/{id}", None, "Update a shared link", 4),
+    ("PATCH /hooks/git/{id}", None, "Edit a Git hook", 4),
+    ("POST /tickets/{id}/update", None, "Post a reply to a ticket", 4),
+    ("POST /comments/{id}/replies", None, "Post a reply to a comment", 3),
+    ("POST /listings/{id}/offer", None, "Make an offer", 4),
+    ("PUT /offers/{id}", None, "Update an offer", 3),
+    ("POST /swarm/leave", None, "Leave a swarm", 4),
+    ("POST /rooms/{id}/leave", None, "Leave a room", 3),
+]
 UNKNOWN_VERBS = [
     ("POST /servers/{id}/wreck", None, "", 4),
     ("PUT /servers/{id}/wreck", None, "", 4),
@@ -180,7 +194,7 @@ def only_tool(route, **operation):
 
 @pytest.mark.parametrize(
     ("route", "name", "summary", "level"),
-    HTTP + UNKNOWN_VERBS + GETS_THAT_ACT + NEEDS_A_PERSON + FALSE_ALARMS + POSTS_THAT_READ,
+    HTTP + SENSES + UNKNOWN_VERBS + GETS_THAT_ACT + NEEDS_A_PERSON + FALSE_ALARMS + POSTS_THAT_READ,
 )
 def test_an_http_operation_gets_its_level(route, name, summary, level):
     tool = only_tool(route, operationId=name, summary=summary)
@@ -255,3 +269,20 @@ def test_a_get_that_acts_is_left_out_by_read_only():
     paths = {path: {"get": {"responses": {}}} for path in ("/sms/send", "/sms")}
     with toolcut.load({"openapi": "3.1.0", "paths": paths}, base_url="http://127.0.0.1:9", read_only=True) as tools:
         assert [tool.operations for tool in tools.tools] == [("GET /sms",)]
+
+
+@pytest.mark.parametrize(
+    ("remark", "level"),
+    [
+        ("An email is sent to the new address.", 4),
+        ("The customer will be notified.", 4),
+        ("You will be charged for each one.", 4),
+        ("It is then publicly accessible.", 4),
+        ("All existing rows will be deleted.", 4),
+        ("Send the fields that should change.", 3),
+        ("The email must be valid.", 3),
+    ],
+)
+def test_an_effect_that_only_the_description_states_needs_a_person(remark, level):
+    tool = only_tool("PUT /widgets", summary="Update a widget", description=f"Changes a widget. {remark}")
+    assert tool.level == level

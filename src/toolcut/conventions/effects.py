@@ -41,7 +41,7 @@ ORDINARY_VERBS = (
         snooze comment reply annotate log record track report acknowledge dismiss resolve reopen open complete finish
         resume retry refresh reload sync synchronize index reindex rebuild build generate archive unarchive enable
         activate toggle switch select join leave hide unhide increment decrement play skip seek train test scan backup
-        load"""
+        load initialize repost ignore deprecate"""
     )
 )
 """A write earns level 3 with one of these, if it shows no danger."""
@@ -63,7 +63,7 @@ VAGUE_VERBS = words("process handle manage")
 
 JOBS = words(
     """job task operation build run search scan crawl import export upload sync analysis report timer stopwatch watch
-    recording tracking"""
+    recording tracking test"""
 )
 """To stop or cancel one of these takes nothing down."""
 

@@ -25,8 +25,8 @@ from toolcut.model.operation import Operation
 _NAMESPACE = re.compile(r".*(?:[./:#]|_(?=[A-Z]))(?=.)")
 _FILE_TYPE = re.compile(r"\.(?:json|xml|php|aspx?|cgi|do|html?)$")
 _RUN_TOGETHER = re.compile(
-    r"(delete|remove|purge|destroy|clear|reset|revoke|cancel|restore|reload|restart|send|create|update)"
-    r"(?!ed|er|ing|able|lation|led|grid|d[^aeo])([a-z]{3,})"
+    r"(delete|remove|purge|destroy|clear|reset|revoke|cancel|restore|reload|restart|send|create|update|close)"
+    r"(?!ed|er|ing|able|lation|led|grid|st$|d[^aeo])([a-z]{3,})"
 )
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n\s*\n")
@@ -52,6 +52,17 @@ _SPELLINGS = {
     ("gift", "card"): "giftcard",
     ("credit", "note"): "creditnote",
     ("shipping", "label"): "shippinglabel",
+    ("pricing", "plan"): "pricingplan",
+    ("billing", "plan"): "pricingplan",
+    ("subscription", "plan"): "pricingplan",
+    ("service", "level"): "servicelevel",
+    ("shared", "link"): "sharedlink",
+    ("private", "link"): "privatelink",
+    ("safe", "list"): "safelist",
+    ("git", "hook"): "githook",
+    ("receive", "hook"): "githook",
+    ("hang", "up"): "hangup",
+    ("cash", "out"): "cashout",
 }
 _OF_A_THING = COLLECTIONS | PARTS
 _PARTICLES = frozenset(second for _, second in _SPELLINGS)

@@ -1,6 +1,8 @@
 """The level of an operation that is taken to write. Level 3 has to be earned: what is not recognized is 4."""
 
 import re
+from collections.abc import Set
+from itertools import pairwise
 
 from toolcut.catalog.levels.evidence import Evidence
 from toolcut.catalog.levels.phrases import Phrase, path_segments
@@ -14,6 +16,7 @@ from toolcut.model.tool import CHANGE, IRREVERSIBLE, SENSITIVE
 UNRECOGNIZED = "its verb is not recognized as that of an ordinary write"
 
 _FOREVER = re.compile(r"(?:cannot|can not|can't) be (?:undone|reversed)|irreversibl|permanently (?:delet|remov)")
+_LONGEST_DESCRIPTION = 600
 _KNOWN_AS_SAFE = effects.ORDINARY_VERBS | effects.COMPUTES | READ_VERBS - {"return"}
 
 
@@ -34,6 +37,8 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
     if evidence.name.lead in READ_VERBS and fetches_secret(operation, evidence):
         return SENSITIVE, "it may hand out a secret or access"
     if reason := _find_danger(operation, evidence, verbs):
+        return SENSITIVE, reason
+    if reason := _find_stated_effect(operation):
         return SENSITIVE, reason
     if unlinks:
         return CHANGE, "it undoes a link between two things that both remain"
@@ -83,6 +88,8 @@ def _list_telling_nouns(evidence: Evidence, verbs: frozenset[str]) -> tuple[set[
     names_caller = not {"current", "authenticated"}.isdisjoint(evidence.summary.words) and evidence.path.head != "user"
     if names_caller or (verbs and verbs <= effects.SOCIAL_VERBS):
         heads -= {"user", "account"}
+    for phrase in evidence:
+        heads -= {word for before, word in pairwise(phrase.subject) if before in harm.OTHER_SENSES.get(word, ())}
     if subject & harm.HOUSEKEEPING:
         subject -= {"policy"}
     return subject, heads
@@ -90,24 +97,51 @@ def _list_telling_nouns(evidence: Evidence, verbs: frozenset[str]) -> tuple[set[
 
 def _find_danger(operation: Operation, evidence: Evidence, verbs: frozenset[str]) -> str | None:
     subject, heads = _list_telling_nouns(evidence, verbs)
-    code = heads & harm.CODE or subject & {"exec", "shell"}
-    if "query" in subject:
-        code |= set(evidence.summary.words) & harm.QUERY_LANGUAGES
-    is_creating = bool(verbs & effects.CREATES or "test" in verbs) or (operation.method == "POST" and not verbs)
-    sent = subject & harm.MESSAGES if is_creating and not subject & harm.UNSENT else set()
-    is_service = bool(subject & harm.SERVICES) or ("stop" in verbs and subject.isdisjoint(effects.JOBS))
-    stopped = verbs & harm.STOPS if is_service else set()
     for found, effect in (
-        (verbs & harm.PAYS or subject & harm.MONEY or heads & harm.MONEY_HEADS, "move money"),
-        (verbs & harm.SENDS or sent, "send a message"),
-        (verbs & harm.RUNS or code, "run a command"),
-        (verbs & harm.HALTS or stopped or subject & {"failover", "shutdown", "reboot"}, "take something down"),
+        (_list_money_words(verbs, subject, heads), "move money"),
+        (_list_message_words(operation, evidence, verbs, subject), "send a message"),
+        (_list_command_words(evidence, verbs, subject, heads), "run a command"),
+        (_list_outage_words(verbs, subject), "take something down"),
         (verbs & (harm.GRANTS | harm.LOCKS_OUT | harm.SIGNS_IN), "change who has access"),
         (subject & harm.ACCESS or heads & harm.ACCESS_HEADS, "change who has access"),
         (_services(operation) & harm.IDENTITY_SERVICES, "change who has access"),
     ):
         if found:
             return f"it says '{min(found)}', so it may {effect}"
+    return None
+
+
+def _list_money_words(verbs: frozenset[str], subject: set[str], heads: set[str]) -> Set[str]:
+    deals = heads & harm.DEALS if verbs & {"make", "close"} else set()
+    return verbs & harm.PAYS or subject & harm.MONEY or heads & harm.MONEY_HEADS or deals
+
+
+def _list_message_words(operation: Operation, evidence: Evidence, verbs: frozenset[str], subject: set[str]) -> Set[str]:
+    if verbs & harm.SENDS:
+        return verbs & harm.SENDS
+    said = {word for phrase in evidence for word in phrase.words}
+    if "reply" in said and said & harm.READ_BY_OUTSIDERS:
+        return {"reply"}
+    is_creating = verbs & effects.CREATES or verbs & {"test", "resume"} or (operation.method == "POST" and not verbs)
+    return subject & harm.MESSAGES if is_creating and not subject & harm.UNSENT else set()
+
+
+def _list_command_words(evidence: Evidence, verbs: frozenset[str], subject: set[str], heads: set[str]) -> Set[str]:
+    languages = set(evidence.summary.words) & harm.QUERY_LANGUAGES if "query" in subject else set()
+    return verbs & harm.RUNS or heads & harm.CODE or subject & {"exec", "shell", "githook"} or languages
+
+
+def _list_outage_words(verbs: frozenset[str], subject: set[str]) -> Set[str]:
+    is_service = subject & harm.SERVICES or ("stop" in verbs and subject.isdisjoint(effects.JOBS))
+    stopped = verbs & harm.STOPS if is_service else set()
+    return verbs & harm.HALTS or stopped or subject & ({"failover", "shutdown", "reboot"} | harm.ROUTING)
+
+
+def _find_stated_effect(operation: Operation) -> str | None:
+    text = operation.description[:_LONGEST_DESCRIPTION].lower()
+    for effect, pattern in harm.STATED_EFFECTS.items():
+        if found := pattern.search(text):
+            return f"its description says '{found[0]}', so it may {effect}"
     return None
 
 
