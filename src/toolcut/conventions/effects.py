@@ -41,7 +41,7 @@ ORDINARY_VERBS = (
         snooze comment reply annotate log record track report acknowledge dismiss resolve reopen open complete finish
         resume retry refresh reload sync synchronize index reindex rebuild build generate archive unarchive enable
         activate toggle switch select join leave hide unhide increment decrement play skip seek train test scan backup
-        load initialize repost ignore deprecate"""
+        load initialize ignore deprecate provision supply provide"""
     )
 )
 """A write earns level 3 with one of these, if it shows no danger."""
@@ -90,7 +90,7 @@ ACTIONS = (
     | words(
         """submit suspend replace assign attach install restore revert unpublish pay buy sell withdraw notify subscribe
         reload accept decline abort invoke disconnect signout logoff toggle increment decrement reindex rebuild redeem
-        renew reopen resume retry undelete unarchive authenticate modify"""
+        renew reopen resume retry unblock undelete unarchive authenticate modify"""
     )
 )
 """Words that do not name things, so a read that is named with one acts unless it also says that it reads."""

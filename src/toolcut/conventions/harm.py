@@ -26,7 +26,7 @@ BACKUPS = words("backup snapshot dump database")
 
 UNLINKS = words(
     """unstar unfollow unwatch unassign unlink unpin unlike unlabel untag unsubscribe unmark unfavorite unmute unlock
-    unblock unbind detach disassociate dissociate"""
+    unbind detach disassociate dissociate"""
 )
 LINKS = words(
     """label tag star assignee reviewer watcher follower topic reaction like upvote vote favorite member membership
@@ -72,11 +72,11 @@ PAYMENTS = words("payment charge refund payout transfer fund money")
 MONEY = PAYMENTS | words(
     """pay payee purchase checkout preorder deposit wallet loan topup trade donation payroll debit chargeback settlement
     remittance disbursement mandate reimbursement beneficiary giftcard withdrawal cancellation payrun creditnote
-    shippinglabel compensation billing pricingplan servicelevel salary cashout payin installment premium"""
+    shippinglabel compensation billing pricingplan servicelevel salary cashout payin installment premium tip"""
 )
 MONEY_HEADS = words(
     """order invoice transaction bill booking reservation balance credit dispute bid expense voucher subscription card
-    shipment contract ride rental sale bet tender claim commission earning wager counteroffer"""
+    shipment contract ride rental sale bet tender commission earning wager counteroffer"""
 )
 """These count only as the thing that is written: `order`, and not `order template`."""
 
@@ -85,10 +85,10 @@ DEALS = words("offer position batch")
 
 # Messages
 
-SENDS = words("send resend notify broadcast dial tweet retweet remind publish announce speak nudge")
+SENDS = words("send resend notify broadcast dial tweet retweet remind publish announce speak nudge repost")
 MESSAGES = words(
     """message sms mms mail email fax tweet call campaign newsletter notification reminder letter postcard dm
-    announcement sns voicemail verification"""
+    announcement sns voicemail"""
 )
 """Creating one of these sends it."""
 
@@ -100,7 +100,7 @@ READ_BY_OUTSIDERS = words("ticket conversation inquiry")
 # Access
 
 GRANTS = words("grant authorize authorise invite share impersonate promote elevate enroll")
-LOCKS_OUT = words("ban kick demote")
+LOCKS_OUT = words("ban kick demote unban unblock")
 SIGNS_IN = words("login signin signup authenticate sign decrypt rotate regenerate")
 ACCESS = words(
     """permission role acl iam grant access collaborator member membership invitation invite credential password token
@@ -113,14 +113,14 @@ ACCESS = words(
 )
 ACCESS_HEADS = words(
     """user account group admin guest delegate key appkey certificate cert session scope lock directory registration
-    license client holder organizer seat"""
+    license client organizer participant seat"""
 )
 """These count only as the thing that is written: `user`, and not `user playlist`."""
 
 OTHER_SENSES = {
     "group": words(
         """resource container ad entry log target parameter option node placement instance drive sync asset product
-        item rule host subnet scaling consumer channel field tax"""
+        item rule host subnet scaling consumer channel field tax advertiser site page ticket rate"""
     ),
     "account": words("storage automation ledger"),
     "session": words("upload chat checkout training"),
@@ -155,7 +155,7 @@ STATED_EFFECTS = {
         rf"|\b(?:{_NOTICE}|messages?) (?:\w+ ){{0,2}}(?:is|are|will be|to be) sent\b"
         rf"|\b{_PERSON} (?:is|are|will be) (?:notified|e-?mailed|invited)\b"
     ),
-    "move money": re.compile(r"\b(?:is|are|will be) (?:charged|billed|debited|refunded|invoiced)\b"),
+    "move money": re.compile(r"\b(?:is|are|will be) (?:charged|billed|debited|refunded|invoiced)\b|\bcredit limit\b"),
     "change who has access": re.compile(
         r"\b(?:grants?|gives?) (?:\w+ ){0,3}(?:access|permissions?)\b|\bpublicly (?:available|accessible|visible)\b"
         r"|\breturns? (?:\w+ ){0,3}(?:secret|api key|access token|password|credentials)\b"
