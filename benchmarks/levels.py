@@ -8,8 +8,7 @@ The rules were tuned on the files named `tuned-*`, so only the others say how we
 300 write, and 100 GETs with a word of action at the start of their name, summary or last path segment, or at the end of
 their name. Each part takes one operation from each description in turn, and none that is labelled already. To label it,
 save the columns `api`, `route` and `label`, before you see any inferred level. Judge by what one ordinary call does,
-and take the highest that fits. The held-out file has the median of three such labellings, each made in a fresh
-context.
+and take the highest that fits.
 
 1  It only reads or computes: it fetches, searches, validates, converts or previews, and nothing is stored or sent.
 3  An ordinary write, which another call can put right: it creates, updates, uploads, labels, comments, starts or stops
@@ -80,7 +79,7 @@ def draw(seed):
     apis = [str(path.relative_to(DIRECTORY).with_suffix("")) for path in files if not path.name.startswith("_")]
     labelled = {(api, route) for path in LABELS.glob("*.tsv") for api, route, _ in read_labels(path)}
     print("api", "route", "id", "text", sep="\t")
-    for belongs, count, most_a_provider in ((is_not_get, 420, 20), (is_get_with_action_word, 100, 8)):
+    for belongs, count, most_a_provider in ((is_not_get, 420, 20), (is_get_with_action_word, 100, 14)):
         chance.shuffle(apis)
         providers = Counter()
         for api in apis * 3:

@@ -1,4 +1,4 @@
-"""Two rounds of tasks on Gitea."""
+"""Three rounds of tasks on Gitea."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 from benchmarks.agent.gitea import REPOSITORIES, make_issue
 from benchmarks.agent.task import Round, select
 
-first, second = ROUNDS = Round(), Round()
+first, second, third = ROUNDS = Round(), Round(), Round()
 
 
 def _open(state, **fields):

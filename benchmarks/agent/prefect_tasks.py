@@ -1,10 +1,10 @@
-"""Two rounds of tasks on Prefect."""
+"""Three rounds of tasks on Prefect."""
 
 from collections import Counter
 
 from benchmarks.agent.task import Round, select
 
-first, second = ROUNDS = Round(), Round()
+first, second, third = ROUNDS = Round(), Round(), Round()
 
 
 def _runs(state, kind, **deployment):

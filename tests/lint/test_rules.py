@@ -146,6 +146,7 @@ CASES = {
     "procedural-description": ([tool(description="First call the login tool, then pass its id here.")], [tool()]),
     "free-form-argument": (taking(params="object"), taking(params=obj(tea="string"), metadata="object")),
     "no-search-tool": ([tool(**ORDER_ID)], [tool(**ORDER_ID), tool("find_orders")]),
+    "no-scripts": (reads(1, tools=curated(1)), reads(1, tools=curated(1), scripts=False)),
     "uncovered-operations": (reads(2, tools=curated(1)), reads(2, tools=curated(1), left_out={"getThing1": "Unused."})),
     "unused-exception": tuple(reads(1, lint={"disable": {rule: "Known."}}) for rule in ("long-name", "no-when-to-use")),
 }

@@ -213,3 +213,12 @@ def test_graphql_selects_all_that_a_mutation_takes_back(api, load, tmp_path):
     api.answer({"data": {"policy": {"id": "1"}}})
     load(schema, tools={"get": {"operation": "policy"}}).call_sync("get", {"id": "1"})
     assert api.seen[0].json["query"].count("limit8") == 1
+
+
+def test_a_write_with_too_many_objects_to_read_is_taken_to_accept_anything(api, load):
+    note = {"id": 1, "dueDate": "soon", "options": {"url": "http://127.0.0.1/notes/1", "maxRetries": None}}
+    api.answer(note)
+    body = obj(**{f"part{n}": obj(size="integer") for n in range(6000)})
+    reply = obj(id="integer", dueDate="string", options="object")
+    methods = {"get": operation("getNote", returns=reply), "patch": operation("editNote", body=body)}
+    assert load(openapi({"/note": methods})).call_sync("get_note").data == note

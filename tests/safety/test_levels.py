@@ -279,6 +279,7 @@ def test_a_get_that_acts_is_left_out_by_read_only():
         ("You will be charged for each one.", 4),
         ("It is then publicly accessible.", 4),
         ("All existing rows will be deleted.", 4),
+        ("Warning: this is a destructive action.", 5),
         ("Send the fields that should change.", 3),
         ("The email must be valid.", 3),
     ],

@@ -86,3 +86,19 @@ def test_a_result_shape_spells_keys_as_the_data_does(api, load):
         [key] = tools.call_sync("get_note").data.keys() - {"id"}
         assert key == ("dueDate" if "put" in offered else "due_date")
         assert key in tools.call_sync("search_tools", {"query": "get note"}).data
+
+
+def test_a_large_optional_object_is_spelled_out_only_if_the_query_speaks_of_it(load):
+    window = obj(starts="string", ends="string", zone="string")
+    body = obj(title="string", note="string", colour="string", reminder=window, snooze=window)
+    tools = load(openapi({"/tasks": {"post": operation("createTask", body=body)}}))
+    assert "+reminder snooze)" in search(tools, "create task")[0]
+    assert "reminder?:{starts?,ends?,zone?}" in search(tools, "create task with reminder")[0]
+
+
+def test_a_result_shape_follows_terms(api, load):
+    api.answer({"id": 1, "custNo": "7"})
+    paths = {"/note": {"get": operation("getNote", returns=obj(id="integer", custNo="string"))}}
+    tools = load(openapi(paths), terms={"cust_no": "customer"})
+    assert list(tools.call_sync("get_note").data) == ["id", "customer"]
+    assert search(tools, "get note")[0].endswith("-> {id, customer}")

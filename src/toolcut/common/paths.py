@@ -21,6 +21,12 @@ def key_for(keys: Iterable[str], name: str, terms: Terms | None = None) -> str |
     return next((key for key in keys if snake_case(key) == wanted), None) if wanted else None
 
 
+def shown_name(key: str, terms: Terms) -> str:
+    """A declared key as results spell it."""
+    is_plain = key.isascii() and not key.startswith(("@", "$", "__"))
+    return terms.get(snake_case(key)) or terms.get(key) or (is_plain and snake_case(key)) or key
+
+
 def key_shown_as(keys: Iterable[str], name: str, terms: Terms) -> str | None:
     """As `key_for`, but only by the name that results show: `user_name` finds `userName`, and not the reverse."""
     for key in keys:

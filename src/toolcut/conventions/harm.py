@@ -113,7 +113,7 @@ ACCESS = words(
 )
 ACCESS_HEADS = words(
     """user account group admin guest delegate key appkey certificate cert session scope lock directory registration
-    license client organizer participant seat"""
+    license client organizer participant seat installation"""
 )
 """These count only as the thing that is written: `user`, and not `user playlist`."""
 

@@ -42,6 +42,10 @@ class Related(Protocol):
         """None when no write is selected."""
         ...
 
+    def list_shown_keys(self, tool: Tool, keys: list[str]) -> list[str]:
+        """The keys that an entity's schema declares, as this tool's results spell them."""
+        ...
+
     def reader_of(self, tool: Tool, scope: str | None) -> Tool | None:
         """The selected read that has the same path as a write."""
         ...

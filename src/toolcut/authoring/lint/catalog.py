@@ -12,7 +12,7 @@ from toolcut.conventions.verbs import CRUD_VERBS, METHOD_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.lint import LintSettings
-from toolcut.toolset import LoadedApi
+from toolcut.toolset import LoadedApi, Toolset
 
 _FEWEST_MIRRORED = 12
 _MIRRORED_SHARE = 0.8
@@ -68,6 +68,12 @@ def check_coverage(loaded: LoadedApi) -> Iterator[Finding]:
         place = loaded.origin.place(("tools" if settings.tools is not None else "include",))
         fix = "Add a tool, or name them under `left_out` with the reason, or under `exclude`."
         yield finding("uncovered-operations", place if loaded.origin.file else operations[0].place, message, fix)
+
+
+def check_scripts(toolset: Toolset, place: str) -> Iterator[Finding]:
+    if not toolset.settings.has_scripts and all(each.settings.scripts is None for each in toolset.apis):
+        message = "With a `tools` allow-list, run_script is not offered, so each call costs the model a turn."
+        yield finding("no-scripts", place, message, "Set `scripts: true`, or `scripts: false` to keep it so.")
 
 
 def _shown_together(subjects: Sequence[Subject]) -> dict[str, Sequence[Subject]]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from toolcut.authoring.lint.arguments import check_arguments
 from toolcut.authoring.lint.breadth import check_breadth
-from toolcut.authoring.lint.catalog import check_catalog, check_coverage
+from toolcut.authoring.lint.catalog import check_catalog, check_coverage, check_scripts
 from toolcut.authoring.lint.operations import check_operations
 from toolcut.authoring.lint.results import check_results
 from toolcut.authoring.lint.rules import RULES
@@ -79,7 +79,8 @@ def _lint_toolset(toolset: Toolset, min_score: int | None, disable: Exceptions |
         subjects += own
     location = toolset.apis[0].api.location
     described_at = shown_location(location) if location else "description"
-    findings += _check_tools(subjects, origin.place(("tools",)) if origin.file else described_at, chosen)
+    place = origin.place(("tools",)) if origin.file else described_at
+    findings += [*_check_tools(subjects, place, chosen), *check_scripts(toolset, place)]
     return _verdict(subjects, findings, chosen, origin)
 
 

@@ -94,6 +94,7 @@ _CATALOG: list[tuple[str, Severity, str | None, int, str]] = [
     ("procedural-description", "warning", "guidance", 8, "The description scripts a sequence of calls."),
     ("free-form-argument", "warning", "types", 12, "An argument takes any object, or a request as text."),
     ("no-search-tool", "warning", "errors", 4, "A tool needs an id that no tool can find."),
+    ("no-scripts", "info", None, 0, "An allow-list leaves `run_script` out, and nobody chose that."),
     ("uncovered-operations", "info", None, 0, "Operations are neither covered nor left out on purpose."),
     ("unused-exception", "info", None, 0, "An entry of `disable` switches off nothing."),
 ]

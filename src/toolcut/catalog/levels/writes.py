@@ -15,7 +15,9 @@ from toolcut.model.tool import CHANGE, IRREVERSIBLE, SENSITIVE
 
 UNRECOGNIZED = "its verb is not recognized as that of an ordinary write"
 
-_FOREVER = re.compile(r"(?:cannot|can not|can't) be (?:undone|reversed)|irreversibl|permanently (?:delet|remov)")
+_FOREVER = re.compile(
+    r"(?:cannot|can not|can't) be (?:undone|reversed)|irreversibl|permanently (?:delet|remov)|is (?:a )?destructive"
+)
 _LONGEST_DESCRIPTION = 600
 _KNOWN_AS_SAFE = effects.ORDINARY_VERBS | effects.COMPUTES | READ_VERBS - {"return"}
 

@@ -13,7 +13,7 @@ from toolcut.catalog.replies.write_back import WriteBackRules, Writes
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_you_mean
 from toolcut.common.marks import holds_mark
-from toolcut.common.paths import value_at
+from toolcut.common.paths import shown_name, value_at
 from toolcut.common.placeholders import BRACED
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
@@ -54,6 +54,11 @@ class RelatedTools:
             operations = [each.operation for each in (tool, *tool.members.values()) if each.operation]
             self._write_backs[tool] = WriteBackRules(operations, self._writes)
         return self._write_backs.get(tool)
+
+    def list_shown_keys(self, tool: Tool, keys: list[str]) -> list[str]:
+        write_back = self.write_back(tool)
+        as_on_wire = write_back.list_unrestored_keys(sorted(keys)) if write_back else ()
+        return [key if key in as_on_wire else shown_name(key, self._catalog.settings.terms) for key in keys]
 
     def reader_of(self, tool: Tool, scope: str | None) -> Tool | None:
         if tool.operation is None or tool.operation.protocol != "http":

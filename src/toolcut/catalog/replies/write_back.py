@@ -3,9 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from toolcut.catalog.replies.write_inputs import (
+    NEAR_THE_TOP,
     InputObject,
+    Visit,
+    list_bodies,
     list_input_names,
     list_input_objects,
     may_replace,
@@ -18,11 +22,14 @@ from toolcut.conventions.resources import HOLDS_ANY_ENTITY, resource_nouns
 from toolcut.conventions.verbs import SAVING_VERBS
 from toolcut.model.operation import Operation
 
-# Reading the inputs of more writes would take longer than a call, so then any of them is taken to fit.
+# Reading the inputs of more writes, or more of their objects, would take longer than a call.
+# Then any write is taken to fit.
 _MOST_WRITES_READ = 2000
+_MOST_NEAR_OBJECTS, _MOST_OBJECTS = 5000, 50_000
 _SMALL_API = 30
 _SURELY_ALIKE = 3
 _SHAPES_REMEMBERED = 512
+_ANY_ENTITY = InputObject("", frozenset(), takes_other_keys=True, depth=0, is_main=True)
 
 
 class Writes:
@@ -51,7 +58,7 @@ class Writes:
 
     def could_take(self, name: str, keys: frozenset[str], *, is_declared: bool) -> bool:
         """Whether any write could take an object with these keys, which stands under `name`."""
-        if len(self._writes) > _MOST_WRITES_READ:
+        if self._objects is None:
             return True
         by_name, by_key = self._objects
         if any(each.is_free_form or each.keys & keys.difference(OWN_IDS) for each in by_name.get(name, ())):
@@ -62,7 +69,7 @@ class Writes:
 
     @cached_property
     def has_free_form(self) -> bool:
-        if len(self._writes) > _MOST_WRITES_READ:
+        if self._objects is None:
             return True
         return any(each.is_free_form for objects in self._objects[0].values() for each in objects)
 
@@ -75,16 +82,17 @@ class Writes:
         return found
 
     @cached_property
-    def _objects(self) -> tuple[dict[str, set[InputObject]], dict[str, set[InputObject]]]:
-        """Every input object that could erase something: by its name, and by each of its keys."""
+    def _objects(self) -> tuple[dict[str, set[InputObject]], dict[str, set[InputObject]]] | None:
+        """Every input object that could erase something: by its name, and by each of its keys. None if too many."""
+        found = _collect_objects(self._writes, _MOST_OBJECTS) if len(self._writes) <= _MOST_WRITES_READ else None
+        if found is None:
+            return None
         by_name, by_key = defaultdict(set), defaultdict(set)
-        seen: set[tuple[str, str]] = set()
-        for operation in self._writes:
-            for each in list_input_objects(operation, seen):
-                if not each.is_flattened or may_replace(operation, each.keys):
-                    by_name[each.name].add(each)
-                    for key in each.keys:
-                        by_key[key].add(each)
+        for operation, each in found:
+            if not each.is_flattened or may_replace(operation, each.keys):
+                by_name[each.name].add(each)
+                for key in each.keys:
+                    by_key[key].add(each)
         return by_name, by_key
 
 
@@ -94,12 +102,13 @@ class WriteBackRules:
     def __init__(self, operations: list[Operation], writes: Writes) -> None:
         self._writes = writes
         self._refuses_unknown_keys = all(each.protocol in ("graphql", "grpc") for each in operations)
-        self._near: list[InputObject] = []
-        replaced: list[InputObject] = []
-        for operation in (*writes.on_resource_of(operations), *writes.generic):
-            objects = list(list_input_objects(operation, set()))
-            self._near += objects
-            replaced += [each for each in objects if each.is_flattened and may_replace(operation, each.keys)]
+        near = [*writes.on_resource_of(operations), *writes.generic]
+        found = _collect_objects(near, _MOST_NEAR_OBJECTS)
+        self._takes_anything = found is None
+        if found is None:
+            found = [(write, body) for write in near for body in list_bodies(write)]
+        self._near = [each for _, each in found] + ([_ANY_ENTITY] if self._takes_anything else [])
+        replaced = [each for write, each in found if each.is_flattened and may_replace(write, each.keys)]
         self.replaced_fields = list_input_names(replaced)
         self._takes_extra_fields = [each for each in replaced if each.takes_other_keys]
         self._nouns = {noun for operation in operations for noun in resource_nouns(operation)}
@@ -119,10 +128,10 @@ class WriteBackRules:
         return [key for key in keys if any(snake_case(key) not in each.keys for each in takers)]
 
     def takes_field(self, key: str) -> bool:
-        return snake_case(key) in self._input_names
+        return self._takes_anything or snake_case(key) in self._input_names
 
     def takes_object(self, key: str, keys: Collection[str], *, is_declared: bool) -> bool:
-        return self._takes_object(key, tuple(keys), is_declared)
+        return self._takes_anything or self._takes_object(key, tuple(keys), is_declared)
 
     def _find_takers(self, wire_keys: tuple[str, ...]) -> list[InputObject]:
         """The inputs on the same resource that could take an entity with these keys."""
@@ -134,7 +143,9 @@ class WriteBackRules:
             if each.is_flattened or each.name in singular_keys:
                 continue
             is_for_entity = (
-                each.is_main or each.name in self._nouns or (each.depth <= 2 and each.name in HOLDS_ANY_ENTITY)
+                each.is_main
+                or each.name in self._nouns
+                or (each.depth <= NEAR_THE_TOP and each.name in HOLDS_ANY_ENTITY)
             )
             if (is_for_entity and (each.is_free_form or _fits(each, keys))) or _is_twin(each, keys):
                 takers.append(each)
@@ -145,6 +156,13 @@ class WriteBackRules:
         if any(each.name == name and not each.is_flattened for each in self._near):
             return True
         return self._writes.could_take(name, keys, is_declared=is_declared)
+
+
+def _collect_objects(writes: list[Operation], most: int) -> list[tuple[Operation, InputObject]] | None:
+    """Each input object with its write, or None if there are more than `most`."""
+    seen: set[Visit] = set()
+    found = list(islice(((write, each) for write in writes for each in list_input_objects(write, seen)), most + 1))
+    return found if len(found) <= most else None
 
 
 def _resource_keys(operation: Operation) -> list[str]:

@@ -1,6 +1,7 @@
 """The objects that a write takes, at any depth of its body."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from toolcut.common.casing import singular, snake_case, split_words
@@ -13,6 +14,10 @@ from toolcut.schema.resolve import types_of, variants
 _DEEPEST = 8
 _MOST_IN_A_WRAPPER = 4
 _SCALARS = ("string", "integer", "number", "boolean")
+NEAR_THE_TOP = 2
+
+Visit = tuple[str, str, bool, bool]
+"""A definition in its place: its key, its reference, whether it is main, and whether it is near the top."""
 
 
 class InputObject(NamedTuple):
@@ -36,8 +41,8 @@ class InputObject(NamedTuple):
         return self.depth == 0 and not self.is_free_form
 
 
-def list_input_objects(operation: Operation, seen: set[tuple[str, str]]) -> Iterator[InputObject]:
-    """`seen` holds the definitions that need no second visit, each with the key that it stood under."""
+def list_input_objects(operation: Operation, seen: set[Visit]) -> Iterator[InputObject]:
+    """`seen` holds the definitions that need no second visit. Many writes share most of theirs."""
     try:
         body = operation.signature.body
     except BrokenOperation:
@@ -47,9 +52,10 @@ def list_input_objects(operation: Operation, seen: set[tuple[str, str]]) -> Iter
     pending: list[tuple[str, Schema, int, bool]] = [("", body.schema, 0, True)]
     for name, schema, depth, is_main in pending:
         if depth and "$ref" in schema:
-            if (name, schema["$ref"]) in seen:
+            visit = (name, schema["$ref"], is_main, depth <= NEAR_THE_TOP)
+            if visit in seen:
                 continue
-            seen.add((name, schema["$ref"]))
+            seen.add(visit)
         for form in variants(schema, operation.definitions):
             kinds = types_of(form)
             if "array" in kinds and depth < _DEEPEST:
@@ -61,6 +67,11 @@ def list_input_objects(operation: Operation, seen: set[tuple[str, str]]) -> Iter
                 is_wrapper = is_main and len(keys) <= _MOST_IN_A_WRAPPER
                 if depth < _DEEPEST:
                     pending += [(each, child, depth + 1, is_wrapper) for each, child in _children(name, form)]
+
+
+def list_bodies(operation: Operation) -> Iterator[InputObject]:
+    """Only the forms of the body itself."""
+    return takewhile(lambda each: each.depth == 0, list_input_objects(operation, set()))
 
 
 def list_input_names(objects: list[InputObject]) -> frozenset[str]:

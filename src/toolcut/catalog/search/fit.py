@@ -7,11 +7,13 @@ from toolcut.catalog.search.entries import Entry
 from toolcut.catalog.search.query import Clause
 from toolcut.catalog.search.terms import generic_kind, specific_kinds, stem
 from toolcut.conventions.search_words import ME, SEARCHING, Kind
+from toolcut.model.tool import READ
 
 # What a kind of tool counts for, beside 1 for the kind asked for.
 _NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE, _READ_OF_A_NAME = 0.8, 0.6, 0.35, 0.85, 0.7
 # What a variant counts for, and what the very thing that was asked for does.
 _UNASKED_SEARCH, _UNASKED_CALLER, _UNASKED_VERB, _ONE_FOR_MANY, _MANY_FOR_ONE = 0.65, 0.7, 0.8, 0.7, 0.85
+_GATED_READ = 0.8
 _SAME_VERB, _SAME_RESOURCE = 1.25, 1.2
 _READS = frozenset({"get", "list"})
 _NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
@@ -27,6 +29,9 @@ def rate_variant(clause: Clause, entry: Entry, said: Container[str]) -> float:
     rate = 1.0
     if entry.is_search and clause.verb == "list" and SEARCHING.isdisjoint(clause.weights):
         rate *= _UNASKED_SEARCH
+    # Of a GET and a POST that read the same, only the GET runs unasked.
+    if entry.kind in _READS and entry.tool.level != READ and _READS.issuperset(clause.kinds):
+        rate *= _GATED_READ
     if entry.is_about_caller and ME not in clause.weights:
         rate *= _UNASKED_CALLER
     if clause.kinds == ("list",) and entry.kind == "get" and entry.ends_in_id:

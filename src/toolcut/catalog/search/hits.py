@@ -9,7 +9,7 @@ from toolcut.model.related import Related
 from toolcut.model.tool import Tool
 
 MOST_HITS = 7
-_MOST_HITS_AMONG_SEVERAL = 4
+_MOST_HITS_AMONG_SEVERAL = 3
 # In characters. The first hit is always spelled out.
 _ROOM_ALONE, _ROOM_AMONG_SEVERAL = 450, 160
 _MOST_SIGNATURES = 3

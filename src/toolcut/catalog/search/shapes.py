@@ -1,10 +1,13 @@
 """Schemas in a few characters each, for signatures."""
 
+from collections.abc import Callable
+from functools import partial
+
 from toolcut.common.casing import snake_case
 from toolcut.conventions.field_ranks import DRAFTED_BY_RANK, SELECTED_CONTENT, SELECTED_LAST, SELECTED_STATES
 from toolcut.conventions.fields import HANDLES, NAMES, Role, role_of
 from toolcut.model.operation import Definitions, Schema
-from toolcut.model.related import Related, WriteBack
+from toolcut.model.related import Related
 from toolcut.model.tool import READ, Tool
 from toolcut.schema.files import is_file
 from toolcut.schema.replies import Declared, schema_at
@@ -12,8 +15,9 @@ from toolcut.schema.resolve import as_one_object, properties_of, resolve, types_
 
 _LONGEST_CHOICES = 60
 _MOST_KEYS_OF_AN_INPUT = 6
-_MOST_FIELDS, _MOST_FIELDS_IN_BRIEF, _MOST_FIELDS_OF_A_WRITE = 16, 6, 3
+_MOST_FIELDS, _MOST_FIELDS_IN_BRIEF, _MOST_FIELDS_OF_A_WRITE = 12, 6, 2
 _MOST_INNER_FIELDS = 4
+_MOST_REFERENCES = 3
 _DEEPEST_INPUT = 3
 _TYPE_NAMES = {"integer": "int", "number": "number", "boolean": "bool", "string": "str"}
 
@@ -36,7 +40,7 @@ def write_type(schema: Schema, definitions: Definitions, depth: int = 0, *, name
 def write_result_shape(tool: Tool, related: Related, *, is_brief: bool) -> str:
     """The fields that an agent needs most of what the tool gives, in brackets for a list. Empty if none is known."""
     plan, operation = tool.bindings.reply_plan, tool.operation
-    write_back = related.write_back(tool)
+    name = partial(related.list_shown_keys, tool)
     most = _MOST_FIELDS_IN_BRIEF if is_brief else _MOST_FIELDS
     if plan.fields:
         shape = "{" + ", ".join([*plan.fields.tree, *plan.fields.renamed]) + "}" if not plan.fields.expression else ""
@@ -46,15 +50,13 @@ def write_result_shape(tool: Tool, related: Related, *, is_brief: bool) -> str:
         is_making = operation.method == "POST" and not is_brief
         if not is_making:
             return ""
-        return _write_fields(operation.output.schema, operation.definitions, _MOST_FIELDS_OF_A_WRITE, write_back)
+        return _write_fields(operation.output.schema, operation.definitions, _MOST_FIELDS_OF_A_WRITE, name)
     else:
         path = (plan.paging and plan.paging.items) or ()
         entity = schema_at(operation.output.schema, path, operation.definitions)
         if path[-1:] == ("edges",):
             entity = schema_at(entity, ("node",), operation.definitions)
-        shape = _write_fields(entity, operation.definitions, most, write_back) or write_type(
-            entity, operation.definitions
-        )
+        shape = _write_fields(entity, operation.definitions, most, name) or write_type(entity, operation.definitions)
     is_list = plan.paging is not None and (plan.paging.items is not None or _gives_array(tool))
     return f"[{shape}]" if shape and is_list else shape
 
@@ -64,16 +66,18 @@ def _gives_array(tool: Tool) -> bool:
     return operation is not None and "array" in types_of(resolve(operation.output.schema or {}, operation.definitions))
 
 
-def _write_fields(schema: Schema, definitions: Definitions, most: int, write_back: WriteBack | None) -> str:
+def _write_fields(schema: Schema, definitions: Definitions, most: int, name: Callable[[list[str]], list[str]]) -> str:
+    """`name` gives keys as the data will have them."""
     properties = properties_of(schema, definitions)
     keys = sorted((key for key in properties if role_of(key) in (Role.PLAIN, Role.DOWNLOAD)), key=_rank)
-    # As the data will have them.
-    as_on_wire = write_back.list_unrestored_keys(sorted(properties)) if write_back and keys else ()
-    fields = [
-        (key if key in as_on_wire else snake_case(key)) + _write_inner(properties[key], definitions)
-        for key in keys[:most]
-    ]
-    return "{" + ", ".join([*fields, "…"] if len(keys) > most else fields) + "}" if fields else ""
+    if not keys:
+        return ""
+    # A thing may refer to a dozen others, which would crowd out all that it says of itself.
+    crowding = [key for key in keys if snake_case(key).endswith("_id")][_MOST_REFERENCES:]
+    keys.sort(key=crowding.__contains__)
+    shown = dict(zip(properties, name(list(properties)), strict=True))
+    fields = [shown[key] + _write_inner(properties[key], definitions) for key in keys[:most]]
+    return "{" + ", ".join([*fields, "…"] if len(keys) > most else fields) + "}"
 
 
 def _write_inner(schema: Schema, definitions: Definitions) -> str:

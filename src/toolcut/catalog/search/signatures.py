@@ -13,6 +13,8 @@ from toolcut.schema.prose import fit
 
 # Beyond this many, an optional argument is only named.
 _MOST_TYPED, _MOST_TYPED_IN_BRIEF = 9, 4
+_FEW = 3
+_LONGEST_UNASKED_OBJECT = 20
 _SMALLEST_FAMILY = 6
 _LONGEST_SUMMARY = 70
 _SAYS_ALL = re.compile(r"[`'\"]?~[`'\"]?.{0,80}\ball\b")
@@ -25,12 +27,12 @@ def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: 
     arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
     required = [each for each in arguments if each.required]
     optional = sorted((each for each in arguments if not each.required), key=lambda each: _rank(tool, each, asked))
-    most = _MOST_TYPED_IN_BRIEF if is_brief else _MOST_TYPED
-    parts = [_write_argument(tool, each, is_brief) for each in (*required, *optional[:most])]
+    typed = _choose_typed(tool, optional, asked)[: _MOST_TYPED_IN_BRIEF if is_brief else _MOST_TYPED]
+    parts = [_write_argument(tool, each, is_brief) for each in (*required, *typed)]
     if "limit" in tool.bindings.reply_plan.options:
         parts.append("limit?:int")
-    if optional[most:]:
-        parts.append(f"+{_name_together([each.name for each in optional[most:]])}")
+    if named := [each.name for each in optional if each not in typed]:
+        parts.append(f"+{_name_together(named)}")
     shape = write_result_shape(tool, related, is_brief=is_brief)
     notes = [_summarize(tool), _EFFECTS.get(tool.level, ""), *_list_notes(tool)]
     remark = "; ".join(filter(None, notes))
@@ -48,6 +50,17 @@ def _rank(tool: Tool, argument: Argument, asked: set[str]) -> tuple[bool, ...]:
     is_asked = bool(words & asked - set(map(stem, terms_of(tool.name))))
     is_rare = bool(RARE_FILTER.fullmatch(argument.name))
     return argument.same_as is not None, not is_asked, argument.name not in COMMON_FILTERS, is_rare
+
+
+def _choose_typed(tool: Tool, optional: list[Argument], asked: set[str]) -> list[Argument]:
+    """Those that are worth a type. An object's keys cost as much as several arguments, so it has to be asked for."""
+    chosen = []
+    for each in optional:
+        kind = write_type(each.schema, tool.bindings.definitions)
+        is_costly = each.target[0] == "header" or ("{" in kind and len(kind) > _LONGEST_UNASKED_OBJECT)
+        if not is_costly or len(optional) <= _FEW or set(map(stem, terms_of(each.name))) <= asked:
+            chosen.append(each)
+    return chosen
 
 
 def _write_argument(tool: Tool, argument: Argument, is_brief: bool) -> str:
@@ -87,7 +100,9 @@ def _summarize(tool: Tool) -> str:
     """Its summary, unless its name and its arguments say as much."""
     summary = fit([headline(tool)], _LONGEST_SUMMARY, _LONGEST_SUMMARY).rstrip(".")
     known = set(map(stem, terms_of(" ".join([tool.name, *tool.bindings.arguments]))))
-    return summary if len(set(map(stem, terms_of(summary))) - known) > 1 else ""
+    # `repo` says as much as `repository`.
+    new = [word for word in set(map(stem, terms_of(summary))) if not word.startswith(tuple(known))]
+    return summary if len(new) > 1 else ""
 
 
 def _list_notes(tool: Tool) -> list[str]:

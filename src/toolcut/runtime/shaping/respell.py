@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from toolcut.common.casing import snake_case
-from toolcut.common.paths import Terms
+from toolcut.common.paths import Terms, shown_name
 
 _MOST_ENTITY_KEYS = 300
 _MOST_FIELD_NAMES = 5000
@@ -42,9 +41,7 @@ def respell(entities: list[Any], fields: set[str], terms: Terms) -> list[Any]:
 
 @lru_cache(maxsize=8192)
 def _shown_name(key: str, terms: _FrozenTerms) -> str:
-    by_term = dict(terms)
-    is_plain = key.isascii() and not key.startswith(("@", "$", "__"))
-    return by_term.get(snake_case(key)) or by_term.get(key) or (is_plain and snake_case(key)) or key
+    return shown_name(key, dict(terms))
 
 
 def _shown_names(keys: tuple[str, ...], terms: _FrozenTerms, is_field: Callable[[str], object]) -> tuple[str, ...]:
