@@ -79,10 +79,10 @@ def draw(seed):
     apis = [str(path.relative_to(DIRECTORY).with_suffix("")) for path in files if not path.name.startswith("_")]
     labelled = {(api, route) for path in LABELS.glob("*.tsv") for api, route, _ in read_labels(path)}
     print("api", "route", "id", "text", sep="\t")
-    for belongs, count, most_a_provider in ((is_not_get, 420, 20), (is_get_with_action_word, 100, 14)):
+    for belongs, count, most_a_provider in ((is_not_get, 420, 20), (is_get_with_action_word, 100, 20)):
         chance.shuffle(apis)
         providers = Counter()
-        for api in apis * 3:
+        for api in apis * 5:
             provider = api.partition("/")[0]
             if providers.total() == count or providers[provider] == most_a_provider:
                 continue
