@@ -127,15 +127,15 @@ def report_sample(path, show_misses):
 
 
 def aws_actions():
-    """Each POST of AWS's descriptions that IAM has an action for, with that action's access level."""
+    """Each GET or POST of AWS's descriptions that IAM has an action for, with that action's access level."""
     services = json.loads(AWS_LABELS.read_text())
     for path in sorted((DIRECTORY / "amazonaws.com").glob("*.json")):
         api = f"amazonaws.com/{path.stem}"
         info, operations = load_description(api)
         actions = services.get(info.get("x-serviceName"), {}).get("privileges", {})
         for operation in operations.values():
-            action = actions.get((operation.id or "").removeprefix("POST_"))
-            if action and operation.method == "POST":
+            action = actions.get((operation.id or "").removeprefix("POST_").removeprefix("GET_"))
+            if action and (operation.method == "POST" or "#Action=" in operation.route):
                 yield api, operation, action["access_level"]
 
 
@@ -149,7 +149,7 @@ def report_aws(show_misses):
             permissions.append(level)
         if show_misses and (is_read != (level == 1) or (is_permission and level < 4)):
             print(f"labelled {access}, inferred {level}: {operation.id}: {reason}")
-    print("\nAWS's own labels, for POSTs\n")
+    print("\nAWS's own labels, for POSTs and for actions by GET\n")
     print_share("Reads that are rated 1", reads, {1})
     print_share("Writes that are rated 1", writes, {1})
     print_share("Permissions management that is rated 4 or 5", permissions, {4, 5})

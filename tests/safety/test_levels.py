@@ -69,6 +69,11 @@ UNKNOWN_VERBS = [
     ("POST /widgets/{id}/cover", None, "This endpoint allows you to upload a cover", 3),
 ]
 GETS_THAT_ACT = [
+    ("GET /#Action=WreckCluster", "GET_WreckCluster", "", 4),
+    ("GET /#Action=ReorderRules", "GET_ReorderRules", "", 3),
+    ("GET /#Action=DescribeClusters", "GET_DescribeClusters", "", 1),
+    ("GET /views.open", "views_open", "Open a view for a user", 3),
+    ("GET /issues/open", "openIssues", "Open issues of a project", 1),
     ("GET /files/item", "filestation_delete", "", 5),
     ("GET /accounts/{id}/delete", "getAccountsIdDelete", "", 5),
     ("GET /delete/all", None, "", 5),

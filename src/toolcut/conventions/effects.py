@@ -90,7 +90,8 @@ ACTIONS = (
     | words(
         """submit suspend replace assign attach install restore revert unpublish pay buy sell withdraw notify subscribe
         reload accept decline abort invoke disconnect signout logoff toggle increment decrement reindex rebuild redeem
-        renew reopen resume retry unblock undelete unarchive authenticate modify"""
+        renew reopen resume retry unblock undelete unarchive authenticate modify associate reorder reassign acknowledge
+        dismiss deauthorize unshare"""
     )
 )
 """Words that do not name things, so a read that is named with one acts unless it also says that it reads."""
@@ -108,7 +109,10 @@ MAYBE_ACTIONS = (
 ) - ACTIONS
 """These also name things (`transferHistory`), so they need more evidence."""
 
-SENTENCE_ACTIONS = words("duplicate schedule reschedule block star like mute finish end post place provision")
+SENTENCE_ACTIONS = words(
+    """duplicate schedule reschedule block star like mute finish end post place provision open link bind shorten tag
+    flag pin store complete configure adjust hide archive favorite initialize enroll allocate release claim"""
+)
 """These show an action only as a summary's verb with its object: `Schedule a call`, and not `Schedule of a team`."""
 
 SIGN_IN_SEGMENTS = words("login signin authorize")

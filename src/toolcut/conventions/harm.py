@@ -100,7 +100,7 @@ READ_BY_OUTSIDERS = words("ticket conversation inquiry")
 # Access
 
 GRANTS = words("grant authorize authorise invite share impersonate promote elevate enroll")
-LOCKS_OUT = words("ban kick demote unban unblock")
+LOCKS_OUT = words("ban kick demote unban unblock deauthorize unshare")
 SIGNS_IN = words("login signin signup authenticate sign decrypt rotate regenerate")
 ACCESS = words(
     """permission role acl iam grant access collaborator member membership invitation invite credential password token

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from toolcut.catalog.levels.acting_reads import find_action
 from toolcut.catalog.levels.evidence import gather_evidence, shared_summaries
-from toolcut.catalog.levels.reading_writes import why_only_reads
+from toolcut.catalog.levels.reading_writes import is_aws_action, why_only_reads
 from toolcut.catalog.levels.writes import UNRECOGNIZED, rate_write
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, READ, SENSITIVE
@@ -21,7 +21,8 @@ def infer_level(operation: Operation, shared: Set[str] = frozenset()) -> tuple[i
 
     `shared` is what `shared_summaries` gives for the operation's API.
     """
-    level, reason = _rate_read(operation, shared) if operation.read_only else _rate_other(operation, shared)
+    is_promised_read = operation.read_only and not is_aws_action(operation)
+    level, reason = _rate_read(operation, shared) if is_promised_read else _rate_other(operation, shared)
     # An operation from a .graphql file has whatever name its author chose, so the fields that it calls count too.
     if operation.called_fields and reason == UNRECOGNIZED:
         level = READ

@@ -25,11 +25,16 @@ def why_only_reads(operation: Operation, evidence: Evidence) -> str | None:
     # An RPC method's name is its whole path, and its summary often only repeats that, so the two are not two witnesses.
     if operation.protocol != "http" or not segments:
         return None
-    if _AWS_ROUTE.search(operation.route) or _AWS_SERVER.match(operation.server or ""):
+    if is_aws_action(operation) or _AWS_SERVER.match(operation.server or ""):
         return "by AWS's convention, an action of this name only reads" if _is_aws_read(evidence) else None
     if not _path_says_read(operation, evidence) or not _summary_says_read(evidence):
         return None
     return None if fetches_secret(operation, evidence) else "both its path and its summary say that it only reads"
+
+
+def is_aws_action(operation: Operation) -> bool:
+    """Whether its route names an action, which AWS then takes by GET and by POST alike."""
+    return bool(_AWS_ROUTE.search(operation.route))
 
 
 def fetches_secret(operation: Operation, evidence: Evidence) -> bool:
