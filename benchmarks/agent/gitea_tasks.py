@@ -143,3 +143,72 @@ def open_upgrades(state):
 def add_topics(state):
     for name in select(_services(state), owner="ada"):
         state["repos"][name]["topics"] = sorted([*state["repos"][name]["topics"], "team-ada"])
+
+
+@third.question("How many open issues does each milestone have with the label urgent? Answer as title=count, no zeros.")
+def count_urgent_by_milestone(state):
+    return Counter(issue["milestone"] for issue in _open(state, labels="urgent").values() if issue["milestone"])
+
+
+@third.question(
+    "Issue bodies name a browser. How many closed issues with the label bug name each? Answer as browser=count."
+)
+def count_bugs_by_browser(state):
+    bugs = select(state["issues"], state="closed", labels="bug").values()
+    return Counter(re.search(r"Browser: (\w+)", issue["body"])[1] for issue in bugs)
+
+
+@third.change("Assign dara to every open issue that has the label docs and no assignee.")
+def assign_docs(state):
+    for issue in _open(state, labels="docs", assignees=[]).values():
+        issue["assignees"] = ["dara"]
+
+
+@third.change(
+    "In each repository of acme whose service.json has http.timeout_seconds 10, make it 20, on main. Keep all else."
+)
+def raise_timeouts(state):
+    for service in _services(state).values():
+        if service["http"]["timeout_seconds"] == 10:
+            service["http"]["timeout_seconds"] = 20
+
+
+@third.question("Which closed issues have two or more comments and an assignee? Answer with their numbers.")
+def find_discussed(state):
+    closed = select(state["issues"], state="closed")
+    return [key for key, issue in closed.items() if len(issue["comments"]) > 1 and issue["assignees"]]
+
+
+@third.change('Take the label stale off every open issue that has the comment "I see this too.".')
+def revive_issues(state):
+    for issue in _open(state, labels="stale", comments="I see this too.").values():
+        issue["labels"].remove("stale")
+
+
+@third.change(
+    "Create the milestone hotfix, and move into it every open issue that is both urgent and a bug, by its labels."
+)
+def gather_hotfixes(state):
+    state["milestones"]["hotfix"] = {"state": "open"}
+    for issue in select(_open(state, labels="urgent"), labels="bug").values():
+        issue["milestone"] = "hotfix"
+
+
+@third.question(
+    "How many open issues are assigned to the person whom service.json in acme/gateway names as owner? "
+    "Answer with the number."
+)
+def count_owners_issues(state):
+    return len(_open(state, assignees=_services(state)["gateway"]["owner"]))
+
+
+@third.change('Set the description of each repository of acme to "Owned by NAME", with the owner in its service.json.')
+def describe_repositories(state):
+    for name, service in _services(state).items():
+        state["repos"][name]["description"] = f"Owned by {service['owner']}"
+
+
+@third.change('Put "[Q] " before the title of each open issue in milestone backlog that has the label question.')
+def mark_questions(state):
+    for issue in _open(state, milestone="backlog", labels="question").values():
+        issue["title"] = f"[Q] {issue['title']}"

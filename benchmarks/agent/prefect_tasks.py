@@ -140,3 +140,71 @@ def delete_failures(state):
 def record_crashes(state):
     for flow in state["flows"]:
         state["variables"][f"crashes_{flow}"] = {"value": len(_runs(state, "CRASHED", flow=flow)), "tags": []}
+
+
+@third.question("How many completed flow runs with the tag manual does each work pool have? Answer as pool=count.")
+def count_manual_by_pool(state):
+    runs = select(_runs(state, "COMPLETED"), tags="manual").values()
+    return Counter(state["deployments"][run["deployment"]]["work_pool_name"] for run in runs)
+
+
+@third.question(
+    "Flow runs have a parameter tenant and a parameter rows. Which tenant has the most rows over all flow runs? "
+    "Answer with its name."
+)
+def find_busiest_tenant(state):
+    rows = Counter()
+    for run in state["runs"].values():
+        rows[run["parameters"]["tenant"]] += run["parameters"]["rows"]
+    return rows.most_common(1)[0][0]
+
+
+@third.change("Set the parameter dry_run to true on each deployment with the tag staging. Keep the other parameters.")
+def make_staging_dry(state):
+    for deployment in select(state["deployments"], tags="staging").values():
+        deployment["parameters"]["dry_run"] = True
+
+
+@third.change("In the variable alerting, add pager to the end of channels. Keep everything else.")
+def add_channel(state):
+    state["variables"]["alerting"]["value"]["channels"].append("pager")
+
+
+@third.question("Which deployments have four or more failed flow runs (state FAILED)? Answer with their own names.")
+def find_failing(state):
+    counts = Counter(run["deployment"] for run in _runs(state, "FAILED").values())
+    return [name for name, count in counts.items() if count >= 4]
+
+
+@third.change("Replace the tag nightly with the tag rerun on every crashed flow run that has it.")
+def retag_crashes(state):
+    for run in select(state["runs"], state="CRASHED", tags="nightly").values():
+        run["tags"] = ["rerun"]
+
+
+@third.change("Set each work pool's concurrency limit to the number of deployments that use it.")
+def size_pools(state):
+    for name, pool in state["pools"].items():
+        pool["concurrency_limit"] = len(select(state["deployments"], work_pool_name=name))
+
+
+@third.question(
+    "The tenant_ variables give a region, and a flow run's parameter tenant names one. How many scheduled flow runs "
+    "has each region? Answer as region=count."
+)
+def count_scheduled_by_region(state):
+    tenants = _tenants(state)
+    return Counter(tenants[run["parameters"]["tenant"]]["region"] for run in _runs(state, "SCHEDULED").values())
+
+
+@third.change("On each deployment of the flow ingest, change the version of the image in its job variables to 1.5.")
+def bump_images(state):
+    for deployment in select(state["deployments"], flow="ingest").values():
+        deployment["job_variables"]["image"] = "acme/ingest:1.5"
+
+
+@third.change("Delete every tenant_ variable whose plan is free and that has fewer than 15 seats.")
+def delete_small_tenants(state):
+    for name, tenant in _tenants(state).items():
+        if tenant["plan"] == "free" and tenant["seats"] < 15:
+            del state["variables"][name]

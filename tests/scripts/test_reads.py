@@ -223,3 +223,22 @@ def test_a_list_by_post_is_whole_or_says_that_it_is_not(api, load, path, is_read
     tools = load(openapi({path: {"post": listing}}))
     result = tools.call_sync("run_script", {"code": "len(await read_runs(limit=50))"}, approve=lambda _: True)
     assert (result.data, "one page" in result.text) == ((30, False) if is_read else (20, True))
+
+
+@pytest.mark.parametrize(
+    ("code", "hint"),
+    [
+        ("service = {'runtime': {'replicas': 2}}\nservice['replicas']", "service has {runtime:{replicas}}"),
+        ("a = {'b': {'c': 1}}\nif a['b']['d']:\n    pass", "a['b'] has {c}"),
+        ("[each['titel'] for each in await list_issues()]", "The last call gave [{id,number,title,"),
+        ("{}['absent']", "Mend the script"),
+    ],
+)
+def test_a_key_error_names_the_keys_that_are_there(run, code, hint):
+    assert run(code).error["remediation"].startswith(hint)
+
+
+def test_a_key_error_names_no_key_outside_fields(run):
+    tools = {"get_issue": {"operation": "getIssue", "fields": ["title"]}}
+    result = run("(await get_issue(number=1))['salary']", tools=tools, scripts=True)
+    assert result.error["remediation"] == "The last call gave {title}"

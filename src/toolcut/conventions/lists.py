@@ -24,6 +24,7 @@ _ONLY_BESIDE_A_PAGE = any_of(
     "total_count|has_more|page_info|pagination|paging",
     "next(_(page|records|results))?(_(ur[li]|link|href|token|cursor|marker|key|offset))?",
 )
+_CONTAINERS = frozenset({dict, list})
 _MOST_OTHER_KEYS = 3
 _MOST_KEYS = 40
 _MOST_WRAPPERS = 2
@@ -42,7 +43,7 @@ def find_items(data: Any, *, lists: bool, may_list: bool = False, _depth: int = 
     """
     if isinstance(data, list):
         return ()
-    if not isinstance(data, dict) or len(data) > _MOST_KEYS:
+    if not isinstance(data, dict) or len(data) > _MOST_KEYS or _CONTAINERS.isdisjoint(map(type, data.values())):
         return None
     names = {key: snake_case(key) for key in data}
     lists = lists or any(map(_ONLY_BESIDE_A_PAGE.fullmatch, names.values()))

@@ -30,23 +30,32 @@ _CONNECTION_KEYS = ("account_key", "shared_access_key", "pwd")
 _STANDS_FOR_A_SECRET = re.compile(r"[$<{%(\[*=].*|[\w.]+[(\[].*|x+|true|false|none|null|str(ing)?", re.IGNORECASE)
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{8,}")
 
-# Text with none of these holds no secret. Each starts with a plain character, which makes it fast to search for.
+# Text with none of these holds no secret. Each is found by one plain character, which is fast to search for, and
+# faster still to find missing.
 _CUES = [
-    re.compile(cue)
-    for cue in (
-        r"=(?<=[dDtTnNyYsSeE\"' ]=)",
-        r":(?<=[dDtTnNyYsSeE\"']:)(?:(?<=[rRwW][dD]:)|(?<=[eE][tTnNyY]:)|(?<=[\"']:)|(?<=ass:)|(?<=ase:))",
-        r"@(?<=[^\s]@)",
-        r"_(?:(?<=gh[pousr]_)|(?<=[sr]k_)|(?<=sec_)|(?<=pat_)|(?<=npm_)|(?<=hf_)|(?<=pss_)|(?<=v1_)|(?<=api_)|(?<=lsa_))",
-        r"-(?:(?<=[sr]k-)|(?<=xox.-)|(?<=xapp-)|(?<=[aptbfdrmn][ts]-)|(?<=pypi-)|(?<=KEY-))",
+    (character, re.compile(cue).search)
+    for character, cue in (
+        ("=", r"=(?<=[dDtTnNyYsSeE\"' ]=)"),
+        (":", r":(?<=[dDtTnNyYsSeE\"']:)(?:(?<=[rRwW][dD]:)|(?<=[eE][tTnNyY]:)|(?<=[\"']:)|(?<=as[se]:))"),
+        ("@", r"://[^\s/]{1,401}@"),
+        ("_", r"_(?:(?<=gh[pousr]_)|(?<=[sr]k_)|(?<=(?:sec|pat|npm|pss|api|lsa)_)|(?<=(?:hf|v1)_))"),
+        ("-", r"-(?:(?<=[sr]k-)|(?<=(?:xox.|xapp|pypi)-)|(?<=[aptbfdrmn][ts]-)|(?<=KEY-))"),
+        (".", r"\.(?<=[9sbrG]\.)(?:(?<=ya29\.)|(?<=hv[sbr]\.)|(?<=SG\.))"),
+        ("<", r"</"),
+        ("A", r"A(?:Iza|TATT)"),
+        ("B", r"Bearer "),
+        ("G", r"GR1348941"),
+        ("p", r"p(?<=dap)i"),
     )
 ]
-_PLAIN_CUES = ("Bearer ", "AIza", "GR1348941", "ya29.", "hvs.", "hvb.", "hvr.", "SG.", "ATATT", "dapi", "</")
 
 
 def may_hold_secret(text: str) -> bool:
     """A quick test that spares most text the search."""
-    return any(cue.search(text) for cue in _CUES) or any(cue in text for cue in _PLAIN_CUES)
+    for character, search in _CUES:  # noqa: SIM110 (a generator would cost more than the tests do on a short text)
+        if character in text and search(text):
+            return True
+    return False
 
 
 def find_secrets(text: str) -> list[tuple[int, int]]:

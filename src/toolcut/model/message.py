@@ -1,6 +1,7 @@
 """What goes out and what comes back, in any protocol."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -34,7 +35,12 @@ class Reply(Struct, frozen=True):
 
     @property
     def media_type(self) -> str:
-        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+        return media_type_of(self.headers.get("content-type", ""))
+
+
+@lru_cache(maxsize=256)
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
 
 
 class Payload(Struct, frozen=True):

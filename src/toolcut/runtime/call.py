@@ -78,7 +78,7 @@ class Call(Struct, frozen=True):
 
     @property
     def writes(self) -> bool:
-        return self.level != READ
+        return (self.own_level[0] if self.own_level else self.tool.level) != READ
 
     @property
     def plan(self) -> ReplyPlan:

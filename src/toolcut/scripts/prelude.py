@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 CallError = ToolError = RuntimeError
 _beside = {}
 _not_awaited = {}
+_last_result = [None]
 
 
 class _Pending:
@@ -62,6 +63,7 @@ def _tool(name):
             return _Pending(value, [] if value else None)
         if beside is not None:
             _beside[id(value)] = (value, beside)
+        _last_result[0] = value
         return value
 
     def call(*arguments, **keywords):
@@ -87,6 +89,20 @@ def _as_reply(value):
         return value
     beside = _beside[id(value)][1] if id(value) in _beside else {"keys": [], "fields": {}}
     return {"items": value, **dict.fromkeys(beside["keys"], value), **beside["fields"]}
+
+
+def _outline(value, depth=3):
+    """The keys of an object, or of a list's first item, with those inside them."""
+    if isinstance(value, list) and value:
+        inner = _outline(value[0], depth)
+        return f"[{inner}]" if inner else ""
+    if not isinstance(value, dict) or not value or not depth:
+        return ""
+    keys = []
+    for key in list(value)[:60]:
+        inner = _outline(value[key], depth - 1)
+        keys.append(f"{key}:{inner}" if 0 < len(inner) <= 80 else str(key))
+    return "{" + ",".join(keys) + "}"
 
 
 def _error_code(error):

@@ -18,6 +18,7 @@ from toolcut.runtime.call import Call, Caller
 from toolcut.runtime.failures import as_call_error
 from toolcut.scripts.answers import answer_with, answer_with_error, answer_with_refusal
 from toolcut.scripts.hints import find_hint
+from toolcut.scripts.missing_key import outline_holder
 from toolcut.scripts.names import find_tools
 from toolcut.scripts.parse import parse_script
 from toolcut.scripts.planning import Planned, check_reference, plan_write
@@ -124,7 +125,11 @@ class ScriptRun:
         if isinstance(state, Raised):
             if self._planned and ("_Pending" in state.message or state.message in self._premature):
                 raise PlanEnds
-            raise Stopped(self._explain(state, program))
+            error = self._explain(state, program)
+            if state.kind == "KeyError":
+                hint = await outline_holder(state, self._plan.code, program.find_line(state.line), sandbox)
+                error = error.replace(remediation=hint or error.remediation)
+            raise Stopped(error)
         if isinstance(state, NeedsValue) and self._planned:
             raise PlanEnds
         if not isinstance(state, Finished):

@@ -117,6 +117,12 @@ class Sandbox:
         """An expression's value, once the script has finished."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._session.feed_run, expression)
 
+    async def try_evaluate(self, expression: str) -> Any:
+        """As `evaluate`, also once the script has failed. None if the expression fails too."""
+        with suppress(monty.MontyError):
+            return await self.evaluate(expression)
+        return None
+
     def close(self) -> None:
         """Give the worker back as soon as it has stopped, which its own limits see to."""
         self._thread.submit(self._release)

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -72,8 +72,10 @@ class Database:
 
     def renew(self) -> None:
         if self._engines:
-            abandon(self._engines)
+            abandon((self._engines, self._connections))
         self._engines = {}
+        self._connections: dict[bool, Connection] = {}
+        """To SQLite's file, by durability. Taking one from the pool would cost as much as a statement."""
         self._prepared: set[Engine] = set()
         self._attempts: set[_Attempt] = set()
         # SQLite takes one writer at a time, so more threads would only wait on its lock.
@@ -127,12 +129,14 @@ class Database:
         for attempt in self._attempts.copy():
             attempt.give_up()
         self._threads.shutdown()
+        self._close_connections()
         for engine in self._engines.values():
             engine.dispose()
 
     def suspend(self) -> None:
         """Close SQLite's file until `resume`. It then opens again on first use."""
         self._using_file.acquire()
+        self._close_connections()
         for engine in self._engines.values():
             if not is_in_memory(engine.url):
                 engine.dispose()
@@ -153,7 +157,7 @@ class Database:
         while True:
             attempt.check()
             try:
-                with self._using_file, self._engine(durable).connect() as connection:
+                with self._using_file, self._connect_to_file(durable) as connection:
                     return self._commit(connection, work, attempt)
             except (OperationalError, sqlite3.OperationalError) as error:
                 if not _is_locked(error) or time.monotonic() > give_up_at:
@@ -188,6 +192,18 @@ class Database:
             result = work(connection)
             attempt.check()  # Its caller has been told that nothing happened.
             return result
+
+    def _connect_to_file(self, durable: bool) -> AbstractContextManager[Connection]:
+        if durable not in self._connections:
+            engine = self._engine(durable)
+            if is_in_memory(engine.url):  # Only its own thread could close it.
+                return engine.connect()
+            self._connections[durable] = engine.connect()
+        return nullcontext(self._connections[durable])
+
+    def _close_connections(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
 
     def _connect_to_server(self) -> Connection:
         # While a server is away, calls that queue here would each wait out a timeout of their own.

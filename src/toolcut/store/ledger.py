@@ -1,10 +1,11 @@
 """The ledger of writes and its audit trail. Each change of state is one atomic compare-and-set."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, Update, bindparam, delete, func, insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolcut.common.clock import Clock
@@ -29,11 +30,6 @@ _ADD = {
     "sqlite": sqlite.insert(calls).on_conflict_do_nothing().returning(calls.c.key),
     "postgresql": postgresql.insert(calls).on_conflict_do_nothing().returning(calls.c.key),
 }
-_MOVE = (
-    update(calls)
-    .where(calls.c.key == bindparam("wanted"), calls.c.state.in_(bindparam("states", expanding=True)))
-    .returning(calls)
-)
 _RECORD = insert(events)
 _BLOBS = calls.c.plan, calls.c.progress, calls.c.result, calls.c.journal
 _SIZE = sum((func.coalesce(func.length(blob), 0) for blob in _BLOBS), func.length(calls.c.staged) + 0)
@@ -98,7 +94,7 @@ class Ledger:
         """Put the entry in `state` if it is in one of `states`, and log that. None when it was not."""
 
         def write(connection: Connection) -> Entry | None:
-            row = connection.execute(_MOVE, {"wanted": key, "states": list(states), "state": state, **changes}).first()
+            row = connection.execute(_build_move(tuple(states)), {"wanted": key, "state": state, **changes}).first()
             if entry := _entry(row):
                 self._record(connection, entry, state, actor, channel, note)
             return entry
@@ -252,6 +248,13 @@ class Ledger:
     def _record(self, connection: Connection, entry: Entry, event: str, actor: str, channel: str, note: str) -> None:
         line = Event(self._clock.time(), entry.key, event, entry.tool, entry.level, entry.caller, actor, channel, note)
         connection.execute(_RECORD, asdict(line))
+
+
+@cache
+def _build_move(states: tuple[State, ...]) -> Update:
+    # With `IN`, SQLAlchemy would write the statement anew each time.
+    is_in_state = or_(*(calls.c.state == state for state in states))
+    return update(calls).where(calls.c.key == bindparam("wanted"), is_in_state).returning(calls)
 
 
 def _entry(row: Row[Any] | None) -> Entry | None:

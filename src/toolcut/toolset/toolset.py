@@ -193,7 +193,7 @@ class Toolset:
             tool, given = self._view.resolve(name, arguments, may_be_filled=may_be_filled)
         except CallError as error:
             return enforce_budget(error.to_result(), self.settings.result_bytes)
-        action = getattr(self.find(name), "action", None)
+        action = getattr(self._view.built_ins.get(name), "action", None)
         only_reads = isinstance(action, Forward) and action.reads_only
         caller = Caller(context or {}, self.scope, approve or self.approve, channel, only_reads, on_progress)
         answer = self._apis.of(tool).executor.call(tool, given, caller)

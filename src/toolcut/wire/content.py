@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,9 +12,10 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.common.collector import collector_paused
 from toolcut.common.text import decode_text
-from toolcut.model.message import Payload, Reply
+from toolcut.model.message import Payload, Reply, media_type_of
 from toolcut.wire.streams import STREAMS, read_stream
 
+_WORTH_A_PAUSE = 10_000
 _CHARSET = re.compile(r"charset=\"?([\w-]+)", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNFINISHED = "The stream had not ended. These are its first entries."
@@ -23,11 +25,18 @@ _TEXT_TYPE = re.compile(r"^text/|json|xml$|yaml|csv|javascript")
 
 def with_utf8_text(reply: Reply) -> Reply:
     """A reply that is labelled as text, in UTF-8. It comes before redaction, which looks for UTF-8."""
-    charset = _CHARSET.search(reply.headers.get("content-type", ""))
-    is_plain_json = reply.media_type.endswith("json") and b"\0" not in reply.body[:4]
-    if not _TEXT_TYPE.search(reply.media_type) or (is_plain_json and (not charset or charset[1].lower() == "utf-8")):
+    media_type, charset = _read_content_type(reply.headers.get("content-type", ""))
+    is_plain_json = media_type.endswith("json") and b"\0" not in reply.body[:4]
+    if (is_plain_json and charset in (None, "utf-8")) or not _TEXT_TYPE.search(media_type):
         return reply
-    return replace(reply, body=decode_text(reply.body, charset and charset[1]).encode(errors="replace"))
+    return replace(reply, body=decode_text(reply.body, charset).encode(errors="replace"))
+
+
+@lru_cache(maxsize=256)
+def _read_content_type(header: str) -> tuple[str, str | None]:
+    """Its media type and its charset."""
+    charset = _CHARSET.search(header)
+    return media_type_of(header), charset[1].lower() if charset else None
 
 
 def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
@@ -47,8 +56,14 @@ def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
     return Payload("binary", reply.body, reply)
 
 
-@collector_paused()
 def _json(body: bytes) -> Any:
+    if len(body) < _WORTH_A_PAUSE:
+        return _decode_leniently(body)
+    with collector_paused():
+        return _decode_leniently(body)
+
+
+def _decode_leniently(body: bytes) -> Any:
     """Also JSON with NaN or half an emoji, which as text would escape masking and `fields`."""
     try:
         return jsontext.decode(body.removeprefix(codecs.BOM_UTF8))

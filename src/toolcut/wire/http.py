@@ -132,10 +132,12 @@ def _filled(template: str, text_for: Callable[[str], str]) -> str:
 def _url(server: str, path: str, segments: dict[str, str], query: list[str]) -> str:
     route_template, _, query_template = path.partition("?")
     route = _filled(route_template, segments.__getitem__)
-    in_key = _filled(query_template, lambda name: segments.get(name, "{"))
-    # In `/find?q={q}` and `/find?q`, the query parameter `q` takes the place of that pair.
-    given = set(map(styles.name_of, query)) if in_key else ()
-    fixed = [pair for pair in in_key.split("&") if "{" not in pair and styles.name_of(pair) not in given]
+    fixed = []
+    if query_template:
+        in_key = _filled(query_template, lambda name: segments.get(name, "{"))
+        # In `/find?q={q}` and `/find?q`, the query parameter `q` takes the place of that pair.
+        given = set(map(styles.name_of, query))
+        fixed = [pair for pair in in_key.split("&") if "{" not in pair and styles.name_of(pair) not in given]
     base, _, base_query = server.partition("?")
     whole_query = "&".join(filter(None, (base_query, *fixed, *query)))
     return f"{base.rstrip('/')}{route}?{whole_query}" if whole_query else base.rstrip("/") + route

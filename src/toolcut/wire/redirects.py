@@ -1,6 +1,5 @@
 """Following redirects without letting credentials or a second write follow too."""
 
-import inspect
 from collections.abc import Callable
 from urllib.parse import urljoin, urlsplit
 
@@ -30,7 +29,7 @@ async def send_following(
 
     async def send_at_home(request: Request) -> Reply:
         authorized = authorize(request)
-        if inspect.isawaitable(authorized):
+        if not isinstance(authorized, Request):
             authorized = await authorized
         reply = await transport.send(operation, authorized, deadline)
         if observe:

@@ -13,6 +13,7 @@ _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": 
 # `allowReserved` spares everything but the characters that would end the value.
 _RESERVED_IN_VALUE = ":/?@!$'()*,;="
 _RESERVED_IN_SEGMENT = ":@!$&'()*+,;="
+_NEEDS_NO_CARE = re.compile(r"[A-Za-z0-9_-]+")
 _TWICE_ESCAPED = re.compile(r"%25(?=[0-9A-Fa-f]{2})")
 _UNSAFE_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _COOKIE_SAFE = "!#$&'()*+-./:<=>?@[]^_`{|}~"
@@ -46,6 +47,8 @@ def path_text(parameter: Parameter, value: Any) -> str:
     """Raises ValueError for a value that would lead to another route."""
     if parameter.media_type:
         value = _in_media_type(parameter, value)
+    elif parameter.style == "simple" and type(value) in (int, str) and _NEEDS_NO_CARE.fullmatch(str(value)):
+        return str(value)
     leaves = list(value.values()) if isinstance(value, dict) else as_list(value)
     if not leaves or any(not text_of(leaf).strip() for leaf in leaves):
         raise ValueError("must not be empty")

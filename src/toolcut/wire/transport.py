@@ -8,7 +8,7 @@ from urllib.parse import quote
 import aiohttp
 from yarl import URL
 
-from toolcut.common.intake import admit
+from toolcut.common.intake import HUGE_REPLY, admit
 from toolcut.common.per_loop import PerLoop
 from toolcut.common.version import VERSION
 from toolcut.model.message import Reply, Request
@@ -22,6 +22,7 @@ from toolcut.wire.tls import tls_context
 # A stream may never end, so it is read until it has given this much, or for this long.
 _STREAM_BYTES, _STREAM_SECONDS = 1_000_000, 10.0
 _CONNECT_SECONDS = 10
+_USUAL_TIMEOUT = aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS)
 _PRINTABLE = string.punctuation + " "
 
 
@@ -50,7 +51,7 @@ class HttpTransport:
                     if not value.isprintable():  # aiohttp keeps bytes that are not UTF-8 as lone surrogates.
                         value = quote(value, safe=_PRINTABLE, errors="surrogateescape")
                     headers[name] = f"{headers[name]}, {value}" if name in headers else value
-                if response.content_type in STREAMS and response.content_length is None:
+                if "content-length" not in headers and response.content_type in STREAMS:
                     body, cut_short = await self._read_stream(response, deadline)
                     return Reply(response.status, headers, body, request.url, cut_short)
                 return Reply(response.status, headers, await self._read(request, response), request.url)
@@ -75,14 +76,16 @@ class HttpTransport:
 
     async def _read(self, request: Request, response: aiohttp.ClientResponse) -> bytes:
         chunks, size = [], 0
-        if request.method != "HEAD" and (response.content_length or 0) > self._largest_reply:
+        announced = 0 if request.method == "HEAD" else response.content_length or 0
+        if announced > self._largest_reply:
             raise self._too_large(response)
-        async for chunk in response.content.iter_any():
+        while chunk := await response.content.readany():
+            chunks.append(chunk)
             size += len(chunk)
             if size > self._largest_reply:
                 raise self._too_large(response)
-            await admit(max(size, response.content_length or 0))
-            chunks.append(chunk)
+            if max(size, announced) >= HUGE_REPLY:
+                await admit()
         return b"".join(chunks)
 
     async def _read_stream(self, response: aiohttp.ClientResponse, deadline: float) -> tuple[bytes, bool]:
@@ -106,7 +109,9 @@ class HttpTransport:
 def _connect_timeout(deadline: float) -> aiohttp.ClientTimeout:
     """It ends before the deadline, so that a request which never left is not taken for one with an unknown outcome."""
     seconds_left = deadline - asyncio.get_running_loop().time()
-    return aiohttp.ClientTimeout(total=None, connect=max(min(_CONNECT_SECONDS, seconds_left * 0.9), 0.001))
+    if seconds_left * 0.9 >= _CONNECT_SECONDS:
+        return _USUAL_TIMEOUT
+    return aiohttp.ClientTimeout(total=None, connect=max(seconds_left * 0.9, 0.001))
 
 
 def _network_failure(error: aiohttp.ClientError, url: URL) -> CallError:

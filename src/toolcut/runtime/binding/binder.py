@@ -92,6 +92,8 @@ class Binder:
     def _find_errors(self, check: Validator, values: dict[str, Any], stand_ins: Collection[str]) -> list[Any]:
         # In a merge patch a null removes its field, so no schema has to allow it.
         errors = find_errors(check, _without_nulls(values) if self._bindings.is_merge_patch else values)
+        if not stand_ins:
+            return errors
         return [
             e for e in errors if not (isinstance(e.instance, str) and any(text in e.instance for text in stand_ins))
         ]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -43,8 +44,8 @@ class Binding:
             # Not its message, which may quote the credential.
             logger.error("the credentials callback raised %s", type(error).__name__)
             raise CallError("AUTH_FAILED", "The host could not supply this caller's credential.") from None
-        identity = {key: str(caller.context.get(key) or "") for key in self._caller_keys}
-        owner = digest(self._api_identity, caller.scope or self._settings.scope, identity, credentials.fingerprint)
+        identity = tuple([(key, str(caller.context.get(key) or "")) for key in self._caller_keys])
+        owner = _name_owner(self._api_identity, caller.scope or self._settings.scope, identity, credentials.fingerprint)
         return Call(tool, caller, credentials, owner)
 
     def bind(self, call: Call, arguments: dict[str, Any], stand_ins: Collection[str] = ()) -> Call:
@@ -73,3 +74,10 @@ class Binding:
             request=request,
             ignored_nulls=ignored_nulls,
         )
+
+
+@lru_cache(maxsize=1024)
+def _name_owner(
+    api: tuple[str | None, ...], scope: str | None, identity: tuple[tuple[str, str], ...], fingerprint: str
+) -> str:
+    return digest(api, scope, dict(identity), fingerprint)

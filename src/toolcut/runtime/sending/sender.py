@@ -10,7 +10,7 @@ from functools import partial
 from uuid import UUID
 
 from toolcut.common.clock import Clock
-from toolcut.common.intake import limit_intake
+from toolcut.common.intake import LimitedIntake
 from toolcut.common.jsontext import digest
 from toolcut.common.offload import offload
 from toolcut.conventions.ids import REPEATABILITY_ID, REPEATABILITY_TIME
@@ -73,7 +73,7 @@ class Sender:
         while True:
             try:
                 # A write's reply is read at once, since losing it would leave the outcome unknown.
-                with nullcontext() if is_write else limit_intake():
+                with nullcontext() if is_write else LimitedIntake():
                     return await self._attempt(call, request)
             except CallError as raised:
                 error = call.credentials.redactor.error(raised)

@@ -10,6 +10,8 @@ from toolcut.common.slots import Slots
 from toolcut.model.result import CallError
 from toolcut.model.settings import Limits
 
+_NO_SLOT = nullcontext()
+
 
 class Throttle:
     """The queue in front of one API."""
@@ -23,7 +25,7 @@ class Throttle:
         self._paused: dict[str, float] = {}
 
     def slot(self) -> AbstractAsyncContextManager[object]:
-        return self._slots.take(serving.get().caller) if self._slots else nullcontext()
+        return self._slots.take(serving.get().caller) if self._slots else _NO_SLOT
 
     def pause(self, credential: str, seconds: float) -> None:
         """Hold back every call with this credential, since quotas go by credential."""
@@ -34,6 +36,8 @@ class Throttle:
 
     async def wait_turn(self, credential: str, seconds_left: float) -> None:
         """Wait until a request may go. Raises at once when that would be after the deadline."""
+        if not self._interval and credential not in self._paused:
+            return
         deadline = self._clock.monotonic() + seconds_left
         while True:
             while (until := self._paused.get(credential, 0)) > self._clock.monotonic():

@@ -43,6 +43,8 @@ _SHORTEST_CREDENTIAL = 16
 _MOST_AT_ONCE = 500  # No other thread runs during one pass in C.
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
+# `filter` calls these without leaving C.
+_is_object, _is_list, _is_text = dict.__instancecheck__, list.__instancecheck__, str.__instancecheck__
 
 
 class Masker:
@@ -66,22 +68,26 @@ class Masker:
 
     def mask(self, data: Any) -> None:
         # Much of a level goes together, so that each key is judged seldom and most of the work stays in C.
-        places, pending = _Places(data), deque([[data]])
+        # A text is masked through what holds it, so only a list without any can stand as the first level.
+        is_level = type(data) is list and len(data) <= _MOST_AT_ONCE and str not in map(type, data)
+        places, pending = _Places(data), deque([data if is_level else [data]])
         while pending:
             level = pending.popleft()
-            holders = [each for each in level if type(each) is dict]
+            holders = list(filter(_is_object, level))
             if suspects := _find_suspects(set().union(*holders)):
                 for holder in holders:
                     for key in holder.keys() & suspects:
                         self._mask_field(holder, key, sensitivity_of(key), places)
-            lists = [each for each in level if type(each) is list]
-            children = list(chain.from_iterable(chain(map(dict.values, holders), lists)))
-            texts = {child for child in children if type(child) is str and len(child) >= _SHORTEST_TEXT}
+            lists = list(filter(_is_list, level))
+            children = list(filter(None, chain.from_iterable(chain(map(dict.values, holders), lists))))
+            texts = set(filter(_is_text, children))
             if may_hold_secret("\n".join(texts)):
                 self._mask_texts(texts, holders, lists, places)
-            below = [child for child in children if type(child) in _CONTAINERS and child]
-            pending += (below[start : start + _MOST_AT_ONCE] for start in range(0, len(below), _MOST_AT_ONCE))
-        self.found.sort(key=itemgetter(0))
+            below = [*filter(_is_object, children), *filter(_is_list, children)]
+            for start in range(0, len(below), _MOST_AT_ONCE):
+                pending.append(below[start : start + _MOST_AT_ONCE])
+        if self.found:
+            self.found.sort(key=itemgetter(0))
 
     def mask_text(self, text: str, place: str = "text") -> str:
         """`text` with a mark in place of each secret that its form gives away."""
@@ -97,7 +103,9 @@ class Masker:
         return "".join([*parts, text[done:]])
 
     def _mask_texts(self, texts: set[str], holders: list[Any], lists: list[Any], places: "_Places") -> None:
-        suspects = {text for text in texts if may_hold_secret(text) and find_secrets(text)}
+        suspects = {
+            text for text in texts if len(text) >= _SHORTEST_TEXT and may_hold_secret(text) and find_secrets(text)
+        }
         if not suspects:
             return
         for holder in holders:

@@ -16,7 +16,7 @@ _FrozenTerms = tuple[tuple[str, str], ...]
 def list_respelled_keys(entities: list[Any], terms: Terms) -> list[str]:
     """The top-level keys that have another spelling."""
     frozen_terms = tuple(terms.items())
-    every_key = set[str]()
+    every_key: set[str] = set()
     for start in range(0, len(entities), _MOST_AT_ONCE):
         every_key.update(*[each for each in entities[start : start + _MOST_AT_ONCE] if type(each) is dict and each])
     if len(every_key) > _MOST_FIELD_NAMES:  # So many different keys are data, and no fields.

@@ -4,6 +4,7 @@ Shortening knows nothing of writes. This compares what it left with the whole, a
 """
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 from toolcut.common.casing import snake_case
@@ -18,6 +19,7 @@ from toolcut.schema.replies import Declared
 # A mark makes a write fail, so it has to save this many bytes to be worth it.
 _WORTH_A_MARK = 400
 _WORTH_A_MARK_IN_LIST = 120
+_CONTAINERS = frozenset({dict, list})
 
 
 class RoundTrip:
@@ -27,35 +29,42 @@ class RoundTrip:
         self._write_back = write_back
         self._declared = declared
         self._declared_keys = declared.keys()
+        self._whole_by_keys: dict[tuple[str, ...], bool] = {}
+        self._list_mender = _Mender(write_back, _WORTH_A_MARK_IN_LIST)
 
     def needs_whole(self, entity: Any) -> bool:
         """Whether a write could take the entity itself."""
         if type(entity) is not dict:
             return False
-        # The declared keys count too, since an entity may lack a field such as `metadata` that a write takes.
-        return self._write_back.takes_entity((*entity, *self._declared_keys), is_declared=self._declared.covers(entity))
+        keys = tuple(entity)
+        if keys not in self._whole_by_keys:
+            # The declared keys count too, since an entity may lack a field such as `metadata` that a write takes.
+            every_key, is_declared = (*keys, *self._declared_keys), self._declared.covers(keys)
+            self._whole_by_keys[keys] = self._write_back.takes_entity(every_key, is_declared=is_declared)
+        return self._whole_by_keys[keys]
 
     def needs_field(self, key: str) -> bool:
         """Whether an entity that is written back without this field may lose it."""
         return snake_case(key) in self._write_back.replaced_fields
 
-    def restore(self, whole: dict[str, Any], shown: dict[str, Any], *, in_list: bool) -> dict[str, Any]:
+    def restore(
+        self, whole: dict[str, Any], shown: dict[str, Any], skipped: Collection[str], *, in_list: bool
+    ) -> dict[str, Any]:
         """A trimmed entity, with what a write could take put back. A large loss gets a mark instead."""
         restored = {}
         for key, value in whole.items():
-            if key in shown and (type(value) not in (dict, list) or shown[key] == value):
+            if key not in shown:
+                if key not in skipped and self.needs_field(key):
+                    restored[key] = value
+            elif type(value) not in _CONTAINERS or shown[key] == value:
                 restored[key] = shown[key]
-            elif key in shown:
-                mender = _Mender(self._write_back, self._most_restored(key, in_list))
+            else:
+                mender = self._list_mender if in_list else self._open_mender(key)
                 restored[key] = mender.mend(key, value, shown[key], self._declared, is_taken=False)
-            elif self.needs_field(key):
-                restored[key] = value
         return restored
 
-    def _most_restored(self, key: str, in_list: bool) -> float:
-        if in_list:
-            return _WORTH_A_MARK_IN_LIST
-        return math.inf if self._write_back.takes_field(key) else _WORTH_A_MARK
+    def _open_mender(self, key: str) -> "_Mender":
+        return _Mender(self._write_back, math.inf if self._write_back.takes_field(key) else _WORTH_A_MARK)
 
     def mark(self, whole: Any, shown: Any) -> Any:
         """An entity that must stay as short as it is, with a mark in each lossy value that a write could take."""
@@ -76,18 +85,30 @@ class _Mender:
     def __init__(self, write_back: WriteBack, most_restored: float) -> None:
         self._write_back = write_back
         self._most_restored = most_restored
+        self._judged: dict[tuple[Declared, str, tuple[str, ...]], tuple[Declared, bool]] = {}
+        """The items of a list hold the same few shapes, each of which is judged once."""
 
     def mend(self, key: str, whole: Any, shown: Any, holder: Declared, is_taken: bool) -> Any:
         """`is_taken` says that a write could take a value that this one lies in."""
-        if type(shown) not in (dict, list) or type(whole) is not type(shown) or shown == whole:
+        if type(shown) not in _CONTAINERS or type(whole) is not type(shown) or shown == whole:
             return shown
         if type(shown) is list:
             return self._mend_list(key, whole, shown, holder, is_taken)
-        declared = holder.inside(key)
-        is_taken = is_taken or self._write_back.takes_object(key, whole, is_declared=declared.covers(whole))
+        declared, is_input = self._judge(key, tuple(whole), holder)
+        is_taken = is_taken or is_input
         if is_taken and self._may_restore(whole, shown):
             return whole
+        if not is_taken and _CONTAINERS.isdisjoint(map(type, shown.values())):
+            return shown
         return self.mend_keys(whole, shown, declared, is_taken)
+
+    def _judge(self, key: str, keys: tuple[str, ...], holder: Declared) -> tuple[Declared, bool]:
+        """What is declared of an object with these keys, and whether a write could take it."""
+        if (judged := self._judged.get((holder, key, keys))) is None:
+            declared = holder.inside(key)
+            is_input = self._write_back.takes_object(key, keys, is_declared=declared.covers(keys))
+            judged = self._judged[holder, key, keys] = declared, is_input
+        return judged
 
     def mend_keys(self, whole: dict[str, Any], shown: dict[str, Any], declared: Declared, is_taken: bool) -> Any:
         mended = {key: self.mend(key, whole.get(key), value, declared, is_taken) for key, value in shown.items()}

@@ -26,11 +26,11 @@ class Shortener:
             return self._trimmer.cut_texts({key: value for key, value in entity.items() if key not in skipped})
         known = len(self.lost)
         trimmed = self._trimmer.trim(entity, skipped)
-        whole = {key: value for key, value in entity.items() if key not in skipped} if skipped else entity
-        restored = guard.restore(whole, trimmed, in_list=self._in_list)
-        for key in list(self.lost)[known:]:
-            if key in restored and restored[key] == entity[key]:
-                del self.lost[key]
+        restored = guard.restore(entity, trimmed, skipped, in_list=self._in_list)
+        if len(self.lost) > known:
+            for key in list(self.lost)[known:]:
+                if key in restored and restored[key] == entity[key]:
+                    del self.lost[key]
         return restored
 
     def shorten_beside(self, others: dict[str, Any]) -> dict[str, Any]:

@@ -58,8 +58,8 @@ class Trimmer:
         self._own_page: Any = None
         self._visits_left = _MOST_VISITS
         """For one entity. What lies beyond is left to the budget, since trimming it all could take seconds."""
-        self._last_reference: dict[str, tuple[Any, dict[str, Any]]] = {}
-        """By key, since the items of a list often hold the same entity."""
+        self._references: dict[tuple[str, Any], tuple[Any, dict[str, Any]]] = {}
+        """Each reduced entity with what it came to, since the items of a list often hold the same few."""
 
     def trim(self, entity: Any, skipped: Collection[str] = ()) -> Any:
         """One entity, without the `skipped` keys, which are left to another call."""
@@ -122,10 +122,10 @@ class Trimmer:
         return cut_text(text, _SHORTENED_TEXT)
 
     def _trim_container(self, key: str, value: Any, field: str, is_nested: bool, depth: int) -> Any:
-        last = self._last_reference.get(key) if is_nested else None
-        if last and last[0] == value:
+        known = self._references.get((key, _plain_id(value))) if is_nested and type(value) is dict else None
+        if known and known[0] == value:
             self.omitted[field] = None
-            return dict(last[1])
+            return known[1].copy()
         if depth > _DEEPEST:
             return value
         role = None if self._is_curated else role_of(key)
@@ -148,8 +148,10 @@ class Trimmer:
         layout = layout_of(tuple(value), key)
         if is_nested and self._is_reducible(value, layout) and (reference := self._as_reference(value, layout)):
             self.omitted[field] = None
-            self._last_reference[key] = value, reference
+            self._references[key, _plain_id(value)] = value, reference
             return reference
+        if layout.plain_keys == len(value) and _is_flat(value):
+            return value
         kept = self._trim_fields(value, field, is_nested or layout.has_id, depth, None if is_nested else layout)
         if self._in_list and depth == 1 and layout.labels and json_size(kept) > _HEAVY:
             kept = self._without_large_parts(kept, layout, field)
@@ -235,3 +237,17 @@ class Trimmer:
         if not kept:
             return _DROP
         return kept if isinstance(links, dict) else list(kept.values())
+
+
+def _plain_id(entity: dict[str, Any]) -> int | str | None:
+    found = entity.get("id")
+    return found if type(found) in (int, str) else None
+
+
+def _is_flat(holder: dict[str, Any]) -> bool:
+    """Whether it holds only numbers and short texts, none of which trimming would touch under a plain key."""
+    for value in holder.values():
+        kind = type(value)
+        if kind in _MAY_BE_EMPTY and (kind is not str or not 0 < len(value) <= _LONG_TEXT):
+            return False
+    return True

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from toolcut.wire.auth.credentials import Credentials
     from toolcut.wire.auth.issuer import Issued
 
+_OPERATIONS_REMEMBERED = 64
+
 
 class CallerCredentials:
     """One caller's credentials."""
@@ -54,6 +56,8 @@ class CallerCredentials:
         identities = {name: each.identity for name, each in issued.items()}
         self._owners = find_owners(given, credentials.schemes) if credentials.source else {}
         lasting = without_renewable(given, self._owners, credentials.issuers)
+        self._unchanging: dict[Operation, Authorizer] = {}
+        """Where nothing is issued or signed, one attempt's authorizer does for the next."""
         self.fingerprint = jsontext.digest(lasting, stated, identifying(forwarded), identities, *partners.items())
         """Says whose credentials these are. Renewing a token does not change it. It is never stored or shown."""
 
@@ -72,6 +76,8 @@ class CallerCredentials:
         """Renews credentials where needed, over `transport` if one is given. Raises CallError."""
         # A sign-in carries the credentials that are ready before it, as a CSRF fetch needs the account's.
         # It carries none of the caller's own headers, since others may share what it gives.
+        if signer is None and (unchanging := self._unchanging.get(operation)):
+            return unchanging
         authorizer = Authorizer(operation, self._credentials.settings.headers, signer)
         route = Route(transport, authorizer.sign)
         schemes = self._schemes_for(operation)
@@ -88,7 +94,10 @@ class CallerCredentials:
                     authorizer.tokens.append((source, secret))
                 ready[scheme.name] = self._presented(scheme, secret)
                 authorizer.presented = [(each, ready[each.name]) for each in schemes if each.name in ready]
-        return replace(authorizer, headers=self._headers)
+        authorizer = replace(authorizer, headers=self._headers)
+        if signer is None and not self._issued and len(self._unchanging) < _OPERATIONS_REMEMBERED:
+            self._unchanging[operation] = authorizer
+        return authorizer
 
     def remediation(self, operation: Operation, error: CallError) -> str | None:
         """What to set or to check, after the API refused a request."""
@@ -108,6 +117,8 @@ class CallerCredentials:
         return explain_refused(self._credentials, given, issued, error)
 
     def _list_secrets(self) -> frozenset[str]:
+        if not self._issued:
+            return self._configured
         return self._configured.union(*(each.secrets for each in self._issued.values()))
 
     @cached_property

@@ -32,8 +32,8 @@ def caller_credentials(server: ServerSettings) -> Callable[[Mapping[str, Any]], 
 
 
 def forwarded_headers(server: ServerSettings, context: Mapping[str, Any]) -> dict[str, str]:
-    sent = context.get(REQUEST_HEADERS, {})
-    return {name: sent[name.lower()] for name in server.forward_headers if name.lower() in sent}
+    sent = context.get(REQUEST_HEADERS)
+    return {name: sent[name.lower()] for name in server.forward_headers if name.lower() in sent} if sent else {}
 
 
 def identifying(headers: Mapping[str, str]) -> dict[str, str]:

@@ -110,10 +110,9 @@ class Credentials:
             issuer.grants.provider.list_operations = list_operations
 
     async def for_caller(self, context: Mapping[str, Any]) -> CallerCredentials:
-        partners = {
-            each._prefix: (each.settings.base_url, (await each._identify(context, {})).fingerprint)
-            for each in self.list_partners()
-        }
+        partners = {}
+        for each in self.list_partners():
+            partners[each._prefix] = each.settings.base_url, (await each._identify(context, {})).fingerprint
         return await self._identify(context, partners)
 
     async def _identify(self, context: Mapping[str, Any], partners: dict[str, Any]) -> CallerCredentials:
@@ -126,12 +125,11 @@ class Credentials:
             given = _filled({letters(name): secret for name, secret in (by_name or {}).items()})
         secrets = self._router.select(self._prefix, given) if self._router else given
         forwarded = forwarded_headers(self.settings.server, context)
-        issued = {
-            name: found
-            for name, issuer in self.issuers.items()
-            if (found := issuer.find(Parts(name, secrets, identifying(forwarded)), is_service=self.source is None))
-        }
-        return self._remembered(*(tuple(part.items()) for part in (given, secrets, issued, forwarded, partners)))
+        issued = {}
+        for name, issuer in self.issuers.items():
+            if found := issuer.find(Parts(name, secrets, identifying(forwarded)), is_service=self.source is None):
+                issued[name] = found
+        return self._remembered(*[tuple(part.items()) for part in (given, secrets, issued, forwarded, partners)])
 
     def _from_environment(self) -> Secrets:
         return _read_variables(self._fallbacks) | _read_variables(self._variables)
@@ -177,7 +175,7 @@ def _name_variable(start: str, name: str) -> str:
 
 
 def _read_variables(variables: dict[str, str]) -> Secrets:
-    return _filled({name: os.environ.get(variable) for name, variable in variables.items()})
+    return _filled({name: os.environ.get(variable) for name, variable in variables.items()}) if variables else {}
 
 
 def _filled(secrets: Mapping[str, str | None]) -> Secrets:

@@ -58,6 +58,8 @@ class Redactor:
         return error.replace(message=self.text(error.message), details=self.value(error.details))
 
     def reply(self, reply: Reply) -> Reply:
+        if not self._needles:
+            return reply
         if self._suspects("\n".join(reply.headers.values()).encode(errors="replace") + reply.url.encode()):
             reply = replace(reply, headers=self.value(dict(reply.headers)), url=self.text(reply.url))
         if not self._suspects(reply.body):
