@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
+from cramjam import lz4
 from sqlalchemy import Connection, delete, insert, select, update
 
 from toolcut.common.clock import Clock
@@ -17,6 +19,9 @@ _SWEEPS_TO_FILL = 16
 # Everyone else waits for a transaction, so each adds or removes about this much at most.
 _BATCH_BYTES, _BATCH_ROWS = 1_000_000, 500
 _INSERT = insert(handles)
+_WORTH_COMPRESSING = 4000
+# An earlier release takes content that starts so for a format that it does not know.
+_COMPRESSED = b"\0"
 
 
 class Handles:
@@ -29,8 +34,9 @@ class Handles:
         self._added_since = 0
 
     async def put(self, handle: str, owner: str, content: bytes, seconds: float) -> None:
-        row = _row(handle, owner, content, self._clock.time() + seconds)
-        await self._database.run(lambda connection: connection.execute(_INSERT, row), durable=False)
+        await self._database.run(
+            partial(_insert, {handle: content}, owner, self._clock.time() + seconds), durable=False
+        )
 
     async def put_all(
         self, contents: Mapping[str, bytes | memoryview], owner: str, seconds: float, capacity: int
@@ -49,16 +55,15 @@ class Handles:
             self._swept_at, self._added_since = now, 0
             await self._sweep(max(capacity - slack - size, (capacity - size) // 2), owner, size)
         for batch in _in_batches([(handle, len(content)) for handle, content in contents.items()]):
-            rows = [_row(handle, owner, bytes(contents[handle]), now + seconds) for handle in batch]
-            await self._database.run(partial(_insert, rows), durable=False)
+            part = {handle: contents[handle] for handle in batch}
+            await self._database.run(partial(_insert, part, owner, now + seconds), durable=False)
 
     async def get(self, handle: str, owner: str) -> bytes | None:
         """None when the handle is unknown, has expired or is someone else's."""
-        query = select(handles.c.content).where(
+        query = select(handles.c.content, handles.c.size).where(
             handles.c.id == handle, handles.c.owner == owner, handles.c.expires_at > self._clock.time()
         )
-        content: bytes | None = await self._database.run(lambda connection: connection.scalar(query), durable=False)
-        return content
+        return await self._database.run(lambda connection: _read(connection.execute(query).first()), durable=False)
 
     async def change(self, handle: str, owner: str, content: bytes) -> None:
         query = update(handles).where(handles.c.id == handle, handles.c.owner == owner)
@@ -68,12 +73,11 @@ class Handles:
 
     async def take(self, handle: str, owner: str) -> bytes | None:
         """As `get`, and the content is gone afterwards."""
-        query = delete(handles).where(handles.c.id == handle, handles.c.owner == owner).returning(handles.c.content)
+        query = delete(handles).where(handles.c.id == handle, handles.c.owner == owner)
 
         def remove(connection: Connection) -> bytes | None:
             drop_expired_handles(connection, self._clock.time())
-            content: bytes | None = connection.scalar(query)
-            return content
+            return _read(connection.execute(query.returning(handles.c.content, handles.c.size)).first())
 
         content = await self._database.run(remove)
         if owner == PERSON:
@@ -94,16 +98,33 @@ class Handles:
             await self._database.run(partial(_delete, batch), durable=False)
 
 
-def _row(handle: str, owner: str, content: bytes, expires_at: float) -> dict[str, object]:
-    return {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": content}
-
-
 def drop_expired_handles(connection: Connection, now: float) -> None:
     connection.execute(delete(handles).where(handles.c.expires_at <= now))
 
 
-def _insert(rows: list[dict[str, object]], connection: Connection) -> None:
+def _insert(contents: Mapping[str, bytes | memoryview], owner: str, expires_at: float, connection: Connection) -> None:
+    rows = [
+        {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": _compress(content)}
+        for handle, content in contents.items()
+    ]
     connection.execute(_INSERT, rows)
+
+
+def _compress(content: bytes | memoryview) -> bytes:
+    """JSON shrinks to a tenth in less time than writing the rest would take."""
+    if len(content) >= _WORTH_COMPRESSING:
+        compressed = _COMPRESSED + bytes(lz4.compress_block(content))
+        if len(compressed) < len(content):
+            return compressed
+    return bytes(content)
+
+
+def _read(row: Any) -> bytes | None:
+    """A content that is shorter than its size is compressed."""
+    if row is None:
+        return None
+    content: bytes = row.content
+    return bytes(lz4.decompress_block(content[len(_COMPRESSED) :])) if len(content) < row.size else content
 
 
 def _delete(ids: list[str], connection: Connection) -> None:

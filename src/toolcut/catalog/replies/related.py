@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
@@ -68,12 +69,13 @@ class RelatedTools:
         return next((reader for owner, reader in readers if self._offers(owner, scope)), None)
 
     def takes(self, tool: Tool, name: str) -> bool:
-        near = self._on_path(tool.operation) if tool.operation else []
+        self._index()
         # Reading every input of a large API would take longer than the call.
-        key = _shape(near[0]) if near and self._indexed > _MOST_TOOLS_READ else None
+        key = _shape(tool.operation) if tool.operation and self._indexed > _MOST_TOOLS_READ else None
+        key = key if key in self._by_shape else None
         if key not in self._inputs:
-            operations = near if key else [each for group in self._by_shape.values() for each in group]
-            self._inputs[key] = frozenset(name for each in operations for name in _input_names(each))
+            groups = [self._by_shape[key]] if key else self._by_shape.values()
+            self._inputs[key] = frozenset(name for group in groups for each in group for name in _input_names(each))
         return name in self._inputs[key]
 
     def suggestions(self, tool: Tool, code: str, values: Mapping[str, Any], scope: str | None) -> list[dict[str, Any]]:
@@ -201,7 +203,12 @@ def check_failure(setting: FailureSettings | bool | None, path: KeyPath) -> None
 
 
 def _shape(operation: Operation) -> str:
-    return BRACED.sub("{}", operation.path).rstrip("/")
+    return _shape_of_path(operation.path)
+
+
+@lru_cache(maxsize=1024)
+def _shape_of_path(path: str) -> str:
+    return BRACED.sub("{}", path).rstrip("/")
 
 
 def _matching_placeholders(other: Tool, tool: Tool) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -78,7 +78,7 @@ class Frame:
         # A link without a host is the API's own if it starts as this operation's path does.
         first_segments = ("".join(route.split("/")[1:2]) for route in tool.operations)
         roots += [f"/{segment}/" for segment in first_segments if segment]
-        takes = cache(partial(self.related.takes, tool))
+        takes = partial(self.related.takes, tool)
         trimmer = Trimmer(tuple(roots), takes, in_list=in_list, is_curated=self.is_curated)
         return Shortener(trimmer, open_round_trip(tool, self.related, path), in_list=in_list)
 

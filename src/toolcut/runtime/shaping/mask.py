@@ -4,9 +4,7 @@ The API's own credentials are not this module's job: `wire.auth.redaction` takes
 """
 
 import re
-from collections import deque
 from functools import cached_property
-from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -43,8 +41,6 @@ _SHORTEST_CREDENTIAL = 16
 _MOST_AT_ONCE = 500  # No other thread runs during one pass in C.
 _MOST_KEYS_JUDGED = 1000
 _CONTAINERS = frozenset({dict, list})
-# `filter` calls these without leaving C.
-_is_object, _is_list, _is_text = dict.__instancecheck__, list.__instancecheck__, str.__instancecheck__
 
 
 class Masker:
@@ -67,25 +63,19 @@ class Masker:
         """What was masked, by dotted path."""
 
     def mask(self, data: Any) -> None:
-        # Much of a level goes together, so that each key is judged seldom and most of the work stays in C.
-        # A text is masked through what holds it, so only a list without any can stand as the first level.
-        is_level = type(data) is list and len(data) <= _MOST_AT_ONCE and str not in map(type, data)
-        places, pending = _Places(data), deque([data if is_level else [data]])
+        # Many objects go together, so that each key is judged seldom and their texts are searched as one.
+        places, pending = _Places(data), [data] if type(data) in _CONTAINERS else []
         while pending:
-            level = pending.popleft()
-            holders = list(filter(_is_object, level))
+            containers = pending[-_MOST_AT_ONCE:]
+            del pending[-_MOST_AT_ONCE:]
+            holders = [each for each in containers if type(each) is dict]
             if suspects := _find_suspects(set().union(*holders)):
                 for holder in holders:
                     for key in holder.keys() & suspects:
                         self._mask_field(holder, key, sensitivity_of(key), places)
-            lists = list(filter(_is_list, level))
-            children = list(filter(None, chain.from_iterable(chain(map(dict.values, holders), lists))))
-            texts = set(filter(_is_text, children))
-            if may_hold_secret("\n".join(texts)):
-                self._mask_texts(texts, holders, lists, places)
-            below = [*filter(_is_object, children), *filter(_is_list, children)]
-            for start in range(0, len(below), _MOST_AT_ONCE):
-                pending.append(below[start : start + _MOST_AT_ONCE])
+            texts = _open_containers(containers, pending)
+            if texts and may_hold_secret("\n".join(texts)):
+                self._mask_texts(texts, containers, places)
         if self.found:
             self.found.sort(key=itemgetter(0))
 
@@ -102,18 +92,19 @@ class Masker:
             done = max(done, end)
         return "".join([*parts, text[done:]])
 
-    def _mask_texts(self, texts: set[str], holders: list[Any], lists: list[Any], places: "_Places") -> None:
-        suspects = {
-            text for text in texts if len(text) >= _SHORTEST_TEXT and may_hold_secret(text) and find_secrets(text)
-        }
+    def _mask_texts(self, texts: set[str], containers: list[Any], places: "_Places") -> None:
+        suspects = {text for text in texts if may_hold_secret(text) and find_secrets(text)}
         if not suspects:
             return
-        for holder in holders:
-            for key, value in holder.items():
-                if type(value) is str and value in suspects and not self._is_named(holder, key, places):
-                    holder[key] = self.mask_text(value, ".".join((*places.of(holder), key)))
-        for items in lists:
-            items[:] = [self.mask_text(item) if type(item) is str and item in suspects else item for item in items]
+        for container in containers:
+            if type(container) is list:
+                container[:] = [
+                    self.mask_text(item) if type(item) is str and item in suspects else item for item in container
+                ]
+                continue
+            for key, value in container.items():
+                if type(value) is str and value in suspects and not self._is_named(container, key, places):
+                    container[key] = self.mask_text(value, ".".join((*places.of(container), key)))
 
     def _mask_field(self, holder: dict[str, Any], key: str, kind: Sensitivity | None, places: "_Places") -> None:
         value = holder[key]
@@ -180,6 +171,21 @@ class _Places:
             elif type(value) is list:
                 pending += [(path, child) for child in value if type(child) in _CONTAINERS]
         return paths
+
+
+def _open_containers(containers: list[Any], pending: list[Any]) -> set[str]:
+    """The texts in them that are long enough for a secret. The containers in them are added to `pending`."""
+    texts = set()
+    for container in containers:
+        for child in container.values() if type(container) is dict else container:
+            if child:
+                kind = type(child)
+                if kind is str:
+                    if len(child) >= _SHORTEST_TEXT:
+                        texts.add(child)
+                elif kind is dict or kind is list:
+                    pending.append(child)
+    return texts
 
 
 def _find_suspects(keys: set[str]) -> set[str]:

@@ -58,8 +58,8 @@ class Trimmer:
         self._own_page: Any = None
         self._visits_left = _MOST_VISITS
         """For one entity. What lies beyond is left to the budget, since trimming it all could take seconds."""
-        self._references: dict[tuple[str, Any], tuple[Any, dict[str, Any]]] = {}
-        """Each reduced entity with what it came to, since the items of a list often hold the same few."""
+        self._known: dict[tuple[str, Any], tuple[Any, dict[str, Any]]] = {}
+        """Nested entities by key and id, with what each came to. The items of a list often hold the same few."""
 
     def trim(self, entity: Any, skipped: Collection[str] = ()) -> Any:
         """One entity, without the `skipped` keys, which are left to another call."""
@@ -122,8 +122,10 @@ class Trimmer:
         return cut_text(text, _SHORTENED_TEXT)
 
     def _trim_container(self, key: str, value: Any, field: str, is_nested: bool, depth: int) -> Any:
-        known = self._references.get((key, _plain_id(value))) if is_nested and type(value) is dict else None
+        known = self._known.get((key, _plain_id(value))) if is_nested and type(value) is dict else None
         if known and known[0] == value:
+            if known[1] is known[0]:
+                return value
             self.omitted[field] = None
             return known[1].copy()
         if depth > _DEEPEST:
@@ -148,9 +150,10 @@ class Trimmer:
         layout = layout_of(tuple(value), key)
         if is_nested and self._is_reducible(value, layout) and (reference := self._as_reference(value, layout)):
             self.omitted[field] = None
-            self._references[key, _plain_id(value)] = value, reference
+            self._known[key, _plain_id(value)] = value, reference
             return reference
         if layout.plain_keys == len(value) and _is_flat(value):
+            self._known[key, _plain_id(value)] = value, value
             return value
         kept = self._trim_fields(value, field, is_nested or layout.has_id, depth, None if is_nested else layout)
         if self._in_list and depth == 1 and layout.labels and json_size(kept) > _HEAVY:
@@ -206,7 +209,12 @@ class Trimmer:
         self._visits_left -= len(kept)
         if self._visits_left >= 0:
             item_key = f"{key}[]"
-            kept = [self._trim_item(item_key, item, field, is_nested, depth + 1) for item in kept]
+            for index, item in enumerate(kept):
+                if type(item) in _CONTAINERS:
+                    trimmed = self._trim_container(item_key, item, field, is_nested, depth + 1)
+                    kept[index] = {} if trimmed is _DROP else trimmed  # An item keeps its place.
+                elif type(item) is str:
+                    kept[index] = self._shorten(item, field)
             if self._in_list and not self._is_curated and len(kept) >= _FIRST_FEW and json_size(kept) > _HEAVY * 2:
                 kept = kept[: _FIRST_FEW // 2]
         if len(kept) < len(items):
@@ -221,12 +229,6 @@ class Trimmer:
             return _FIRST_FEW if count > _MOST_IN_LIST else count
         return _FIRST_FEW * 2 if count > (_MOST_ALONE if is_nested else _MOST_ANYWHERE) else count
 
-    def _trim_item(self, key: str, item: Any, field: str, is_nested: bool, depth: int) -> Any:
-        if type(item) not in _CONTAINERS:
-            return self._shorten(item, field) if type(item) is str else item
-        kept = self._trim_container(key, item, field, is_nested, depth)
-        return {} if kept is _DROP else kept  # An item keeps its place.
-
     def _trim_links(self, links: Any, field: str) -> Any:
         """Of a collection of links, those that lead outside the API."""
         entries = links.items() if isinstance(links, dict) else enumerate(links)
@@ -239,9 +241,9 @@ class Trimmer:
         return kept if isinstance(links, dict) else list(kept.values())
 
 
-def _plain_id(entity: dict[str, Any]) -> int | str | None:
+def _plain_id(entity: dict[str, Any]) -> Any:
     found = entity.get("id")
-    return found if type(found) in (int, str) else None
+    return None if type(found) in _CONTAINERS else found
 
 
 def _is_flat(holder: dict[str, Any]) -> bool:
