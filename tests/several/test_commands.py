@@ -90,3 +90,41 @@ def test_each_api_gets_a_mock():
                     assert answer.status == 200
         finally:
             process.terminate()
+
+
+def test_init_drafts_a_file_for_each_api_and_keeps_their_credentials_apart(crm, mail, monkeypatch):
+    mail.description["info"]["title"] = "CRM mail"
+    for side in (crm, mail):
+        side.description["servers"] = [{"url": side.server.url}]
+    drafted = run("init", crm.settings()["source"], mail.settings()["source"])
+    assert "toolcut lint crm.toolcut.yaml crm2.toolcut.yaml" in drafted.stderr
+    assert "crm2.toolcut.yaml: A credential is read from TOOLCUT_AUTH_CRM2_TOKEN." in drafted.stderr
+    monkeypatch.setenv("TOOLCUT_AUTH_CRM_TOKEN", "first-key")
+    monkeypatch.setenv("TOOLCUT_AUTH_CRM2_TOKEN", "second-key")
+    monkeypatch.setenv("TOOLCUT_CRM_BASE_URL", crm.server.url)
+    for name in ("crm_get_me", "crm2_get_me"):
+        assert run("call", "crm.toolcut.yaml", "crm2.toolcut.yaml", name).exit_code == 0
+    assert (crm.calls, mail.calls) == ([("GET", "/me", "Bearer first-key")], [("GET", "/me", "Bearer second-key")])
+
+
+def test_init_takes_a_goal_for_each_api(crm, mail):
+    sources = crm.settings()["source"], mail.settings()["source"]
+    run("init", *sources, "--for", "get a contact", "--for", "create notes", "--count", "1")
+    assert "getContact" in Path("crm.toolcut.yaml").read_text()
+    assert "createNote" in Path("mail.toolcut.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ([], "mail.toolcut.yaml exists"),
+        (["--header", "X-Key: 1"], "would apply to every API"),
+        (["--force", "--for", "get a contact"], "Mail API: no operation fits"),
+        (["-o", "-"], "cannot be printed"),
+        (["--for", "a", "--for", "b", "--for", "c"], "once for each SOURCE"),
+    ],
+)
+def test_init_writes_no_file_unless_it_can_write_all(crm, mail, more, cause):
+    Path("mail.toolcut.yaml").write_text("mine")
+    assert cause in run("init", crm.settings()["source"], mail.settings()["source"], *more).stderr
+    assert [(each.name, each.read_text()) for each in Path().glob("*.toolcut.yaml")] == [("mail.toolcut.yaml", "mine")]

@@ -41,6 +41,7 @@ _NEVER_DEFAULTED = re.compile(
 # Written for people who build URLs. A model that obeyed would have its value encoded twice.
 _ASKS_FOR_ENCODING = re.compile(r"(URL|url|Url|URI|percent)[ -]?[eE](ncod|scap)")
 _LONGEST_KEY = 64
+_PLAIN_NAME = re.compile(rf"[a-z_]\w{{0,{_LONGEST_KEY - 1}}}")
 _MOST_NOTED_VARIANTS = 6
 
 
@@ -206,6 +207,9 @@ def _variants_note(objects: list[Schema], definitions: Definitions) -> str:
 
 def _uniquely_named(arguments: list[Argument], terms: dict[str, str]) -> dict[str, Argument]:
     """On a clash, an option or else the earlier location keeps the name, then the wire name that needs no change."""
+    as_they_are = {each.name: each for each in arguments if _PLAIN_NAME.fullmatch(each.name)}
+    if len(as_they_are) == len(arguments) and not terms:
+        return as_they_are
     names: dict[int, str] = {}
     taken: set[str] = set()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -23,12 +23,13 @@ from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ArgumentSettings, ToolSettings
-from toolcut.model.tool import READ, Bindings, Definition, RunSteps, SendOperation, Tool
+from toolcut.model.tool import READ, Bindings, Definition, Rating, RunSteps, SendOperation, Tool
 
 if TYPE_CHECKING:
     from toolcut.catalog.catalog import Catalog
 
 _PLAIN = ToolSettings()
+_STATED = "set in the settings"
 _GUIDANCE = frozenset({"description", "use_when", "not_for", "examples", "domain"})
 _EVERY_KEY = frozenset(ToolSettings.__struct_fields__)
 _KEYS_BY_KIND = {
@@ -45,7 +46,6 @@ class Builder:
         self._settings = catalog.settings
         self._operations = catalog.operations
         self._describer = Describer(catalog.api.operations)
-        self.shared_summaries = shared_summaries(catalog.api.operations)
         self.stated_levels = {
             operation: level
             for pattern, level in sorted(
@@ -55,11 +55,14 @@ class Builder:
         }
         """Levels from the `levels` setting. Of several globs that match, the most specific wins."""
 
+    @cached_property
+    def shared_summaries(self) -> frozenset[str]:
+        return shared_summaries(self._catalog.api.operations)
+
     def operation_tool(
         self, name: str, operation: Operation, chosen: ToolSettings = _PLAIN, path: KeyPath = ()
     ) -> Tool:
-        stated = chosen.level or self.stated_levels.get(operation)
-        level, reason = (stated, "set in the settings") if stated else infer_level(operation, self.shared_summaries)
+        rate = partial(self._rate, operation, chosen.level or self.stated_levels.get(operation))
         try:
             operation = narrowed(operation, chosen)
         except SettingError as error:
@@ -67,14 +70,12 @@ class Builder:
         operation = _with_slashes(operation, {**self._settings.arguments, **chosen.arguments})
         return Tool(
             name=name,
-            level=level,
-            level_reason=reason,
-            may_dispatch=level == READ and not stated and may_dispatch(operation),
+            rate=rate,
             operations=(operation.route,),
             api=self._catalog.prefix,
             settings=chosen,
             action=SendOperation(operation),
-            bind=partial(self._bind, operation, level, chosen, path),
+            bind=partial(self._bind, operation, chosen, path),
             define=self.define,
             find_highest_level=find_highest_level,
         )
@@ -114,9 +115,15 @@ class Builder:
             self._describer.describe(tool), tool.bindings, with_paths=bool(self._settings.files), roomy=is_chosen
         )
 
-    def _bind(self, operation: Operation, level: int, chosen: ToolSettings, path: KeyPath) -> Bindings:
+    def _rate(self, operation: Operation, stated: int | None) -> Rating:
+        if stated:
+            return Rating(stated, _STATED)
+        level, reason = infer_level(operation, self.shared_summaries)
+        return Rating(level, reason, may_dispatch=level == READ and may_dispatch(operation))
+
+    def _bind(self, operation: Operation, chosen: ToolSettings, path: KeyPath, tool: Tool) -> Bindings:
         bindings = bind_operation(
-            operation, plan_replies(operation, level, chosen, self._catalog, path), self._settings
+            operation, plan_replies(operation, tool.level, chosen, self._catalog, path), self._settings
         )
         shared = self._settings.arguments
         bindings = curate(bindings, chosen.arguments, shared, (*path, "arguments"), chosen.only_listed_arguments)
@@ -180,15 +187,15 @@ class Builder:
         if chosen.level and chosen.level < highest.level:
             message = f"{highest.operations[0]} is level {highest.level}; to lower it, name it under `levels`"
             raise SettingError((*path, "level"), message)
+        reason = _STATED if chosen.level else f"its highest step's: {highest.level_reason}"
         return Tool(
             name=name,
-            level=chosen.level or highest.level,
-            level_reason="set in the settings" if chosen.level else f"its highest step's: {highest.level_reason}",
+            rate=partial(Rating, chosen.level or highest.level, reason),
             operations=tuple(dict.fromkeys(member.operations[0] for member in members.values())),
             api=self._catalog.prefix,
             settings=chosen,
             action=RunSteps(members),
-            bind=lambda: complete_reply_plan(bind_steps(chosen, members, path), chosen, self._catalog, path),
+            bind=lambda _: complete_reply_plan(bind_steps(chosen, members, path), chosen, self._catalog, path),
             define=self.define,
             find_highest_level=find_highest_level,
         )

@@ -11,7 +11,7 @@ from toolcut.catalog.highest_level import find_highest_level
 from toolcut.common.errors import did_you_mean
 from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
-from toolcut.model.tool import Argument, Bindings, Definition, PickAction, Tool
+from toolcut.model.tool import Argument, Bindings, Definition, PickAction, Rating, Tool
 from toolcut.schema.prose import brief
 
 ACTION = "action"
@@ -23,13 +23,12 @@ def group_tool(
     highest = max(members.values(), key=lambda member: member.level)
     return Tool(
         name=name,
-        level=highest.level,
-        level_reason="its highest action's; each action is gated at its own level",
+        rate=partial(Rating, highest.level, "its highest action's; each action is gated at its own level"),
         operations=tuple(route for member in members.values() for route in member.operations),
         api=highest.api,
         settings=chosen,
         action=PickAction(members),
-        bind=partial(_bindings, members),
+        bind=lambda _: _bindings(members),
         define=define,
         find_highest_level=find_highest_level,
     )

@@ -30,7 +30,7 @@ def find_highest_level(tool: Tool) -> int:
     levels = [tool.level, *tool.settings.level_when.values()]
     if tool.is_group:
         levels += map(find_highest_level, tool.members.values())
-    elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.may_dispatch):
+    elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.rating.may_dispatch):
         inputs = [(each.target[-1], each.schema) for each in tool.bindings.arguments.values()]
         for key, value in _list_possible_values(inputs, tool.bindings.definitions):
             if tool.level != READ:

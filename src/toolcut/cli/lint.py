@@ -55,7 +55,7 @@ def command(
 
     SOURCE may also be a tool list in MCP, OpenAI or Anthropic JSON; - reads one from standard input.
     """
-    given = parse(Document("standard input", read_standard_input())) if source == "-" else source
+    given = parse(Document("standard input", read_standard_input().encode())) if source == "-" else source
     reasons = {rule: reason for rule, _, reason in (each.partition("=") for each in disable)}
     verdict = lint(given, min_score=min_score, disable=reasons, **settings)
     if sarif_file:

@@ -8,6 +8,7 @@ from functools import lru_cache
 _WORD = re.compile(
     r"[A-Z]{2,}s(?![a-z])|[A-Z]+v\d+|OAuth\d*|[A-Z]\d[a-z\d]*|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*"
 )
+_LOWER_CASE_WORD = re.compile(r"[a-z\d]+")
 _COMPARISONS = {"<=": "_lte_", ">=": "_gte_", "!=": "_ne_", "<": "_lt_", ">": "_gt_"}
 _COMPARISON = re.compile("|".join(_COMPARISONS))
 _SIGNED_NUMBER = re.compile(r"[+-]\d+")
@@ -18,7 +19,9 @@ def split_words(name: str) -> list[str]:
     """The lower-case ASCII words of an identifier in any casing."""
     if not name.isascii():
         name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return [word.lower() for word in _WORD.findall(name)]
+    if name.islower():
+        return _LOWER_CASE_WORD.findall(name)
+    return " ".join(_WORD.findall(name)).lower().split()
 
 
 @lru_cache(maxsize=16384)

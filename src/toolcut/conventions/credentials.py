@@ -4,47 +4,46 @@ import re
 from functools import lru_cache
 
 from toolcut.common.casing import letters
+from toolcut.conventions.notation import regex
 
-_PLAIN = re.compile(
+_PLAIN = regex(
     r"(x|ocp|[a-z]+)?(api(key|token|secret)|(access|auth|bearer|oauth|private|session|security)token|subscriptionkey)"
     r"|x?((proxy)?authorization|app(key|secret|token)|(client|consumer)secret|(auth|secret|license)key|authentication)"
 )
-_AMBIGUOUS = re.compile(r"x?(key|token|secret|auth|password|accesskey|appid|userkey|jwt)|x[a-z]+(key|token|secret)")
-_SAYS_CREDENTIAL = re.compile(
+_AMBIGUOUS = regex(r"x?(key|token|secret|auth|password|accesskey|appid|userkey|jwt)|x[a-z]+(key|token|secret)")
+_SAYS_CREDENTIAL = regex(
     r"\b(api[ _-]?(key|token|secret)|(auth\w*|access|bearer|oauth2?|developer|application) (key|token)|credentials?"
     r"|your (\w+ )?(key|token))\b",
     re.IGNORECASE,
 )
-_SECRET_HEADER = re.compile(r"token|key|secret|passw|auth|credential|signature|session")
-_NAMES_A_THING = re.compile(r"(project|tenant|space|partition|org)key")
+_SECRET_HEADER = regex(r"token|key|secret|passw|auth|credential|signature|session")
+_NAMES_A_THING = regex(r"(project|tenant|space|partition|org)key")
 _SHORTEST_RANDOM_VALUE = 12
-_SAYS_OPERAND = re.compile(r"\b(pag(e|ing|ination)|cursor|next|previous|filter|to (delete|revoke|look up))\b", re.I)
+_SAYS_OPERAND = regex(r"\b(pag(e|ing|ination)|cursor|next|previous|filter|to (delete|revoke|look up))\b", re.I)
 
-_DUMMY_PASSWORD = re.compile(r"x*|xoauthbasic|api(key|token)|token|none|null|unused|dummy|ignored|empty|anything")
+_DUMMY_PASSWORD = regex(r"x*|xoauthbasic|api(key|token)|token|none|null|unused|dummy|ignored|empty|anything")
 _TOO_LONG_FOR_A_USER_NAME = 24
 _SHORTEST_UNNAMED_SECRET = 16
-_USER_FIELD = re.compile(
+_USER_FIELD = regex(
     r"[a-z]*(user(name|id)?|login(name|id)?|e?mail(address)?)|name|account|identifier|identity|uid|usr|log"
 )
-_PASSWORD_FIELD = re.compile(r"[a-z]*(password|passwd|passphrase|pwd)|pass|pw")
-_CSRF_FIELD = re.compile(r"[a-z]*[cx]srf(middleware)?(token)?|authenticitytoken|requestverificationtoken|token")
-_SECRET_COOKIE = re.compile(r"sess|sid|token|auth|[cx]srf|jwt|ticket")
-_PLAIN_COOKIE = re.compile(r"lang|locale|theme|timezone|context|redirect")
-_PLAIN_IN_SIGNING = re.compile(
-    r"date|time|expire|digest|checksum|md5|sha\d+$|nonce|id$|^(content|accept|host|user-agent)"
-)
-_SIGNATURE = re.compile(r"sig|hmac")
+_PASSWORD_FIELD = regex(r"[a-z]*(password|passwd|passphrase|pwd)|pass|pw")
+_CSRF_FIELD = regex(r"[a-z]*[cx]srf(middleware)?(token)?|authenticitytoken|requestverificationtoken|token")
+_SECRET_COOKIE = regex(r"sess|sid|token|auth|[cx]srf|jwt|ticket")
+_PLAIN_COOKIE = regex(r"lang|locale|theme|timezone|context|redirect")
+_PLAIN_IN_SIGNING = regex(r"date|time|expire|digest|checksum|md5|sha\d+$|nonce|id$|^(content|accept|host|user-agent)")
+_SIGNATURE = regex(r"sig|hmac")
 
 TOKEN_KEYS = ("access_token", "token", "jwt", "access", "auth_token", "id_token", "data.access_token", "data.token")
 """Where a sign-in's reply usually has its token, as JMESPath."""
 LIFETIME_KEYS = ("expires_in", "data.expires_in", "auth.lease_duration")
-SIGN_IN_PAGE = re.compile(r"/(log[_-]?[io]n|sign[_-]?in)(\.\w+)?/?$", re.IGNORECASE)
-SAYS_TOKEN_HAS_ENDED = re.compile(
+SIGN_IN_PAGE = regex(r"/(log[_-]?[io]n|sign[_-]?in)(\.\w+)?/?$", re.IGNORECASE)
+SAYS_TOKEN_HAS_ENDED = regex(
     r"\b(invalid|expired|revoked)( \w+)? token\b|\btoken( \w+)? (invalid|expired|revoked)\b", re.I
 )
 """What Vault and Airflow say with a 403, where others answer 401."""
-SAYS_CSRF = re.compile(r"[cx]srf", re.IGNORECASE)
-SAYS_AWS_SIGNATURE = re.compile(r"\b(amazon|aws)( s3)? signature|\bsigv4\b", re.IGNORECASE)
+SAYS_CSRF = regex(r"[cx]srf", re.IGNORECASE)
+SAYS_AWS_SIGNATURE = regex(r"\b(amazon|aws)( s3)? signature|\bsigv4\b", re.IGNORECASE)
 
 
 def may_be_credential(name: str) -> bool:

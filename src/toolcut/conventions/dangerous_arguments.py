@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from toolcut.common.casing import singular, snake_case, split_words
 from toolcut.conventions import effects, harm
-from toolcut.conventions.notation import any_of, words
+from toolcut.conventions.notation import any_of, regex, words
 
 Danger = Literal["destroys", "needs_a_person"]
 
@@ -30,7 +30,7 @@ _OPENS_UP = {
     **dict.fromkeys(("admin", "is_admin", "superuser", "is_superuser", "is_staff"), (True,)),
     "role": ("admin", "owner", "administrator", "superuser"),
 }
-_DESTROYING_TEXT = re.compile(
+_DESTROYING_TEXT = regex(
     r"""(?:^|;)\s*(?:delete\s+from|truncate\s+\w|drop\s+(?:table|database|schema|index|view|user))|^\{\s*"delete"\s*:""",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -1,8 +1,6 @@
 """The small words of English, and the parts of a path that say nothing."""
 
-import re
-
-from toolcut.conventions.notation import words
+from toolcut.conventions.notation import regex, words
 
 ARTICLES = words("a an the")
 CONJUNCTIONS = words("and or then")
@@ -80,7 +78,7 @@ FULL_WORDS = {
 CALLER_WORDS = words("me myself self user viewer whoami")
 """What a path calls the person who is signed in."""
 
-PATH_NOISE = re.compile(r"api|rest|json|xml|v\d\w*|\d+")
+PATH_NOISE = regex(r"api|rest|json|xml|v\d\w*|\d+")
 """A word of a path that names its version or its format, and no thing."""
 
 PLURALS_OF_ONE = words("settings preferences details statistics stats analytics totals capabilities limits options")

@@ -3,7 +3,7 @@
 import re
 
 from toolcut.conventions.ids import IDS, NATURAL_KEYS
-from toolcut.conventions.notation import any_of, words
+from toolcut.conventions.notation import any_of, regex, words
 
 CLIENT_HEADER = any_of(
     ":.*|sec-.*|accept(-encoding|-language|-charset)?|content-(type|length|encoding|md5)|host|connection|keep-alive",
@@ -25,7 +25,7 @@ SELECTORS = words("action method _method op operation cmd command act do task fu
 SELECTOR_HEADERS = words("soapaction x-amz-target")
 
 VERSION_QUERY = any_of("(api[-_]?)?version", "v")
-VERSION = re.compile(r"v?\d{1,3}(\.\d+){0,2}((alpha|beta|p)\d*)*|\d{4}-\d\d(-\d\d)?([-.][a-z]+)?", re.IGNORECASE)
+VERSION = regex(r"v?\d{1,3}(\.\d+){0,2}((alpha|beta|p)\d*)*|\d{4}-\d\d(-\d\d)?([-.][a-z]+)?", re.IGNORECASE)
 BEFORE_A_VERSION = words("api apis rest services service webservice version ws")
 
 SIGNING_QUERY = any_of(
@@ -33,7 +33,7 @@ SIGNING_QUERY = any_of(
 )
 """The letters of query names that prove who is calling, beside those that `credentials` knows."""
 
-CSRF_HEADER = re.compile(r"csrf|xsrf|nonce|requestverification", re.IGNORECASE)
+CSRF_HEADER = regex(r"csrf|xsrf|nonce|requestverification", re.IGNORECASE)
 
 IDENTIFYING_FIELDS = frozenset({*IDS, *NATURAL_KEYS, "login", "username", "handle", "sku"})
 """The last word of a reply's field whose value may stand in a path."""

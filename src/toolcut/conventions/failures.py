@@ -5,7 +5,7 @@ from typing import Any
 
 from toolcut.common.casing import split_words
 from toolcut.conventions import vendors
-from toolcut.conventions.notation import words
+from toolcut.conventions.notation import regex, words
 from toolcut.model.result import Code
 
 MESSAGE_KEYS = (
@@ -22,8 +22,8 @@ STACK_TRACE_KEYS = words("stack stacktrace stackTrace trace traceback")
 HTTP_NOISE_KEYS = STACK_TRACE_KEYS | words("documentation_url doc_url url request_log_url")
 RPC_NOISE_KEYS = STACK_TRACE_KEYS | words("exception locations")
 
-SAYS_THROTTLED = re.compile(r"rate.?limit|too many requests|throttl", re.IGNORECASE)
-THROTTLED_CODE = re.compile(r"(throttl(ed|ing)|(rate|request)_?limit_?exceeded|too_?many_?requests)(exception)?$", re.I)
+SAYS_THROTTLED = regex(r"rate.?limit|too many requests|throttl", re.IGNORECASE)
+THROTTLED_CODE = regex(r"(throttl(ed|ing)|(rate|request)_?limit_?exceeded|too_?many_?requests)(exception)?$", re.I)
 
 # In order, because "invalid token" is about the credential and "invalid id: not found" about a missing thing.
 _PHRASES: dict[Code, str] = {
@@ -39,7 +39,7 @@ _PHRASES: dict[Code, str] = {
     "INVALID_ARGUMENT": r"invalid|validation|bad (user input|request)|unprocessable|malformed|parse failed"
     r"|(input|user|argument) error",
 }
-_PATTERNS = {code: re.compile(rf"\b({phrases})\b") for code, phrases in _PHRASES.items()}
+_PATTERNS = {code: regex(rf"\b({phrases})\b") for code, phrases in _PHRASES.items()}
 _LONGEST_TEXT = 500
 
 

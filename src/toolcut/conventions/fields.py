@@ -1,13 +1,12 @@
 """What the name of a field in a reply says about its value."""
 
-import re
 from enum import IntEnum
 from functools import lru_cache
 
 from toolcut.common.casing import snake_case
 from toolcut.conventions import vendors
 from toolcut.conventions.ids import OWN_IDS, SECOND_IDS
-from toolcut.conventions.notation import any_of, words
+from toolcut.conventions.notation import any_of, regex, words
 
 HANDLES = ("login", "username", "user_name", "handle", "screen_name")
 NAMES = ("name", "display_name", "title", "subject", "summary", "label", "friendly_name", "filename", "file_name")
@@ -23,7 +22,7 @@ OUTCOMES = STATES | words("message error errors warning warnings success ok path
 OWN_PART = any_of("attributes|fields|properties|data|object|result|record|spec|details", "(.*[_a-z])?[aA]ddress")
 """The keys, as the wire has them, under which an entity keeps its own content and not another entity."""
 
-ENTITY_SIGN = re.compile(r"(.+_)?(id|name|arn|type|status|title|key|code)")
+ENTITY_SIGN = regex(r"(.+_)?(id|name|arn|type|status|title|key|code)")
 """An object with such a key is a record with fields, and no map with keys of the user's."""
 
 _BOOKKEEPING = any_of(
@@ -38,9 +37,9 @@ _VOLATILE = any_of(
     "(last|num|time|request|trace)_.+",
     "updated|modified|accessed|time(stamp)?|now|uptime|age|ttl|views|hits|stats|statistics|metrics|usage",
 )
-_LINK = re.compile(r"(.+_)?(ur[li]s?|href|link|self|permalink)(_.+)?")
-_PAGE = re.compile(r"(.+_)?(html|web|permalink|web_view|browse|public|share|short|hosted|checkout|join|invite)(_.+)?")
-_DOWNLOAD = re.compile(r"(.+_)?(download|(pre)?signed|pdf|receipt|raw|web_content|media|redirect)(_.+)?")
+_LINK = regex(r"(.+_)?(ur[li]s?|href|link|self|permalink)(_.+)?")
+_PAGE = regex(r"(.+_)?(html|web|permalink|web_view|browse|public|share|short|hosted|checkout|join|invite)(_.+)?")
+_DOWNLOAD = regex(r"(.+_)?(download|(pre)?signed|pdf|receipt|raw|web_content|media|redirect)(_.+)?")
 _PICTURE = any_of("(.+_)?(avatar|gravatar|icon|thumbnail|thumb|badge|profile_image)s?(_.+)?", vendors.SLACK_PICTURE)
 
 

@@ -1,8 +1,6 @@
 """The words that show a write to be dangerous. All are lower case and singular, as `singular` gives them."""
 
-import re
-
-from toolcut.conventions.notation import words
+from toolcut.conventions.notation import regex, words
 
 WRITE_METHODS = frozenset({"PUT", "PATCH", "DELETE", "mutation"})
 """The methods that never only read, whatever the operation is named."""
@@ -150,17 +148,17 @@ SECRET_HEADS = words("key keypair code url uri link string access signature sess
 _PERSON = r"(?:user|customer|recipient|member|contact|subscriber|participant|owner|attendee|signer)s?"
 _NOTICE = r"(?:e-?mail|sms|text message|invitation|invite|push notification|verification code)s?"
 STATED_EFFECTS = {
-    "send a message": re.compile(
+    "send a message": regex(
         rf"\b(?:(?:will|also|and) send|sends|triggers) (?:\w+ ){{0,3}}{_NOTICE}\b"
         rf"|\b(?:{_NOTICE}|messages?) (?:\w+ ){{0,2}}(?:is|are|will be|to be) sent\b"
         rf"|\b{_PERSON} (?:is|are|will be) (?:notified|e-?mailed|invited)\b"
     ),
-    "move money": re.compile(r"\b(?:is|are|will be) (?:charged|billed|debited|refunded|invoiced)\b|\bcredit limit\b"),
-    "change who has access": re.compile(
+    "move money": regex(r"\b(?:is|are|will be) (?:charged|billed|debited|refunded|invoiced)\b|\bcredit limit\b"),
+    "change who has access": regex(
         r"\b(?:grants?|gives?) (?:\w+ ){0,3}(?:access|permissions?)\b|\bpublicly (?:available|accessible|visible)\b"
         r"|\breturns? (?:\w+ ){0,3}(?:secret|api key|access token|password|credentials)\b"
     ),
-    "overwrite current data": re.compile(
+    "overwrite current data": regex(
         r"\b(?:all|any) (?:existing|current|previous|other) (?:\w+ ){1,3}(?:is|are|will be) (?:deleted|lost|erased)\b"
     ),
 }

@@ -1,21 +1,20 @@
 """Where a reply keeps its list. The same rules read a real reply and a skeleton made from its schema."""
 
-import re
 from typing import Any
 
 from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath
 from toolcut.conventions import vendors
 from toolcut.conventions.ids import IDENTITY_SIGNS
-from toolcut.conventions.notation import any_of, words
+from toolcut.conventions.notation import any_of, regex, words
 
 _LIST_KEYS = (
     *("items", "data", "results", "nodes", "edges", "value", "values", "records", "entries", "elements", "hits"),
     *("content", "result", "resources", "objects", "rows", "list"),
 )
 _WRAPPERS = words("data result results response embedded hits payload body") | {vendors.ODATA_2_WRAPPER}
-_SIDE_LIST = re.compile(r"errors?|warnings?|includes?d?|links|facets|aggregations|unreachable|schemas")
-_ABOUT_A_LIST = re.compile(
+_SIDE_LIST = regex(r"errors?|warnings?|includes?d?|links|facets|aggregations|unreachable|schemas")
+_ABOUT_A_LIST = regex(
     r"(.*_)?(count|total|pages?|paging|pagination|cursors?|next|prev|previous|offset|limit|more|token|size|meta|metadata"
     r"|links?|url|uri|href|etag|kind|object|ok|success|status|code|message|version|incomplete|context|request)(_.*)?"
 )

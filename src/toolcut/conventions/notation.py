@@ -1,6 +1,7 @@
 """How word lists and name patterns are written down in this package."""
 
 import re
+from typing import Any, cast
 
 
 def words(text: str) -> frozenset[str]:
@@ -8,6 +9,23 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """A pattern that is compiled when it is first used. Most never are, and together they would slow every start."""
+    return cast("re.Pattern[str]", _LazyPattern(pattern, flags))
+
+
 def any_of(*patterns: str) -> re.Pattern[str]:
     """One pattern that matches what any of `patterns` does. Use it with `fullmatch` on a snake_case name."""
-    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+    return regex("|".join(f"(?:{pattern})" for pattern in patterns))
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern = pattern
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> Any:
+        """A method of the compiled pattern, which from then on is found without this."""
+        method = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, method)
+        return method

@@ -1,11 +1,10 @@
 """The fields by which a reply says that something failed, whatever its HTTP status."""
 
-import re
 from functools import lru_cache
 from typing import Any
 
 from toolcut.common.casing import snake_case
-from toolcut.conventions.notation import any_of, words
+from toolcut.conventions.notation import any_of, regex, words
 
 SUCCESS_FLAGS = words("ok success successful is_success is_successful")
 STATUS_KEYS = words("status state stat result outcome")
@@ -37,7 +36,7 @@ _AROUND_THE_DATA = any_of(
 )
 _REFUSAL_FLAGS = words("succeeded approved accepted paid valid is_valid applied acknowledged")
 _VERDICT_KEY = any_of("(.+_)?(status|state|stat|result|outcome|conclusion|verdict|decision)", "status_code")
-_BAD_VERDICT = re.compile(r"(.*_)?(error(ed)?|fail(ed|ure)?|rejected|declined|denied|refused|invalid|timed_?out)(_.*)?")
+_BAD_VERDICT = regex(r"(.*_)?(error(ed)?|fail(ed|ure)?|rejected|declined|denied|refused|invalid|timed_?out)(_.*)?")
 _TROUBLE_KEY = any_of(
     "(.+_)?(errors?|failures?|failed|fault|exception|rejected|unprocessed)",
     "(errors?|err|failure|failed|decline|reject(ion)?|unprocessed)_?(code|message|msg|reason|details?|count|items|keys|entries|records)",

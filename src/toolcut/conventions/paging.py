@@ -6,7 +6,7 @@ from typing import Literal
 
 from toolcut.common.casing import snake_case
 from toolcut.conventions import vendors
-from toolcut.conventions.notation import any_of, words
+from toolcut.conventions.notation import any_of, regex, words
 
 InputRole = Literal["token", "last_id", "page", "offset", "size"]
 
@@ -110,7 +110,7 @@ HINTS: dict[Hint, re.Pattern[str]] = {
 }
 """What a field beside a list, or a header, says about the pages. The first pattern that fits decides."""
 
-HINT_HOLDER = re.compile(
+HINT_HOLDER = regex(
     r"(.+_)?(meta(data)?|info|pages?|paging|pagination|pageable|links?|cursors?|next|prev|previous|first|last|self)(_.+)?"
 )
 """The objects that hold such fields."""
@@ -121,16 +121,16 @@ INSIDE_NEXT = words("href url uri link after cursor token offset page starting_a
 ALSO_PLAIN_DATA = words("size limit start offset first last before previous number current")
 """Hints that may as well be a field of the reply's own."""
 
-SOUNDS_LIKE_A_TOKEN = re.compile(r"next|cursor|token|marker|continu|resume|bookmark|scroll", re.IGNORECASE)
-SOUNDS_LIKE_PAGING = re.compile(rf"{SOUNDS_LIKE_A_TOKEN.pattern}|more|after|offset|page")
-SOUNDS_LIKE_A_POSITION = re.compile(r"page|cursor|offset|skip|limit|batch|^(p|pg|n|since|(max|min|since|from)_id)$")
-SOUNDS_BACKWARD = re.compile(r"prev|before|first|sync|start_cursor|request")
-MAY_HOLD_A_TOKEN = re.compile(
+SOUNDS_LIKE_A_TOKEN = regex(r"next|cursor|token|marker|continu|resume|bookmark|scroll", re.IGNORECASE)
+SOUNDS_LIKE_PAGING = regex(rf"{SOUNDS_LIKE_A_TOKEN.pattern}|more|after|offset|page")
+SOUNDS_LIKE_A_POSITION = regex(r"page|cursor|offset|skip|limit|batch|^(p|pg|n|since|(max|min|since|from)_id)$")
+SOUNDS_BACKWARD = regex(r"prev|before|first|sync|start_cursor|request")
+MAY_HOLD_A_TOKEN = regex(
     r"next|cursor|token|marker|continu|bookmark|more|after|pag(e|ing|ination)|link|last|meta|trunc"
 )
 """These four are searched for inside a name. The last is for a schema, so it takes holders too."""
 
-_HEADER_PREFIX = re.compile(rf"^(x_)?(pagination_|{vendors.WORDPRESS_HEADER_PREFIX}|{vendors.ORACLE_HEADER_PREFIX})?")
+_HEADER_PREFIX = regex(rf"^(x_)?(pagination_|{vendors.WORDPRESS_HEADER_PREFIX}|{vendors.ORACLE_HEADER_PREFIX})?")
 
 
 def input_role(name: str) -> InputRole | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from toolcut.common.casing import snake_case
+from toolcut.conventions.notation import regex
 from toolcut.conventions.secrets import names_secret
 
 _TOKEN_PREFIXES = (
@@ -12,28 +13,28 @@ _TOKEN_PREFIXES = (
     r"|(?:npm|hf|shpat|shpss|dop_v1|lin_api|dckr_pat)_(?=[A-Za-z0-9_-]{24})|pypi-(?=AgE)|ATATT|dapi(?=[a-f0-9]{32})"
 )
 # A run of plain words after such a prefix is a name, as in `npm_package_config_registry_url`.
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"(?<![A-Za-z0-9])(?P<secret>(?:{_TOKEN_PREFIXES})(?=[\w.-]{{0,200}}?[A-Z\d])[\w-]{{16,}}(?:\.[\w-]{{8,}})*)"
 )
-_BEARER = re.compile(r"\bBearer (?P<secret>(?=[\w.~+/-]{0,200}?\d)[\w.~+/-]{24,}=*)")
-_IN_URL = re.compile(r"://[^\s/:@\"'<>]{0,200}:(?P<secret>[^\s/\"'<>?#]{1,200})@")
-_PRIVATE_KEY = re.compile(r"PRIVATE KEY-----(?:\s|\\n)+(?P<secret>[\w+/=:,\s\\-]{20,}?)(?:\s|\\n)*(?:-----END|$)")
-_ASSIGNMENT = re.compile(
+_BEARER = regex(r"\bBearer (?P<secret>(?=[\w.~+/-]{0,200}?\d)[\w.~+/-]{24,}=*)")
+_IN_URL = regex(r"://[^\s/:@\"'<>]{0,200}:(?P<secret>[^\s/\"'<>?#]{1,200})@")
+_PRIVATE_KEY = regex(r"PRIVATE KEY-----(?:\s|\\n)+(?P<secret>[\w+/=:,\s\\-]{20,}?)(?:\s|\\n)*(?:-----END|$)")
+_ASSIGNMENT = regex(
     r"(?<![\w.-])(?P<name>[\w.-]{0,60}?(?:pass(?:word|wd|phrase)?|pwd|secret|token|key))"
     r"(?P<sign>=|\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
     r"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\"'\\\n]{1,500})|(?P<bare>[^\s;&,\"'\\]{1,500}))",
     re.IGNORECASE,
 )
-_IN_ELEMENT = re.compile(r"<(?P<name>[\w:-]{3,60})>(?P<secret>[^<>\n]{1,500})</")
-_VARIABLE = re.compile(r"([A-Z\d]+_)+(TOKEN|PASS|PWD|(SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER|APP|LICENSE)_KEY)")
+_IN_ELEMENT = regex(r"<(?P<name>[\w:-]{3,60})>(?P<secret>[^<>\n]{1,500})</")
+_VARIABLE = regex(r"([A-Z\d]+_)+(TOKEN|PASS|PWD|(SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER|APP|LICENSE)_KEY)")
 _CONNECTION_KEYS = ("account_key", "shared_access_key", "pwd")
-_STANDS_FOR_A_SECRET = re.compile(r"[$<{%(\[*=].*|[\w.]+[(\[].*|x+|true|false|none|null|str(ing)?", re.IGNORECASE)
-_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{8,}")
+_STANDS_FOR_A_SECRET = regex(r"[$<{%(\[*=].*|[\w.]+[(\[].*|x+|true|false|none|null|str(ing)?", re.IGNORECASE)
+_LOOKS_RANDOM = regex(r"(?=.*\d)(?=.*[A-Za-z])\S{8,}")
 
 # Text with none of these holds no secret. Each is found by one plain character, which is fast to search for, and
 # faster still to find missing.
 _CUES = [
-    (character, re.compile(cue).search)
+    (character, regex(cue))
     for character, cue in (
         ("=", r"=(?<=[dDtTnNyYsSeE\"' ]=)"),
         (":", r":(?<=[dDtTnNyYsSeE\"']:)(?:(?<=[rRwW][dD]:)|(?<=[eE][tTnNyY]:)|(?<=[\"']:)|(?<=as[se]:))"),
@@ -52,8 +53,8 @@ _CUES = [
 
 def may_hold_secret(text: str) -> bool:
     """A quick test that spares most text the search."""
-    for character, search in _CUES:  # noqa: SIM110 (a generator would cost more than the tests do on a short text)
-        if character in text and search(text):
+    for character, cue in _CUES:  # noqa: SIM110 (a generator would cost more than the tests do on a short text)
+        if character in text and cue.search(text):
             return True
     return False
 

@@ -9,24 +9,24 @@ from toolcut.common.casing import letters, snake_case
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions import vendors
 from toolcut.conventions.credentials import names_credential
-from toolcut.conventions.notation import words
+from toolcut.conventions.notation import regex, words
 
-LIVE_CREDENTIAL = re.compile(
+LIVE_CREDENTIAL = regex(
     r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
     r"|github_pat_\w{30,}"
     r"|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|Bearer (?=[\w.~+/-]*\d)[\w.~+/-]{24,})"
 )
 """The forms in which well-known issuers hand out credentials."""
-_SECRET = re.compile(
+_SECRET = regex(
     r"[a-z\d]*(pass(word|wd|phrase|code)(hash|digest|plain)?|secret(key|value|string|accesskey)?|privatekey(data|pem)?"
     r"|apikey|(access|refresh|auth|api|bearer|session|private|bot|secret|personal|runners?)token|cv[cv]|cardsecuritycode)(confirm\w*|\d)?"
     r"|idtoken|pwd|[a-z\d]*(signing|encryption)key|[th]otpseed|(recovery|backup)codes"
 )
-_ABOUT_A_SECRET = re.compile(
+_ABOUT_A_SECRET = regex(
     r"(has|is|use|requires?|needs?|allow|masked|redacted|partial|public|publishable|next|forgot|min(imum)?|max(imum)?)_.*"
 )
-_ONLY_ENDS_IN_PASS = re.compile(r"(by|com|over|under|sur|tres)pass_?(code|word|phrase)")
-_PERSONAL = re.compile(r"[a-z]*cardnumber(confirm\w*|\d)?|ssn")
+_ONLY_ENDS_IN_PASS = regex(r"(by|com|over|under|sur|tres)pass_?(code|word|phrase)")
+_PERSONAL = regex(r"[a-z]*cardnumber(confirm\w*|\d)?|ssn")
 
 PRIVATE_KEY_MARK = "PRIVATE KEY-----"
 
@@ -57,20 +57,20 @@ NUMERIC_SECRETS = ("password", "passcode", "cvv", "cvc")
 PAIR_LABELS = ("name", "key", "Name", "Key")
 """What names the `value` of a pair such as `{name: DB_PASSWORD, value: ...}`."""
 
-CAPTION_HOLDERS = re.compile(r"translation|i18n|l10n|locale|lang|label|caption|message|string|placeholder")
+CAPTION_HOLDERS = regex(r"translation|i18n|l10n|locale|lang|label|caption|message|string|placeholder")
 """Under or beside such a key, "Password" is what a form says, and no password."""
 
 WORDS_FOR_PASSWORD = words(
     "password passwort kennwort contraseña wachtwoord senha lösenord hasło пароль 密码 パスワード"
 )
 
-NEVER_ISSUED = re.compile(r".*(public|page|next|idempotency).*")
+NEVER_ISSUED = regex(r".*(public|page|next|idempotency).*")
 """A token or a key under such a name opens nothing."""
 
-_CARD_FIELD = re.compile(r"(.+_)?(card_?(number|no|num)|cc_?number|pan|primary_account_number)|number")
-_CARD_DIGITS = re.compile(r"[2-6](?:[ -]?\d){12,18}")
-_ISSUED_FIELD = re.compile(r"(.+_)?(tokens?|keys?|pem|key_material)|authorization|value|plain_?text|raw|sha1")
-_ISSUING_ROUTE = re.compile(r"token|credential|(api|access|secret).?key", re.IGNORECASE)
+_CARD_FIELD = regex(r"(.+_)?(card_?(number|no|num)|cc_?number|pan|primary_account_number)|number")
+_CARD_DIGITS = regex(r"[2-6](?:[ -]?\d){12,18}")
+_ISSUED_FIELD = regex(r"(.+_)?(tokens?|keys?|pem|key_material)|authorization|value|plain_?text|raw|sha1")
+_ISSUING_ROUTE = regex(r"token|credential|(api|access|secret).?key", re.IGNORECASE)
 
 
 class Sensitivity(Enum):

@@ -144,27 +144,45 @@ Action = SendOperation | RunSteps | PickAction | RunFunction | RunBuiltIn | Forw
 """What a tool does when it is called. Its type is the tool's kind."""
 
 
+class Rating(Struct, frozen=True):
+    """A tool's level, and why it has it."""
+
+    level: int
+    reason: str
+    may_dispatch: bool = False
+    """Whether this is a read that an argument such as `action` could turn into a write."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tool:
-    """Something that a model can call. Its bindings and its definition are built on first use."""
+    """Something that a model can call. Its level, its bindings and its definition are worked out on first use."""
 
     name: str
-    level: int
-    level_reason: str = field(default="", repr=False)
-    may_dispatch: bool = field(default=False, repr=False)
-    """Whether this is a read that an argument such as `action` could turn into a write."""
+    rate: Callable[[], Rating] = field(repr=False)
     operations: tuple[str, ...] = ()
     api: str = field(default="", repr=False)
     """Which of several APIs served together this belongs to."""
     settings: ToolSettings = field(default=ToolSettings(), repr=False)
     action: Action = field(repr=False)
-    bind: Callable[[], Bindings] = field(repr=False)
+    bind: Callable[[Tool], Bindings] = field(repr=False)
     define: Callable[[Tool], Definition] = field(repr=False)
     find_highest_level: Callable[[Tool], int] = field(default=attrgetter("level"), repr=False)
 
     @cached_property
+    def rating(self) -> Rating:
+        return self.rate()
+
+    @cached_property
+    def level(self) -> int:
+        return self.rating.level
+
+    @property
+    def level_reason(self) -> str:
+        return self.rating.reason
+
+    @cached_property
     def bindings(self) -> Bindings:
-        return self.bind()
+        return self.bind(self)
 
     @cached_property
     def definition(self) -> Definition:

@@ -74,7 +74,7 @@ async def _ask(app: AsgiTransport, request: Request) -> tuple[int, dict[str, Any
         raise ToolcutError(f"the app did not give its description: {str(error) or 'it took too long'}") from None
     if reply.status != 200 or reply.media_type == "text/html":
         return reply.status, {}
-    return reply.status, mapping(parse(Document(request.url, reply.body.decode(errors="replace"))))
+    return reply.status, mapping(parse(Document(request.url, reply.body)))
 
 
 def _import_app(reference: str) -> Any:

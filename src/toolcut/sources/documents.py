@@ -2,10 +2,13 @@
 
 import json
 import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+import msgspec
 
 from toolcut.common.collector import collector_paused
 from toolcut.common.errors import KeyPath, ToolcutError
@@ -24,17 +27,28 @@ class Unreachable(ToolcutError):
     """The server of a description gave no answer, or said that it cannot give one now."""
 
 
-class Document(Struct, frozen=True):
+@dataclass(frozen=True)
+class Document:
     """`location` is an absolute path or a URL."""
 
     location: str
-    text: str
+    content: bytes
     asked: str | None = None
     """The location before any redirect."""
 
     @property
     def name(self) -> str:
         return shown_location(self.location)
+
+    @cached_property
+    def text(self) -> str:
+        """Raises ToolcutError. One emoji makes it four times the size of the bytes, so JSON is parsed without it."""
+        return decode_text(self.content, self.name)
+
+    @property
+    def start(self) -> str:
+        """Its first characters that are no white space."""
+        return self.content[:800].decode(json.detect_encoding(self.content), "ignore").lstrip()
 
 
 def shown_location(location: str) -> str:
@@ -53,7 +67,7 @@ def read_document(location: str, settings: Settings) -> Document:
         location, content = fetch(location, settings, LARGEST_DOCUMENT)
     else:
         content = read_file(location)
-    return Document(location, decode_text(content, shown_location(location)), asked)
+    return Document(location, content, asked)
 
 
 def decode_text(content: bytes, name: str) -> str:
@@ -77,7 +91,7 @@ def read_file(location: str) -> bytes:
 
 def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
     """JSON or YAML, as JSON values. See `parse_yaml` for `lines`."""
-    start = document.text[:200].lstrip()
+    start = document.start
     if start.startswith("<"):
         kind = "an HTML page" if "html" in document.text[:1000].lower() else "XML"
         raise ToolcutError(f"{document.name}: this is {kind}, not an API description; {_way_on(document)}")
@@ -101,6 +115,9 @@ def _way_on(page: Document) -> str:
 
 
 def _parse_json(document: Document) -> Any:
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(document.content)
+    # Published descriptions hold raw tabs and NaN, which only this parser takes. It also says where a fault is.
     try:
         return json.loads(document.text, strict=False)
     except json.JSONDecodeError as error:

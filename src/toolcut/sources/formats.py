@@ -96,7 +96,7 @@ def _read_sdl_folder(settings: Settings) -> Api:
 
 
 def _is_sdl_document(document: Document) -> bool:
-    if document.text[:200].lstrip().startswith("{"):
+    if document.start.startswith("{"):
         return False
     suffix = suffix_of(document.location)
     return suffix in GRAPHQL_SUFFIXES or (suffix not in DATA_SUFFIXES and is_sdl(document.text))

@@ -16,7 +16,7 @@ from toolcut.common import jsontext
 from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
-from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, Argument, Bindings, Invocation, RunFunction, Tool
+from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, Argument, Bindings, Invocation, Rating, RunFunction, Tool
 from toolcut.schema.resolve import allows_null, resolve
 from toolcut.schema.simplify import description_of
 from toolcut.sources.references import References
@@ -54,13 +54,12 @@ def _build_tool(
     settings = ToolSettings(description=inspect.getdoc(function))
     return Tool(
         name=name,
-        level=level,
-        level_reason=reason,
+        rate=lambda: Rating(level, reason),
         operations=tuple(_name_route(member, catalog) for member in members.values()),
         api=catalog.prefix,
         settings=settings,
         action=RunFunction(signature.run, members),
-        bind=lambda: complete_reply_plan(signature.bindings(catalog), settings, catalog, ()),
+        bind=lambda _: complete_reply_plan(signature.bindings(catalog), settings, catalog, ()),
         define=catalog.builder.define,
     )
 

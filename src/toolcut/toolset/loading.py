@@ -55,7 +55,7 @@ def list_options(
     """The options for each API that `load` would load."""
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if len(sources) > 1:
-        _refuse_shared(settings)
+        refuse_shared(settings)
         if signer:
             raise ToolcutError("signer would sign for every API; load the API that needs it on its own")
     return [
@@ -85,7 +85,8 @@ def load_apis(
     return toolset.scoped(scope) if scope else toolset
 
 
-def _refuse_shared(settings: dict[str, Any]) -> None:
+def refuse_shared(settings: dict[str, Any]) -> None:
+    """Raises ToolcutError for a setting, given for several APIs at once, that is meant for one."""
     shared = [key for key in _FOR_ONE_API if settings.get(key)]
     if isinstance(settings.get("server"), dict) and settings["server"].get("credentials"):
         shared.append("server.credentials")

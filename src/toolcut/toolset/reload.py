@@ -108,7 +108,7 @@ def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | N
     pending: list[Tool] = loaded.catalog.in_scope(scope)
     for tool in pending:
         # A step runs at its composite's level; a group's action runs at its own.
-        pending += [m if tool.is_group else dataclasses.replace(m, level=tool.level) for m in tool.members.values()]
+        pending += [m if tool.is_group else dataclasses.replace(m, rate=tool.rate) for m in tool.members.values()]
         if (
             tool.operation
             and tool.api == loaded.catalog.prefix

@@ -2,14 +2,20 @@
 
 import os
 import re
+import string
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from toolcut.authoring.draft.yaml_text import Template, comment, key_text, unexpanded, value_text
 from toolcut.common.casing import letters, snake_case, split_words
+from toolcut.common.clock import Clock
 from toolcut.conventions.credentials import may_be_credential
 from toolcut.model.operation import Operation, Scheme
 from toolcut.toolset import LoadedApi
+from toolcut.wire.auth.credentials import Credentials
 
 # Any other header may hold a secret, whatever it is called.
 _HARMLESS_HEADER = re.compile(r"accept(language)?|useragent|contenttype|[a-z]*version")
@@ -17,18 +23,24 @@ _AUTHORIZATION_WORD = re.compile(r"(?i)(bearer|basic|token|bot|apikey) ")
 _USER_INFORMATION = re.compile(r"(?<=://)[^/?#]*(?=@)")
 _QUERY_PAIR = re.compile(r"(?<=[?&])([^=&#]+)=([^&#]+)")
 _HARMLESS_QUERY = re.compile(r"format|[a-z]*version|v|ref|group|raw|type|lang")
+_LONGEST_PREFIX = 12
 
 
 class Connection:
     """`lines` also collects `needs`: what the user must set, for the command to repeat."""
 
-    def __init__(self, loaded: LoadedApi, operations: Sequence[Operation], folder: Path) -> None:
+    def __init__(
+        self, loaded: LoadedApi, operations: Sequence[Operation], folder: Path, prefix: str | None = None
+    ) -> None:
         self._loaded = loaded
         self._settings = loaded.settings
         self._operations = operations
         self._folder = folder
         # Never a name such as GITHUB_TOKEN: a description could claim any title, and so collect that secret.
-        self._prefix = "_".join(["TOOLCUT", *_first_word(loaded.api.title)]).upper()
+        self._prefix = "_".join(["TOOLCUT", *([prefix] if prefix else _first_word(loaded.api.title))]).upper()
+        self._credentials = (
+            Credentials(loaded.api, replace(loaded.settings, prefix=prefix), Clock()) if prefix else loaded.credentials
+        )
         self.needs: list[str] = []
 
     def lines(self) -> list[str]:
@@ -95,7 +107,7 @@ class Connection:
         yield "# Credentials come from the environment. Add `env: NAME` to an entry to use another variable."
         yield "auth:"
         for name, (declared, told) in entries.items():
-            variable = self._loaded.credentials.variable(name)
+            variable = self._credentials.variable(name)
             self.needs.append(f"A credential is read from {variable}.")
             yield f"  {key_text(name)}: {value_text(declared)}  {comment(f'{variable}: {told}')}"
 
@@ -117,6 +129,16 @@ class Connection:
         if (need := f"Set {name} before the file is loaded.") not in self.needs:
             self.needs.append(need)
         return Template(f"${{{name}}}")
+
+
+def choose_prefixes(titles: Sequence[str]) -> list[str]:
+    """One word for each API. A later one with the same word gets a number, so that no two share a variable."""
+    prefixes: list[str] = []
+    for title in titles:
+        word = "".join(_first_word(title)).lstrip(string.digits)[:_LONGEST_PREFIX] or "api"
+        candidates = chain([word], (f"{word}{number}" for number in count(2)))
+        prefixes.append(next(each for each in candidates if each not in prefixes))
+    return prefixes
 
 
 def _first_word(title: str) -> list[str]:

@@ -12,7 +12,7 @@ from toolcut.authoring.draft.improve import improve
 from toolcut.authoring.draft.naming import name_tools
 from toolcut.authoring.draft.outline import Outline
 from toolcut.authoring.draft.proposal import propose
-from toolcut.authoring.draft.yaml_text import Block, comment
+from toolcut.authoring.draft.yaml_text import Block, comment, value_text
 from toolcut.authoring.llm import Model
 from toolcut.catalog.search import Search
 from toolcut.common.errors import ToolcutError
@@ -33,9 +33,17 @@ class Draft(Struct, frozen=True):
 
 
 def draft(
-    toolset: Toolset, folder: Path, goal: str | None = None, count: int = 10, model: Model | None = None
+    toolset: Toolset,
+    folder: Path,
+    goal: str | None = None,
+    count: int = 10,
+    model: Model | None = None,
+    prefix: str | None = None,
 ) -> Draft:
-    """A toolcut.yaml to be saved in `folder`, from a toolset that was loaded from a description."""
+    """A toolcut.yaml to be saved in `folder`, from a toolset that was loaded from a description.
+
+    `prefix` is for one of several APIs. It leads the names of its tools and of its variables.
+    """
     loaded = toolset.apis[0]
     if loaded.origin.file:
         raise ToolcutError(f"{loaded.origin.name} is a toolcut.yaml already; give a description, or use `toolcut add`")
@@ -59,13 +67,14 @@ def draft(
             gaps = []  # They were those of another choice.
         except ToolcutError as error:
             fault = str(error)
-    tools = checked_tools(blocks, catalog)
-    connection = Connection(loaded, [tool.operation for tool in tools if tool.operation], folder)
+    tools = checked_tools(blocks, catalog, prefix=prefix or catalog.settings.prefix)
+    connection = Connection(loaded, [tool.operation for tool in tools if tool.operation], folder, prefix)
     lines = [
         comment(f"Tools for {loaded.api.title.rstrip('.')}." + (f" Goal: {goal}" if goal else "")),
         "# Review each tool, then run `toolcut lint` on this file. `toolcut add OPERATION` adds another.",
         *(comment(gap, whole=True) for gap in gaps),
         f"version: {FORMAT_VERSION}",
+        *([f"prefix: {value_text(prefix)}"] if prefix else []),
         *connection.lines(),
     ]
     if loaded.settings.read_only:

@@ -23,7 +23,7 @@ def find_level(tool: Tool, arguments: dict[str, Any], values: Values) -> Reasone
         return None
     if tool.settings.level_when and (stated := max(_stated_levels(tool, arguments), default=None)):
         return stated
-    if tool.level == READ and not tool.may_dispatch:
+    if tool.level == READ and not tool.rating.may_dispatch:
         return None
     found = max(_inferred_levels(tool, values), default=None)
     return found if found and found[0] > tool.level else None

@@ -34,6 +34,8 @@ class SignatureReader:
         self._schemas = schemas
         self._schemes = schemes
         self._version = version
+        # Operations share parameters. Holding the original keeps its id from being reused.
+        self._known: dict[int, tuple[dict[str, Any], Parameter]] = {}
 
     def read(
         self,
@@ -78,7 +80,9 @@ class SignatureReader:
         )
 
     def _parameter(self, raw: dict[str, Any], base: str, report: Callable[[str], None] | None) -> Parameter:
-        location = raw["in"]
+        if known := self._known.get(id(raw)):
+            return known[1]
+        location, is_checked = raw["in"], True
         media_type = next(iter(mapping(raw.get("content"))), None)
         try:
             holder, base = self._references.follow(raw["content"][media_type], base) if media_type else (raw, base)
@@ -87,12 +91,12 @@ class SignatureReader:
             if report is None:
                 raise
             report(f"the parameter '{raw['name']}' is not checked: {error}")
-            schema = {}
+            schema, is_checked = {}, False
         if "example" in raw and "examples" not in schema:
             schema = {**schema, "examples": [raw["example"]]}
         style = text(raw.get("style")) or _DEFAULT_STYLES[location]
         allows_reserved = raw.get("allowReserved") is True
-        return Parameter(
+        parameter = Parameter(
             name=str(raw["name"]),
             location=location,
             schema={**schema, "deprecated": True} if raw.get("deprecated") is True else schema,
@@ -104,6 +108,9 @@ class SignatureReader:
             media_type=media_type,
             reserved_in_segment=allows_reserved and location == "path" and self._version >= "3.2",
         )
+        if is_checked:  # Otherwise each operation has to report it, or refuse it.
+            self._known[id(raw)] = raw, parameter
+        return parameter
 
 
 def _is_input(name: str, location: str, placeholders: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from toolcut.catalog.arguments import own_bindings
 from toolcut.model.operation import Schema
-from toolcut.model.tool import Argument, Definition, Forward, RunBuiltIn, Tool
+from toolcut.model.tool import Argument, Definition, Forward, Rating, RunBuiltIn, Tool
 
 
 def argument(name: str, schema: Schema, description: str = "", *, required: bool = False) -> Argument:
@@ -19,9 +19,8 @@ def built_in(name: str, level: int, description: str, arguments: list[Argument],
         schema["required"] = required
     return Tool(
         name=name,
-        level=level,
-        level_reason="built in",
+        rate=lambda: Rating(level, "built in"),
         action=action,
-        bind=lambda: own_bindings(arguments),
+        bind=lambda _: own_bindings(arguments),
         define=lambda _: Definition(description, schema),
     )
