@@ -1,4 +1,4 @@
-"""Three rounds of tasks on Gitea."""
+"""Four rounds of tasks on Gitea."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 from benchmarks.agent.gitea import REPOSITORIES, make_issue
 from benchmarks.agent.task import Round, select
 
-first, second, third = ROUNDS = Round(), Round(), Round()
+first, second, third, fourth = ROUNDS = [Round() for _ in range(4)]
 
 
 def _open(state, **fields):
@@ -212,3 +212,79 @@ def describe_repositories(state):
 def mark_questions(state):
     for issue in _open(state, milestone="backlog", labels="question").values():
         issue["title"] = f"[Q] {issue['title']}"
+
+
+@fourth.question("How many issues, open or closed, have no milestone and no comment? Answer with the number.")
+def count_untouched(state):
+    return len(select(state["issues"], milestone=None, comments=[]))
+
+
+@fourth.question(
+    "Issue bodies give an estimate in hours. How many hours of open issues does each person have, counting an issue in "
+    "full for each assignee? Answer as login=hours."
+)
+def sum_hours_by_assignee(state):
+    hours = Counter()
+    for issue in _open(state).values():
+        for name in issue["assignees"]:
+            hours[name] += int(re.search(r"Estimate: (\d+)", issue["body"])[1])
+    return hours
+
+
+@fourth.change("Reopen every closed issue that has the label urgent and an assignee.")
+def reopen_urgent(state):
+    for issue in select(state["issues"], state="closed", labels="urgent").values():
+        if issue["assignees"]:
+            issue["state"] = "open"
+
+
+@fourth.change("In requirements.txt on the main branch of acme/search, remove the line that pins rich.")
+def drop_pin(state):
+    files, path = state["files"], "search/requirements.txt"
+    files[path] = files[path].removesuffix("\nrich==13.7.0")
+
+
+@fourth.question(
+    "Which repositories of acme have four or more replicas, by their service.json? Answer with their bare names."
+)
+def find_large_services(state):
+    return [name for name, service in _services(state).items() if service["runtime"]["replicas"] >= 4]
+
+
+@fourth.change(
+    'Comment "Is this still needed?" on each open issue with the label feature that is in milestone backlog.'
+)
+def ask_about_features(state):
+    for issue in _open(state, labels="feature", milestone="backlog").values():
+        issue["comments"].append("Is this still needed?")
+
+
+@fourth.change("Add the label urgent to each open issue that has a comment that mentions a customer and lacks it.")
+def escalate(state):
+    for issue in _open(state, comments="A customer asked about this.").values():
+        issue["labels"] = sorted({*issue["labels"], "urgent"})
+
+
+@fourth.question(
+    "How many open issues about the checkout page, by their title, has each milestone? Answer as title=count, "
+    "leaving out those with no milestone."
+)
+def count_checkout_by_milestone(state):
+    issues = [issue for issue in _open(state).values() if "checkout page" in issue["title"]]
+    return Counter(issue["milestone"] for issue in issues if issue["milestone"])
+
+
+@fourth.change(
+    "In each repository of acme whose service.json says Python 3.12, make it 3.13, on main. Keep everything else."
+)
+def raise_python(state):
+    for service in _services(state).values():
+        if service["runtime"]["python"] == "3.12":
+            service["runtime"]["python"] = "3.13"
+
+
+@fourth.change("Take every assignee off the closed issues of milestone v1.0, and then close that milestone.")
+def clear_milestone(state):
+    for issue in select(state["issues"], state="closed", milestone="v1.0").values():
+        issue["assignees"] = []
+    state["milestones"]["v1.0"]["state"] = "closed"

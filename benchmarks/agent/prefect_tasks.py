@@ -1,10 +1,10 @@
-"""Three rounds of tasks on Prefect."""
+"""Four rounds of tasks on Prefect."""
 
 from collections import Counter
 
 from benchmarks.agent.task import Round, select
 
-first, second, third = ROUNDS = Round(), Round(), Round()
+first, second, third, fourth = ROUNDS = [Round() for _ in range(4)]
 
 
 def _runs(state, kind, **deployment):
@@ -142,7 +142,10 @@ def record_crashes(state):
         state["variables"][f"crashes_{flow}"] = {"value": len(_runs(state, "CRASHED", flow=flow)), "tags": []}
 
 
-@third.question("How many completed flow runs with the tag manual does each work pool have? Answer as pool=count.")
+@third.question(
+    "How many completed flow runs with the tag manual belong to the deployments of each work pool? "
+    "Answer as pool=count."
+)
 def count_manual_by_pool(state):
     runs = select(_runs(state, "COMPLETED"), tags="manual").values()
     return Counter(state["deployments"][run["deployment"]]["work_pool_name"] for run in runs)
@@ -208,3 +211,74 @@ def delete_small_tenants(state):
     for name, tenant in _tenants(state).items():
         if tenant["plan"] == "free" and tenant["seats"] < 15:
             del state["variables"][name]
+
+
+@fourth.question(
+    "Each deployment has a parameter region. How many crashed flow runs have the deployments of each region? "
+    "Answer as region=count."
+)
+def count_crashes_by_region(state):
+    runs = _runs(state, "CRASHED").values()
+    return Counter(state["deployments"][run["deployment"]]["parameters"]["region"] for run in runs)
+
+
+@fourth.question("How many flow runs with the tag backfill have a parameter rows above 2500? Answer with the number.")
+def count_large_backfills(state):
+    return sum(run["parameters"]["rows"] > 2500 for run in select(state["runs"], tags="backfill").values())
+
+
+@fourth.change("Add the tag verbose to each deployment whose job variables have env.LOG_LEVEL set to DEBUG.")
+def tag_verbose(state):
+    for deployment in state["deployments"].values():
+        if deployment["job_variables"]["env"]["LOG_LEVEL"] == "DEBUG":
+            deployment["tags"] = sorted([*deployment["tags"], "verbose"])
+
+
+@fourth.change("Give each variable with the tag trial five more seats in its value. Keep everything else.")
+def add_seats(state):
+    for variable in select(state["variables"], tags="trial").values():
+        variable["value"]["seats"] += 5
+
+
+@fourth.question("Which flow has the most scheduled flow runs? Answer with its name.")
+def find_most_scheduled(state):
+    flows = Counter(state["deployments"][run["deployment"]]["flow"] for run in _runs(state, "SCHEDULED").values())
+    return flows.most_common(1)[0][0]
+
+
+@fourth.change("Pause each deployment that has two or more crashed flow runs.")
+def pause_crashing(state):
+    for name, count in Counter(run["deployment"] for run in _runs(state, "CRASHED").values()).items():
+        if count >= 2:
+            state["deployments"][name]["paused"] = True
+
+
+@fourth.change(
+    "Add the tag audited to each flow that has the tag team-finance, and set the concurrency limit of the work pool "
+    "small to 4."
+)
+def audit_finance(state):
+    for flow in select(state["flows"], tags="team-finance").values():
+        flow["tags"] = sorted([*flow["tags"], "audited"])
+    state["pools"]["small"]["concurrency_limit"] = 4
+
+
+@fourth.question(
+    "A flow run's parameter tenant names a variable, whose value has features. How many completed flow runs belong to "
+    "tenants whose features.export is true? Answer with the number."
+)
+def count_exporting_runs(state):
+    tenants = _tenants(state)
+    return sum(tenants[run["parameters"]["tenant"]]["features"]["export"] for run in _runs(state, "COMPLETED").values())
+
+
+@fourth.change("Halve the parameter batch_size of each deployment in the work pool large. Keep the other parameters.")
+def halve_batches(state):
+    for deployment in select(state["deployments"], work_pool_name="large").values():
+        deployment["parameters"]["batch_size"] //= 2
+
+
+@fourth.change("Delete every scheduled flow run that has the tag manual.")
+def delete_manual(state):
+    for name in select(state["runs"], state="SCHEDULED", tags="manual"):
+        del state["runs"][name]

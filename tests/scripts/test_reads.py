@@ -26,6 +26,14 @@ from toolcut.cli import main
         ("return len((await list_issues())[0]['body'])", 400),
         ("(await get_issue(7))['title']", "Issue 7"),
         ("{2, 1}", [1, 2]),
+        ("counts = {'a': 1, 'b': 2}\nmax(counts, key=counts.get)", "b"),
+        ("sorted(map(str.strip, [' b', 'C ', 'a']), key=str.lower)", ["a", "b", "C"]),
+        ("list(map(json.loads, ['1']))", [1]),
+        (r"re.subn(r'(\d)', r'<\1>', 'é1 2 3', count=2)", ["é<1> <2> 3", 2]),
+        (r"re.sub(r'\d+', lambda m: str(int(m[0]) * 2), 'é 21, 4!')", "é 42, 8!"),
+        ("re.compile('a', re.I).sub('b', 'Aa', 1), re.sub('a', 'b', 'Aa', flags=re.I)", ["ba", "bb"]),
+        ("from datetime import UTC, datetime\ndatetime(2020, 1, 1, tzinfo=UTC)", "2020-01-01T00:00:00+00:00"),
+        ("(await getIssue(number=7))['title']", "Issue 7"),
         ("Counter(i['state'] for i in await list_issues())", {"open": 70}),
         ('```python\ni = await get_issue(number=1)\nf"#{i["number"]}"\n```', "#1"),
         (
@@ -242,3 +250,9 @@ def test_a_key_error_names_no_key_outside_fields(run):
     tools = {"get_issue": {"operation": "getIssue", "fields": ["title"]}}
     result = run("(await get_issue(number=1))['salary']", tools=tools, scripts=True)
     assert result.error["remediation"] == "The last call gave {title}"
+
+
+def test_an_operation_id_reaches_only_a_selected_tool_and_keeps_its_bounds(run):
+    settings = {"tools": {"show": {"operation": "getIssue", "fields": ["title"]}}, "scripts": True}
+    assert run("await getIssue(number=1)", **settings).data == {"title": "Issue 1"}
+    assert "There is no tool listIssues" in run("await listIssues()", **settings).error["message"]

@@ -24,6 +24,8 @@ def _mcp(tool: Tool, named: Definition, schema: Schema, strict: bool) -> Definit
     if tool.level != READ and not tool.is_built_in:  # Some clients fill every key with null.
         schema = with_clear_fields(tool, is_filled=True, only_top_level=True)
     annotations = {"readOnlyHint": tool.highest_level == READ, "destructiveHint": tool.highest_level > HARMLESS}
+    if tool.is_built_in and tool.level == READ:  # MCP ignores it on a read, and every conversation lists these.
+        del annotations["destructiveHint"]
     if _is_safe_to_repeat(tool):
         annotations["idempotentHint"] = True
     if isinstance(action, RunBuiltIn) and action.is_local:

@@ -6,6 +6,7 @@ from toolcut.model.settings import Limits
 from toolcut.scripts.sandbox import Raised
 
 _MODULES = "json, re, base64, datetime, math, statistics, decimal, itertools, functools, collections, csv, hashlib"
+_LACKING = "The sandbox lacks this. Use plain functions."
 _HINTS = {
     r"No module named '(requests|httpx|aiohttp|socket|subprocess|urllib\.request)": "Only the tools reach the API.",
     r"No module named 'urllib": "Split URLs with re or str.partition. Tools encode their own arguments.",
@@ -20,7 +21,8 @@ _HINTS = {
     r"not JSON serializable": "Give json.dumps default=str.",
     r"is not an iterator": "Wrap it in iter().",
     r"PermissionError|environ|getenv": "There are no files and no environment. Return or print what you need.",
-    r"NotImplementedError|AttributeError: '(module|datetime)": "The sandbox lacks this. Use plain functions.",
+    r"NotImplementedError|AttributeError: (module|type object|'(module|datetime|re\.))": _LACKING,
+    r"NameError: name '(callable|dir|vars|globals|locals|eval|exec)'": _LACKING,
     r"RecursionError": "Use a loop.",
     r"OverflowError: the script printed": "Print less, and return a summary.",
 }

@@ -6,14 +6,19 @@ from typing import Any
 _PROVIDED = {
     ("asyncio", "Semaphore"): "_Semaphore",
     ("asyncio", "BoundedSemaphore"): "_Semaphore",
+    ("collections", "OrderedDict"): "dict",
+    ("datetime", "UTC"): "_UTC",
     ("dataclasses", "asdict"): "_asdict",
     ("io", "StringIO"): "_StringIO",
     ("operator", "attrgetter"): "_attrgetter",
     ("operator", "itemgetter"): "_itemgetter",
+    ("re", "sub"): "_sub",
+    ("re", "subn"): "_subn",
 }
 _ONLY_PROVIDED = ("io", "operator")
 _PARTS_OF_AN_ERROR = {"code": "_error_code", "message": "_error_message"}
 _YIELDED = "_yielded"
+_TYPES = ("str", "bytes", "dict", "list", "set")
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -59,6 +64,13 @@ class SandboxGaps(ast.NodeTransformer):
         name = node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
         if name == "next" and node.args and isinstance(node.args[0], ast.GeneratorExp):
             node.args[0] = call_of("iter", node.args[0])
+        if name in ("map", "filter") and node.args:
+            node.args[0] = _as_function(node.args[0])
+        for keyword in node.keywords:
+            if keyword.arg == "key" and name in ("sorted", "sort", "min", "max", "groupby"):
+                keyword.value = _as_function(keyword.value)
+        if isinstance(node.func, ast.Attribute) and ("re", name) in _PROVIDED:  # A compiled pattern's.
+            return ast.Call(ast.Name(_PROVIDED["re", name], ast.Load()), [node.func.value, *node.args], node.keywords)
         if name == "gather" and [each.arg for each in node.keywords] == ["return_exceptions"]:
             returns_them = getattr(node.keywords.pop().value, "value", True)
             return call_of("_gather_with_exceptions", *node.args) if returns_them else node
@@ -117,6 +129,16 @@ class SandboxGaps(ast.NodeTransformer):
         self._yields = True
         collect = ast.Attribute(ast.Name(_YIELDED, ast.Load()), method, ast.Load())
         return ast.Call(collect, [node.value or ast.Constant(None)], [])
+
+
+def _as_function(value: ast.expr) -> ast.expr:
+    """The sandbox can call a method, but cannot pass one on, as in `key=counts.get` or `map(str.strip, lines)`."""
+    if not isinstance(value, ast.Attribute):
+        return value
+    if isinstance(value.value, ast.Name) and value.value.id in _TYPES:
+        return ast.parse(f"lambda _own, *_rest: _own.{value.attr}(*_rest)", mode="eval").body
+    bind = ast.parse(f"lambda _own: lambda *_rest: _own.{value.attr}(*_rest)", mode="eval").body
+    return ast.Call(bind, [value.value], [])
 
 
 def _parse_at(statement: str, place: ast.stmt) -> ast.stmt:

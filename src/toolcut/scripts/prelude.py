@@ -9,8 +9,10 @@ import base64
 import json
 import re
 from collections import Counter, defaultdict
+from datetime import timezone as _timezone
 
 CallError = ToolError = RuntimeError
+_UTC = _timezone.utc  # noqa: UP017
 _beside = {}
 _not_awaited = {}
 _last_result = [None]
@@ -153,6 +155,27 @@ class _StringIO:
 
     def __iter__(self):
         return iter(self.text.splitlines(True))
+
+
+def _sub(pattern, repl, string, count=0, flags=0):
+    if isinstance(repl, str):
+        return _compiled(pattern, flags).sub(repl, string, count)
+    return _subn(pattern, repl, string, count, flags)[0]
+
+
+def _subn(pattern, repl, string, count=0, flags=0):
+    matches = list(_compiled(pattern, flags).finditer(string))[: count or None]
+    if isinstance(repl, str):
+        return _sub(pattern, repl, string, count, flags), len(matches)
+    pieces, done = [], 0
+    for match in matches:
+        pieces += [string[done : match.start()], repl(match)]
+        done = match.end()
+    return "".join([*pieces, string[done:]]), len(matches)
+
+
+def _compiled(pattern, flags):
+    return re.compile(pattern, flags) if isinstance(pattern, str) else pattern
 
 
 def _itemgetter(*keys):

@@ -115,10 +115,11 @@ class ScriptRun:
     def _prepare(self) -> tuple[Program, str]:
         """The script as the sandbox runs it, and what runs before it. Raises CallError."""
         tree, tools = parse_script(self._plan.code), self._reach.tools
-        used = find_tools(tree, tools.find_selected, tools.explain_misuse)
+        used = find_tools(tree, tools.find_for_script, tools.explain_misuse)
         writes = any(tool.highest_level != READ for tool in used.values())
         marks = f"_REFERENCE_START, _REFERENCE_END = {self._references.start!r}, {self._references.end!r}"
-        prelude = "\n".join([_read_prelude(), marks, *(f"{name} = _tool({name!r})" for name in used)])
+        functions = [f"{name} = _tool({tool.name!r})" for name, tool in used.items()]
+        prelude = "\n".join([_read_prelude(), marks, *functions])
         return rewrite(tree, used, writes=writes), prelude
 
     async def _conclude(self, state: State, program: Program, sandbox: Sandbox) -> Outcome:

@@ -122,6 +122,10 @@ class Toolset:
         """A selected or built-in tool."""
         return self._view.find(name)
 
+    def find_for_script(self, name: str) -> Tool | None:
+        """The selected tool that a function's name in a script stands for."""
+        return self._view.find_for_script(name)
+
     def search(self, query: str, limit: int = 5) -> list[Tool]:
         """The selected tools that best fit a task, best first."""
         return self._view.search_index().find(query, limit) if limit > 0 else []

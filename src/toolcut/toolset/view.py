@@ -9,6 +9,7 @@ from msgspec import UNSET
 
 from toolcut.catalog.clear_fields import apply_clear_fields
 from toolcut.catalog.groups import pick_action
+from toolcut.common.casing import letters
 from toolcut.common.collector import collector_paused
 from toolcut.common.errors import nearest
 from toolcut.common.printable import printable
@@ -57,6 +58,14 @@ class View:
             if tool and each.catalog.allows(name, self.scope):
                 return tool
         return None
+
+    def find_for_script(self, name: str) -> Tool | None:
+        """A selected tool, also by its operation's id if no other has that. A model may know the API by those."""
+        if tool := self.find_selected(name):
+            return tool
+        wanted = letters(name)
+        fitting = [each for each in self.selected() if each.operation and letters(each.operation.id or "") == wanted]
+        return self.find_selected(fitting[0].name) if wanted and len(fitting) == 1 else None
 
     def executor_of(self, tool: Tool) -> Executor:
         return self.apis.of(tool).executor

@@ -117,7 +117,7 @@ class Conversations:
         name, arguments = self._target(call)
         chosen = [(name, arguments)]
         if name == RUN_SCRIPT:
-            chosen += list_scripted_calls(str(arguments.get("code", "")), {tool.name for tool in self._toolset.tools})
+            chosen += list_scripted_calls(str(arguments.get("code", "")), self._toolset.find_for_script)
         state.calls += [Made(*each, result.error["code"] if result.error else result.status) for each in chosen]
         return result
 

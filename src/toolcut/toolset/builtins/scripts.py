@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 # Every conversation pays for these words.
 _ABOUT = (
-    "Do a whole job in Python: await tool(name=value). Lists come whole. The last expression is the answer: "
-    "compute it, or peek at one item. Writes share one approval, are counted, and raise on failure, so return "
-    "nothing of them. Counter, json, re, base64 are imported. No files or yaml."
+    "Do a whole job in Python: await tool(name=value). Guess names or operationIds; a miss gives signatures. "
+    "Lists come whole. The last expression is the answer: compute it; peek at keys only. Writes share one approval "
+    "and raise on failure: don't return or reread them. Counter, json, re, base64 are imported. No files or yaml."
 )
 
 

@@ -24,7 +24,7 @@ _CALL = [_NAME, argument("arguments", {"type": "object"})]
 
 
 def search_tools(view: View) -> list[Tool]:
-    titles = ", ".join(brief(each.loaded.api.title, 40, 40).rstrip(".") for each in view.apis.wired[:4])
+    titles = ", ".join(brief(each.loaded.api.title, 30, 30).rstrip(".…") for each in view.apis.wired[:4])
     return [
         built_in(
             "search_tools",

@@ -26,7 +26,7 @@ def staged_tools(view: View) -> list[Tool]:
         built_in(
             _CONFIRM,
             CHANGE,
-            "Run a staged call only after the user agrees.",
+            "Run a staged call once the user agrees.",
             [_KEY],
             RunBuiltIn(partial(_confirm, view), is_idempotent=True),
         ),
