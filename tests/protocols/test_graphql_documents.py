@@ -138,3 +138,13 @@ def test_the_query_tool_refuses_before_sending(ask, api, query, cause):
     error = ask(query).error
     assert (error["code"], api.seen) == ("INVALID_ARGUMENT", [])
     assert cause in error["message"]
+
+
+def test_a_failure_among_several_root_fields_is_told(load, tracker, tmp_path, call):
+    shut = "{key}: closeIssue(id: ${key}) {{ ... on Issue {{ id }} }}"
+    document = f"mutation ShutBoth($a: ID!, $b: ID!) {{ {shut.format(key='a')} {shut.format(key='b')} }}"
+    (tmp_path / "both.graphql").write_text(document)
+    tools = load(tracker.sdl, graphql_operations=[tmp_path / "both.graphql"])
+    assert "warnings" not in call(tools, "mutation ShutBoth", a="i1", b="i2").metadata
+    assert call(tools, "mutation ShutBoth", a="i1", b="none").metadata["warnings"] == ["b failed: There is none."]
+    assert call(tools, "mutation ShutBoth", a="none", b="none").error["message"] == "There is none."

@@ -34,6 +34,8 @@ class GraphqlDetail(Struct, frozen=True):
     """The fields of a mutation's payload that list its failures, such as `userErrors`."""
     null_is_missing: bool = False
     """Whether null means that nothing matched the arguments."""
+    roots: Mapping[str, "GraphqlDetail"] = {}
+    """For a document with several root fields: how each one's value reports a failure, by its key."""
 
 
 class JsonRpcDetail(Struct, frozen=True):

@@ -49,8 +49,24 @@ def decode(operation: Operation, reply: Reply) -> Payload:
     # Under a namespace that is null, not even a mutation has run.
     if value is None and (detail.null_is_missing or path != detail.path):
         raise CallError("NOT_FOUND", f"Nothing matches these arguments: {'.'.join(path)} is null.")
+    failed = _list_failed_roots(value, detail)
+    if failed and len(failed) == len(value):
+        first = next(iter(failed.values()))
+        raise first.replace(maybe_processed=any(each.maybe_processed for each in failed.values()))
+    refusals = (f"{key} failed: {error.message}" for key, error in failed.items())
     cuts = (f"{name} has more items than were fetched." for name in sorted(unfinished))
-    return Payload("json", value, reply, (*_warnings(errors, detail), *cuts))
+    return Payload("json", value, reply, (*refusals, *_warnings(errors, detail), *cuts))
+
+
+def _list_failed_roots(data: Any, detail: GraphqlDetail) -> dict[str, CallError]:
+    failed = {}
+    for key, own in detail.roots.items():
+        try:
+            if isinstance(data.get(key), dict):
+                _raise_for_errors_as_data(data[key], own)
+        except CallError as error:
+            failed[key] = error
+    return failed
 
 
 def _holds_nothing(value: Any, path: tuple[str, ...]) -> bool:

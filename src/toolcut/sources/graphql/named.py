@@ -25,6 +25,7 @@ from graphql import (
     validate,
     visit,
 )
+from msgspec.structs import replace
 
 from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Operation, Schema
@@ -71,6 +72,9 @@ def named_operation(node: OperationDefinitionNode, document: DocumentNode, reade
     variables = {each.variable.name.value: _variable(each, reader) for each in node.variable_definitions or ()}
     paging = _paging(selected, variables) if kind == "query" and kinds.is_connection(value_type) else {}
     completed = _completed(document, selected, value_type, kind, reader)
+    roots = {} if steps else _list_roots(outputs, root, node)
+    for root_selected, root_type in roots.values():
+        completed = _completed(completed, root_selected, root_type, kind, reader)
     text = print_ast(completed)
 
     def value() -> Schema:
@@ -85,6 +89,8 @@ def named_operation(node: OperationDefinitionNode, document: DocumentNode, reade
     def compose(body: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         return text, reader.with_page_size(body, paging)
 
+    detail = reader.detail(kind, compose, tuple(key for key, _ in steps), value_type, bool(variables))
+    of_roots = {key: reader.detail(kind, compose, (key,), root_type, False) for key, (_, root_type) in roots.items()}
     return reader.operation(
         kind,
         node.name.value,
@@ -93,7 +99,7 @@ def named_operation(node: OperationDefinitionNode, document: DocumentNode, reade
         place=place_of(node),
         description=_about(node) or (field.description if field else "") or "",
         called_fields=tuple(_root_fields(outputs, root, node)),
-        detail=reader.detail(kind, compose, tuple(key for key, _ in steps), value_type, bool(variables)),
+        detail=replace(detail, roots=of_roots),
     )
 
 
@@ -104,6 +110,16 @@ def place_of(node: OperationDefinitionNode) -> str:
 
 def _root_fields(outputs: Outputs, root: Any, node: OperationDefinitionNode) -> list[str]:
     return [selected[0][1].name.value for selected in outputs.keys([(root, node.selection_set)]).values()]
+
+
+def _list_roots(outputs: Outputs, root: Any, node: OperationDefinitionNode) -> dict[str, tuple[Selected, Any]]:
+    """By key, each root field whose value could report a failure, with its type."""
+    roots = {}
+    for key, selected in outputs.keys([(root, node.selection_set)]).items():
+        field = kinds.fields_of(selected[0][0]).get(selected[0][1].name.value)
+        if field and selected[0][1].selection_set and not kinds.is_connection(field.type):
+            roots[key] = selected, field.type
+    return roots
 
 
 def _steps(outputs: Outputs, selections: list[tuple[Any, SelectionSetNode]]) -> list[tuple[str, Selected]]:
