@@ -1,17 +1,17 @@
-"""Tokens of every tool's name, description and input schema.
+"""Tokens of every tool's name, description and input schema, beside FastMCP's with every tool listed.
 
 python -m benchmarks.definitions
 """
 
+import json
+import subprocess
+from pathlib import Path
+
 import toolcut
 from benchmarks.inputs import GITHUB, KUBERNETES, STRIPE, UNUSED_URL, count_tokens
+from benchmarks.peers import interpreter
 
-# Each description, the tokens of FastMCP 4.2.12's definitions for it, and the share of those that we allow ourselves.
-TARGETS = {
-    "GitHub": (GITHUB, 367_000, 0.70),
-    "Stripe": (STRIPE, 263_000, 0.60),
-    "Kubernetes": (KUBERNETES, 3_251_000, 0.15),
-}
+DESCRIPTIONS = {"GitHub": GITHUB, "Stripe": STRIPE, "Kubernetes": KUBERNETES}
 
 
 def definition_tokens(path):
@@ -23,10 +23,15 @@ def definition_tokens(path):
         ]
 
 
+def count_peer_tokens(path):
+    command = [interpreter("FastMCP"), "-P", Path(__file__).with_name("peer_definitions.py"), path, UNUSED_URL]
+    return sum(count_tokens(json.loads(line)) for line in subprocess.check_output(command).splitlines())
+
+
 if __name__ == "__main__":
-    for name, (path, peer_tokens, _) in TARGETS.items():
-        counts = sorted(definition_tokens(path))
-        share = sum(counts) / peer_tokens
+    for name, path in DESCRIPTIONS.items():
+        counts, peers = definition_tokens(path), count_peer_tokens(path)
         print(
-            f"{name}: {len(counts):,} tools, {sum(counts):,} tokens, {share:.0%} of FastMCP's; largest {counts[-1]:,}"
+            f"{name}: {len(counts):,} tools, {sum(counts):,} tokens, largest {max(counts):,}; "
+            f"{sum(counts) / peers:.0%} of FastMCP's {peers:,}"
         )

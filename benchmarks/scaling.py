@@ -7,6 +7,8 @@ import asyncio
 import gc
 import itertools
 import json
+import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -18,8 +20,7 @@ from benchmarks.shaping import Canned, one_read
 from tests.support.specs import obj, openapi, operation, parameter
 
 
-def operations(count, folder):
-    """Load, define and search."""
+def describe(count):
     paths = {
         f"/things{n}/{{id}}": {
             "patch": operation(
@@ -31,7 +32,12 @@ def operations(count, folder):
         }
         for n in range(count)
     }
-    text, runs = json.dumps(openapi(paths)), itertools.count()
+    return json.dumps(openapi(paths))
+
+
+def operations(count, folder):
+    """Load, define and search."""
+    text, runs = describe(count), itertools.count()
 
     def work():
         # New words each time, or the smaller size would be timed from caches that the larger one overflows.
@@ -83,6 +89,15 @@ def cost(prepare, size):
     return seconds, peak
 
 
+def time_test_command(count):
+    """The seconds that `toolcut test` takes, start included."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "api.json").write_text(describe(count))
+        began = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "toolcut", "test", f"{folder}/api.json"], check=True, capture_output=True)
+        return time.perf_counter() - began
+
+
 def measure():
     """For each input, the factors by which CPU time and peak memory grow."""
     figures = {}
@@ -99,3 +114,5 @@ def measure():
 if __name__ == "__main__":
     for case, (cpu, memory) in measure().items():
         print(f"{case}: {cpu:.1f} times the CPU, {memory:.1f} times the memory")
+    small, large = map(time_test_command, (1200, 12_000))
+    print(f"toolcut test on 1,200 and 12,000 operations: {small:.1f} s and {large:.1f} s, {large / small:.1f} times")
