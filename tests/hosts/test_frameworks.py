@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from types import SimpleNamespace
@@ -80,6 +81,18 @@ async def test_an_approval_does_not_carry_over_to_a_call_that_reuses_its_id(fram
     with suppress(refusal):
         await framework.run(tools, model, lambda question: next(answers))
     assert [body for _, _, body in shop.writes] == [{"amountCents": 500}]
+
+
+@pytest.mark.parametrize("name", ["delete_job", "run_script"])
+@pytest.mark.parametrize(("meanwhile", "writes"), [({}, 1), ({"size": 11}, 0), ({"state": "done"}, 0)])
+async def test_an_approval_outlasts_a_clock_in_the_reply_but_no_change(framework, load, api, name, meanwhile, writes):
+    job, identifier = {"id": 7, "state": "late", "size": 10}, parameter("id", "path", "integer")
+    api.answer(lambda request: {**job, "lateness": time.monotonic()})
+    methods = {"get": operation("getJob", identifier), "delete": operation("deleteJob", identifier)}
+    tools = load(openapi({"/jobs/{id}": methods}), listing="search" if name == "run_script" else "all")
+    arguments = {"code": "await delete_job(id=7)"} if name == "run_script" else {"id": 7}
+    await framework.run(tools, framework.model([[(name, arguments)]])[0], lambda _: job.update(meanwhile) or True)
+    assert len(api.writes) == writes
 
 
 async def test_confirming_a_staged_call_asks_about_that_call(framework, tools, shop):

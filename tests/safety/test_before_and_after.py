@@ -1,6 +1,7 @@
 """A person sees what a write changes, and what they approved still holds when it is sent."""
 
 import json
+import time
 from base64 import b64encode
 
 import pytest
@@ -114,6 +115,29 @@ def test_nothing_is_sent_if_a_replaced_value_has_changed(api, load, issue, name,
     assert (result.error["code"] if result.is_error else "ok", len(api.writes)) == (
         ("ok", 1) if is_sent else ("CONFLICT", 0)
     )
+
+
+CLOCKS = {
+    "fraction": time.monotonic,
+    "whole seconds": lambda: int(time.monotonic()),
+    "duration": lambda: f"PT{time.monotonic():.3f}S",
+    "nested": lambda: {"phase": "late", "by": time.monotonic()},
+}
+
+
+@pytest.mark.parametrize("read_clock", CLOCKS.values(), ids=CLOCKS)
+@pytest.mark.parametrize(("meanwhile", "outcome"), [({}, ("ok", 1)), ({"total": 11}, ("CONFLICT", 0))])
+def test_a_clock_in_the_reply_is_no_change_and_hides_none(api, load, issue, read_clock, meanwhile, outcome):
+    issue["total"] = 10
+    api.answer(lambda request: {**issue, "lateness": read_clock()})
+
+    def approve(staged):
+        time.sleep(1 if isinstance(read_clock(), int) else 0.01)
+        issue.update(meanwhile)
+        return True
+
+    result = load(SPEC).call_sync("delete_issue", {"id": 7}, approve=approve)
+    assert (result.error["code"] if result.is_error else "ok", len(api.writes)) == outcome
 
 
 def test_a_put_does_not_bring_back_what_was_removed_meanwhile(api, load, issue):

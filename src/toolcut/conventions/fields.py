@@ -33,7 +33,7 @@ _BOOKKEEPING = any_of(
     *vendors.ODATA_BOOKKEEPING,
 )
 _VOLATILE = any_of(
-    ".+_(at|on|time|count|ms|seconds)",
+    ".+_(at|on|time|count|ms|seconds|ago|age|elapsed|uptime|ttl)",
     "(last|num|time|request|trace)_.+",
     "updated|modified|accessed|time(stamp)?|now|uptime|age|ttl|views|hits|stats|statistics|metrics|usage",
 )

@@ -28,6 +28,8 @@ class Staged(Struct, frozen=True):
     """For a script's plan, each write in order: its `tool`, `level`, `request`, `arguments` and `changes`."""
     state_digest: str = ""
     """Differs between two questions about one call if what they show of the API's state does."""
+    readings: dict[str, str] = {}
+    """What `state_digest` leaves out: a digest of each number that may be a clock."""
     hidden_from_model: tuple[str, ...] = ()
     """The keys of `details` that only a person may see."""
 

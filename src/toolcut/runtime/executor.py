@@ -65,7 +65,7 @@ class Executor:
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
         self._sender = Sender(settings, transports, store.clock)
-        self.current = CurrentState(settings, related, self.binding, self._sender)
+        self.current = CurrentState(settings, related, self.binding, self._sender, store.clock)
         self.gate = Gate(store, settings.limits, in_flight, self.current, writer=self)
         self._jobs = JobTracker(settings, self._sender, self.handles, store.clock)
         self.fitter = Fitter(settings, related, self.handles)

@@ -55,6 +55,9 @@ def build_plan_prompt(
         caller=script.caller.user,
         steps=steps,
         state_digest=digest([step["request"] for step in steps], details, [each.state_digest for each in prompts]),
+        readings={
+            f"{name} {number}": value for number, each in enumerate(prompts) for name, value in each.readings.items()
+        },
         hidden_from_model=("plan",) if is_private else (),
     )
 

@@ -6,13 +6,14 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from toolcut.common import jsontext
 from toolcut.common.casing import singular
+from toolcut.common.clock import Clock
 from toolcut.common.paths import value_at
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions.ids import SAME_VERSION
 from toolcut.conventions.lists import find_items
 from toolcut.conventions.resources import SINGLE_THINGS, last_word
+from toolcut.model.baseline import Baseline, digest_erased, digest_value, find_changed
 from toolcut.model.operation import Target
 from toolcut.model.related import Related
 from toolcut.model.result import CallError, outdated_approval
@@ -35,7 +36,7 @@ class Preview(Struct, frozen=True):
     """What a write would change."""
 
     lines: list[str]
-    baseline: dict[str, str] | None = None
+    baseline: Baseline | None = None
     """As `Call` has it. None when the state could not be read."""
     is_private: bool = False
     """Whether `fields` keeps the lines from the model."""
@@ -44,11 +45,12 @@ class Preview(Struct, frozen=True):
 class CurrentState:
     """The reader of the things that one API's writes act on."""
 
-    def __init__(self, settings: Settings, related: Related, binding: Binding, sender: Sender) -> None:
+    def __init__(self, settings: Settings, related: Related, binding: Binding, sender: Sender, clock: Clock) -> None:
         self._settings = settings
         self._related = related
         self._binding = binding
         self._sender = sender
+        self._clock = clock
 
     async def preview(self, call: Call) -> Preview | None:
         """None for a write that has no read beside it, or that adds to a collection."""
@@ -65,26 +67,31 @@ class CurrentState:
         if not lines:
             lines = ["No value that can be read would change."]
         is_private = bool(reader.bindings.reply_plan.fields or call.plan.fields)
-        return Preview(call.credentials.redactor.value(lines), _digest_values(replaced), is_private)
+        return Preview(call.credentials.redactor.value(lines), _build_baseline(replaced), is_private)
 
     async def check_unchanged(self, call: Call) -> None:
         """Raises CallError if a value that the write replaces is no longer what its prompt showed."""
         reader = self.find_reader(call) if call.baseline is not None else None
         if reader is None or call.baseline is None:
             return
-        try:
+        settled: set[str] = set()
+
+        async def read_baseline() -> Baseline:
             replaced = await self._read(call, reader)
+            # A value that has become what the write sets loses nothing.
+            settled.update(each.name for each in replaced if each.before == each.after)
+            return _build_baseline(replaced)
+
+        try:
+            now = await read_baseline()
         except CallError as error:
             if error.code == "NOT_FOUND" and call.baseline != _MISSING and not _deletes(call):
                 raise outdated_approval("What this call changes has been removed") from None
             return
         if call.baseline == _MISSING:
             raise outdated_approval("What this call acts on has been created")
-        now = _digest_values(replaced)
-        # A value that has become what the write sets loses nothing.
-        settled = {_name(each) for each in replaced if each.before == each.after}
-        changed = [name for name in {**call.baseline, **now} if call.baseline.get(name) != now.get(name)]
-        if changed := [name for name in changed if name not in settled]:
+        found = await find_changed(call.baseline, now, read_baseline, self._clock)
+        if changed := [name for name in found if name not in settled]:
             is_private = reader.bindings.reply_plan.fields or call.plan.fields
             raise outdated_approval(
                 "A value has changed" if is_private else f"{', '.join(changed[:_MOST_NAMED])} changed"
@@ -144,9 +151,11 @@ def _arguments_for(reader: Tool, write: Call) -> dict[str, Any]:
     return {name: known[each.target] for name, each in arguments.items() if known.get(each.target) is not None}
 
 
-def _name(each: Replaced) -> str:
-    return ".".join(each.path)
-
-
-def _digest_values(replaced: list[Replaced]) -> dict[str, str]:
-    return {_name(each): jsontext.digest(each.before)[:16] for each in replaced if each.before is not UNSET}
+def _build_baseline(replaced: list[Replaced]) -> Baseline:
+    baseline: Baseline = {}
+    for each in replaced:
+        if each.after is UNSET:
+            baseline.update(digest_erased(each.name, each.before))
+        elif each.before is not UNSET:
+            baseline[each.name] = digest_value(each.before)
+    return baseline

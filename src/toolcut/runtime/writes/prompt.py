@@ -6,6 +6,7 @@ from typing import Any
 from toolcut.common import jsontext
 from toolcut.common.printable import printable
 from toolcut.conventions.secrets import is_secret_argument, is_secret_argument_key
+from toolcut.model.baseline import digest_value, split_readings
 from toolcut.model.staged import Staged, timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.shaping.mask import Masker
@@ -34,6 +35,8 @@ def build_prompt(
     if unknown_since:
         when = timestamp(unknown_since)
         details["warning"] = f"The same call was sent at {when} and may have taken effect. Check before you repeat it."
+    fingerprint = call.credentials.fingerprint
+    steady, readings = split_readings(preview.baseline or {}) if preview else ({}, {})
     return Staged(
         key=key,
         tool=call.tool.name,
@@ -43,7 +46,8 @@ def build_prompt(
         key_detail=_choose_key_detail(call, arguments),
         expires_at=timestamp(expires_at),
         caller=call.caller.user,
-        state_digest=jsontext.digest(call.credentials.fingerprint, preview.baseline) if preview else "",
+        state_digest=jsontext.digest(fingerprint, steady) if preview else "",
+        readings={name: digest_value([fingerprint, value]) for name, value in readings.items()},
         hidden_from_model=("changes",) if preview and preview.is_private else (),
     )
 

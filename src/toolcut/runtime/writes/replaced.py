@@ -23,6 +23,10 @@ class Replaced(NamedTuple):
     before: Any
     after: Any
 
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
 
 def list_replaced(call: Call, current: Any) -> list[Replaced]:
     """For an update. `current` is the reply of the read on the same path."""
