@@ -1,59 +1,25 @@
 """Working on large data away from the event loop, so that other calls go on meanwhile."""
 
 import asyncio
-import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any, TypeVar
 
 from toolcut.common.collector import collector_paused
-from toolcut.common.fork import renew_after_fork
 from toolcut.common.serving import serving
 from toolcut.common.slots import Slots
+from toolcut.common.switching import switching_quickly
 
 T = TypeVar("T")
 
 LARGE = 256_000
 """From this many bytes, work on JSON takes more than a few milliseconds."""
 _HUGE = 4_000_000
-_SWITCH_SECONDS = 0.0002
 _ITEMS_FREED_AT_ONCE = 2000
 
 
-class _Switching:
-    """Python's switch interval. Beside a busy thread, the loop waits that long after each of its system calls."""
-
-    def __init__(self) -> None:
-        self._usual = sys.getswitchinterval()
-        self._busy = 0
-        self._lock = threading.Lock()
-        renew_after_fork(self)
-
-    def renew(self) -> None:
-        if self._busy:
-            sys.setswitchinterval(self._usual)
-        self._busy, self._lock = 0, threading.Lock()
-
-    @contextmanager
-    def quickly(self) -> Iterator[None]:
-        with self._lock:
-            if not self._busy:
-                self._usual = sys.getswitchinterval()
-                sys.setswitchinterval(min(self._usual, _SWITCH_SECONDS))
-            self._busy += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._busy -= 1
-                if not self._busy:
-                    sys.setswitchinterval(self._usual)
-
-
-_switching = _Switching()
 # Few, since each busy thread takes turns with the loop at the interpreter's lock.
 # There are two lanes, so that work of a moment never waits for work of seconds.
 _large_lane = Slots(4, share=1)
@@ -76,7 +42,7 @@ async def offload(size: int, work: Callable[[], T], deadline: float | None = Non
 
     def run() -> None:
         try:
-            with collector_paused(), _switching.quickly():
+            with collector_paused(), switching_quickly():
                 result = work()
             outcome.set_result(result)
         except BaseException as error:

@@ -17,12 +17,13 @@ import pydantic_monty as monty
 
 from toolcut.common.serving import serving
 from toolcut.common.slots import Slots
+from toolcut.common.switching import switching_quickly
 from toolcut.model.settings import Limits
 
 T = TypeVar("T")
 
 _MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER = 32, 8
-_NICENESS = 5
+_NICENESS, _SECONDS_AT_FULL_PRIORITY = 19, 0.03
 _WAIT_FOR_WORKER = 10
 _MOST_PRINTED = 1_000_000
 _SUSPENSIONS_A_REQUEST = 20
@@ -85,6 +86,7 @@ class Sandbox:
         self._thread = ThreadPoolExecutor(1, "toolcut-script")
         self._stack = ExitStack()
         self._session: monty.MontySession
+        self._worker_id: int | None = None
         self._snapshot: Any = None
         self._printed: list[str] = []
         self._printed_size = 0
@@ -105,7 +107,10 @@ class Sandbox:
         except TimeoutError:
             return _BUSY
         self._stack.callback(_workers.release, caller)
-        return await self._run(lambda: self._start(prelude, code))
+        has_tasks = "asyncio" in code or "gather" in code
+        if failure := await self._run(lambda: self._open_session(f"_HAS_TASKS = {has_tasks}{_HOST_CALL}{prelude}")):
+            return failure
+        return await self._run(lambda: self._advance(self._session.feed_start(code, print_callback=self._print)))
 
     async def resume(self, answers: dict[int, Any]) -> State:
         """Each answer is a tuple, whose second item is the data."""
@@ -142,8 +147,8 @@ class Sandbox:
         self._pieces |= pieces
         return (kind, [], *rest), list(pieces)
 
-    async def _run(self, work: Callable[[], State]) -> State:
-        def guarded() -> State:
+    async def _run(self, work: Callable[[], T]) -> T | Raised:
+        def guarded() -> T | Raised:
             try:
                 return work()
             except monty.MontyError as error:
@@ -151,9 +156,15 @@ class Sandbox:
             except TimeoutError:
                 return _BUSY
 
-        return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
+        loop = asyncio.get_running_loop()
+        lowering = loop.call_later(_SECONDS_AT_FULL_PRIORITY, _lower_priority, self._worker_id)
+        try:
+            with switching_quickly():
+                return await loop.run_in_executor(self._thread, guarded)
+        finally:
+            lowering.cancel()
 
-    def _start(self, prelude: str, code: str) -> State:
+    def _open_session(self, prelude: str) -> None:
         limits = self._limits
         checkout = _open_pool().checkout(
             limits={
@@ -165,10 +176,8 @@ class Sandbox:
             os_policy={"datetime": datetime.fromtimestamp(self._started_at, UTC), "random_start": {"seed": self._seed}},
         )
         self._session = self._stack.enter_context(checkout)
-        _lower_priority(self._session.worker_pid)
-        has_tasks = "asyncio" in code or "gather" in code
-        self._session.feed_run(f"_HAS_TASKS = {has_tasks}{_HOST_CALL}{prelude}")
-        return self._advance(self._session.feed_start(code, print_callback=self._print))
+        self._worker_id = self._session.worker_pid
+        self._session.feed_run(prelude)
 
     def _advance(self, snapshot: Any) -> State:
         """Run until the script ends, or every task of it waits for the host."""
@@ -225,7 +234,11 @@ def _open_pool() -> monty.Monty:
         if os.getpid() == _first_process():  # A forked process must not end its parent's workers.
             stack.close()
 
-    return stack.enter_context(monty.Monty(max_processes=_MOST_WORKERS, checkout_timeout=_WAIT_FOR_WORKER))
+    # A worker keeps the memory that its largest script took, so each runs one script only.
+    pool = monty.Monty(
+        max_processes=_MOST_WORKERS, checkout_timeout=_WAIT_FOR_WORKER, max_checkouts_per_worker=1, pre_warm=1
+    )
+    return stack.enter_context(pool)
 
 
 def _lower_priority(worker_id: int | None) -> None:
@@ -233,6 +246,9 @@ def _lower_priority(worker_id: int | None) -> None:
     if worker_id and hasattr(os, "setpriority"):
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, worker_id, _NICENESS)
+            # On Linux each thread has a priority of its own, and the script does not run on the first.
+            for thread_id in os.listdir(f"/proc/{worker_id}/task"):
+                os.setpriority(os.PRIO_PROCESS, int(thread_id), _NICENESS)
 
 
 def _describe(error: monty.MontyError) -> Raised:

@@ -1,15 +1,20 @@
 """Each caller's share of the sessions that handshake-era clients open."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolcut.adapters.mcp.callers import name_caller
+from toolcut.common.slots import Slots
 
 _MOST_SESSIONS = 10_000
+# A few times what it costs to open a session and end another.
+_SECONDS_BETWEEN_SURPLUS = 0.005
 
 
 @dataclass
@@ -24,19 +29,26 @@ class SessionShares:
     """ASGI middleware that ends a caller's least recently used sessions when they open more than their share.
 
     Nobody is refused, since a client that reconnects in a loop only wants its newest session. A client whose session
-    was ended gets 404, which tells it to open another.
+    was ended gets 404, which tells it to open another. Past their share a caller opens sessions at a
+    slow pace, which leaves the loop to the others.
     """
 
     def __init__(self, app: ASGIApp, share: int) -> None:
         self._app = app
         self._share = share
         self._count = 0
+        self._turns = Slots(1)
         self._by_caller: dict[str, dict[str, _Session]] = {}
         """Each caller's sessions by id, the least recently used first."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        caller, session_id = name_caller(scope), Headers(scope=scope).get(MCP_SESSION_ID_HEADER)
+        caller, headers = name_caller(scope), Headers(scope=scope)
+        session_id = headers.get(MCP_SESSION_ID_HEADER)
         if session_id is None:
+            may_open = headers.get("mcp-protocol-version") not in MODERN_PROTOCOL_VERSIONS
+            if may_open and len(self._by_caller.get(caller, ())) >= self._share:
+                async with self._turns.take(caller):
+                    await asyncio.sleep(_SECONDS_BETWEEN_SURPLUS)
             await self._open(caller, scope, receive, send)
         elif session_id in self._by_caller.get(caller, ()):
             await self._use(caller, session_id, scope, receive, send)
