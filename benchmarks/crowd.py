@@ -4,7 +4,7 @@ python -m benchmarks.crowd [SECONDS]
 
 Each of the nineteen makes five calls a second on a fixed schedule, half of them in each protocol era: reads, a list's
 next page, confirmed writes and short scripts. A call's time counts from when it was due, so a stall shows in every call
-that it delays. They run alone for 10 s, and then for 120 s beside the twentieth, who all at once reads 40 MB replies
+that it delays. They run alone for 10 s, and then for 150 s beside the twentieth, who all at once reads 40 MB replies
 and pages through them, runs scripts that never end or that fill their memory, and abandons 10,000 sessions.
 
 It exits with 1 unless the others get no error, their p99 stays under 250 ms, and memory levels off.
@@ -254,7 +254,7 @@ async def _measure(seconds):
     }
 
 
-def measure(seconds=120):
+def measure(seconds=150):
     return asyncio.run(_measure(seconds))
 
 

@@ -13,6 +13,7 @@ import click
 
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
+from toolcut.common.collector import collect_between_large_replies
 from toolcut.toolset import Toolset, load
 
 Address = tuple[str, int]
@@ -64,7 +65,11 @@ def command(
         async def serve() -> None:
             async with toolset:
                 if address:
-                    await serve_http(toolset, context, host=address[0], port=address[1])
+                    collecting = asyncio.create_task(collect_between_large_replies())
+                    try:
+                        await serve_http(toolset, context, host=address[0], port=address[1])
+                    finally:
+                        collecting.cancel()
                 else:
                     _cancel_on_sigterm()
                     await serve_stdio(toolset, context)

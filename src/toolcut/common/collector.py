@@ -1,12 +1,19 @@
 """Keeping the garbage collector away from work that makes many objects and no garbage."""
 
+import asyncio
 import gc
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _MANY_OBJECTS = 20_000
 # Some Python versions freeze a few hundred objects themselves. More means that the host has.
 _FROZEN_BY_PYTHON = 1000
+
+_SECONDS_BETWEEN_LOOKS, _LONGEST_POSTPONEMENT = 0.05, 15
+# Counts of young objects: what is worth a collection, and what only a large reply brings about.
+_WORTH_COLLECTING, _TOO_MANY_TO_WALK = 10_000, 150_000
+_COLLECTIONS_BEFORE_MIDDLE, _COLLECTIONS_BEFORE_FULL = 10, 50
 
 
 @contextmanager
@@ -25,3 +32,29 @@ def collector_paused() -> Iterator[None]:
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
+
+
+async def collect_between_large_replies() -> None:
+    """Take over the collector's timing until cancelled, in a process that is our own.
+
+    Every caller waits while the collector walks a large reply, and the reply is gone a moment later.
+    """
+    gc.disable()
+    last_small, young = time.monotonic(), 0
+    try:
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            before = young
+            young, young_collections, middle_collections = gc.get_count()
+            holds_large_reply = young > _TOO_MANY_TO_WALK or young - before > _WORTH_COLLECTING
+            if holds_large_reply and time.monotonic() - last_small < _LONGEST_POSTPONEMENT:
+                continue
+            last_small = time.monotonic()
+            if young < _WORTH_COLLECTING:
+                continue
+            if middle_collections >= _COLLECTIONS_BEFORE_FULL:
+                gc.collect(2)
+            else:
+                gc.collect(1 if young_collections >= _COLLECTIONS_BEFORE_MIDDLE else 0)
+    finally:
+        gc.enable()

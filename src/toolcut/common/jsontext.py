@@ -9,7 +9,7 @@ import msgspec
 
 _DIGITS_A_FLOAT_HOLDS = 15
 # Splitting costs a pass over the text. Other threads wait for a piece after each of their system calls.
-_LONGEST_WHOLE, _PIECE_BYTES = 1_000_000, 30_000
+_LONGEST_WHOLE, _PIECE_BYTES = 1_000_000, 10_000
 _DEEPEST_SPLIT = 5
 # Splitting a list of numbers would take more memory than the numbers do.
 _WORTH_SPLITTING = re.compile(rb'\s*(\{|\[\s*[\[{"])')

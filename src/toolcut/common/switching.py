@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from toolcut.common.fork import renew_after_fork
 
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.00005
 
 
 class _Switching:

@@ -25,6 +25,8 @@ T = TypeVar("T")
 _MOST_WORKERS, _MOST_WORKERS_OF_A_CALLER = 32, 8
 _NICENESS, _SECONDS_AT_FULL_PRIORITY = 19, 0.03
 _WAIT_FOR_WORKER = 10
+# Most steps end within this time, and waking the loop for each would cost as much again.
+_SECONDS_OF_A_SHORT_STEP = 0.0004
 _MOST_PRINTED = 1_000_000
 _SUSPENSIONS_A_REQUEST = 20
 _SLEEPS = ("system.sleep", "system.async_sleep")
@@ -156,11 +158,14 @@ class Sandbox:
             except TimeoutError:
                 return _BUSY
 
-        loop = asyncio.get_running_loop()
-        lowering = loop.call_later(_SECONDS_AT_FULL_PRIORITY, _lower_priority, self._worker_id)
+        await asyncio.sleep(0)  # Other calls get a turn, however short the steps are.
+        running = self._thread.submit(guarded)
+        with suppress(TimeoutError):
+            return running.result(_SECONDS_OF_A_SHORT_STEP)
+        lowering = asyncio.get_running_loop().call_later(_SECONDS_AT_FULL_PRIORITY, _lower_priority, self._worker_id)
         try:
             with switching_quickly():
-                return await loop.run_in_executor(self._thread, guarded)
+                return await asyncio.wrap_future(running)
         finally:
             lowering.cancel()
 

@@ -13,8 +13,8 @@ from toolcut.adapters.mcp.callers import name_caller
 from toolcut.common.slots import Slots
 
 _MOST_SESSIONS = 10_000
-# A few times what it costs to open a session and end another.
-_SECONDS_BETWEEN_SURPLUS = 0.005
+# Many times what it costs to open a session and end another.
+_SECONDS_BETWEEN_SURPLUS = 0.01
 
 
 @dataclass
