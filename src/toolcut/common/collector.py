@@ -6,13 +6,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from toolcut.common.turns import turns
+
 _MANY_OBJECTS = 20_000
 # Some Python versions freeze a few hundred objects themselves. More means that the host has.
 _FROZEN_BY_PYTHON = 1000
 
-_SECONDS_BETWEEN_LOOKS, _LONGEST_POSTPONEMENT = 0.05, 15
+_SECONDS_BETWEEN_LOOKS, _LONGEST_POSTPONEMENT = 0.03, 6
 # Counts of young objects: what is worth a collection, and what only a large reply brings about.
-_WORTH_COLLECTING, _TOO_MANY_TO_WALK = 10_000, 150_000
+_WORTH_COLLECTING, _TOO_MANY_TO_WALK = 10_000, 60_000
 _COLLECTIONS_BEFORE_MIDDLE, _COLLECTIONS_BEFORE_FULL = 10, 50
 
 
@@ -40,13 +42,12 @@ async def collect_between_large_replies() -> None:
     Every caller waits while the collector walks a large reply, and the reply is gone a moment later.
     """
     gc.disable()
-    last_small, young = time.monotonic(), 0
+    last_small = time.monotonic()
     try:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            before = young
             young, young_collections, middle_collections = gc.get_count()
-            holds_large_reply = young > _TOO_MANY_TO_WALK or young - before > _WORTH_COLLECTING
+            holds_large_reply = young > _TOO_MANY_TO_WALK or turns.is_at_work
             if holds_large_reply and time.monotonic() - last_small < _LONGEST_POSTPONEMENT:
                 continue
             last_small = time.monotonic()

@@ -7,6 +7,8 @@ from typing import Any
 
 import msgspec
 
+from toolcut.common.turns import turns
+
 _DIGITS_A_FLOAT_HOLDS = 15
 # Splitting costs a pass over the text. Other threads wait for a piece after each of their system calls.
 _LONGEST_WHOLE, _PIECE_BYTES = 1_000_000, 10_000
@@ -51,6 +53,7 @@ def _decode_in_pieces(text: bytes | msgspec.Raw, depth: int) -> Any:
     items = []
     for start in range(0, len(children), count):
         items += _decode_whole(encode(children[start : start + count]))
+        turns.make_way()
     return items
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextvars import copy_context
@@ -12,6 +11,7 @@ from toolcut.common.collector import collector_paused
 from toolcut.common.serving import serving
 from toolcut.common.slots import Slots
 from toolcut.common.switching import switching_quickly
+from toolcut.common.turns import turns
 
 T = TypeVar("T")
 
@@ -19,23 +19,6 @@ LARGE = 256_000
 """From this many bytes, work on JSON takes more than a few milliseconds."""
 _HUGE = 4_000_000
 _ITEMS_FREED_AT_ONCE = 2000
-# A busy thread slows each of the loop's calls, so in company a caller rests this many times as long as they worked.
-_REST_FOR_WORK = 2
-
-
-class _Company:
-    """When work was last done for one caller right after another's."""
-
-    def __init__(self) -> None:
-        self.changed_at = 0.0
-        self._caller = ""
-
-    def note(self, caller: str) -> None:
-        if caller != self._caller:
-            self._caller, self.changed_at = caller, time.monotonic()
-
-
-_company = _Company()
 
 # Few, since each busy thread takes turns with the loop at the interpreter's lock.
 # There are two lanes, so that work of a moment never waits for work of seconds.
@@ -49,7 +32,7 @@ async def offload(size: int, work: Callable[[], T], deadline: float | None = Non
     Raises TimeoutError if its turn has not come by `deadline`, on the loop's clock.
     """
     call = serving.get()
-    _company.note(call.caller)
+    turns.note_caller(call.caller)
     if size < LARGE:
         return work()
     lane = _huge_lane if size >= _HUGE else _large_lane
@@ -60,7 +43,7 @@ async def offload(size: int, work: Callable[[], T], deadline: float | None = Non
     outcome.set_running_or_notify_cancel()
 
     def run() -> None:
-        began = time.monotonic()
+        turns.begin()
         try:
             with collector_paused(), switching_quickly():
                 result = work()
@@ -68,12 +51,7 @@ async def offload(size: int, work: Callable[[], T], deadline: float | None = Non
         except BaseException as error:
             outcome.set_exception(error)
         finally:
-            # Only now, even if the caller gave up long ago.
-            if lane is _huge_lane and _company.changed_at > began:
-                rest = threading.Timer(_REST_FOR_WORK * (time.monotonic() - began), lane.release, [call.caller])
-                rest.start()
-            else:
-                lane.release(call.caller)
+            lane.release(call.caller)  # Only now, even if the caller gave up long ago.
 
     try:
         threading.Thread(target=copy_context().run, args=(run,), name="toolcut-shaping", daemon=True).start()

@@ -11,6 +11,7 @@ from typing import Any
 from toolcut.common.casing import snake_case
 from toolcut.common.marks import MASK
 from toolcut.common.paths import FieldPath
+from toolcut.common.turns import turns
 from toolcut.conventions import vendors
 from toolcut.conventions.secret_forms import find_secrets, may_hold_secret
 from toolcut.conventions.secrets import (
@@ -76,6 +77,7 @@ class Masker:
             texts = _open_containers(containers, pending)
             if texts and may_hold_secret("\n".join(texts)):
                 self._mask_texts(texts, containers, places)
+            turns.make_way()
         if self.found:
             self.found.sort(key=itemgetter(0))
 

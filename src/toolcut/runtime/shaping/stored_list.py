@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from toolcut.common import jsontext
 from toolcut.common.offload import offload
 from toolcut.common.paths import FieldPath
+from toolcut.common.turns import turns
 from toolcut.runtime.handles import HandleStore
 from toolcut.runtime.paging.page import Page
 from toolcut.runtime.records import NextPage, StoredReply
@@ -39,6 +40,7 @@ def as_stored_list(items: list[Any], others: dict[str, Any], path: FieldPath | N
         done, offset = done + count, offset + len(run) + 1
         pieces += [run, b"," if done < len(items) else b""]
         count = max(min(count * _RUN_BYTES // len(run), count * _FASTEST_GROWTH), 1)
+        turns.make_way()
     index.append((len(items), offset))
     beside = {"api_items" if key == "items" else key: value for key, value in others.items()}
     pieces += [b"],", jsontext.encode(beside)[1:]] if beside else [b"]}"]
