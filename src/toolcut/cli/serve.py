@@ -13,7 +13,7 @@ import click
 
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
-from toolcut.common.collector import collect_between_large_replies
+from toolcut.common.collector import collect_in_short_steps
 from toolcut.toolset import Toolset, load
 
 Address = tuple[str, int]
@@ -65,7 +65,7 @@ def command(
         async def serve() -> None:
             async with toolset:
                 if address:
-                    collecting = asyncio.create_task(collect_between_large_replies())
+                    collecting = asyncio.create_task(collect_in_short_steps())
                     try:
                         await serve_http(toolset, context, host=address[0], port=address[1])
                     finally:

@@ -2,20 +2,21 @@
 
 import asyncio
 import gc
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from toolcut.common.turns import turns
 
 _MANY_OBJECTS = 20_000
 # Some Python versions freeze a few hundred objects themselves. More means that the host has.
 _FROZEN_BY_PYTHON = 1000
 
-_SECONDS_BETWEEN_LOOKS, _LONGEST_POSTPONEMENT = 0.03, 6
-# Counts of young objects: what is worth a collection, and what only a large reply brings about.
-_WORTH_COLLECTING, _TOO_MANY_TO_WALK = 10_000, 60_000
-_COLLECTIONS_BEFORE_MIDDLE, _COLLECTIONS_BEFORE_FULL = 10, 50
+_SECONDS_BETWEEN_LOOKS = 0.03
+_WORTH_COLLECTING, _BLOCKS_OF_A_LARGE_REPLY = 10_000, 150_000
+# For each older generation: how many times its last collection's length must pass before the next.
+_PAUSE_FOR_WORK = {1: 40, 2: 100}
+_LONGEST_PAUSE, _LONGEST_POSTPONEMENT = 120, 10
 
 
 @contextmanager
@@ -36,26 +37,28 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-async def collect_between_large_replies() -> None:
+async def collect_in_short_steps() -> None:
     """Take over the collector's timing until cancelled, in a process that is our own.
 
-    Every caller waits while the collector walks a large reply, and the reply is gone a moment later.
+    Every caller waits for a collection. So the young objects of a large reply are walked a few at a time, and older
+    generations once the reply is gone, which it is in a moment.
     """
     gc.disable()
-    last_small = time.monotonic()
+    due = dict.fromkeys(_PAUSE_FOR_WORK, time.monotonic())
+    usual_blocks = sys.getallocatedblocks()
     try:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            young, young_collections, middle_collections = gc.get_count()
-            holds_large_reply = young > _TOO_MANY_TO_WALK or turns.is_at_work
-            if holds_large_reply and time.monotonic() - last_small < _LONGEST_POSTPONEMENT:
-                continue
-            last_small = time.monotonic()
-            if young < _WORTH_COLLECTING:
-                continue
-            if middle_collections >= _COLLECTIONS_BEFORE_FULL:
-                gc.collect(2)
-            else:
-                gc.collect(1 if young_collections >= _COLLECTIONS_BEFORE_MIDDLE else 0)
+            began, counts = time.monotonic(), gc.get_count()
+            # An older generation has nothing new until the one before it has been collected.
+            generation = max((each for each in due if counts[each] and due[each] <= began), default=0)
+            may_wait = generation and began < due[generation] + _LONGEST_POSTPONEMENT
+            if may_wait and sys.getallocatedblocks() > usual_blocks + _BLOCKS_OF_A_LARGE_REPLY:
+                generation = 0
+            if generation or counts[0] >= _WORTH_COLLECTING:
+                gc.collect(generation)
+            if generation:
+                ended, usual_blocks = time.monotonic(), sys.getallocatedblocks()
+                due[generation] = ended + min(_PAUSE_FOR_WORK[generation] * (ended - began), _LONGEST_PAUSE)
     finally:
         gc.enable()

@@ -24,12 +24,6 @@ class _Turns:
         self._turn = _Turn()
         self._caller: str | None = None
         self._company_until = 0.0
-        self._last_turn_at = -_LONGEST_REST
-
-    @property
-    def is_at_work(self) -> bool:
-        """Whether any thread has just had a turn."""
-        return time.monotonic() - self._last_turn_at < _LONGEST_REST
 
     def note_caller(self, caller: str) -> None:
         """Say that work is being done for `caller`."""
@@ -49,7 +43,6 @@ class _Turns:
         worked = now - self._turn.began_at
         if worked < _SECONDS_OF_A_TURN:
             return
-        self._last_turn_at = now
         if now < self._company_until:
             time.sleep(min(_REST_FOR_WORK * worked, _LONGEST_REST))
         self.begin()
