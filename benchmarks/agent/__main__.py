@@ -56,7 +56,7 @@ def parse_options():
     for name in ("start", "score", "stop", "check"):
         command = commands.add_parser(name)
         command.add_argument("server", choices=ROUNDS)
-        command.add_argument("--round", type=int, choices=(1, 2, 3, 4), default=1)
+        command.add_argument("--round", type=int, choices=(1, 2, 3, 4, 5), default=1)
         if name != "check":
             command.add_argument("system", choices=("toolcut", "fastmcp"))
             command.add_argument("--runs", type=Path, default=Path(tempfile.gettempdir(), "agent-runs"))

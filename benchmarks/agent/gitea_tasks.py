@@ -1,4 +1,4 @@
-"""Four rounds of tasks on Gitea."""
+"""Five rounds of tasks on Gitea."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 from benchmarks.agent.gitea import REPOSITORIES, make_issue
 from benchmarks.agent.task import Round, select
 
-first, second, third, fourth = ROUNDS = [Round() for _ in range(4)]
+first, second, third, fourth, fifth = ROUNDS = [Round() for _ in range(5)]
 
 
 def _open(state, **fields):
@@ -288,3 +288,69 @@ def clear_milestone(state):
     for issue in select(state["issues"], state="closed", milestone="v1.0").values():
         issue["assignees"] = []
     state["milestones"]["v1.0"]["state"] = "closed"
+
+
+@fifth.question("How many closed issues are assigned to two people? Answer with the number.")
+def count_shared(state):
+    return sum(len(issue["assignees"]) == 2 for issue in select(state["issues"], state="closed").values())
+
+
+@fifth.question(
+    "Issue bodies name a browser. Which open issues with the label urgent name Firefox? Answer with their numbers."
+)
+def find_urgent_in_firefox(state):
+    return [key for key, issue in _open(state, labels="urgent").items() if "Firefox" in issue["body"]]
+
+
+@fifth.change("Move each open issue that has the label stale and no milestone into the milestone backlog.")
+def shelve_stale(state):
+    for issue in _open(state, labels="stale", milestone=None).values():
+        issue["milestone"] = "backlog"
+
+
+@fifth.change("In docs/operations.md on the main branch of acme/shop, change every 15 minutes to 10 minutes.")
+def shorten_wait(state):
+    files, path = state["files"], "shop/docs/operations.md"
+    files[path] = files[path].replace("15 minutes", "10 minutes")
+
+
+@fifth.question(
+    "Each repository of acme has a service.json with a Python version and a number of replicas. How many replicas run "
+    "each version? Answer as version=total."
+)
+def sum_replicas_by_version(state):
+    totals = Counter()
+    for service in _services(state).values():
+        totals[service["runtime"]["python"]] += service["runtime"]["replicas"]
+    return totals
+
+
+@fifth.change("Add ada as an assignee to each open issue of milestone v2.0 that has the label question. Keep others.")
+def add_assignee(state):
+    for issue in _open(state, milestone="v2.0", labels="question").values():
+        issue["assignees"] = sorted({*issue["assignees"], "ada"})
+
+
+@fifth.change('Close each open issue that has the label docs and the comment "Cannot reproduce.".')
+def close_unreproduced(state):
+    for issue in _open(state, labels="docs", comments="Cannot reproduce.").values():
+        issue["state"] = "closed"
+
+
+@fifth.question("How many comments do the open issues of milestone v1.1 have in all? Answer with the number.")
+def count_comments(state):
+    return sum(len(issue["comments"]) for issue in _open(state, milestone="v1.1").values())
+
+
+@fifth.change(
+    "In each repository of acme whose service.json names cleo as owner, add one to runtime.replicas, on main. "
+    "Keep everything else."
+)
+def add_replicas(state):
+    for service in select(_services(state), owner="cleo").values():
+        service["runtime"]["replicas"] += 1
+
+
+@fifth.change("Create the branch release-2 in acme/shop from main, and delete the branch release-1.")
+def rotate_release(state):
+    state["branches"]["release-2"] = state["branches"].pop("release-1")

@@ -1,10 +1,10 @@
-"""Four rounds of tasks on Prefect."""
+"""Five rounds of tasks on Prefect."""
 
 from collections import Counter
 
 from benchmarks.agent.task import Round, select
 
-first, second, third, fourth = ROUNDS = [Round() for _ in range(4)]
+first, second, third, fourth, fifth = ROUNDS = [Round() for _ in range(5)]
 
 
 def _runs(state, kind, **deployment):
@@ -281,4 +281,74 @@ def halve_batches(state):
 @fourth.change("Delete every scheduled flow run that has the tag manual.")
 def delete_manual(state):
     for name in select(state["runs"], state="SCHEDULED", tags="manual"):
+        del state["runs"][name]
+
+
+@fifth.question("How many failed flow runs (state FAILED) carry each tag? Answer as tag=count.")
+def count_failures_by_tag(state):
+    return Counter(tag for run in _runs(state, "FAILED").values() for tag in run["tags"])
+
+
+@fifth.question(
+    "What is the sum of the parameter rows over all flow runs of the deployments in the work pool legacy? "
+    "Answer with the number."
+)
+def sum_legacy_rows(state):
+    names = select(state["deployments"], work_pool_name="legacy")
+    return sum(run["parameters"]["rows"] for run in state["runs"].values() if run["deployment"] in names)
+
+
+@fifth.change("In each tenant_ variable whose region is eu, set features.export to false. Keep everything else.")
+def stop_exports(state):
+    for tenant in select(_tenants(state), region="eu").values():
+        tenant["features"]["export"] = False
+
+
+@fifth.change("Move each deployment of the flow backup that is not in the work pool small into that pool.")
+def move_backups(state):
+    for deployment in select(state["deployments"], flow="backup").values():
+        deployment["work_pool_name"] = "small"
+
+
+@fifth.question(
+    "A flow run's parameter tenant names a variable. Which variables with the tag trial have a failed flow run "
+    "(state FAILED)? Answer with their names."
+)
+def find_failing_trials(state):
+    failed = {run["parameters"]["tenant"] for run in _runs(state, "FAILED").values()}
+    return [name for name in select(state["variables"], tags="trial") if name in failed]
+
+
+@fifth.change("Add the tag large to every crashed flow run whose parameter rows is above 2000.")
+def tag_large_crashes(state):
+    for run in _runs(state, "CRASHED").values():
+        if run["parameters"]["rows"] > 2000:
+            run["tags"] = sorted([*run["tags"], "large"])
+
+
+@fifth.change("Set the limit of the global concurrency limit smtp to the sum of those whose names start with db-.")
+def size_mail_limit(state):
+    limits = state["limits"]
+    limits["smtp"]["limit"] = sum(each["limit"] for name, each in limits.items() if name.startswith("db-"))
+
+
+@fifth.question("How many deployments with the tag prod have each value of batch_size? Answer as value=count.")
+def count_batch_sizes(state):
+    deployments = select(state["deployments"], tags="prod").values()
+    return Counter(str(each["parameters"]["batch_size"]) for each in deployments)
+
+
+@fifth.change(
+    "On each deployment whose parameter region is asia, add env.TZ with the value Asia/Tokyo to its job variables. "
+    "Keep everything else."
+)
+def set_time_zone(state):
+    for deployment in state["deployments"].values():
+        if deployment["parameters"]["region"] == "asia":
+            deployment["job_variables"]["env"]["TZ"] = "Asia/Tokyo"
+
+
+@fifth.change("Delete every scheduled flow run of the flow reports.")
+def delete_scheduled_reports(state):
+    for name in _runs(state, "SCHEDULED", flow="reports"):
         del state["runs"][name]
