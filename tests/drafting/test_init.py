@@ -253,6 +253,14 @@ def test_init_says_what_is_left_to_set(run, api, monkeypatch):
     assert api.seen[-1].headers["Authorization"] == "Bearer other"
 
 
+def test_init_names_the_variables_of_a_password_flow(run):
+    description = tracker()
+    flows = {"password": {"tokenUrl": "/token", "scopes": {}}}
+    description["components"]["securitySchemes"] = {"login": {"type": "oauth2", "flows": flows}}
+    Path("password.json").write_text(json.dumps({**description, "security": [{"login": []}]}))
+    assert "set TOOLCUT_AUTH_LOGIN_USERNAME and TOOLCUT_AUTH_LOGIN_PASSWORD" in run("init", "password.json").stderr
+
+
 def test_terse_and_titled_summaries_make_plain_names_and_no_empty_guidance(run):
     one = parameter("number", "path")
     paths = {

@@ -90,6 +90,27 @@ def test_a_put_and_a_deletion_name_what_goes(load, issue):
     assert "hunter22" not in str(changes(tools, "replace_issue", title="a"))
 
 
+def test_the_prompt_finds_fields_under_attributes_and_follows_a_patch_in_one(api, load):
+    api.answer({"data": {"id": 7, "attributes": {"title": "Crash", "config": {"retries": 3}}}})
+    body = obj(title="string", config="array")
+    methods = {"get": operation("getIssue", ID), "patch": operation("editIssue", ID, body=body)}
+    patch = [{"op": "replace", "path": "/retries", "value": 5}]
+    lines = changes(load(openapi({"/issues/{id}": methods})), title="Hang", config=patch)
+    assert lines == ['title: "Crash" -> "Hang"', "config.retries: 3 -> 5"]
+
+
+@pytest.mark.parametrize(
+    ("state", "line"),
+    [
+        ({"id": 7}, "The current state has none of these fields, so no change can be shown."),
+        ({"id": 7, "title": "Hang"}, 'These stay as they are: ["title"]'),
+    ],
+)
+def test_the_prompt_calls_unchanged_only_what_it_has_compared(api, load, state, line):
+    api.answer(state)
+    assert changes(load(SPEC), title="Hang", milestone=4) == [line]
+
+
 def test_the_model_sees_nothing_beyond_fields(load, issue):
     entries = {"get": {"operation": "getIssue", "fields": ["id"]}, "edit": {"operation": "editIssue"}}
     result = load(SPEC, tools=entries).call_sync("edit", {"id": 7, "title": "Hang"})

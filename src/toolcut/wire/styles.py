@@ -51,7 +51,8 @@ def path_text(parameter: Parameter, value: Any) -> str:
         return str(value)
     leaves = list(value.values()) if isinstance(value, dict) else as_list(value)
     if not leaves or any(not text_of(leaf).strip() for leaf in leaves):
-        raise ValueError("must not be empty")
+        is_tree = parameter.name.lower().endswith("path") and not parameter.allow_reserved
+        raise ValueError("must not be empty; the top of a tree may be '/'" if is_tree else "must not be empty")
     if any(piece.partition(";")[0] in (".", "..") for leaf in leaves for piece in re.split(r"[/\\]", text_of(leaf))):
         raise ValueError("must not be or hold a dot segment ('.' or '..')")
     if parameter.allow_reserved and isinstance(value, str):

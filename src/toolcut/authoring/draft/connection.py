@@ -106,9 +106,12 @@ class Connection:
             return
         yield "# Credentials come from the environment. Add `env: NAME` to an entry to use another variable."
         yield "auth:"
+        by_password = {scheme.name for scheme in self._schemes() if "password" in scheme.flows}
         for name, (declared, told) in entries.items():
             variable = self._credentials.variable(name)
             self.needs.append(f"A credential is read from {variable}.")
+            if name in by_password:
+                self.needs.append(f"To sign in by password, set {variable}_USERNAME and {variable}_PASSWORD.")
             yield f"  {key_text(name)}: {value_text(declared)}  {comment(f'{variable}: {told}')}"
 
     def _schemes(self) -> list[Scheme]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
+from toolcut.common import jsontext
 from toolcut.common.casing import singular
 from toolcut.common.clock import Clock
 from toolcut.common.paths import value_at
@@ -64,8 +65,10 @@ class CurrentState:
                 return Preview(["Nothing is at this address now."], _MISSING)
             return Preview([f"The current state could not be read ({error.code}), so no change can be shown."])
         lines = describe_removal(replaced) if _deletes(call) else describe_changes(replaced)
-        if not lines:
-            lines = ["No value that can be read would change."]
+        if not replaced:
+            lines = ["The current state has none of these fields, so no change can be shown."]
+        elif not lines:
+            lines = [f"These stay as they are: {jsontext.dumps([each.name for each in replaced[:_MOST_NAMED]])}"]
         is_private = bool(reader.bindings.reply_plan.fields or call.plan.fields)
         return Preview(call.credentials.redactor.value(lines), _build_baseline(replaced), is_private)
 

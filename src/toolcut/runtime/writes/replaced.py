@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from toolcut.common.casing import snake_case
 from toolcut.common.paths import key_for, value_at
-from toolcut.conventions.fields import HANDLES, NAMES, is_id, is_volatile
+from toolcut.conventions.fields import HANDLES, NAMES, OWN_PART, is_id, is_volatile
 from toolcut.conventions.ids import OWN_IDS
 from toolcut.runtime.call import Call
 
@@ -34,11 +34,7 @@ def list_replaced(call: Call, current: Any) -> list[Replaced]:
     body, method = call.values.get("body"), call.tool.operation.method
     if body is None:
         body = call.values.get("query", {})
-    if (
-        isinstance(body, list)
-        and body
-        and all(isinstance(step, dict) and {"op", "path"} <= step.keys() for step in body)
-    ):
+    if _is_json_patch(body):
         return list(map(partial(_apply_patch_step, current), body))
     if not (isinstance(body, dict) and isinstance(current, dict)):
         is_comparable = type(body) is type(current) and (method == "PUT" or isinstance(body, str))
@@ -73,8 +69,8 @@ def refer_to(value: Any, like: Any = "") -> Any:
 
 def _list_objects(holder: dict[str, Any], depth: int) -> Iterator[dict[str, Any]]:
     yield holder
-    for value in holder.values():
-        if depth and isinstance(value, dict) and not _has_identity(holder):
+    for key, value in holder.items():
+        if depth and isinstance(value, dict) and (OWN_PART.fullmatch(key) or not _has_identity(holder)):
             yield from _list_objects(value, depth - 1)
 
 
@@ -105,6 +101,9 @@ def _pair(
             only_refers = bool(after) and all(map(is_id, after))
             if not merges and not only_refers:
                 yield from _list_left_out(after, before, (*path, key))
+        elif isinstance(before, dict) and _is_json_patch(after):
+            steps = (_apply_patch_step(before, step) for step in after)
+            yield from (step._replace(path=(*path, key, *step.path)) for step in steps)
         elif before is not UNSET or not is_top:
             # At the top, what the read lacks may be an option of the write, such as a commit message.
             yield Replaced((*path, key), _as_given(before, after), after)
@@ -177,6 +176,12 @@ def _list_writable(call: Call, hidden: set[str]) -> set[str] | None:
     if ("body",) in targets or len(call.values.get("body", ())) == 1 == len(targets):
         return None
     return {snake_case(target[1]) for target in targets if target[1] not in hidden}
+
+
+def _is_json_patch(value: Any) -> bool:
+    if not (isinstance(value, list) and value):
+        return False
+    return all(isinstance(step, dict) and {"op", "path"} <= step.keys() for step in value)
 
 
 def _apply_patch_step(current: Any, step: dict[str, Any]) -> Replaced:
