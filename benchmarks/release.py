@@ -13,7 +13,7 @@ import tempfile
 from benchmarks.inputs import GITHUB, TOOLS, UNUSED_URL
 from tests.support.outside import ROOT
 
-_RUNS = 3
+_RUNS = 7
 _CALLS = "import json; from benchmarks.python_calls import measure; print(json.dumps(measure(peers=())))"
 _LOAD = "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing=sys.argv[3]).definitions('mcp')"
 _STARTS = {

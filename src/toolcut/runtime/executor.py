@@ -86,32 +86,28 @@ class Executor:
     async def _run(self, call: Call, arguments: dict[str, Any]) -> Result:
         tool = call.tool
         try:
-            call = self.binding.bind(call, await self._recall_arguments(call, arguments))
+            cursor = await self._find_cursor(call, arguments)
+            call = self.binding.bind(call, _recall_arguments(call, arguments, cursor))
             if isinstance(tool.action, RunBuiltIn):
                 result = await tool.action.run(call)
             elif call.writes:
                 result = await self.gate.submit(call)  # Once the write may go, the gate calls `run_write`.
             else:
-                result = await self._run_read(call)
+                result = await self._run_read(call, cursor)
         except Exception as error:
             result = self.explain(call, as_call_error(call, error))
         logger.info("%s: %s", tool.name, result.error["code"] if result.error else result.status)
         return await self.fitter.finish(call, result)
 
-    async def _recall_arguments(self, call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
-        """`arguments`, completed by those of the call that their cursor is from."""
+    async def _find_cursor(self, call: Call, arguments: dict[str, Any]) -> Cursor | None:
         handle = arguments.get("cursor")
         if not (handle and isinstance(handle, str) and "cursor" in call.plan.options):
-            return arguments
-        cursor = await self.handles.find(handle.strip(), call.owner, Cursor)
-        if cursor is None or cursor.tool != call.tool.name:
-            return arguments
-        given = {name: value for name, value in arguments.items() if not is_blank(value)}
-        return {**cursor.arguments, **given}
+            return None
+        return await self.handles.find(handle.strip(), call.owner, Cursor)
 
-    async def _run_read(self, call: Call) -> Result:
+    async def _run_read(self, call: Call, cursor: Cursor | None) -> Result:
         if handle := call.options.get("cursor", "").strip():
-            return await self.resume(call, await self.handles.require(handle, call.owner, Cursor))
+            return await self.resume(call, cursor or await self.handles.require(handle, call.owner, Cursor))
         call = start_deadline(self._settings, call)
         if call.tool.has_steps:
             return await self._run_steps(call, None)
@@ -215,3 +211,11 @@ class Executor:
 
     def _projector(self, call: Call) -> Projector:
         return Projector(call, self._settings.terms, self._related)
+
+
+def _recall_arguments(call: Call, arguments: dict[str, Any], cursor: Cursor | None) -> dict[str, Any]:
+    """`arguments`, completed by those of the call that their cursor is from."""
+    if cursor is None or cursor.tool != call.tool.name:
+        return arguments
+    given = {name: value for name, value in arguments.items() if not is_blank(value)}
+    return {**cursor.arguments, **given}

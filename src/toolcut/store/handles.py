@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from cramjam import lz4
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from toolcut.common.clock import Clock
 from toolcut.store.database import Database
@@ -19,6 +19,9 @@ _SWEEPS_TO_FILL = 16
 # Everyone else waits for a transaction, so each adds or removes about this much at most.
 _BATCH_BYTES, _BATCH_ROWS = 1_000_000, 500
 _INSERT = insert(handles)
+_GET = select(handles.c.content, handles.c.size).where(
+    handles.c.id == bindparam("wanted"), handles.c.owner == bindparam("by"), handles.c.expires_at > bindparam("now")
+)
 _WORTH_COMPRESSING = 4000
 # An earlier release takes content that starts so for a format that it does not know.
 _COMPRESSED = b"\0"
@@ -60,10 +63,10 @@ class Handles:
 
     async def get(self, handle: str, owner: str) -> bytes | None:
         """None when the handle is unknown, has expired or is someone else's."""
-        query = select(handles.c.content, handles.c.size).where(
-            handles.c.id == handle, handles.c.owner == owner, handles.c.expires_at > self._clock.time()
+        values = {"wanted": handle, "by": owner, "now": self._clock.time()}
+        return await self._database.run(
+            lambda connection: _read(connection.execute(_GET, values).first()), durable=False
         )
-        return await self._database.run(lambda connection: _read(connection.execute(query).first()), durable=False)
 
     async def change(self, handle: str, owner: str, content: bytes) -> None:
         query = update(handles).where(handles.c.id == handle, handles.c.owner == owner)

@@ -144,6 +144,8 @@ def _reply_shape(operation: Operation, has_paging_inputs: bool) -> Any:
     # Reading the schema of every single thing that an API offers would double the cost of listing its tools.
     if "$ref" in schema and operation.path.endswith("}") and not has_paging_inputs and not _says_list(operation):
         return {}
+    if schema.get("type") == "array":  # What its items are makes no difference here.
+        return []
     shape = skeleton(schema, operation.definitions)
     # A schema that names only a status or two, for a list, is as good as none.
     is_stub = isinstance(shape, dict) and len(shape) <= _FEW_KEYS and not any(shape.values())
