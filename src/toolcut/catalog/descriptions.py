@@ -27,6 +27,7 @@ _NOTES_WHERE_ASKED = {
 _AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
+_WORD = re.compile(r"\w+")
 _VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")
 
 
@@ -99,8 +100,9 @@ def _pattern(sentence: str) -> str:
     return _VARIABLE_PART.sub("", sentence) or sentence
 
 
+@lru_cache(maxsize=8)
 def _words(sentence: str) -> set[str]:
-    return {word.rstrip("s") for word in re.findall(r"\w+", sentence.lower()) if word not in SUMMARY_FILLERS}
+    return {word.rstrip("s") for word in _WORD.findall(sentence.lower()) if word not in SUMMARY_FILLERS}
 
 
 def _sentence(text: str) -> str:

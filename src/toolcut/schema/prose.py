@@ -22,13 +22,12 @@ _REWRITES = [
         ("](", r"\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)", r"\1"),
         ("[!", r"\[!(?:NOTE|TIP|IMPORTANT)\]", ""),
         ("[!", r"\[!(?:WARNING|CAUTION)\]\s*>?", "Warning:"),
-        (">", r"^[ \t]*>+ ?", ""),
-        ("#", r"^[ \t]*#{1,6} +(.*)$", r"\n\1:\n"),
-        ("--", r"^[ \t|:-]{4,}$", ""),
-        ("\n", r"^[ \t]*(?:[-*+]|\d+\.) +", "\n"),
-        ("**", r"(?<![\w/*])\*\*(?=\S)([^*\n]+)\*\*", r"\1"),
-        ("__", r"(?<!\w)__([^_\n]+ [^_\n]+)__(?!\w)", r"\1"),
-        ("`", r"`+", ""),
+        (">", r"\n[ \t]*>+ ?", "\n"),
+        ("#", r"\n[ \t]*#{1,6} +(.*)$", r"\n\n\1:\n"),
+        ("--", r"\n[ \t|:-]{4,}$", "\n"),
+        ("\n", r"\n[ \t]*(?:[-*+]|\d+\.) +", "\n\n"),
+        ("**", r"\*\*(?<![\w/*]\*\*)(?=\S)([^*\n]+)\*\*", r"\1"),
+        ("__", r"__(?<!\w__)([^_\n]+ [^_\n]+)__(?!\w)", r"\1"),
     )
 ]
 # Starting at the space, and looking back from there, lets the search skip every other character.
@@ -56,10 +55,12 @@ _CONSTRAINS = re.compile(
 @lru_cache(maxsize=16384)
 def sentences(text: str) -> tuple[str, ...]:
     """The plain sentences of Markdown or HTML, without those that only point to other documents."""
-    text = text[:_LONGEST_READ].replace("\r\n", "\n")
+    # With a break before the first line too, each pattern can start with a plain character, which is much faster.
+    text = "\n" + text[:_LONGEST_READ].replace("\r\n", "\n")
     for trigger, pattern, replacement in _REWRITES:
-        if trigger in text:
+        if text.find(trigger, 1) > 0:
             text = pattern.sub(replacement, text)
+    text = text.replace("`", "")
     if "&" in text:
         text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
     found = (_one_line(sentence) for sentence in _SENTENCE_END.split(text))
