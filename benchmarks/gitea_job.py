@@ -8,6 +8,7 @@ import asyncio
 import base64
 import json
 import os
+import re
 import subprocess
 import tempfile
 import urllib.request
@@ -137,10 +138,11 @@ class Uncurated(Agent):
 
     async def request(self, operation, arguments):
         if operation not in self._found:
-            hits = (await self.call("search_tools", {"query": OPERATIONS[operation][1]})).data["items"]
-            self._found[operation] = next(h for h in hits if self.toolset.find(h["name"]).operation.id == operation)
+            answer = await self.call("search_tools", {"query": OPERATIONS[operation][1]})
+            hits = filter(None, map(self.toolset.find, re.findall(r"\w+", answer.data)))
+            self._found[operation] = next(hit for hit in hits if hit.operation and hit.operation.id == operation)
         hit, named = self._found[operation], {snake_case(name): value for name, value in arguments.items()}
-        return "call_read_tool" if hit["level"] == 1 else "call_write_tool", {"name": hit["name"], "arguments": named}
+        return "call_read_tool" if hit.level == 1 else "call_write_tool", {"name": hit.name, "arguments": named}
 
 
 class Curated(Uncurated):

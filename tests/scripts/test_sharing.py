@@ -1,6 +1,12 @@
 """One caller's scripts leave workers for the others."""
 
 import asyncio
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
 
 from tests.support.specs import openapi, operation
 
@@ -27,6 +33,26 @@ def test_one_caller_cannot_take_every_worker(api, load):
 
     api.answer(hold)
     assert tools.run_sync(main()) == (2, 8, [{"id": 1}] * 34)
+
+
+def list_priorities_of_workers():
+    """For each child process, the niceness of its threads."""
+    found = []
+    for children in Path("/proc/self/task").glob("*/children"):
+        with suppress(OSError):  # It has ended since.
+            for child in children.read_text().split():
+                found.append({os.getpriority(os.PRIO_PROCESS, int(each)) for each in os.listdir(f"/proc/{child}/task")})
+    return found
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+async def test_every_thread_of_an_endless_script_gives_way(load):
+    tools = load(openapi({"/slow": {"get": operation("getSlow")}}), limits={"script_cpu": 1})
+    running, seen = asyncio.create_task(tools.call("run_script", {"code": "while True:\n    pass"})), []
+    while not running.done():
+        seen += list_priorities_of_workers()
+        await asyncio.sleep(0.05)
+    assert {19} in seen and running.result().is_error
 
 
 def test_long_lists_reach_a_script_whole_and_in_order(api, load):
