@@ -55,11 +55,13 @@ def build_plan_prompt(
         caller=script.caller.user,
         steps=steps,
         state_digest=digest([step["request"] for step in steps], details, [each.state_digest for each in prompts]),
-        readings={
-            f"{name} {number}": value for number, each in enumerate(prompts) for name, value in each.readings.items()
-        },
+        readings=_join_readings(prompts),
         hidden_from_model=("plan",) if is_private else (),
     )
+
+
+def _join_readings(prompts: list[Staged]) -> dict[str, str]:
+    return {f"{name} {number}": value for number, each in enumerate(prompts) for name, value in each.readings.items()}
 
 
 def _describe_step(number: int, reviewed: Reviewed, prompt: Staged) -> dict[str, Any]:

@@ -43,18 +43,22 @@ def _escape_unreserved(value: Any) -> str:
     return _TWICE_ESCAPED.sub("%", quote(text_of(value), safe=_RESERVED_IN_VALUE))
 
 
-def path_text(parameter: Parameter, value: Any) -> str:
-    """Raises ValueError for a value that would lead to another route."""
-    if parameter.media_type:
-        value = _in_media_type(parameter, value)
-    elif parameter.style == "simple" and type(value) in (int, str) and _NEEDS_NO_CARE.fullmatch(str(value)):
-        return str(value)
+def _check_segment(parameter: Parameter, value: Any) -> None:
     leaves = list(value.values()) if isinstance(value, dict) else as_list(value)
     if not leaves or any(not text_of(leaf).strip() for leaf in leaves):
         is_tree = parameter.name.lower().endswith("path") and not parameter.allow_reserved
         raise ValueError("must not be empty; the top of a tree may be '/'" if is_tree else "must not be empty")
     if any(piece.partition(";")[0] in (".", "..") for leaf in leaves for piece in re.split(r"[/\\]", text_of(leaf))):
         raise ValueError("must not be or hold a dot segment ('.' or '..')")
+
+
+def path_text(parameter: Parameter, value: Any) -> str:
+    """Raises ValueError for a value that would lead to another route."""
+    if parameter.media_type:
+        value = _in_media_type(parameter, value)
+    elif parameter.style == "simple" and type(value) in (int, str) and _NEEDS_NO_CARE.fullmatch(str(value)):
+        return str(value)
+    _check_segment(parameter, value)
     if parameter.allow_reserved and isinstance(value, str):
         if "" in value.split("/"):
             raise ValueError("must not hold an empty segment")
