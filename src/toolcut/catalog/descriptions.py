@@ -37,6 +37,11 @@ def level_note(tool: Tool, *, asks: bool = False) -> str:
     return f"{note[:-1]}; up to {tool.highest_level} by its arguments." if tool.highest_level > tool.level else note
 
 
+def strip_notes(tool: Tool) -> str:
+    """The tool's description without its level and its deprecation."""
+    return tool.description.removesuffix(level_note(tool)).removeprefix("Deprecated. ")
+
+
 def describe_rise(level: int, highest_level: int) -> str:
     """A sentence to follow a level's reason, with its leading space; or nothing."""
     return f" Its arguments can raise it to {highest_level}." if highest_level > level else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcut.common.casing import singular, snake_case, split_words
-from toolcut.conventions.dangerous_arguments import ACTION_KEY, judge_action_of_read, judge_field, names_deletion
+from toolcut.conventions.dangerous_arguments import is_patch_step, judge_argument, names_deletion
 from toolcut.conventions.resources import last_word
 from toolcut.conventions.verbs import FINDING_WORDS
 from toolcut.model.operation import Definitions, Operation, Schema
@@ -33,10 +33,7 @@ def find_highest_level(tool: Tool) -> int:
     elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.rating.may_dispatch):
         inputs = [(each.target[-1], each.schema) for each in tool.bindings.arguments.values()]
         for key, value in _list_possible_values(inputs, tool.bindings.definitions):
-            if tool.level != READ:
-                danger = judge_field(key, value)
-            else:
-                danger = judge_action_of_read(value) if ACTION_KEY.fullmatch(snake_case(key)) else None
+            danger = judge_argument(key, value, of_read=tool.level == READ)
             levels += [LEVEL_OF_DANGER[danger]] if danger else []
     return max(levels)
 
@@ -50,8 +47,8 @@ def _list_possible_values(inputs: list[tuple[str, Schema]], definitions: Definit
             yield from ((key, value) for value in _telling_values(key, form))
             if depth < _DEEPEST:
                 properties = form.get("properties", {})
-                is_patch_step = "op" in properties and "path" in properties
-                pending += [(name, each, depth + 1) for name, each in properties.items() if not is_patch_step]
+                if not is_patch_step(properties):
+                    pending += [(name, each, depth + 1) for name, each in properties.items()]
                 pending += [(key, form["items"], depth + 1)] if "items" in form else []
 
 

@@ -43,21 +43,41 @@ async def collect_in_short_steps() -> None:
     generations once the reply is gone, which it is in a moment.
     """
     gc.disable()
-    due = dict.fromkeys(_PAUSE_FOR_WORK, time.monotonic())
-    usual_blocks = sys.getallocatedblocks()
+    schedule = _Schedule()
     try:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            began, counts = time.monotonic(), gc.get_count()
-            # An older generation has nothing new until the one before it has been collected.
-            generation = max((each for each in due if counts[each] and due[each] <= began), default=0)
-            may_wait = generation and began < due[generation] + _LONGEST_POSTPONEMENT
-            if may_wait and sys.getallocatedblocks() > usual_blocks + _BLOCKS_OF_A_LARGE_REPLY:
-                generation = 0
-            if generation or counts[0] >= _WORTH_COLLECTING:
-                gc.collect(generation)
-            if generation:
-                ended, usual_blocks = time.monotonic(), sys.getallocatedblocks()
-                due[generation] = ended + min(_PAUSE_FOR_WORK[generation] * (ended - began), _LONGEST_PAUSE)
+            if generation := schedule.find_due_generation():
+                schedule.collect(generation)
+            elif gc.get_count()[0] >= _WORTH_COLLECTING:
+                gc.collect(0)
     finally:
         gc.enable()
+
+
+class _Schedule:
+    """When each of the older generations is next collected."""
+
+    def __init__(self) -> None:
+        self._due_at = dict.fromkeys(_PAUSE_FOR_WORK, time.monotonic())
+        self._usual_blocks = sys.getallocatedblocks()
+
+    def find_due_generation(self) -> int | None:
+        now, counts = time.monotonic(), gc.get_count()
+        # A generation has nothing new until the one before it has been collected.
+        due = [generation for generation, at in self._due_at.items() if counts[generation] and at <= now]
+        if not due:
+            return None
+        oldest = max(due)
+        may_wait = now < self._due_at[oldest] + _LONGEST_POSTPONEMENT
+        return None if may_wait and self._holds_large_reply() else oldest
+
+    def collect(self, generation: int) -> None:
+        began = time.monotonic()
+        gc.collect(generation)
+        ended = time.monotonic()
+        self._due_at[generation] = ended + min(_PAUSE_FOR_WORK[generation] * (ended - began), _LONGEST_PAUSE)
+        self._usual_blocks = sys.getallocatedblocks()
+
+    def _holds_large_reply(self) -> bool:
+        return sys.getallocatedblocks() > self._usual_blocks + _BLOCKS_OF_A_LARGE_REPLY

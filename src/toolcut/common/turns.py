@@ -27,9 +27,9 @@ class _Turns:
 
     def note_caller(self, caller: str) -> None:
         """Say that work is being done for `caller`."""
-        if caller != self._caller:
-            self._company_until = time.monotonic() + _SECONDS_OF_COMPANY if self._caller is not None else 0
-            self._caller = caller
+        if self._caller is not None and caller != self._caller:
+            self._company_until = time.monotonic() + _SECONDS_OF_COMPANY
+        self._caller = caller
 
     def begin(self) -> None:
         """Say that the present thread may rest."""

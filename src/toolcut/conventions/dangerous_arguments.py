@@ -1,6 +1,7 @@
 """The arguments by which one operation can do more harm than its name says."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from toolcut.conventions.notation import any_of, regex, words
 
 Danger = Literal["destroys", "needs_a_person"]
 
-ACTION_KEY = any_of("(.+_)?(action|operation|op|command|cmd|verb|method)(_(type|name))?", "do|act|func|function|task")
+_ACTION_KEY = any_of("(.+_)?(action|operation|op|command|cmd|verb|method)(_(type|name))?", "do|act|func|function|task")
 """In snake_case. Its value says what the call does."""
 
 _KIND_KEY = any_of("(.+_)?(type|kind|mode|event|transition|status|state|disposition)")
@@ -40,7 +41,19 @@ STATEMENT_KEYS = words("sql query q statement statements stmt script command bod
 _LONGEST_WORD = 60
 
 
-def judge_field(key: str, value: Any) -> Danger | None:
+def judge_argument(key: str, value: Any, *, of_read: bool) -> Danger | None:
+    """What one key and its value ask for, beyond what their tool's level says."""
+    if not of_read:
+        return _judge_field(key, value)
+    return _judge_action_of_read(value) if _ACTION_KEY.fullmatch(snake_case(key)) else None
+
+
+def is_patch_step(keys: Container[str]) -> bool:
+    """Whether an object is a step of a JSON Patch. There `remove` only clears a field, as a null does elsewhere."""
+    return "op" in keys and "path" in keys
+
+
+def _judge_field(key: str, value: Any) -> Danger | None:
     """What one field of a write asks for, beyond an ordinary change."""
     name = snake_case(key)
     if names_deletion(name) and value not in (None, False, "", "false", "0", [], {}):
@@ -54,7 +67,7 @@ def judge_field(key: str, value: Any) -> Danger | None:
     return _judge_word(name, value) if len(value) <= _LONGEST_WORD else None
 
 
-def judge_action_of_read(value: Any) -> Danger | None:
+def _judge_action_of_read(value: Any) -> Danger | None:
     """For a GET such as `/api.php?action=…`, where any change at all is more than its level says."""
     said = set(map(singular, split_words(value)[:2])) if type(value) is str and len(value) <= _LONGEST_WORD else set()
     if said & harm.DESTROYS:
@@ -70,7 +83,7 @@ def names_deletion(name: str) -> bool:
 
 
 def _judge_word(name: str, value: str) -> Danger | None:
-    is_action = ACTION_KEY.fullmatch(name)
+    is_action = _ACTION_KEY.fullmatch(name)
     if not is_action and not _KIND_KEY.fullmatch(name):
         return None
     said = split_words(value)

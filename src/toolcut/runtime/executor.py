@@ -22,8 +22,8 @@ from toolcut.runtime.jobs.detect import find_job, with_job_warning
 from toolcut.runtime.jobs.tracker import JobReport, JobTracker
 from toolcut.runtime.journal import Journal
 from toolcut.runtime.paging.gather import fill
-from toolcut.runtime.paging.page import Page, auto_pages, continue_list, item_limit, with_size
-from toolcut.runtime.paging.pager import Pager, send_page
+from toolcut.runtime.paging.page import Page, auto_pages, continue_list, item_limit
+from toolcut.runtime.paging.pager import Pager
 from toolcut.runtime.records import Cursor, Job, PageRequest, StoredReply
 from toolcut.runtime.sending.sender import Sender
 from toolcut.runtime.sending.transports import Transports
@@ -111,7 +111,7 @@ class Executor:
         call = start_deadline(self._settings, call)
         if call.tool.has_steps:
             return await self._run_steps(call, None)
-        request, payload = await self._send(call, item_limit(call, self._settings))
+        request, payload = await self.whole.send_first(call, item_limit(call, self._settings))
         return await self._answer(call, request, payload)
 
     async def run_write(self, call: Call, journal: Journal | None) -> Result | Failure:
@@ -123,18 +123,13 @@ class Executor:
             if call.tool.has_steps:
                 result = await self._run_steps(call, journal)
             else:
-                request, payload = await self._send(call, None)
+                request, payload = await self.whole.send_first(call, None)
                 was_accepted = True
                 result = await self._answer(call, request, payload)
             return await self.fitter.finish(call, result)
         except Exception as raised:
             error = as_call_error(call, raised, maybe_processed=True)
             return Failure(error, was_accepted or (error.follows_success and not call.tool.has_steps))
-
-    async def _send(self, call: Call, limit: int | None) -> tuple[PageRequest, Payload]:
-        """Send the call's own request. One that lists asks for about `limit` items."""
-        request = with_size(PageRequest(call.values), call.plan.paging, limit)
-        return request, await send_page(call, request, self._sender, self._settings)
 
     async def _answer(self, call: Call, request: PageRequest, payload: Payload) -> Result:
         """From the API's reply to the result: page, project, fit."""

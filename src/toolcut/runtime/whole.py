@@ -1,6 +1,7 @@
 """The call path for code that works on whole data: a composite tool's steps, and a script. It stops before "fit"."""
 
 import sys
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from msgspec.structs import replace
@@ -30,6 +31,9 @@ _MOST_REQUESTS_OF_A_STEP = 200
 _LARGE_PAGE = 100
 _LARGEST_PAGE = 1000
 
+RouteStep = Callable[[Call], Awaitable[tuple["WholeCalls", Call]]]
+"""Gives the API that a step belongs to, and the step with that API's credentials."""
+
 
 class WholeCalls:
     """Bound calls of one API, sent and followed through every page and job. Its methods raise CallError."""
@@ -43,6 +47,8 @@ class WholeCalls:
         self._sender = sender
         self._jobs = jobs
         self._clock = clock
+        self.route_step: RouteStep | None = None
+        """Set where a Python tool has steps on other APIs."""
 
     async def read(self, call: Call, deadline: float) -> Projection:
         """A read up to "project": every page, masked and within `fields`. The caller bounds its requests."""
@@ -62,7 +68,7 @@ class WholeCalls:
         try:
             if call.tool.has_steps:
                 return await self._projector(call).project_data(*await self.run_steps(call, journal))
-            request, payload = await self._send(call, None)
+            request, payload = await self.send_first(call, None)
             was_accepted = True
             return await self._project(call, *await self._complete(call, request, payload, 0, 0))
         except Exception as raised:
@@ -71,7 +77,11 @@ class WholeCalls:
 
     async def run_steps(self, call: Call, journal: Journal | None) -> StepReply:
         """The data of a composite tool or a Python tool, before projection."""
-        return await StepRunner(call, self._send_step, journal, self._settings.terms).run()
+        return await StepRunner(call, self._route_and_send, journal, self._settings.terms).run()
+
+    async def _route_and_send(self, step: Call, arguments: dict[str, Any], gated_at: int) -> StepReply:
+        calls, step = await self.route_step(step) if self.route_step else (self, step)
+        return await calls._send_step(step, arguments, gated_at)
 
     async def _send_step(self, step: Call, arguments: dict[str, Any], gated_at: int) -> StepReply:
         """One step, up to "page". Its author's expressions see the reply as the API gave it."""
@@ -81,7 +91,7 @@ class WholeCalls:
             raise CallError("PERMISSION_DENIED", message, "Tell the user that this tool needs a higher level.")
         was_accepted = False
         try:
-            request, payload = await self._send(step, _size_for_all(step))
+            request, payload = await self.send_first(step, _size_for_all(step))
             was_accepted = True
             payload, page = await self._complete(
                 step, request, payload, _MOST_ITEMS_OF_A_STEP, _MOST_REQUESTS_OF_A_STEP
@@ -94,7 +104,8 @@ class WholeCalls:
             raise
         return StepReply(page.items, list_doubts(page)) if page else StepReply(payload.data)
 
-    async def _send(self, call: Call, size: int | None) -> tuple[PageRequest, Payload]:
+    async def send_first(self, call: Call, size: int | None) -> tuple[PageRequest, Payload]:
+        """Send the call's own request. One that lists asks for about `size` items."""
         request = with_size(PageRequest(call.values), call.plan.paging, size)
         return request, await send_page(call, request, self._sender, self._settings)
 
@@ -102,14 +113,14 @@ class WholeCalls:
         """Fewer pages are faster. A server may refuse a size that its description does not rule out."""
         paging, size = call.plan.paging, _size_for_all(call)
         if size is not None or paging is None or paging.size is None:
-            return await self._send(call, size)
+            return await self.send_first(call, size)
         try:
             usual = _LARGE_PAGE if paging.advances else _LARGEST_PAGE
-            return await self._send(call, min(paging.largest_size or usual, _LARGEST_PAGE))
+            return await self.send_first(call, min(paging.largest_size or usual, _LARGEST_PAGE))
         except CallError as error:
             if error.code != "INVALID_ARGUMENT":
                 raise
-        return await self._send(call, None)
+        return await self.send_first(call, None)
 
     async def _complete(
         self, call: Call, request: PageRequest, payload: Payload, most_items: int, most_requests: int

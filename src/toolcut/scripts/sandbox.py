@@ -150,6 +150,8 @@ class Sandbox:
         return (kind, [], *rest), list(pieces)
 
     async def _run(self, work: Callable[[], T]) -> T | Raised:
+        """One step, on the script's thread. The loop waits for a short one, and a long one loses its priority."""
+
         def guarded() -> T | Raised:
             try:
                 return work()

@@ -29,7 +29,7 @@ from toolcut.store import Store
 from toolcut.toolset.api import LoadedApi, LoadOptions, Outage, read_loaded_api, stand_in_for
 from toolcut.toolset.members import AwaitsApi
 from toolcut.toolset.settings import gather_settings
-from toolcut.toolset.steps import RoutingExecutor
+from toolcut.toolset.steps import route_steps
 from toolcut.toolset.variables import share_variables
 from toolcut.wire.auth.routing import CredentialRouter
 
@@ -180,7 +180,7 @@ class ApiSet:
     def _wire(self, loaded: LoadedApi, transports: Transports, in_flight: InFlight) -> WiredApi:
         partners = _list_partners(loaded)
         loaded.credentials.list_partners = lambda: [self._with_prefix(each).loaded.credentials for each in partners]
-        executor = RoutingExecutor(
+        executor = Executor(
             loaded.api,
             loaded.settings,
             credentials=loaded.credentials,
@@ -191,7 +191,7 @@ class ApiSet:
             in_flight=in_flight,
         )
         if partners:
-            executor.route_steps(lambda tool: (self.of(tool).catalog, self.of(tool).executor))
+            route_steps(executor, lambda tool: (self.of(tool).catalog, self.of(tool).executor))
         return WiredApi(loaded, executor, transports, in_flight)
 
 

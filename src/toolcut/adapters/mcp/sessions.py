@@ -36,8 +36,7 @@ class SessionShares:
     def __init__(self, app: ASGIApp, share: int) -> None:
         self._app = app
         self._share = share
-        self._count = 0
-        self._turns = Slots(1)
+        self._pacing = Slots(1)
         self._by_caller: dict[str, dict[str, _Session]] = {}
         """Each caller's sessions by id, the least recently used first."""
 
@@ -47,7 +46,7 @@ class SessionShares:
         if session_id is None:
             may_open = headers.get("mcp-protocol-version") not in MODERN_PROTOCOL_VERSIONS
             if may_open and len(self._by_caller.get(caller, ())) >= self._share:
-                async with self._turns.take(caller):
+                async with self._pacing.take(caller):
                     await asyncio.sleep(_SECONDS_BETWEEN_SURPLUS)
             await self._open(caller, scope, receive, send)
         elif session_id in self._by_caller.get(caller, ()):
@@ -63,7 +62,6 @@ class SessionShares:
             nonlocal opened
             if _is_accepted(message) and (session_id := Headers(raw=message["headers"]).get(MCP_SESSION_ID_HEADER)):
                 opened = self._by_caller.setdefault(caller, {})[session_id] = _Session(scope.get("user"), calls=1)
-                self._count += 1
             await send(message)
 
         try:
@@ -99,7 +97,7 @@ class SessionShares:
     def _take_surplus(self, caller: str) -> tuple[str, _Session] | None:
         """Forget and return a session that has to go. One with a running call never does."""
         if len(self._by_caller.get(caller, ())) <= self._share:
-            if self._count <= _MOST_SESSIONS:
+            if sum(map(len, self._by_caller.values())) <= _MOST_SESSIONS:
                 return None
             caller = max(self._by_caller, key=lambda name: len(self._by_caller[name]))
         resting = {session_id: each for session_id, each in self._by_caller[caller].items() if not each.calls}
@@ -111,10 +109,9 @@ class SessionShares:
         return session_id, resting[session_id]
 
     def _forget(self, caller: str, session_id: str) -> None:
-        if self._by_caller.get(caller, {}).pop(session_id, None):
-            self._count -= 1
-            if not self._by_caller[caller]:
-                del self._by_caller[caller]
+        sessions = self._by_caller.get(caller, {})
+        if sessions.pop(session_id, None) and not sessions:
+            del self._by_caller[caller]
 
     async def _end(self, session_id: str, session: _Session, accepted: Scope) -> None:
         """Send the DELETE that its client did not, to the host of a request that was just accepted."""

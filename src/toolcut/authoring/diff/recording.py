@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from toolcut.authoring.diff.snapshots import InputRecord, Snapshot, ToolRecord
 from toolcut.catalog import Catalog
 from toolcut.catalog.arguments import OWN_RULE, bind_operation
-from toolcut.catalog.descriptions import level_note
+from toolcut.catalog.descriptions import strip_notes
 from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
 from toolcut.model.operation import Definitions, Operation, Schema, Scheme
@@ -210,7 +210,7 @@ def _record(
     body: Schema | None,
     reply: Schema | None,
 ) -> ToolRecord:
-    text = tool.description.removesuffix(level_note(tool)).removeprefix("Deprecated. ")
+    text = strip_notes(tool)
     text = _one_line(text.replace(tool.bindings.note, ""))
     operation = tool.operation
     if operation is None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from toolcut.authoring.lint.subject import Subject
 from toolcut.authoring.lint.verdict import Finding
+from toolcut.catalog.descriptions import describe_rise
 from toolcut.catalog.levels import UNRECOGNIZED, infer_level
 from toolcut.conventions.harm import PAYMENTS, PLAIN_PAYS, WRITE_METHODS
 from toolcut.conventions.verbs import HARMLESS_VERBS, PLAIN_WRITE_VERBS, verb_index
@@ -58,7 +59,7 @@ def _check_own_level(subject: Subject, tool: Tool) -> Iterator[Finding]:
         yield subject.found("understated-level", f"It runs unasked at level {level}, though: {why}.", fix)
     elif level > READ and not whole.settings.level and level == inferred and tool.level_reason == why:
         fix = subject.advice(f"set level, to {level} if that is right.", _PASS_A_LEVEL)
-        raised = f" Its arguments can raise it to {tool.highest_level}." if tool.highest_level > level else ""
+        raised = describe_rise(level, tool.highest_level)
         yield subject.found("unreviewed-level", f"Level {level} is inferred for {operation.route}: {why}.{raised}", fix)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from toolcut.authoring.lint.rules import RULES
 from toolcut.authoring.lint.verdict import Finding, finding
-from toolcut.catalog.descriptions import level_note
+from toolcut.catalog.descriptions import strip_notes
 from toolcut.common.casing import singular, split_words
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.tool import Tool
@@ -145,7 +145,7 @@ def subject_of(tool: Tool, loaded: LoadedApi) -> Subject:
 
 def _own_text(tool: Tool) -> str:
     """Without the level, and without the route or the name that stands in for a missing description."""
-    text = tool.description.removesuffix(level_note(tool)).removeprefix("Deprecated. ")
+    text = strip_notes(tool)
     stand_in = tool.operation.route if tool.operation else tool.name.replace("_", " ").capitalize()
     return text.removeprefix(f"{stand_in}.").strip()
 

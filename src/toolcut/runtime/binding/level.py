@@ -5,10 +5,9 @@ from typing import Any
 
 from msgspec import UNSET
 
-from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
-from toolcut.conventions.dangerous_arguments import ACTION_KEY, judge_action_of_read, judge_field
+from toolcut.conventions.dangerous_arguments import is_patch_step, judge_argument
 from toolcut.model.operation import Values
 from toolcut.model.tool import LEVEL_OF_DANGER, READ, Tool
 
@@ -45,10 +44,7 @@ def _stated_levels(tool: Tool, arguments: dict[str, Any]) -> Iterator[Reasoned]:
 def _inferred_levels(tool: Tool, values: Values) -> Iterator[Reasoned]:
     constants = [step.values for step in tool.settings.steps]
     for key, value in _list_fields([values, *constants]):
-        if tool.level != READ:
-            danger = judge_field(key, value)
-        else:
-            danger = judge_action_of_read(value) if ACTION_KEY.fullmatch(snake_case(key)) else None
+        danger = judge_argument(key, value, of_read=tool.level == READ)
         if danger:
             said = dumps({key: value} if type(value) in (str, bool) else key)
             yield LEVEL_OF_DANGER[danger], f"its arguments say {shorten(said, _LONGEST_VALUE)}"
@@ -61,10 +57,8 @@ def _list_fields(roots: list[Any]) -> Iterator[tuple[str, Any]]:
         if type(holder) is list:
             pending += [item for item in holder if type(item) in (dict, list)]
             continue
-        # In a JSON Patch, `remove` only clears a field, as a null does elsewhere.
-        is_patch_step = "op" in holder and "path" in holder
         for key, value in holder.items():
-            if not (is_patch_step and key == "op"):
+            if not (key == "op" and is_patch_step(holder)):
                 yield key, value
             if type(value) is list:
                 yield from ((key, item) for item in value if type(item) is str)

@@ -69,13 +69,11 @@ class CurrentState:
             lines = ["The current state has none of these fields, so no change can be shown."]
         elif not lines:
             lines = [f"These stay as they are: {jsontext.dumps([each.name for each in replaced[:_MOST_NAMED]])}"]
-        is_private = bool(reader.bindings.reply_plan.fields or call.plan.fields)
-        return Preview(call.credentials.redactor.value(lines), _build_baseline(replaced), is_private)
+        return Preview(call.credentials.redactor.value(lines), _build_baseline(replaced), _is_private(call, reader))
 
     async def check_unchanged(self, call: Call) -> None:
         """Raises CallError if a value that the write replaces is no longer what its prompt showed."""
-        reader = self.find_reader(call) if call.baseline is not None else None
-        if reader is None or call.baseline is None:
+        if call.baseline is None or (reader := self.find_reader(call)) is None:
             return
         settled: set[str] = set()
 
@@ -95,10 +93,9 @@ class CurrentState:
             raise outdated_approval("What this call acts on has been created")
         found = await find_changed(call.baseline, now, read_baseline, self._clock)
         if changed := [name for name in found if name not in settled]:
-            is_private = reader.bindings.reply_plan.fields or call.plan.fields
-            raise outdated_approval(
-                "A value has changed" if is_private else f"{', '.join(changed[:_MOST_NAMED])} changed"
-            )
+            if _is_private(call, reader):
+                raise outdated_approval("A value has changed")
+            raise outdated_approval(f"{', '.join(changed[:_MOST_NAMED])} changed")
 
     def find_reader(self, call: Call) -> Tool | None:
         tool, is_wanted = call.tool, self._settings.preview and call.tool.settings.preview
@@ -130,6 +127,11 @@ class CurrentState:
 
 def _deletes(call: Call) -> bool:
     return call.tool.operation is not None and call.tool.operation.method == "DELETE"
+
+
+def _is_private(call: Call, reader: Tool) -> bool:
+    """Whether `fields` keeps a part of the current state from the model."""
+    return bool(reader.bindings.reply_plan.fields or call.plan.fields)
 
 
 def _address(url: str) -> str:

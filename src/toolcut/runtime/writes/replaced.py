@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from toolcut.common.casing import snake_case
 from toolcut.common.paths import key_for, value_at
+from toolcut.conventions.dangerous_arguments import is_patch_step
 from toolcut.conventions.fields import HANDLES, NAMES, OWN_PART, is_id, is_volatile
 from toolcut.conventions.ids import OWN_IDS
 from toolcut.runtime.call import Call
@@ -181,7 +182,7 @@ def _list_writable(call: Call, hidden: set[str]) -> set[str] | None:
 def _is_json_patch(value: Any) -> bool:
     if not (isinstance(value, list) and value):
         return False
-    return all(isinstance(step, dict) and {"op", "path"} <= step.keys() for step in value)
+    return all(isinstance(step, dict) and is_patch_step(step) for step in value)
 
 
 def _apply_patch_step(current: Any, step: dict[str, Any]) -> Replaced:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_plus
 
 from toolcut.common import jsontext
+from toolcut.model.message import media_type_of
 
 JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
 USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "QUERY")
@@ -79,7 +80,7 @@ def header_value(headers: list[Field], name: str) -> str:
 
 def media_type_in(header: str) -> str:
     """Without its parameters, and empty unless it is well formed."""
-    found = _MEDIA_TYPE.fullmatch(header.partition(";")[0].strip().lower())
+    found = _MEDIA_TYPE.fullmatch(media_type_of(header))
     return found[0] if found else ""
 
 
