@@ -82,6 +82,22 @@ def test_an_outcome_is_recorded_even_after_its_caller_stopped_waiting(api, load,
     assert tools.run_sync(tools.store.ledger.history(1))[0].event == "done"
 
 
+def test_a_slow_write_does_not_wait_another_deadline_for_a_locked_file(api, load, home, caplog):
+    tools = load(SPEC, limits={"deadline": 3}, **SETTINGS)
+    tools.run_sync(tools.store.ledger.sweep())
+    with closing(sqlite3.connect(home / "store.db", isolation_level=None, check_same_thread=False)) as other:
+
+        async def lock_late(_):
+            await asyncio.sleep(1.6)
+            other.execute("BEGIN IMMEDIATE")
+            return {"id": 1}
+
+        api.answer(lock_late)
+        assert tools.call_sync("create_note", {"text": "a"}).status == "ok"
+    assert "gave no answer in 1.5 s" in caplog.text
+    assert tools.run_sync(tools.store.ledger.history(1))[0].event == "done"
+
+
 @pytest.mark.real
 def test_the_deadline_covers_a_frozen_server(api, load):
     @contextmanager

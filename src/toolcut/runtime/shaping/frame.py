@@ -1,6 +1,5 @@
 """The room that one result has, and the ways to make data fit it."""
 
-import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.paths import FieldPath
-from toolcut.common.serving import serving
+from toolcut.common.serving import patient_until
 from toolcut.conventions.fields import is_own_id
 from toolcut.model.related import Related
 from toolcut.model.result import Result
@@ -113,12 +112,8 @@ class Frame:
 
     async def keep(self, records: Records) -> bool:
         """As `HandleStore.keep`. The answer is in hand, so it waits for the store only until the call's deadline."""
-        usual, seconds_left = serving.get(), self.call.deadline - asyncio.get_running_loop().time()
-        token = serving.set(usual._replace(patience=min(usual.patience, seconds_left)))
-        try:
+        with patient_until(self.call.deadline):
             return await self.handles.keep(self.call.owner, records)
-        finally:
-            serving.reset(token)
 
     async def store(self, result: Result, records: Records) -> Result:
         """Store what the result's handles stand for. If that fails, the result goes without them."""

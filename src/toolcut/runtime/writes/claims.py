@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from toolcut.common.keyed_lock import KeyedLock
+from toolcut.common.serving import patient_until
 from toolcut.model.result import Result
 from toolcut.model.settings import Limits
 from toolcut.model.tool import HARMLESS, SENSITIVE
@@ -133,13 +134,15 @@ class Claims:
         return await self._send(call, claimed)
 
     async def _send(self, call: Call, entry: Entry) -> Result:
+        deadline = asyncio.get_running_loop().time() + self._limits.deadline
         renewing = asyncio.create_task(keep_renewing(self._store, entry.key, claim_seconds(self._limits)))
         try:
             result, state = await self._run(call, entry)
         finally:
             renewing.cancel()
         try:
-            await self._record(call, entry, state, result)
+            with patient_until(deadline):
+                await self._record(call, entry, state, result)
         except StoreError as error:
             # The claim stands, so the write cannot be sent again; its caller still deserves the answer.
             logger.error("%s: the outcome of %s could not be recorded: %s", call.tool.name, entry.key, error)
