@@ -53,6 +53,8 @@ def _commands(peer, description, base_url, port=None, version=LEGACY):
     commands = {"toolcut": [*ours, "--http", port] if port else ours}
     if peer:
         commands["FastMCP"] = [peer, SERVERS, "peer", description, base_url, *([port] if port else [])]
+    if port:
+        commands["bare SDK"] = [sys.executable, SERVERS, "floor", base_url, port]
     if peer and not port and version == LEGACY:
         commands["Node"] = node_server(description, base_url)
     return commands

@@ -46,6 +46,46 @@ def bare():
     anyio.run(serve)
 
 
+def floor(base_url, port):
+    """The SDK over HTTP, passing replies on with no check, shaping or store: the floor for a call."""
+    import gc
+
+    import aiohttp
+    import uvicorn
+    import uvloop
+    from mcp.server import Server
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+    async def list_tools(*_):
+        schemas = {"list_issues": {"type": "object"}, "get_issue": {"type": "object", "required": ["id"]}}
+        tools = [{"name": name, "inputSchema": schema} for name, schema in schemas.items()]
+        return {"resultType": "complete", "ttlMs": 0, "cacheScope": "private", "tools": tools}
+
+    async def call_tool(request, params):
+        path = f"/issues/{params.arguments['id']}" if params.arguments else "/issues"
+        async with request.lifespan_context.get(path) as reply:
+            text = (await reply.read()).decode()
+        return {"resultType": "complete", "content": [{"type": "text", "text": text}]}
+
+    server = Server(
+        "floor",
+        lifespan=lambda _: aiohttp.ClientSession(base_url, cookie_jar=aiohttp.DummyCookieJar()),
+        get_tool_input_schema=lambda _: None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    server.middleware = []
+    manager = StreamableHTTPSessionManager(server)
+
+    async def serve():
+        config = uvicorn.Config(manager.asgi_app, port=int(port), lifespan="off", log_config=None, access_log=False)
+        async with manager.run():
+            await uvicorn.Server(config).serve()
+
+    gc.freeze()
+    uvloop.run(serve())
+
+
 def peer(description, base_url, port=None):
     import httpx2
     from fastmcp import FastMCP
@@ -57,4 +97,4 @@ def peer(description, base_url, port=None):
 
 
 if __name__ == "__main__":
-    {"api": api, "bare": bare, "peer": peer}[sys.argv[1]](*sys.argv[2:])
+    {"api": api, "bare": bare, "floor": floor, "peer": peer}[sys.argv[1]](*sys.argv[2:])

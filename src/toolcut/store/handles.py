@@ -1,8 +1,7 @@
 """Short-lived values behind unguessable ids: stored replies, cursors, jobs and once-only secrets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from cramjam import lz4
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
@@ -12,6 +11,7 @@ from toolcut.store.database import Database
 from toolcut.store.entry import PERSON
 from toolcut.store.errors import StoreError
 from toolcut.store.eviction import Rows, choose_evicted
+from toolcut.store.statements import Row, execute
 from toolcut.store.tables import handles
 
 _SWEEP_SECONDS = 60
@@ -64,9 +64,7 @@ class Handles:
     async def get(self, handle: str, owner: str) -> bytes | None:
         """None when the handle is unknown, has expired or is someone else's."""
         values = {"wanted": handle, "by": owner, "now": self._clock.time()}
-        return await self._database.run(
-            lambda connection: _read(connection.execute(_GET, values).first()), durable=False
-        )
+        return await self._database.run(lambda connection: _read(execute(connection, _GET, values)), durable=False)
 
     async def change(self, handle: str, owner: str, content: bytes) -> None:
         query = update(handles).where(handles.c.id == handle, handles.c.owner == owner)
@@ -80,7 +78,7 @@ class Handles:
 
         def remove(connection: Connection) -> bytes | None:
             drop_expired_handles(connection, self._clock.time())
-            return _read(connection.execute(query.returning(handles.c.content, handles.c.size)).first())
+            return _read(connection.execute(query.returning(handles.c.content, handles.c.size)).all())
 
         content = await self._database.run(remove)
         if owner == PERSON:
@@ -106,11 +104,9 @@ def drop_expired_handles(connection: Connection, now: float) -> None:
 
 
 def _insert(contents: Mapping[str, bytes | memoryview], owner: str, expires_at: float, connection: Connection) -> None:
-    rows = [
-        {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": _compress(content)}
-        for handle, content in contents.items()
-    ]
-    connection.execute(_INSERT, rows)
+    for handle, content in contents.items():
+        row = {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at}
+        execute(connection, _INSERT, row | {"content": _compress(content)})
 
 
 def _compress(content: bytes | memoryview) -> bytes:
@@ -122,12 +118,12 @@ def _compress(content: bytes | memoryview) -> bytes:
     return bytes(content)
 
 
-def _read(row: Any) -> bytes | None:
+def _read(rows: Sequence[Row]) -> bytes | None:
     """A content that is shorter than its size is compressed."""
-    if row is None:
+    if not rows:
         return None
-    content: bytes = row.content
-    return bytes(lz4.decompress_block(content[len(_COMPRESSED) :])) if len(content) < row.size else content
+    content, size = rows[0]
+    return bytes(lz4.decompress_block(content[len(_COMPRESSED) :]) if len(content) < size else content)
 
 
 def _delete(ids: list[str], connection: Connection) -> None:

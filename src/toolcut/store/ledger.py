@@ -1,11 +1,11 @@
 """The ledger of writes and its audit trail. Each change of state is one atomic compare-and-set."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import Connection, Row, Update, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Update, bindparam, delete, func, insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolcut.common.clock import Clock
@@ -16,15 +16,24 @@ from toolcut.store.entry import DROPPED, UNSETTLED, WAITING, Entry, Event, State
 from toolcut.store.eviction import choose_evicted
 from toolcut.store.handles import drop_expired_handles
 from toolcut.store.retention import Retention
+from toolcut.store.statements import Row, execute
 from toolcut.store.tables import calls, events
 
 _SWEEP_EVERY = 600
 _SWEEPS_TO_FILL = 16
 
+_COLUMNS = calls.c.keys()
+
+
+def _is_in_state(states: Iterable[State]) -> ColumnElement[bool]:
+    """For a statement that is kept. With `IN`, SQLAlchemy would write it anew each time."""
+    return or_(*(calls.c.state == state for state in states))
+
+
 _BY_KEY = select(calls).where(calls.c.key == bindparam("wanted"))
 _BY_SLOT = select(calls).where(calls.c.slot == bindparam("wanted"))
 _UNSETTLED = select(calls).where(
-    calls.c.digest == bindparam("wanted"), (calls.c.state == "running") | (calls.c.state == "unknown")
+    calls.c.digest == bindparam("wanted"), _is_in_state(UNSETTLED), calls.c.key != bindparam("own")
 )
 _ADD = {
     "sqlite": sqlite.insert(calls).on_conflict_do_nothing().returning(calls.c.key),
@@ -37,7 +46,7 @@ _FORGETTABLE = select(calls.c.key, calls.c.owner, calls.c.created_at.label("at")
     calls.c.state.not_in((*WAITING, *UNSETTLED)), calls.c.slot.is_(None), calls.c.plan_key.is_(None)
 )
 _WAITING_LOAD = select(func.count(), func.coalesce(func.sum(_SIZE), 0)).where(
-    calls.c.state.in_(WAITING), calls.c.expires_at > bindparam("now"), calls.c.owner == bindparam("wanted")
+    _is_in_state(WAITING), calls.c.expires_at > bindparam("now"), calls.c.owner == bindparam("wanted")
 )
 _JOURNAL_SECONDS = 86_400
 _ERASED: dict[str, Any] = {"slot": None, "plan": None, "progress": None}
@@ -64,12 +73,12 @@ class Ledger:
             self._bytes_added += len(entry.staged)
             if entry.created_at > self._next_sweep or self._bytes_added * _SWEEPS_TO_FILL > self._retention.ended_bytes:
                 self._sweep(connection)
-            while connection.execute(_ADD[connection.dialect.name], asdict(entry)).first() is None:
-                if holder := _entry(connection.execute(_BY_SLOT, {"wanted": entry.slot}).first()):
+            while not execute(connection, _ADD[connection.dialect.name], asdict(entry)):
+                if holder := _entry(execute(connection, _BY_SLOT, {"wanted": entry.slot})):
                     return holder
             # After the insert, so that a duplicate which freed the slot by becoming unknown is seen.
-            for duplicate in _entries(connection.execute(_UNSETTLED, {"wanted": entry.digest})):
-                if duplicate.key != entry.key and duplicate.key not in despite:
+            for duplicate in _entries(execute(connection, _UNSETTLED, {"wanted": entry.digest, "own": entry.key})):
+                if duplicate.key not in despite:
                     connection.execute(delete(calls).where(calls.c.key == entry.key))
                     return duplicate
             if entry.state == "pending":
@@ -94,8 +103,8 @@ class Ledger:
         """Put the entry in `state` if it is in one of `states`, and log that. None when it was not."""
 
         def write(connection: Connection) -> Entry | None:
-            row = connection.execute(_build_move(tuple(states)), {"wanted": key, "state": state, **changes}).first()
-            if entry := _entry(row):
+            rows = execute(connection, _build_move(tuple(states)), {"wanted": key, "state": state, **changes})
+            if entry := _entry(rows):
                 self._record(connection, entry, state, actor, channel, note)
             return entry
 
@@ -122,7 +131,7 @@ class Ledger:
         await self._database.run(lambda connection: connection.execute(statement).close())
 
     async def get(self, key: str) -> Entry | None:
-        return await self._database.run(lambda connection: _entry(connection.execute(_BY_KEY, {"wanted": key}).first()))
+        return await self._database.run(lambda connection: _entry(execute(connection, _BY_KEY, {"wanted": key})))
 
     async def reread(self, entry: Entry) -> Entry:
         """The entry as it is now."""
@@ -228,7 +237,7 @@ class Ledger:
         self._move_all(connection, (*lapsed, *which), "approved", "interrupted", {"claimed_until": None})
 
     def _check_room(self, connection: Connection, entry: Entry) -> None:
-        count, size = connection.execute(_WAITING_LOAD, {"wanted": entry.owner, "now": self._clock.time()}).one()
+        [(count, size)] = execute(connection, _WAITING_LOAD, {"wanted": entry.owner, "now": self._clock.time()})
         if count > self._retention.waiting_per_owner:
             message = f"{self._retention.waiting_per_owner} calls are staged already."
         elif size > self._retention.waiting_bytes_per_owner:
@@ -247,19 +256,23 @@ class Ledger:
 
     def _record(self, connection: Connection, entry: Entry, event: str, actor: str, channel: str, note: str) -> None:
         line = Event(self._clock.time(), entry.key, event, entry.tool, entry.level, entry.caller, actor, channel, note)
-        connection.execute(_RECORD, asdict(line))
+        execute(connection, _RECORD, asdict(line))
 
 
 @cache
 def _build_move(states: tuple[State, ...]) -> Update:
-    # With `IN`, SQLAlchemy would write the statement anew each time.
-    is_in_state = or_(*(calls.c.state == state for state in states))
-    return update(calls).where(calls.c.key == bindparam("wanted"), is_in_state).returning(calls)
+    return update(calls).where(calls.c.key == bindparam("wanted"), _is_in_state(states)).returning(calls)
 
 
-def _entry(row: Row[Any] | None) -> Entry | None:
-    return None if row is None else Entry(**row._asdict())
+def _entry(rows: Sequence[Row]) -> Entry | None:
+    return _read_entry(rows[0]) if rows else None
 
 
-def _entries(rows: Any) -> list[Entry]:
-    return [Entry(**row._asdict()) for row in rows]
+def _entries(rows: Iterable[Row]) -> list[Entry]:
+    return [_read_entry(row) for row in rows]
+
+
+def _read_entry(row: Row) -> Entry:
+    fields = dict(zip(_COLUMNS, row, strict=True))
+    fields["is_repeat"] = bool(fields["is_repeat"])
+    return Entry(**fields)
