@@ -1,6 +1,8 @@
 """How word lists and name patterns are written down in this package."""
 
 import re
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, cast
 
 
@@ -17,6 +19,28 @@ def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
 def any_of(*patterns: str) -> re.Pattern[str]:
     """One pattern that matches what any of `patterns` does. Use it with `fullmatch` on a snake_case name."""
     return regex("|".join(f"(?:{pattern})" for pattern in patterns))
+
+
+class Scanner:
+    """A test of whether any of many patterns is in a long text. They are in ECMAScript's syntax, with no lookaround.
+
+    `re` would try each of them at each place. The schema validator has an engine that needs one pass for all.
+    """
+
+    def __init__(self, *patterns: str) -> None:
+        self._pattern = "|".join(patterns)
+
+    def finds(self, text: str) -> bool:
+        try:
+            return self._is_valid(text)
+        except UnicodeEncodeError:  # Half of a surrogate pair.
+            return self._is_valid(text.encode(errors="replace").decode())
+
+    @cached_property
+    def _is_valid(self) -> Callable[[str], bool]:
+        from jsonschema_rs import Draft202012Validator, RegexOptions
+
+        return Draft202012Validator({"pattern": self._pattern}, pattern_options=RegexOptions()).is_valid
 
 
 class _LazyPattern:

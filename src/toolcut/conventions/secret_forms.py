@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from toolcut.common.casing import snake_case
-from toolcut.conventions.notation import regex
+from toolcut.conventions.notation import Scanner, regex
 from toolcut.conventions.secrets import names_secret
 
 _TOKEN_PREFIXES = (
@@ -19,9 +19,10 @@ _TOKEN = regex(
 _BEARER = regex(r"\bBearer (?P<secret>(?=[\w.~+/-]{0,200}?\d)[\w.~+/-]{24,}=*)")
 _IN_URL = regex(r"://[^\s/:@\"'<>]{0,200}:(?P<secret>[^\s/\"'<>?#]{1,200})@")
 _PRIVATE_KEY = regex(r"PRIVATE KEY-----(?:\s|\\n)+(?P<secret>[\w+/=:,\s\\-]{20,}?)(?:\s|\\n)*(?:-----END|$)")
+_ASSIGNED_WORDS = "pass(?:word|wd|phrase)?|pwd|secret|token|key"
+_ASSIGNMENT_SIGN = r"""=|\\?["']?[ \t]{0,3}[:=][ \t]{0,3}"""
 _ASSIGNMENT = regex(
-    r"(?<![\w.-])(?P<name>[\w.-]{0,60}?(?:pass(?:word|wd|phrase)?|pwd|secret|token|key))"
-    r"(?P<sign>=|\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
+    rf"(?<![\w.-])(?P<name>[\w.-]{{0,60}}?(?:{_ASSIGNED_WORDS}))(?P<sign>{_ASSIGNMENT_SIGN})"
     r"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\"'\\\n]{1,500})|(?P<bare>[^\s;&,\"'\\]{1,500}))",
     re.IGNORECASE,
 )
@@ -31,32 +32,14 @@ _CONNECTION_KEYS = ("account_key", "shared_access_key", "pwd")
 _STANDS_FOR_A_SECRET = regex(r"[$<{%(\[*=].*|[\w.]+[(\[].*|x+|true|false|none|null|str(ing)?", re.IGNORECASE)
 _LOOKS_RANDOM = regex(r"(?=.*\d)(?=.*[A-Za-z])\S{8,}")
 
-# Text with none of these holds no secret. Each is found by one plain character, which is fast to search for, and
-# faster still to find missing.
-_CUES = [
-    (character, regex(cue))
-    for character, cue in (
-        ("=", r"=(?<=[dDtTnNyYsSeE\"' ]=)"),
-        (":", r":(?<=[dDtTnNyYsSeE\"']:)(?:(?<=[rRwW][dD]:)|(?<=[eE][tTnNyY]:)|(?<=[\"']:)|(?<=as[se]:))"),
-        ("@", r"://[^\s/]{1,401}@"),
-        ("_", r"_(?:(?<=gh[pousr]_)|(?<=[sr]k_)|(?<=(?:sec|pat|npm|pss|api|lsa)_)|(?<=(?:hf|v1)_))"),
-        ("-", r"-(?:(?<=[sr]k-)|(?<=(?:xox.|xapp|pypi)-)|(?<=[aptbfdrmn][ts]-)|(?<=KEY-))"),
-        (".", r"\.(?<=[9sbrG]\.)(?:(?<=ya29\.)|(?<=hv[sbr]\.)|(?<=SG\.))"),
-        ("<", r"</"),
-        ("A", r"A(?:Iza|TATT)"),
-        ("B", r"Bearer "),
-        ("G", r"GR1348941"),
-        ("p", r"p(?<=dap)i"),
-    )
-]
+# A part that each form above must have. In one scanner, they would have too many beginnings to skip ahead to.
+_CUES = Scanner(_TOKEN_PREFIXES.replace("(?=", "(?:"), "Bearer ", "://[^ /:]*:[^ /]+@", "PRIVATE KEY-----", "</")
+_ASSIGNMENT_CUE = Scanner(rf"(?i:{_ASSIGNED_WORDS})(?:{_ASSIGNMENT_SIGN})")
 
 
 def may_hold_secret(text: str) -> bool:
     """A quick test that spares most text the search."""
-    for character, cue in _CUES:  # noqa: SIM110 (a generator would cost more than the tests do on a short text)
-        if character in text and cue.search(text):
-            return True
-    return False
+    return _CUES.finds(text) or _ASSIGNMENT_CUE.finds(text)
 
 
 def find_secrets(text: str) -> list[tuple[int, int]]:

@@ -5,8 +5,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.common.jsontext import dumps
-from toolcut.conventions.secret_forms import may_hold_secret
 from toolcut.model.result import CallError, Result
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
@@ -79,8 +77,6 @@ async def _fit_printed(executor: Executor, script: Call, printed: str, room: int
 
 def _mask_texts(value: Any) -> Any:
     """A script may have decoded a secret. Its own keys say nothing about secrets, so only forms count."""
-    if not may_hold_secret(dumps(value)):
-        return value
     return _map_texts(value, Masker().mask_text)
 
 

@@ -26,6 +26,7 @@ _MOST_MEDIA_BYTES = 3_500_000
 # Some clients paste an embedded file into the conversation as base64.
 _MOST_EMBEDDED_BYTES = 100_000
 _LARGEST_SAFE_INTEGER = 2**53 - 1
+_SEQUENCES = list, tuple
 _HAS_AUDIO, _HAS_LINKS = "2025-03-26", "2025-06-18"
 
 
@@ -42,15 +43,22 @@ def tool_result(result: Result, version: str, *, structured: bool | None) -> dic
     return wire | {"structuredContent": envelope} if structured else wire
 
 
-def _survives_javascript(value: Any) -> bool:
-    """Whether every number in a value stays the same when it is read as a double."""
-    if isinstance(value, dict):
-        return all(map(_survives_javascript, value.values()))
-    if isinstance(value, list | tuple):
-        return all(map(_survives_javascript, value))
-    if isinstance(value, int):
-        return abs(value) <= _LARGEST_SAFE_INTEGER
-    return not isinstance(value, Decimal)
+def _survives_javascript(envelope: dict[str, Any]) -> bool:
+    """Whether every number in it stays the same when it is read as a double."""
+    values = list(envelope.values())
+    for value in values:
+        if type(value) is str:
+            continue
+        if isinstance(value, int):
+            if abs(value) > _LARGEST_SAFE_INTEGER:
+                return False
+        elif isinstance(value, dict):
+            values += value.values()
+        elif isinstance(value, _SEQUENCES):
+            values += value
+        elif isinstance(value, Decimal):
+            return False
+    return True
 
 
 def resource_contents(attachment: Attachment, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
