@@ -8,6 +8,8 @@ import json
 import subprocess
 import sys
 import tempfile
+from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import toolcut
@@ -30,47 +32,58 @@ _CASES = {
 }
 
 
-def measure(peers=("ADK", "FastMCP")):
+def measure():
     """CPU milliseconds by case, then by caller."""
-    return asyncio.run(_measure(peers))
+    return asyncio.run(_measure())
 
 
-async def _measure(peers):
-    port, figures = free_port(), {}
+async def _measure():
+    port, figures = free_port(), {case: {} for case in _CASES}
     url = f"http://127.0.0.1:{port}"
-    async with started([sys.executable, SERVERS, "api", port], port):
+    async with started([sys.executable, SERVERS, "api", port], port), open_calls(url) as ours:
         for case, (call, count) in _CASES.items():
-            figures[case] = await _ours(url, call["name"], call["arguments"], count)
-            for peer in peers:
+            for caller, make_call in ours[case].items():
+                figures[case][caller] = await cpu_milliseconds(make_call, count)
+            for peer in ("ADK", "FastMCP"):
                 script = [interpreter(peer), Path(__file__).with_name("peer_calls.py"), peer, json.dumps(_WITH_WRITE)]
                 arguments = [url, call["name"], json.dumps(call["arguments"]), str(count)]
                 figures[case][peer] = float(subprocess.check_output([*script, *arguments]))
     return figures
 
 
-async def _ours(url, name, arguments, count):
-    async def in_sync():
-        return tools.call_sync(name, arguments)
-
-    async def staged():
-        key = (await tools.call(name, arguments)).confirmation["confirmation_method"]["params"]
-        return await tools.call("confirm_call", key)
-
-    async def paged():
-        first = await tools.call(name, {"limit": 5})
-        return await tools.call(name, {"cursor": first.data["next_cursor"], "limit": 5})
-
+@asynccontextmanager
+async def open_calls(url):
+    """Our calls, as async functions by case and then by caller."""
     with tempfile.TemporaryDirectory() as folder:
         settings = {"base_url": url, "store": f"{folder}/store.db"}
-        async with toolcut.load(_WITH_WRITE, **settings, levels={"create_issue": 2}) as tools:
-            figures = {"toolcut async": await cpu_milliseconds(lambda: tools.call(name, arguments), count)}
-            figures["toolcut sync"] = await cpu_milliseconds(in_sync, count)
-            if name == LARGE["name"]:
-                figures["toolcut, two pages"] = await cpu_milliseconds(paged, count)
-        if name == "create_issue":
-            async with toolcut.load(_WITH_WRITE, **settings) as tools:
-                figures["toolcut, staged and confirmed"] = await cpu_milliseconds(staged, count)
-    return figures
+        async with (
+            toolcut.load(_WITH_WRITE, **settings, levels={"create_issue": 2}) as tools,
+            toolcut.load(_WITH_WRITE, **settings) as gated,
+        ):
+            calls = {
+                case: {
+                    "toolcut async": partial(tools.call, call["name"], call["arguments"]),
+                    "toolcut sync": partial(_call_sync, tools, **call),
+                }
+                for case, (call, _) in _CASES.items()
+            }
+            calls["85 kB list"]["toolcut, two pages"] = partial(_read_two_pages, tools)
+            calls["write"]["toolcut, staged and confirmed"] = partial(_stage_and_confirm, gated, **_CASES["write"][0])
+            yield calls
+
+
+async def _call_sync(tools, name, arguments):
+    return tools.call_sync(name, arguments)
+
+
+async def _read_two_pages(tools):
+    first = await tools.call(LARGE["name"], {"limit": 5})
+    return await tools.call(LARGE["name"], {"cursor": first.data["next_cursor"], "limit": 5})
+
+
+async def _stage_and_confirm(tools, name, arguments):
+    key = (await tools.call(name, arguments)).confirmation["confirmation_method"]["params"]
+    return await tools.call("confirm_call", key)
 
 
 if __name__ == "__main__":

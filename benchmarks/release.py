@@ -1,46 +1,86 @@
-"""This checkout beside an earlier release, in turns: `python -m benchmarks.release [COMMIT]`.
+"""This checkout beside an earlier release: `python -m benchmarks.release [COMMIT]`.
 
-Each figure is the least CPU of several runs.
+The two take many short turns, so that both meet the same load on the machine. A ratio is the median over the turns.
 """
 
+import asyncio
 import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import ExitStack
+from statistics import median
 
 from benchmarks.inputs import GITHUB, TOOLS, UNUSED_URL
-from tests.support.outside import ROOT
+from benchmarks.mcp_calls import DESCRIPTION, SERVERS, SMALL
+from benchmarks.mcp_clients import started
+from benchmarks.python_calls import open_calls
+from tests.support.outside import ROOT, free_port
 
-_RUNS = 7
-_CALLS = "import json; from benchmarks.python_calls import measure; print(json.dumps(measure(peers=())))"
+_TURNS_AT_A_START, _TURNS_AT_A_CALL, _CALLS_IN_A_TURN = 31, 101, 40
 _LOAD = "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing=sys.argv[3]).definitions('mcp')"
-_STARTS = {
-    "--help": ["-m", "toolcut", "--help"],
-    "serve GitHub, until its input ends": ["-m", "toolcut", "serve", GITHUB, "--base-url", UNUSED_URL],
-    "load GitHub": ["-c", _LOAD, GITHUB, UNUSED_URL, "auto"],
-    "every definition of GitHub": ["-c", _LOAD, GITHUB, UNUSED_URL, "all"],
-}
+_FIRST_CALL = f"""import sys, toolcut
+with toolcut.load({DESCRIPTION!r}, base_url=sys.argv[1]) as tools:
+    assert tools.call_sync({SMALL["name"]!r}, {SMALL["arguments"]!r}).status == "ok"
+"""
+_WORKER = "import asyncio, sys; from benchmarks.release import make_calls; asyncio.run(make_calls(sys.argv[1]))"
 
 
-def run_once(source, home):
-    """CPU milliseconds by case, with toolcut imported from the folder `source`."""
-    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(TOOLS / "bytecode")}
-    environment = os.environ | cached | {"PYTHONPATH": source, "TOOLCUT_HOME": home}
+async def make_calls(url):
+    """One side's process. It names its calls, and then times the one whose name comes on each line of its input."""
+    async with open_calls(url) as cases:
+        calls = {f"{case}, {caller}": call for case, callers in cases.items() for caller, call in callers.items()}
+        print(json.dumps(list(calls)), flush=True)
+        for line in sys.stdin:
+            call = calls[line.strip()]
+            assert (await call()).status == "ok"
+            began = time.process_time()
+            for _ in range(_CALLS_IN_A_TURN):
+                await call()
+            print((time.process_time() - began) * 1000 / _CALLS_IN_A_TURN, flush=True)
 
-    def run(*arguments):
-        command = [sys.executable, *arguments]
-        return subprocess.run(command, env=environment, input=b"", capture_output=True, check=True).stdout
 
-    figures = {}
-    for case, arguments in _STARTS.items():
-        before = _children_cpu()
-        run(*arguments)
-        figures[case] = (_children_cpu() - before) * 1000
-    for case, callers in json.loads(run("-c", _CALLS)).items():
-        figures |= {f"{case}, {caller}": cpu for caller, cpu in callers.items()}
-    return figures
+def compare_starts(sides, url):
+    """Each is a whole process, with its exit."""
+    starts = {
+        "--help": ["-m", "toolcut", "--help"],
+        "serve GitHub, until its input ends": ["-m", "toolcut", "serve", GITHUB, "--base-url", UNUSED_URL],
+        "load GitHub": ["-c", _LOAD, GITHUB, UNUSED_URL, "auto"],
+        "every definition of GitHub": ["-c", _LOAD, GITHUB, UNUSED_URL, "all"],
+        "load a small API, and call it once": ["-c", _FIRST_CALL, url],
+    }
+    for case, arguments in starts.items():
+        report(case, [[_time_process(arguments, side) for side in sides] for _ in range(_TURNS_AT_A_START)])
+
+
+def compare_calls(sides, url):
+    with ExitStack() as stack:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        command = [sys.executable, "-c", _WORKER, url]
+        workers = [stack.enter_context(subprocess.Popen(command, env=side, cwd=ROOT, **pipes)) for side in sides]
+        cases, _ = (json.loads(worker.stdout.readline()) for worker in workers)
+        for case in cases:
+            report(case, [[_time_call(case, worker) for worker in workers] for _ in range(_TURNS_AT_A_CALL)])
+
+
+def report(case, turns):
+    earlier, current = (median(side) for side in zip(*turns, strict=True))
+    ratio = median(now / then for then, now in turns)
+    print(f"{case}: {earlier:.2f} ms of CPU then, {current:.2f} now, {ratio:.2f} times", flush=True)
+
+
+def _time_call(case, worker):
+    print(case, file=worker.stdin, flush=True)
+    return float(worker.stdout.readline())
+
+
+def _time_process(arguments, environment):
+    before = _children_cpu()
+    subprocess.run([sys.executable, *arguments], env=environment, input=b"", capture_output=True, check=True)
+    return (_children_cpu() - before) * 1000
 
 
 def _children_cpu():
@@ -48,16 +88,20 @@ def _children_cpu():
     return usage.ru_utime + usage.ru_stime
 
 
-def main(commit="896f7f5"):
+async def main(commit="896f7f5"):
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        sides = {f"{folder}/src": f"{folder}/earlier", str(ROOT / "src"): f"{folder}/current"}
-        runs = [[run_once(source, home) for source, home in sides.items()] for _ in range(_RUNS)]
-    for case in runs[0][0]:
-        earlier, current = (min(run[side][case] for run in runs) for side in (0, 1))
-        print(f"{case}: {earlier:.2f} ms then, {current:.2f} ms now, {current / earlier:.2f} times")
+        cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(TOOLS / "bytecode")}
+        sides = [
+            cached | {"PYTHONPATH": f"{folder}/src", "TOOLCUT_HOME": f"{folder}/earlier"},
+            cached | {"PYTHONPATH": str(ROOT / "src"), "TOOLCUT_HOME": f"{folder}/current"},
+        ]
+        port = free_port()
+        async with started([sys.executable, SERVERS, "api", port], port):
+            compare_starts(sides, f"http://127.0.0.1:{port}")
+            compare_calls(sides, f"http://127.0.0.1:{port}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    asyncio.run(main(*sys.argv[1:]))

@@ -11,6 +11,7 @@ from toolcut.catalog.names import name_operations
 from toolcut.catalog.replies.related import RelatedTools, check_failure
 from toolcut.catalog.selection import Operations, glob, is_retired
 from toolcut.common.casing import snake_case
+from toolcut.common.collector import hold_while_alive
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, ToolcutError, did_you_mean
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
@@ -28,6 +29,7 @@ class Catalog:
         self.api = api
         self.settings = settings
         self.prefix = f"{snake_case(settings.prefix)}_" if settings.prefix else ""
+        hold_while_alive(self, api)
         self.operations = Operations(api.operations)
         self.problems: list[Problem] = []
         self.builder = Builder(self)
@@ -76,12 +78,16 @@ class Catalog:
 
     def defined(self, tools: list[Tool]) -> list[Tool]:
         """Those of `tools` whose definition can be built. One bad operation must not take down a whole list."""
-        for tool in filter(self.is_usable, tools):
-            try:
-                _ = tool.definition
-            except Exception as error:
-                self._give_up(tool, error)
-        return [tool for tool in tools if tool.name not in self._broken]
+        usable = list(filter(self.is_usable, tools))
+        # One stage for all the tools, and then the next, keeps its code in the processor's cache.
+        for stage in ("level", "bindings", "definition"):
+            for tool in usable:
+                try:
+                    getattr(tool, stage)
+                except Exception as error:
+                    self._give_up(tool, error)
+            usable = [tool for tool in usable if tool.name not in self._broken]
+        return usable
 
     def check_schema_sizes(self, tools: list[Tool]) -> None:
         """Report the tools whose arguments cannot be validated in full."""

@@ -30,7 +30,7 @@ def with_clear_fields(tool: Tool, *, is_filled: bool, only_top_level: bool = Fal
     `is_filled` says that the model is known to fill every key; otherwise the host may or may not make it.
     """
     schema = tool.input_schema
-    paths = [path for path in _clearable(tool) if not only_top_level or path in schema["properties"]]
+    paths = _clearable(tool, only_top_level=only_top_level)
     if not paths:
         return schema
     marker = _marker(tool)
@@ -90,7 +90,7 @@ def _marker(tool: Tool) -> str:
     return name
 
 
-def _clearable(tool: Tool) -> list[str]:
+def _clearable(tool: Tool, *, only_top_level: bool = False) -> list[str]:
     """The paths, such as `address.line2` or `lines[].note`, of optional fields that the API lets be null."""
     arguments, required = tool.bindings.arguments, tool.input_schema.get("required", ())
     paths = []
@@ -100,7 +100,8 @@ def _clearable(tool: Tool) -> list[str]:
             if name in arguments:
                 if argument.nullable and name not in required:
                     paths.append(name)
-                paths += _nullable_inside(tool.input_schema["properties"][name], name, own.bindings.is_merge_patch)
+                if not only_top_level:
+                    paths += _nullable_inside(tool.input_schema["properties"][name], name, own.bindings.is_merge_patch)
     return list(dict.fromkeys(paths))
 
 

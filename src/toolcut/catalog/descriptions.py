@@ -28,6 +28,7 @@ _AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
 _WORD = re.compile(r"\w+")
+_VARIABLE_SIGN = re.compile(r"[\d:_/]")
 _VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")
 
 
@@ -102,6 +103,8 @@ class Describer:
 @lru_cache(maxsize=16384)
 def _pattern(sentence: str) -> str:
     """A sentence without its numbers and identifiers, so that the variants of one template count together."""
+    if not _VARIABLE_SIGN.search(sentence):
+        return sentence
     return _VARIABLE_PART.sub("", sentence) or sentence
 
 

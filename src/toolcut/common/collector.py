@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -34,6 +35,14 @@ def collector_paused() -> Iterator[None]:
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
+
+
+def hold_while_alive(owner: object, data: object) -> None:
+    """Keep large `data` out of the cycle that its `owner` is in. It must not refer to the owner.
+
+    What dies with a cycle is walked several times over. This way it is simply freed when the owner has gone.
+    """
+    weakref.finalize(owner, lambda _: None, data).atexit = False
 
 
 async def collect_in_short_steps() -> None:

@@ -206,7 +206,7 @@ class Tool:
     def input_schema(self) -> Schema:
         return self.definition.input_schema
 
-    @property
+    @cached_property
     def operation(self) -> Operation | None:
         """The one operation that it sends, if it is of that kind."""
         return self.action.operation if type(self.action) is SendOperation else None

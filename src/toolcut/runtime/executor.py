@@ -32,9 +32,9 @@ from toolcut.runtime.shaping.fit import Fitter
 from toolcut.runtime.shaping.project import Projection, Projector
 from toolcut.runtime.shaping.stored_list import read_stored_page
 from toolcut.runtime.whole import WholeCalls
-from toolcut.runtime.writes.claims import InFlight
 from toolcut.runtime.writes.current import CurrentState
 from toolcut.runtime.writes.gate import Gate
+from toolcut.runtime.writes.in_flight import InFlight
 from toolcut.runtime.writes.outcome import Failure
 from toolcut.store import Store
 from toolcut.wire.auth.credentials import Credentials

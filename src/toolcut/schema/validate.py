@@ -1,12 +1,12 @@
-"""Validators for full, original schemas."""
+"""Validators for full, original schemas. Their library is imported on first use, which listing tools seldom is."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
-
-import jsonschema_rs
 
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.resolve import (
@@ -22,7 +22,9 @@ from toolcut.schema.resolve import (
     variants,
 )
 
-Validator = jsonschema_rs.Validator
+if TYPE_CHECKING:
+    from jsonschema_rs import ValidationError, Validator
+
 Direction = Literal["request", "reply"]
 _MOST_BRANCHES = 10_000
 
@@ -49,24 +51,27 @@ _FORMATS = {
 
 
 def validator(schema: Schema, definitions: Definitions, direction: Direction = "request") -> Validator:
-    return jsonschema_rs.Draft202012Validator(
+    from jsonschema_rs import Draft202012Validator
+
+    return Draft202012Validator(
         _Bundle(definitions, direction).of(schema), formats=_FORMATS, validate_formats=True, offline=True
     )
 
 
-def leaf_errors(check: Validator, value: Any) -> Iterator[jsonschema_rs.ValidationError]:
+def leaf_errors(check: Validator, value: Any) -> Iterator[ValidationError]:
     """Each fault of `value`. Of a union's branches, only the one that came closest is reported."""
     for error in check.iter_errors(value):
         yield from _closest(error)
 
 
-def _closest(error: jsonschema_rs.ValidationError) -> list[jsonschema_rs.ValidationError]:
-    kinds = jsonschema_rs.ValidationErrorKind
-    if not isinstance(error.kind, kinds.AnyOf | kinds.OneOfNotValid):
+def _closest(error: ValidationError) -> list[ValidationError]:
+    from jsonschema_rs import ValidationErrorKind
+
+    if not isinstance(error.kind, ValidationErrorKind.AnyOf | ValidationErrorKind.OneOfNotValid):
         return [error]
     depth = len(error.instance_path)
 
-    def distance(branch: list[jsonschema_rs.ValidationError]) -> tuple[bool, bool, int]:
+    def distance(branch: list[ValidationError]) -> tuple[bool, bool, int]:
         wrong_type = any(e.kind.name == "type" and len(e.instance_path) == depth for e in branch)
         wrong_tag = any(e.kind.name in ("enum", "not") and len(e.instance_path) == depth + 1 for e in branch)
         return wrong_type, wrong_tag, len(branch)
@@ -81,9 +86,11 @@ def compiles(pattern: str) -> bool:
 
 
 def is_valid_schema(schema: Schema) -> bool:
+    from jsonschema_rs import Draft202012Validator, ReferencingError
+
     try:
-        jsonschema_rs.Draft202012Validator(schema, offline=True)
-    except (ValueError, jsonschema_rs.ReferencingError):
+        Draft202012Validator(schema, offline=True)
+    except (ValueError, ReferencingError):
         return False
     return True
 

@@ -6,7 +6,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from toolcut.catalog import Catalog
@@ -20,21 +20,20 @@ from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.tool import Tool
-from toolcut.runtime.executor import Executor
 from toolcut.runtime.sending.transports import Transports
-from toolcut.runtime.writes.claims import InFlight
+from toolcut.runtime.writes.in_flight import InFlight
 from toolcut.sources.documents import Unreachable
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
 from toolcut.toolset.api import LoadedApi, LoadOptions, Outage, read_loaded_api, stand_in_for
 from toolcut.toolset.members import AwaitsApi
 from toolcut.toolset.settings import gather_settings
-from toolcut.toolset.steps import route_steps
 from toolcut.toolset.variables import share_variables
 from toolcut.wire.auth.routing import CredentialRouter
 
 if TYPE_CHECKING:
     from toolcut.catalog.search import Search
+    from toolcut.runtime.executor import Executor
 
 logger = logging.getLogger("toolcut")
 
@@ -47,9 +46,16 @@ class WiredApi:
     """An API with its executor, and with what that executor's successor takes over after a reload."""
 
     loaded: LoadedApi
-    executor: Executor
+    build_executor: Callable[[], Executor]
     transports: Transports
     in_flight: InFlight
+
+    @cached_property
+    def executor(self) -> Executor:
+        """It is built for the first call, so that a list of tools does not wait for the call path's imports."""
+        # Threads that get here at once must all take the same one, since it keeps the rate limits.
+        executor: Executor = vars(self).setdefault("executor", self.build_executor())
+        return executor
 
     @property
     def catalog(self) -> Catalog:
@@ -180,19 +186,27 @@ class ApiSet:
     def _wire(self, loaded: LoadedApi, transports: Transports, in_flight: InFlight) -> WiredApi:
         partners = _list_partners(loaded)
         loaded.credentials.list_partners = lambda: [self._with_prefix(each).loaded.credentials for each in partners]
-        executor = Executor(
-            loaded.api,
-            loaded.settings,
-            credentials=loaded.credentials,
-            related=loaded.catalog.related,
-            caller_keys=loaded.caller_keys.union(*(self._with_prefix(each).loaded.caller_keys for each in partners)),
-            store=self.store,
-            transports=transports,
-            in_flight=in_flight,
-        )
-        if partners:
-            route_steps(executor, lambda tool: (self.of(tool).catalog, self.of(tool).executor))
-        return WiredApi(loaded, executor, transports, in_flight)
+        caller_keys = loaded.caller_keys.union(*(self._with_prefix(each).loaded.caller_keys for each in partners))
+
+        def build_executor() -> Executor:
+            from toolcut.runtime.executor import Executor
+            from toolcut.toolset.steps import route_steps
+
+            executor = Executor(
+                loaded.api,
+                loaded.settings,
+                credentials=loaded.credentials,
+                related=loaded.catalog.related,
+                caller_keys=caller_keys,
+                store=self.store,
+                transports=transports,
+                in_flight=in_flight,
+            )
+            if partners:
+                route_steps(executor, lambda tool: (self.of(tool).catalog, self.of(tool).executor))
+            return executor
+
+        return WiredApi(loaded, build_executor, transports, in_flight)
 
 
 def _list_partners(loaded: LoadedApi) -> list[str]:

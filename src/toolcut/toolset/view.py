@@ -17,13 +17,12 @@ from toolcut.model.arguments import parse_arguments
 from toolcut.model.related import Related
 from toolcut.model.result import CallError
 from toolcut.model.tool import READ, RUN_SCRIPT, Forward, PickAction, Tool
-from toolcut.runtime.binding.binder import Binder
 from toolcut.runtime.call import Call, Caller
-from toolcut.runtime.executor import Executor
 from toolcut.toolset.apis import ApiSet, WiredApi
 
 if TYPE_CHECKING:
     from toolcut.catalog.search import Search
+    from toolcut.runtime.executor import Executor
 
 _MOST_EXPLAINED = 4
 
@@ -135,6 +134,8 @@ class View:
     def _forward(
         self, forwarder: Tool, action: Forward, given: dict[str, Any], may_be_filled: bool
     ) -> tuple[Tool, dict[str, Any]]:
+        from toolcut.runtime.binding.binder import Binder
+
         # The target checks its own arguments, in whatever form they came.
         name = Binder(forwarder.bindings).bind({**given, "arguments": {}}, {}).arguments["name"]
         if self.require(name).is_built_in:

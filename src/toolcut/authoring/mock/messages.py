@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from jsonschema_rs import Validator
 from msgspec import Struct
 
 from toolcut.model.operation import Values
-from toolcut.schema.validate import Validator, leaf_errors
+from toolcut.schema.validate import leaf_errors
 
 _MOST_FAULTS, _LONGEST_FAULT = 8, 300
 

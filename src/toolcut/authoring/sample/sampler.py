@@ -5,13 +5,15 @@ from itertools import chain
 from random import Random
 from typing import Any
 
+from jsonschema_rs import Validator
+
 from toolcut.authoring.sample.numbers import number
 from toolcut.authoring.sample.patterns import candidates
 from toolcut.authoring.sample.text import names_an_address, realistic
 from toolcut.model.operation import Definitions, Schema
 from toolcut.schema.files import is_file
 from toolcut.schema.resolve import ANNOTATIONS, allows, merge, resolve, types_of
-from toolcut.schema.validate import Direction, Validator, validator
+from toolcut.schema.validate import Direction, validator
 
 # What cannot be met by construction is met by trying again.
 _BY_TRIAL = frozenset({"oneOf", "not", "if", "allOf", "dependentSchemas", "patternProperties", "propertyNames"})

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from jsonschema_rs import Validator
 from msgspec import UNSET
 
 from toolcut.common.casing import snake_case
@@ -14,7 +15,7 @@ from toolcut.model.tool import Argument, Bindings, Fixed
 from toolcut.runtime.binding.refusals import Fault, find_errors, invalid_arguments, unknown_arguments
 from toolcut.runtime.binding.sendable import is_blank, sendable
 from toolcut.schema.repair import Repairer, as_integer, repair
-from toolcut.schema.validate import Validator, validator
+from toolcut.schema.validate import validator
 
 _Spread = dict[Target, tuple[str, Any]]
 """The inputs that were filled by one key of an argument, each with that argument's name and the value."""

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from jsonschema_rs import Validator
+
 from toolcut.common import jsontext
 from toolcut.common.errors import did_you_mean, nearest
 from toolcut.model.result import CallError
 from toolcut.model.tool import Argument, Bindings
 from toolcut.schema.simplify import simplify
-from toolcut.schema.validate import Validator, leaf_errors
+from toolcut.schema.validate import leaf_errors
 
 _MOST_FAULTS = 8
 _MOST_NAMED_VALUES = 12

@@ -10,7 +10,7 @@ from toolcut.model.settings import Limits
 from toolcut.model.staged import Approve
 from toolcut.model.tool import HARMLESS, IRREVERSIBLE, SENSITIVE
 from toolcut.runtime.call import Call
-from toolcut.runtime.writes.claims import InFlight
+from toolcut.runtime.writes.in_flight import InFlight
 from toolcut.runtime.writes.staging import pending_result
 from toolcut.store import Store
 from toolcut.store.entry import DROPPED, Entry

@@ -2,19 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from toolcut.common.keyed_lock import KeyedLock
 from toolcut.common.serving import patient_until
 from toolcut.model.result import Result
 from toolcut.model.settings import Limits
 from toolcut.model.tool import HARMLESS, SENSITIVE
 from toolcut.runtime.call import Call
 from toolcut.runtime.journal import Journal
+from toolcut.runtime.writes.in_flight import InFlight
 from toolcut.runtime.writes.outcome import Writer, pack_result, recorded_result, settle_failure
 from toolcut.runtime.writes.sealing import seal, unseal
 from toolcut.runtime.writes.staging import restore
@@ -27,42 +26,10 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("toolcut")
 
-T = TypeVar("T")
-
 # A claim is believed for the call's deadline and this much more, from its last renewal.
 _GRACE_SECONDS = 5.0
 _RENEWAL_SECONDS = 1.0
 _POLL_SECONDS = 0.05
-
-
-class InFlight:
-    """The writes and the questions that this process has under way for one API. It outlives a reload."""
-
-    def __init__(self) -> None:
-        self.writes: dict[str, asyncio.Task[Result | None]] = {}
-        """By the key of their entry."""
-        self.questions = KeyedLock()
-        self._tasks: set[asyncio.Task[Any]] = set()
-
-    def detach(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Run `work` to its end whatever becomes of its caller. `drain` waits for it."""
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
-    async def drain(self) -> None:
-        """Wait for the writes that this loop still has in flight."""
-        await asyncio.sleep(0)  # A call that was just cancelled has yet to detach its last step.
-        loop = asyncio.get_running_loop()
-        if tasks := [task for task in self._tasks.copy() if task.get_loop() is loop]:
-            await asyncio.wait(tasks)
-
-    async def run_write(self, key: str, work: Coroutine[Any, Any, Result | None]) -> Result | None:
-        """Await `work`. A caller that gives up must not leave a sent write with no recorded outcome."""
-        task = self.writes[key] = self.detach(work)
-        task.add_done_callback(lambda _: self.writes.pop(key, None))
-        return await asyncio.shield(task)
 
 
 class Claims:

@@ -11,8 +11,9 @@ from toolcut.model.staged import Staged
 from toolcut.model.tool import HARMLESS
 from toolcut.runtime.call import Call
 from toolcut.runtime.writes.approval import Approval
-from toolcut.runtime.writes.claims import Claims, InFlight
+from toolcut.runtime.writes.claims import Claims
 from toolcut.runtime.writes.current import CurrentState, Preview
+from toolcut.runtime.writes.in_flight import InFlight
 from toolcut.runtime.writes.outcome import Writer
 from toolcut.runtime.writes.prompt import build_prompt
 from toolcut.runtime.writes.staging import may_undo, new_entry, restore, tool_digest
