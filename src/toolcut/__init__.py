@@ -54,4 +54,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'toolcut' has no attribute {name!r}")
-    return getattr(import_module(f"toolcut.{_HOMES[name]}"), name)
+    from toolcut.common.collector import collector_paused
+
+    with collector_paused():
+        return getattr(import_module(f"toolcut.{_HOMES[name]}"), name)

@@ -12,6 +12,7 @@ from toolcut.catalog.repeated_ids import filled_from_path
 from toolcut.common.casing import singular, snake_case
 from toolcut.common.jsontext import digest
 from toolcut.conventions.ids import BARE_PATH_IDS
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Body, Definitions, Operation, Parameter, Schema
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
@@ -34,14 +35,14 @@ OWN_RULE = "toolcut"
 
 _PRECEDENCE = ("path", "query", "querystring", "header", "cookie", "body")
 # A default here would make a request conditional, or make it someone else's.
-_NEVER_DEFAULTED = re.compile(
+_NEVER_DEFAULTED = regex(
     r"^if_|^range$|sudo|imperson|behalf|(^|_)(as_user|user|actor|account|tenant|org|organization|customer)(_|$)"
     r"|(request|correlation|trace|client|session)_id"
 )
 # Written for people who build URLs. A model that obeyed would have its value encoded twice.
-_ASKS_FOR_ENCODING = re.compile(r"(URL|url|Url|URI|percent)[ -]?[eE](ncod|scap)")
+_ASKS_FOR_ENCODING = regex(r"(URL|url|Url|URI|percent)[ -]?[eE](ncod|scap)")
 _LONGEST_KEY = 64
-_PLAIN_NAME = re.compile(rf"[a-z_]\w{{0,{_LONGEST_KEY - 1}}}")
+_PLAIN_NAME = regex(rf"[a-z_]\w{{0,{_LONGEST_KEY - 1}}}")
 _MOST_NOTED_VARIANTS = 6
 
 

@@ -1,12 +1,12 @@
 """A tool's description: what it does, when to use it, and its level."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from toolcut.common.jsontext import dumps
 from toolcut.conventions.english import SUMMARY_FILLERS
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, Tool
 from toolcut.schema.portable import LONGEST_DESCRIPTION
@@ -27,9 +27,9 @@ _NOTES_WHERE_ASKED = {
 _AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5
 _SAMPLED_OPERATIONS = 1500
-_WORD = re.compile(r"\w+")
-_VARIABLE_SIGN = re.compile(r"[\d:_/]")
-_VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d:_/]*+\S++")
+_WORD = regex(r"\w+")
+_VARIABLE_SIGN = regex(r"[\d:_/]")
+_VARIABLE_PART = regex(r"(?<!\S)[^\s\d:_/]*+\S++")
 
 
 def level_note(tool: Tool, *, asks: bool = False) -> str:

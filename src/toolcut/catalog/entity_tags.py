@@ -1,13 +1,13 @@
 """The quotes that HTTP wants around an entity tag, which APIs often show without them."""
 
-import re
 from typing import Any
 
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Operation, Parameter
 from toolcut.schema.resolve import resolve
 
 _HEADERS = frozenset({"if-match", "if-none-match"})
-_BARE_TAG = re.compile(r'(W/)?([^\s",*]+)')
+_BARE_TAG = regex(r'(W/)?([^\s",*]+)')
 _AWS_HEADER_PREFIX = "x-amz-"
 """Beside such a header, `If-Match` takes a version as it was given: CloudFront's has no quotes."""
 

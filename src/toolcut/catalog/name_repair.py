@@ -14,6 +14,7 @@ from toolcut.conventions.english import (
 )
 from toolcut.conventions.harm import WRITE_METHODS
 from toolcut.conventions.ids import IDENTITY_SIGNS
+from toolcut.conventions.notation import regex
 from toolcut.conventions.verbs import (
     CRUD_VERBS,
     METHOD_VERBS,
@@ -23,7 +24,7 @@ from toolcut.conventions.verbs import (
 from toolcut.model.operation import Operation
 from toolcut.schema.resolve import properties_of, resolve, types_of
 
-_KEY = re.compile(r"\((\w+=)?\w*'?\{[^/]*\)")
+_KEY = regex(r"\((\w+=)?\w*'?\{[^/]*\)")
 """OData's `({id})`, `('{name}')` or `(OrderID={order},Line={line})`."""
 
 

@@ -1,6 +1,5 @@
 """The arguments of a composite tool, and the checks on its steps. `runtime.steps` runs them."""
 
-import re
 from collections.abc import Mapping
 
 from msgspec import UNSET
@@ -10,10 +9,11 @@ from toolcut.catalog.curation import curate
 from toolcut.catalog.narrowing import declared_schema
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.common.expressions import parse, roots_in
+from toolcut.conventions.notation import regex
 from toolcut.model.settings.tools import StepSettings, ToolSettings
 from toolcut.model.tool import Argument, Bindings, Tool
 
-_ARGUMENT = re.compile(r"args\.(\w+)")
+_ARGUMENT = regex(r"args\.(\w+)")
 
 
 def bind_steps(settings: ToolSettings, members: Mapping[str, Tool], path: KeyPath) -> Bindings:

@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
+from toolcut.cli.collecting import collect_in_short_steps
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
-from toolcut.common.collector import collect_in_short_steps
 from toolcut.toolset import Toolset, load
 
 Address = tuple[str, int]

@@ -1,13 +1,13 @@
 """Stored replies, cursors and jobs, each behind a handle that only its owner can use."""
 
 import logging
-import re
 from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
+from toolcut.conventions.notation import regex
 from toolcut.model.result import CallError
 from toolcut.model.settings.results import ResultSettings
 from toolcut.runtime.records import Cursor, Job, Segments, StoredReply
@@ -24,7 +24,7 @@ _FORMAT = b"1"
 # So that a replica of an earlier release does not take a reply in segments for an empty one.
 _SEGMENTED_FORMAT = b"2"
 _SEGMENT_BYTES = 500_000
-_HANDLE = re.compile(r"[rcjs]_[a-z0-9]{6,40}")
+_HANDLE = regex(r"[rcjs]_[a-z0-9]{6,40}")
 _LETTERS = {StoredReply: "r", Cursor: "c", Job: "j"}
 
 

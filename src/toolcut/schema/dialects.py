@@ -3,7 +3,6 @@
 The input is what `simplify` gives, so it holds no `$ref`, `allOf`, `oneOf` or conditional.
 """
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.common.jsontext import dumps
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Schema
 from toolcut.schema.portable import LONGEST_DESCRIPTION
 from toolcut.schema.resolve import json_type, types_of
@@ -71,7 +71,7 @@ _IN_WORDS = {
     "default": "Default: {}.",
 }
 # A decoder's grammar has no lookaround, flags, backreferences or boundaries, and matches the whole text.
-_DECODABLE_PATTERN = re.compile(r"\^(?!.*(\(\?[^:]|\\[1-9bBkpPAZz])).*\$")
+_DECODABLE_PATTERN = regex(r"\^(?!.*(\(\?[^:]|\\[1-9bBkpPAZz])).*\$")
 _SCALARS = ("string", "number", "boolean")
 
 

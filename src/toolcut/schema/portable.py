@@ -1,13 +1,13 @@
 """The subset of JSON Schema and naming that every known host accepts."""
 
-import re
 from collections.abc import Iterator
 
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import map_children, types_of
 
 LONGEST_DESCRIPTION = 1024
-PORTABLE_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
+PORTABLE_KEY = regex(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 
 
 def portability_faults(name: str, description: str, schema: Schema) -> list[str]:

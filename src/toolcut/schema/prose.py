@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from toolcut.conventions.notation import regex
+
 _LONGEST_READ = 20_000
 _TAGS = (
     "a|abbr|aside|b|big|blockquote|br|center|code|dd|details|div|dl|dt|em|font|h[1-6]|hr|i|img|important|li|note|ol|p"
     "|pre|small|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|tt|u|ul"
 )
 _REWRITES = [
-    (trigger, re.compile(pattern, re.MULTILINE), replacement)
+    (trigger, regex(pattern, re.MULTILINE), replacement)
     for trigger, pattern, replacement in (
         ("<!--", r"(?s)<!--.*?(-->|\Z)", ""),
         ("```", r"(?s)```[^\n`]*\n(.*?)```", lambda block: block[1] if len(block[1]) <= 120 else "\n\n"),
@@ -31,22 +33,22 @@ _REWRITES = [
     )
 ]
 # Starting at the space, and looking back from there, lets the search skip every other character.
-_SENTENCE_END = re.compile(
+_SENTENCE_END = regex(
     r"\s(?:(?<=[.!?]\s)(?<!e\.g\.\s)(?<!i\.e\.\s)(?<!etc\.\s)(?<!\bvs\.\s)\s*(?=[A-Z\"'(])|(?<=\n)\s*\n)"
 )
-_POINTS_ELSEWHERE = re.compile(
+_POINTS_ELSEWHERE = regex(
     r"^\(?(for (more|further|additional|full) (info|detail)|(to )?(learn|read|find out) more|more (info|details)"
     r"|(please )?(see|refer to|visit|check out) .*(https?://|documentation|docs\b|guide|for (more|details|info))"
     r"|related guide|https?://\S+$)",
     re.IGNORECASE,
 )
-_TRAILING_LINK = re.compile(r"[,;]? ?\(?\b(?:see|more info:?|see also:?) <?https?://\S*[^\s.]", re.IGNORECASE)
+_TRAILING_LINK = regex(r"[,;]? ?\(?\b(?:see|more info:?|see also:?) <?https?://\S*[^\s.]", re.IGNORECASE)
 _WARNS = (
     *("warning", "caution", "irreversibl", "permanent", "deprecated", "overwrit", "erase"),
     *("cannot be undone", "can't be undone", "cannot be re"),
 )
-_LEANS_BACK = re.compile(r"(This|That|These|Those|It|Otherwise|However|But|In th\w+ case)\b")
-_CONSTRAINS = re.compile(
+_LEANS_BACK = regex(r"(This|That|These|Those|It|Otherwise|However|But|In th\w+ case)\b")
+_CONSTRAINS = regex(
     r"\b(default|format|must|required|only|cannot|max|min|at (most|least)|one of|either|values?|e\.g|example"
     r"|(milli)?seconds|minutes|hours|days|bytes|cents|unit|percent|iso|rfc|utc|unix|epoch|comma|base64|null|unset)"
 )

@@ -1,7 +1,6 @@
 """Getting a document's text from a file or a URL, and parsing it."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,15 +11,16 @@ import msgspec
 
 from toolcut.common.collector import collector_paused
 from toolcut.common.errors import KeyPath, ToolcutError
+from toolcut.conventions.notation import regex
 from toolcut.model.settings import Settings
 from toolcut.wire.urls import escaped, for_display, is_url
 
 LARGEST_DOCUMENT = 256_000_000
 LOGIN_HINT = "If it needs a login, set source_headers (--source-header)"
-_HOST_IN_PATH = re.compile(r"/([\w.-]+:\d+|localhost|[\w.-]+\.(com|org|net|io|dev))(/|$)")
-_LINK_TO_DESCRIPTION = re.compile(r"""(?:\burl["']?:|spec-url=)\s*["']([\w./:-]{1,200})["']""")
+_HOST_IN_PATH = regex(r"/([\w.-]+:\d+|localhost|[\w.-]+\.(com|org|net|io|dev))(/|$)")
+_LINK_TO_DESCRIPTION = regex(r"""(?:\burl["']?:|spec-url=)\s*["']([\w./:-]{1,200})["']""")
 # `{key: value}` with no quotes is YAML.
-_JSON_START = re.compile(r'\{\s*["}/]|//|/\*')
+_JSON_START = regex(r'\{\s*["}/]|//|/\*')
 
 
 class Unreachable(ToolcutError):

@@ -1,12 +1,12 @@
 """An OpenRPC document as Operations."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 from toolcut.common.errors import BrokenOperation, ToolcutError
 from toolcut.conventions.credentials import is_credential
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Api, Body, Operation, Output, Scheme, Signature
 from toolcut.model.problem import Problem
 from toolcut.model.protocol_details import JsonRpcDetail
@@ -17,7 +17,7 @@ from toolcut.sources.openapi.shapes import mapping, reporter, sequence, text
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
 
-_NAMESPACE = re.compile(r"^[^./]+(?=[./])|^[a-z\d]+(?=_)")
+_NAMESPACE = regex(r"^[^./]+(?=[./])|^[a-z\d]+(?=_)")
 
 
 class _Param(NamedTuple):

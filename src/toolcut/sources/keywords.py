@@ -1,12 +1,12 @@
 """The value keywords of a schema, as real descriptions write them, in the spelling of JSON Schema 2020-12."""
 
 import math
-import re
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import allows, json_type, without_repeats
 
@@ -19,7 +19,7 @@ _TYPES = {
     "list": "array",
     "dict": "object",
 }
-_JAVASCRIPT_LITERAL = re.compile(r"/(\^.*|.*[$\]+*}])/([gimsuy]*)")
+_JAVASCRIPT_LITERAL = regex(r"/(\^.*|.*[$\]+*}])/([gimsuy]*)")
 _TEXTS = frozenset({"description", "title", "format", "pattern", "contentMediaType", "contentEncoding"})
 _FLAGS = frozenset({"readOnly", "writeOnly", "deprecated", "uniqueItems"})
 _BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"})

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
+from toolcut.conventions.notation import regex
 from toolcut.wire.urls import is_url
 
 GRAPHQL_SUFFIXES = (".graphql", ".graphqls", ".gql", ".sdl")
@@ -12,10 +13,10 @@ DESCRIPTOR_SUFFIXES = (".protoset", ".binpb", ".pb", ".desc")
 DATA_SUFFIXES = (".json", ".yaml", ".yml", ".har")
 
 TEXT_SUFFIXES = (*DATA_SUFFIXES, *GRAPHQL_SUFFIXES, ".html", ".txt", ".xml")
-_SDL = re.compile(r"(?m)^[ \t]*(extend[ \t]+)?(schema|type[ \t]+(Query|Mutation))\b[^:\n]*\{")
-_DESCRIPTION_KEY = re.compile(r"""(?m)^["']?(openapi|swagger|openrpc)["']?\s*:""")
-_ENDPOINT_WORD = re.compile(r"graphql|gql|rpc", re.IGNORECASE)
-_APP_REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+_SDL = regex(r"(?m)^[ \t]*(extend[ \t]+)?(schema|type[ \t]+(Query|Mutation))\b[^:\n]*\{")
+_DESCRIPTION_KEY = regex(r"""(?m)^["']?(openapi|swagger|openrpc)["']?\s*:""")
+_ENDPOINT_WORD = regex(r"graphql|gql|rpc", re.IGNORECASE)
+_APP_REFERENCE = regex(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 def suffix_of(location: str) -> str:

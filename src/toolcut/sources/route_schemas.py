@@ -1,12 +1,11 @@
 """The short ways to write a type under `routes`, as JSON Schema."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.common.jsontext import as_list
-from toolcut.conventions.notation import words
+from toolcut.conventions.notation import regex, words
 from toolcut.model.operation import Schema
 
 _TYPES: dict[str, Schema] = {
@@ -29,8 +28,8 @@ _KEYWORDS = words(
     " minLength maxLength minItems maxItems uniqueItems minProperties maxProperties $ref"
 )
 _UNIONS = ("anyOf", "oneOf", "allOf")
-_MARK = re.compile(r"\s*(?:([!*]|[\s,(]required\)?)|\?|[\s,(]optional\)?)$")
-_LIST_OF = re.compile(r"(.+)\[\]|(?:list|array)\[(.+)\]|\[(.+)\]")
+_MARK = regex(r"\s*(?:([!*]|[\s,(]required\)?)|\?|[\s,(]optional\)?)$")
+_LIST_OF = regex(r"(.+)\[\]|(?:list|array)\[(.+)\]|\[(.+)\]")
 _HOW = "A type is string, integer, number, boolean, object, array, file or any; `[string]` is a list of them."
 
 

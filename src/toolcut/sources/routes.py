@@ -8,6 +8,7 @@ from typing import Any
 
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.common.placeholders import PLACEHOLDER
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
@@ -17,7 +18,7 @@ from toolcut.sources.openapi import read_openapi
 from toolcut.sources.route_schemas import read_body_schema, read_fields
 from toolcut.wire.styles import HEADER_NAME
 
-_NAMED_VALUE = re.compile(r"(?<=/):(\w+)|<(?:\w+:)?(\w+)>")
+_NAMED_VALUE = regex(r"(?<=/):(\w+)|<(?:\w+:)?(\w+)>")
 
 
 def read_routes(settings: Settings) -> Api:

@@ -10,18 +10,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.errors import KeyPath, SettingError, ToolcutError
+from toolcut.conventions.notation import regex
 from toolcut.model.settings import FORMAT_VERSION, Settings
 from toolcut.sources.documents import Document, parse, read_document
 from toolcut.sources.sections import read_section
 from toolcut.wire.styles import HEADER_NAME
 from toolcut.wire.urls import escaped, is_url, origin
 
-_VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
+_VARIABLE = regex(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
 _PLACES = ("base_url", "store", "tls", "files")
 _MERGED_SECTIONS = ("headers", "source_headers", "limits", "auth", "tls", "server", "results")
 _LARGEST_SETTINGS_FILE = 2_000_000
-_SOURCE_KEY = re.compile(r"""(?m)^[ {]*["']?(source|routes)["']?\s*:""")
-_DESCRIPTION_KEY = re.compile(r"""(?m)^(\{\s*| {0,4})["']?(openapi|swagger|openrpc)["']?\s*:\s*["']?\d""")
+_SOURCE_KEY = regex(r"""(?m)^[ {]*["']?(source|routes)["']?\s*:""")
+_DESCRIPTION_KEY = regex(r"""(?m)^(\{\s*| {0,4})["']?(openapi|swagger|openrpc)["']?\s*:\s*["']?\d""")
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ PyYAML's own loader speaks YAML 1.1, where `no` is false and `2024-01-01` a date
 expands aliases without bound. Keys are always text here, so a status code such as `200:` needs no quotes.
 """
 
-import re
 from typing import Any
 
 import yaml
 
 from toolcut.common.errors import KeyPath
 from toolcut.common.jsontext import exact_number
+from toolcut.conventions.notation import regex
 
 DEEPEST_NESTING = 200
 MOST_ALIASED_NODES = 10_000_000
@@ -21,8 +21,8 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 # A leading zero stays text: `007` or a postcode is never meant as a number.
-_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,999})|0x[0-9a-fA-F]+|0o[0-7]+")
-_FLOAT = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
+_INTEGER = regex(r"[-+]?(0|[1-9][0-9]{0,999})|0x[0-9a-fA-F]+|0o[0-7]+")
+_FLOAT = regex(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
 _HINTS = {
     "```": "remove the Markdown fence around it",
     "\u00a0": "a no-break space stands here or on the line above; use a plain space",

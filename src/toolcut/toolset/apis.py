@@ -188,6 +188,7 @@ class ApiSet:
         loaded.credentials.list_partners = lambda: [self._with_prefix(each).loaded.credentials for each in partners]
         caller_keys = loaded.caller_keys.union(*(self._with_prefix(each).loaded.caller_keys for each in partners))
 
+        @collector_paused()
         def build_executor() -> Executor:
             from toolcut.runtime.executor import Executor
             from toolcut.toolset.steps import route_steps

@@ -9,14 +9,15 @@ from urllib.parse import quote, unquote
 
 from toolcut.common import jsontext
 from toolcut.common.jsontext import as_list
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Body, Part
 from toolcut.wire.styles import TRESPASS, form_pairs, text_of, trespass
 from toolcut.wire.uploads import read_upload
 
 _OCTETS = "application/octet-stream"
 _DISPOSITION_ESCAPES = str.maketrans({'"': "%22", "\r": "%0D", "\n": "%0A", "\\": "%5C", "\0": "%00"})
-_ESCAPED_TEXT = re.compile(r"(?:%[89A-F][0-9A-F])+")
-_DELIMITER = re.compile(r"^--([\w'()+,./:=?-]{1,70})\r?$", re.ASCII | re.MULTILINE)
+_ESCAPED_TEXT = regex(r"(?:%[89A-F][0-9A-F])+")
+_DELIMITER = regex(r"^--([\w'()+,./:=?-]{1,70})\r?$", re.ASCII | re.MULTILINE)
 _PART_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 

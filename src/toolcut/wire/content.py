@@ -12,15 +12,16 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.common.collector import collector_paused
 from toolcut.common.text import decode_text
+from toolcut.conventions.notation import regex
 from toolcut.model.message import Payload, Reply, media_type_of
 from toolcut.wire.streams import STREAMS, read_stream
 
 _WORTH_A_PAUSE = 10_000
-_CHARSET = re.compile(r"charset=\"?([\w-]+)", re.IGNORECASE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_CHARSET = regex(r"charset=\"?([\w-]+)", re.IGNORECASE)
+_SURROGATE = regex("[\ud800-\udfff]")
 _UNFINISHED = "The stream had not ended. These are its first entries."
 _NEVER_TEXT = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/gzip")
-_TEXT_TYPE = re.compile(r"^text/|json|xml$|yaml|csv|javascript")
+_TEXT_TYPE = regex(r"^text/|json|xml$|yaml|csv|javascript")
 
 
 def with_utf8_text(reply: Reply) -> Reply:

@@ -22,6 +22,7 @@ from toolcut.conventions.failures import (
     SAYS_THROTTLED,
     THROTTLED_CODE,
 )
+from toolcut.conventions.notation import regex
 from toolcut.model.message import Payload, Reply
 from toolcut.model.result import CallError, Code
 from toolcut.wire.content import read_content
@@ -42,10 +43,10 @@ _CODES: dict[int, Code] = {
     451: "PERMISSION_DENIED",
     504: "TIMEOUT",
 }
-_NOT_SHOWN = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
-_SECONDS = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
-_POLICY_VALUE = re.compile(r"\b(r|t|remaining|reset)=(\d{1,9})")
-_REMAINING = re.compile(r"(x-)?rate-?limit-.*remaining")
+_NOT_SHOWN = regex(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
+_SECONDS = regex(r"[0-9]{1,15}(\.[0-9]+)?")
+_POLICY_VALUE = regex(r"\b(r|t|remaining|reset)=(\d{1,9})")
+_REMAINING = regex(r"(x-)?rate-?limit-.*remaining")
 _LONGEST_MESSAGE, _LARGEST_DETAILS = 500, 2000
 _MOST_ENTRIES = 30
 _SECONDARY_LIMIT_SECONDS = 60.0

@@ -1,11 +1,11 @@
 """The codec for GraphQL over HTTP."""
 
-import re
 from typing import Any
 
 from toolcut.common import jsontext
 from toolcut.common.jsontext import as_list
 from toolcut.conventions.failures import GRAPHQL_CODE_KEYS, code_named_by
+from toolcut.conventions.notation import regex
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Values
 from toolcut.model.protocol_details import ALIAS_MARK, LIST_MARK, GraphqlDetail, without_alias
@@ -20,7 +20,7 @@ __all__ = ["attach", "decode", "encode", "post", "transport"]
 _HEADERS = {"Content-Type": "application/json", "Accept": "application/graphql-response+json, application/json"}
 _REQUEST_ERROR_STATUSES = (400, 422)
 _MOST_WARNINGS = 5
-_ANY_EXCEPTION = re.compile(r"([A-Z][a-z]+)?(Error|Exception)")
+_ANY_EXCEPTION = regex(r"([A-Z][a-z]+)?(Error|Exception)")
 
 
 def encode(operation: Operation, values: Values, server: str, settings: Settings) -> Request:

@@ -1,9 +1,9 @@
 """Event streams and JSON lines as lists."""
 
-import re
 from typing import Any
 
 from toolcut.common import jsontext
+from toolcut.conventions.notation import regex
 
 EVENTS = "text/event-stream"
 STREAMS = frozenset(
@@ -11,7 +11,7 @@ STREAMS = frozenset(
     | {"application/jsonlines", "application/x-jsonlines", "application/stream+json"}
 )
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_END = regex(r"\r\n|\r|\n")
 
 
 def read_stream(text: str, media_type: str, *, cut_short: bool) -> list[Any]:

@@ -7,17 +7,18 @@ from typing import Any
 from urllib.parse import quote, unquote_plus
 
 from toolcut.common.jsontext import as_list, dumps
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Parameter
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}
 # `allowReserved` spares everything but the characters that would end the value.
 _RESERVED_IN_VALUE = ":/?@!$'()*,;="
 _RESERVED_IN_SEGMENT = ":@!$&'()*+,;="
-_NEEDS_NO_CARE = re.compile(r"[A-Za-z0-9_-]+")
-_TWICE_ESCAPED = re.compile(r"%25(?=[0-9A-Fa-f]{2})")
-_UNSAFE_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
+_NEEDS_NO_CARE = regex(r"[A-Za-z0-9_-]+")
+_TWICE_ESCAPED = regex(r"%25(?=[0-9A-Fa-f]{2})")
+_UNSAFE_IN_HEADER = regex(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _COOKIE_SAFE = "!#$&'()*+-./:<=>?@[]^_`{|}~"
-HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+HEADER_NAME = regex(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 TRESPASS = "must not hold the key '{}', which is another input"
 
 

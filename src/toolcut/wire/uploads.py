@@ -2,7 +2,6 @@
 
 import base64
 import mimetypes
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,14 @@ from typing import Any
 from msgspec import Struct
 
 from toolcut.common import jsontext
+from toolcut.conventions.notation import regex
 from toolcut.model.files import CONTENT_KEYS, FILE_ALIASES
 from toolcut.wire.styles import checked_header
 
 LARGEST_UPLOAD = 100_000_000
 _URL_SAFE = str.maketrans("-_", "+/")
-_LOCAL_PATH = re.compile(r"(file://|[A-Za-z]:\\|(~|\.\.?)?/)[^\n*]{1,300}\.\w{1,5}")
-_DATA_URL = re.compile(r"data:([\w.+/-]*)(?:;[\w=-]+)*?;base64,")
+_LOCAL_PATH = regex(r"(file://|[A-Za-z]:\\|(~|\.\.?)?/)[^\n*]{1,300}\.\w{1,5}")
+_DATA_URL = regex(r"data:([\w.+/-]*)(?:;[\w=-]+)*?;base64,")
 
 
 class Upload(Struct, frozen=True):

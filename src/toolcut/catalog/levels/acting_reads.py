@@ -1,6 +1,5 @@
 """Finding the action in a call that its protocol calls a read, such as `GET /sms/send`."""
 
-import re
 from collections.abc import Sequence, Set
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -24,15 +23,14 @@ from toolcut.conventions.effects import (
     SIGN_IN_SEGMENTS,
 )
 from toolcut.conventions.english import CONJUNCTIONS, PREPOSITIONS
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Operation
 
 _ANY_ACTION = ACTIONS | MAYBE_ACTIONS | MAKES
 _BEFORE_STATE = PREPOSITIONS | ASKS - {"get"}
 # A mailed link uses its token up, and OAuth's endpoint issues one.
-_TOKEN_PATH = re.compile(r"(?i)/(?:(verify)/\{\w*token\}|oauth2?/(token))$")
-_PLAINLY_READS = re.compile(
-    r"(?i)(?:<p>)?\s*(?:get|list|return|retrieve|fetch|describe)s? (?!(?:\w+ ){0,2}(?:or|and) )"
-)
+_TOKEN_PATH = regex(r"(?i)/(?:(verify)/\{\w*token\}|oauth2?/(token))$")
+_PLAINLY_READS = regex(r"(?i)(?:<p>)?\s*(?:get|list|return|retrieve|fetch|describe)s? (?!(?:\w+ ){0,2}(?:or|and) )")
 
 
 class Action(NamedTuple):

@@ -20,20 +20,21 @@ from toolcut.conventions.effects import (
 )
 from toolcut.conventions.english import CLAUSE_OPENERS, CONJUNCTIONS, PATH_NOISE
 from toolcut.conventions.harm import MESSAGES, RUNS, SECRETS
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Operation
 
-_NAMESPACE = re.compile(r".*(?:[./:#]|_(?=[A-Z]))(?=.)")
-_FILE_TYPE = re.compile(r"\.(?:json|xml|php|aspx?|cgi|do|html?)$")
-_RUN_TOGETHER = re.compile(
+_NAMESPACE = regex(r".*(?:[./:#]|_(?=[A-Z]))(?=.)")
+_FILE_TYPE = regex(r"\.(?:json|xml|php|aspx?|cgi|do|html?)$")
+_RUN_TOGETHER = regex(
     r"(delete|remove|purge|destroy|clear|reset|revoke|cancel|restore|reload|restart|send|create|update|close)"
     r"(?!ed|er|ing|able|lation|led|grid|st$|d[^aeo])([a-z]{3,})"
 )
-_MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n\s*\n")
-_NEED = re.compile(r"(?i)\b(?:requir(?:es?|ed|ing)|need(?:s|ed)?|must|only|restricted to|(?:permission|scope)s?\W*:)")
-_RIGHT = re.compile(r"(?i)permission|scope|\brole|privilege|\bright|access|token|auth|admin|owner|member|api.?key")
-_RIGHT_IS_NEEDED = re.compile(r"(?i)\W*\S+ (?:permission|scope|role|access)s? (?:is |are )?(?:required|needed)")
-_LETS_SOMEONE = re.compile(r"(?i)^(?:this \w+ )?(?:enables?|allows?) (?:\w+ ){1,4}?to ")
+_MARKUP = regex(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
+_SENTENCE_END = regex(r"[.!?](?:\s|$)|\n\s*\n")
+_NEED = regex(r"(?i)\b(?:requir(?:es?|ed|ing)|need(?:s|ed)?|must|only|restricted to|(?:permission|scope)s?\W*:)")
+_RIGHT = regex(r"(?i)permission|scope|\brole|privilege|\bright|access|token|auth|admin|owner|member|api.?key")
+_RIGHT_IS_NEEDED = regex(r"(?i)\W*\S+ (?:permission|scope|role|access)s? (?:is |are )?(?:required|needed)")
+_LETS_SOMEONE = regex(r"(?i)^(?:this \w+ )?(?:enables?|allows?) (?:\w+ ){1,4}?to ")
 _SPELLINGS = {
     ("roll", "back"): "rollback",
     ("shut", "down"): "shutdown",

@@ -1,17 +1,16 @@
 """Finding the POSTs that only read, such as a search. A mistake here opens the gate, so each rule is narrow."""
 
-import re
-
 from toolcut.catalog.levels.evidence import Evidence
 from toolcut.catalog.levels.phrases import path_segments
 from toolcut.common.casing import split_words
 from toolcut.conventions import effects, harm
+from toolcut.conventions.notation import regex
 from toolcut.conventions.verbs import PATH_READ_VERBS, READ_VERBS
 from toolcut.model.operation import Operation
 
-_AWS_ROUTE = re.compile(r"#(?:X-Amz-Target|Action)=")
-_AWS_SERVER = re.compile(r"https?://[^/]+\.amazonaws\.com(?:\.cn)?(?:/|$)")
-_AZURE_RESOURCE = re.compile(r"(?i)/providers/Microsoft\.")
+_AWS_ROUTE = regex(r"#(?:X-Amz-Target|Action)=")
+_AWS_SERVER = regex(r"https?://[^/]+\.amazonaws\.com(?:\.cn)?(?:/|$)")
+_AZURE_RESOURCE = regex(r"(?i)/providers/Microsoft\.")
 _ANY_CHANGE = effects.ACTIONS | effects.MAYBE_ACTIONS
 
 

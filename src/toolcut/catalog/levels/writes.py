@@ -1,6 +1,5 @@
 """The level of an operation that is taken to write. Level 3 has to be earned: what is not recognized is 4."""
 
-import re
 from collections.abc import Set
 from itertools import pairwise
 
@@ -9,13 +8,14 @@ from toolcut.catalog.levels.phrases import Phrase, path_segments
 from toolcut.catalog.levels.reading_writes import fetches_secret
 from toolcut.common.casing import singular, split_words
 from toolcut.conventions import effects, harm
+from toolcut.conventions.notation import regex
 from toolcut.conventions.verbs import READ_VERBS
 from toolcut.model.operation import Operation
 from toolcut.model.tool import CHANGE, IRREVERSIBLE, SENSITIVE
 
 UNRECOGNIZED = "its verb is not recognized as that of an ordinary write"
 
-_FOREVER = re.compile(
+_FOREVER = regex(
     r"(?:cannot|can not|can't) be (?:undone|reversed)|irreversibl|permanently (?:delet|remov)|is (?:a )?destructive"
 )
 _LONGEST_DESCRIPTION = 600

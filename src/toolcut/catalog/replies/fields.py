@@ -1,6 +1,5 @@
 """The `fields` setting, in each of its spellings, as one Fields."""
 
-import re
 import typing
 from collections.abc import Iterator
 from typing import Any
@@ -9,13 +8,14 @@ from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.common.paths import FieldPath, Terms, key_for
 from toolcut.conventions.lists import find_items
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Definitions, Operation, Schema
 from toolcut.model.reply_plan import Fields, FieldTree, Paging
 from toolcut.schema.replies import schema_at, skeleton
 from toolcut.schema.resolve import properties_of
 
-_DOTTED = re.compile(r"[\w@$+-]+(?:(?:\[\*?\])?\.[\w@$+-]+)*")
-_LIST_SIGN = re.compile(r"\[\*?\]")
+_DOTTED = regex(r"[\w@$+-]+(?:(?:\[\*?\])?\.[\w@$+-]+)*")
+_LIST_SIGN = regex(r"\[\*?\]")
 
 Entry = tuple[str | None, Any]
 """A new name, if any, and the path or expression that it stands for."""

@@ -20,6 +20,7 @@ from toolcut.common.casing import snake_case, split_words
 from toolcut.common.errors import KeyPath
 from toolcut.common.paths import FieldPath, value_at
 from toolcut.conventions.lists import find_items, holds_lists
+from toolcut.conventions.notation import regex
 from toolcut.conventions.paging import MAY_HOLD_A_TOKEN
 from toolcut.conventions.verbs import LISTING_WORDS
 from toolcut.model.operation import Operation, Target
@@ -28,8 +29,8 @@ from toolcut.model.settings.results import PagingSettings
 from toolcut.schema.replies import skeleton
 from toolcut.schema.resolve import types_of
 
-_SAYS_ZERO = re.compile(r"\b(zero|0)[- ](based|index)|(start\w*|from|first page is)( at| from| with)? (0|zero)\b", re.I)
-_SAYS_ONE = re.compile(r"\b(one|1)[- ](based|index)|(start\w*|from|first page is)( at| from| with)? (1|one)\b", re.I)
+_SAYS_ZERO = regex(r"\b(zero|0)[- ](based|index)|(start\w*|from|first page is)( at| from| with)? (0|zero)\b", re.I)
+_SAYS_ONE = regex(r"\b(one|1)[- ](based|index)|(start\w*|from|first page is)( at| from| with)? (1|one)\b", re.I)
 _REPLY_PATHS = ("items", "next", "has_more", "total")
 _FIRST_SIZE = 30
 _FEW_KEYS = 2

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from toolcut.common.jsontext import as_list
+from toolcut.conventions.notation import regex
 from toolcut.model.settings.results import PagingSettings
 
-_ROOT = re.compile(r"^\$(request|response)?\.?")
-_PLAIN_PATH = re.compile(r"[\w@.$\[\]-]+")
+_ROOT = regex(r"^\$(request|response)?\.?")
+_PLAIN_PATH = regex(r"[\w@.$\[\]-]+")
 _SPEAKEASY_ROLES = {"limit": "size", "page": "page", "offset": "offset", "cursor": "token"}
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.conventions import vendors
+from toolcut.conventions.notation import regex
 from toolcut.conventions.paging import (
     BACKWARD_INPUT,
     DOUBTFUL_INPUTS,
@@ -23,9 +24,9 @@ from toolcut.model.operation import Operation, Schema, Target
 from toolcut.model.settings.results import PagingSettings
 from toolcut.schema.resolve import properties_of, resolve, types_of
 
-_SAYS_PAGING = re.compile(r"cursor|paginat|paging|next page|page of|per page|offset|to skip", re.IGNORECASE)
-_SAYS_TOKEN = re.compile(r"cursor|token|opaque|previous (response|request|call)", re.IGNORECASE)
-_SAYS_TIME = re.compile(r"\b(date|time|timestamp|epoch|unix|utc)\b", re.IGNORECASE)
+_SAYS_PAGING = regex(r"cursor|paginat|paging|next page|page of|per page|offset|to skip", re.IGNORECASE)
+_SAYS_TOKEN = regex(r"cursor|token|opaque|previous (response|request|call)", re.IGNORECASE)
+_SAYS_TIME = regex(r"\b(date|time|timestamp|epoch|unix|utc)\b", re.IGNORECASE)
 _SHORT_IN_A_HOLDER = ("number", "size", "token", "after", "before", "index")
 
 

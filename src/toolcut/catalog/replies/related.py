@@ -16,6 +16,7 @@ from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_yo
 from toolcut.common.marks import holds_mark
 from toolcut.common.paths import shown_name, value_at
 from toolcut.common.placeholders import BRACED
+from toolcut.conventions.notation import regex
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.results import FailureSettings
@@ -25,7 +26,7 @@ from toolcut.schema.resolve import properties_of
 if TYPE_CHECKING:
     from toolcut.catalog.catalog import Catalog
 
-_IDENTIFIER = re.compile(r"\S{1,200}")
+_IDENTIFIER = regex(r"\S{1,200}")
 _MOST_SUGGESTIONS, _MOST_LINKS = 2, 5
 _MOST_TOOLS_READ = 50
 

@@ -8,6 +8,7 @@ from typing import Any
 from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath, locate, value_at
 from toolcut.conventions import vendors
+from toolcut.conventions.notation import regex
 from toolcut.conventions.outcomes import PARTIAL_FLAGS
 from toolcut.conventions.paging import (
     ALSO_PLAIN_DATA,
@@ -21,9 +22,9 @@ from toolcut.model.reply_plan import Paging
 from toolcut.runtime.paging.facts import Fact, list_facts
 from toolcut.runtime.records import PageRequest
 
-_LINK = re.compile(r"<([^>]*)>([^<]*)")
-_RELATION = re.compile(r"""rel\s*=\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))""", re.IGNORECASE)
-_RELATIVE_LINK = re.compile(r"[^\s?{}\"]*\?[\w$%@\[\].-]+=")
+_LINK = regex(r"<([^>]*)>([^<]*)")
+_RELATION = regex(r"""rel\s*=\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))""", re.IGNORECASE)
+_RELATIVE_LINK = regex(r"[^\s?{}\"]*\?[\w$%@\[\].-]+=")
 _NO_NEXT: tuple[Any, ...] = (None, "", 0, -1, "-1", {})
 _LARGEST_PAGE = 1000
 _MOST_DIGITS = 18

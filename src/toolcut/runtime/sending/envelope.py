@@ -6,6 +6,7 @@ from typing import Any
 from toolcut.common.casing import snake_case
 from toolcut.conventions.failures import code_named_by
 from toolcut.conventions.ids import IDENTITY_SIGNS
+from toolcut.conventions.notation import regex
 from toolcut.conventions.outcomes import (
     DATA_NAMES,
     ERROR_CODES,
@@ -27,7 +28,7 @@ from toolcut.schema.replies import Declared
 
 _MOST_KEYS = 30
 _OTHER_SIGNS = RESULT_CODES | ERROR_KEYS
-_SAYS_SUCCESS = re.compile(r"^(ok|done|created|updated|deleted|saved)\b|(?<!un)success|成功", re.IGNORECASE)
+_SAYS_SUCCESS = regex(r"^(ok|done|created|updated|deleted|saved)\b|(?<!un)success|成功", re.IGNORECASE)
 _SUCCESS_CODES = (0, 1, *range(200, 400), 1000, 2000, 10000, 20000)
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from toolcut.common.casing import snake_case
 from toolcut.conventions.fields import Role, role_of, tells_outcome
+from toolcut.conventions.notation import regex
 from toolcut.runtime.shaping.layout import MOST_KEYS, Layout, layout_of
 
-_API_URL = re.compile(r"https?://(api[.-]|[^/]*[.-]api\.|[^/]*/((api|rest|apis|_apis)/|v\d[\w.]*/))|/(api/|rest/|v\d)")
-_GIVES_CONTENT = re.compile(r"/download\b|[?&][\w-]*(signature|sig|expires|token)=", re.IGNORECASE)
-_OPAQUE = re.compile(r"(?=.*[A-Z])[\w+/=-]{8,}")
+_API_URL = regex(r"https?://(api[.-]|[^/]*[.-]api\.|[^/]*/((api|rest|apis|_apis)/|v\d[\w.]*/))|/(api/|rest/|v\d)")
+_GIVES_CONTENT = regex(r"/download\b|[?&][\w-]*(signature|sig|expires|token)=", re.IGNORECASE)
+_OPAQUE = regex(r"(?=.*[A-Z])[\w+/=-]{8,}")
 _MOST_ROOTS = 20
 
 

@@ -1,13 +1,13 @@
 """Applying a tool's `fields`: keeping only what they name of each entity."""
 
-import re
 from typing import Any
 
 from toolcut.common.paths import FieldPath, Terms, key_for, value_at
+from toolcut.conventions.notation import regex
 from toolcut.model.reply_plan import Fields, FieldTree
 from toolcut.model.result import CallError
 
-_ON_THE_LIST = re.compile(r"\s*(\w+(?:\.\w+)*)?\[(?:\]|\*\]|\?)")
+_ON_THE_LIST = regex(r"\s*(\w+(?:\.\w+)*)?\[(?:\]|\*\]|\?)")
 _MISSING: Any = object()
 
 

@@ -13,6 +13,7 @@ from toolcut.common.marks import MASK
 from toolcut.common.paths import FieldPath
 from toolcut.common.turns import turns
 from toolcut.conventions import vendors
+from toolcut.conventions.notation import regex
 from toolcut.conventions.secret_forms import find_secrets, may_hold_secret
 from toolcut.conventions.secrets import (
     CAPTION_HOLDERS,
@@ -31,12 +32,12 @@ from toolcut.conventions.secrets import (
 )
 from toolcut.model.reply_plan import Fields
 
-_OPAQUE = re.compile(r"[\w.+/=~|-]+")
-_COMPLAINT = re.compile(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
-_SIGN = re.compile("|".join(SECRET_SIGNS))
+_OPAQUE = regex(r"[\w.+/=~|-]+")
+_COMPLAINT = regex(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
+_SIGN = regex("|".join(SECRET_SIGNS))
 _SMALLEST_CARD_NUMBER = 10**12
-_FOLDER = re.compile(r"/|[A-Z]:\\")
-_CAPTION = re.compile(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
+_FOLDER = regex(r"/|[A-Z]:\\")
+_CAPTION = regex(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
 _SHORTEST_TEXT = 9
 _SHORTEST_CREDENTIAL = 16
 _MOST_AT_ONCE = 500  # No other thread runs during one pass in C.

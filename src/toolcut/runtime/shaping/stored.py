@@ -1,7 +1,6 @@
 """Reading a stored reply, or the part of it that an expression selects."""
 
 import dataclasses
-import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.common.offload import LARGE, offload
 from toolcut.common.paths import Terms
+from toolcut.conventions.notation import regex
 from toolcut.model.result import Attachment, CallError, Result
 from toolcut.runtime.paging.page import Page
 from toolcut.runtime.records import TEXT, Cursor, NextPage, StoredReply
@@ -20,7 +20,7 @@ from toolcut.runtime.shaping.stored_list import ALL_READ, Unread, read_stored_pa
 
 _MOST_KEYS_TOLD = 40
 _LONGEST_PLAIN_SELECT = 100
-_ONE_ITEM = re.compile(r"\s*(data\.)?(items)?\[\d+\]")
+_ONE_ITEM = regex(r"\s*(data\.)?(items)?\[\d+\]")
 
 
 async def fit_stored(frame: Frame, stored: StoredReply, place: Cursor) -> Result:

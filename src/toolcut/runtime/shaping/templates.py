@@ -8,10 +8,11 @@ from toolcut.common.jsontext import dumps
 from toolcut.common.paths import Terms
 from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.common.printable import printable
+from toolcut.conventions.notation import regex
 
 _LONGEST_QUOTE = 200
 _MOST_LISTED = 10
-_CURRENCY = re.compile(r"[A-Za-z]{3}")
+_CURRENCY = regex(r"[A-Za-z]{3}")
 
 
 def render_template(template: str | None, data: Any, terms: Terms) -> str | None:

@@ -3,7 +3,6 @@
 import base64
 import copy
 import difflib
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
@@ -16,6 +15,7 @@ from toolcut.common.casing import snake_case
 from toolcut.common.marks import MASK
 from toolcut.common.printable import shorten
 from toolcut.conventions.fields import HANDLES, NAMES, STATES, is_own_id
+from toolcut.conventions.notation import regex
 from toolcut.conventions.secrets import is_secret_argument
 from toolcut.runtime.shaping.mask import Masker
 from toolcut.runtime.writes.replaced import Replaced, refer_to
@@ -29,7 +29,7 @@ _LINE_END = "\r\n"
 _AROUND_A_CHANGE = 30
 # Matching lines takes time with the square of their number.
 _MOST_LINES_MATCHED = 3000
-_BASE64 = re.compile(
+_BASE64 = regex(
     r"(?:[A-Za-z0-9+/]{4}){2,}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?|[A-Za-z0-9+/]{6}==|[A-Za-z0-9+/]{7}="
 )
 

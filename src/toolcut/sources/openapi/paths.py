@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection
 
+from toolcut.conventions.notation import regex
+
 # Routers and URI templates decorate a name: `{+name}`, `{name*}`, `{name+}`, `{name=a/*}`, `{name:\d{4}}`.
-_DECORATED = re.compile(r"\{[+*]*([\w.-]+)(?:[+*?]|\s*[:=](?:[^{}]|\{[^{}]*\})*)?\}")
-_QUERY_TEMPLATE = re.compile(r"\{[?&][^{}]*\}")
-_COLON_SEGMENT = re.compile(r"(?<=/):(\w+)")
+_DECORATED = regex(r"\{[+*]*([\w.-]+)(?:[+*?]|\s*[:=](?:[^{}]|\{[^{}]*\})*)?\}")
+_QUERY_TEMPLATE = regex(r"\{[?&][^{}]*\}")
+_COLON_SEGMENT = regex(r"(?<=/):(\w+)")
 _INVISIBLE = r"[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3164\ufeff]+"
 # Between two letters outside ASCII such a mark may be spelling, as the joiners of Persian are.
-_STRAY_MARKS = re.compile(rf"(?:^|(?<=[ -~])){_INVISIBLE}|{_INVISIBLE}(?=[ -~]|$)")
+_STRAY_MARKS = regex(rf"(?:^|(?<=[ -~])){_INVISIBLE}|{_INVISIBLE}(?=[ -~]|$)")
 
 
 def template(key: str, declared: Collection[str]) -> str:

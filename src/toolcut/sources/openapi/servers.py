@@ -1,15 +1,15 @@
 """A description's server entry as a base URL."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urljoin
 
+from toolcut.conventions.notation import regex
 from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.wire.urls import escaped, is_url
 
-_VARIABLE = re.compile(r"\$?\{([^{}]+)\}")
-_PATH = re.compile(r"(?:[^/]*//)?[^/]*([^?#]*)")
+_VARIABLE = regex(r"\$?\{([^{}]+)\}")
+_PATH = regex(r"(?:[^/]*//)?[^/]*([^?#]*)")
 
 
 def server_url(server: Any, location: str, variables: Mapping[str, str]) -> str | None:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from toolcut.conventions.notation import regex
 from toolcut.model.settings.server import ServerSettings
 
 REQUEST_HEADERS = "request_headers"
 """The context key that holds the wanted headers of the caller's own request, by lower-case name."""
 
-_TRACING = re.compile(r"trace(parent|state)|baggage|(.*-)?(request|correlation|trace)-id", re.IGNORECASE)
+_TRACING = regex(r"trace(parent|state)|baggage|(.*-)?(request|correlation|trace)-id", re.IGNORECASE)
 
 
 def wanted_headers(server: ServerSettings) -> set[str]:

@@ -13,14 +13,15 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.common.marks import MASK
 from toolcut.conventions.credentials import is_key_as_user
+from toolcut.conventions.notation import regex
 from toolcut.model.message import Reply
 from toolcut.model.result import CallError
 
 _LONG_ENOUGH_TO_STAND_ALONE = 8
 _TOO_SHORT_TO_BE_SECRET = 3
-_PERCENT_ESCAPE = re.compile(r"%[0-9A-F]{2}")
-_WORD = re.compile(r"([A-Za-z][a-z_]{0,12}|[A-Z_]{1,13})\d?")
-_NAME = re.compile(r"[\w .$@-]+")
+_PERCENT_ESCAPE = regex(r"%[0-9A-F]{2}")
+_WORD = regex(r"([A-Za-z][a-z_]{0,12}|[A-Z_]{1,13})\d?")
+_NAME = regex(r"[\w .$@-]+")
 # Where any text names a field: in JSON, a query or a form.
 _KEY_IN_TEXT = r'"[\w.-]++"\s*+:|(?<![\w.-])[\w.-]++='
 # By a part of the media type. In other text, `<word>` or `word:` could be an echo.

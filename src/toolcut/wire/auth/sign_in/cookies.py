@@ -1,12 +1,12 @@
 """Reading `Set-Cookie`. A session's cookies go to one origin, so their domains and paths do not matter."""
 
-import re
 import time
 
+from toolcut.conventions.notation import regex
 from toolcut.model.message import Reply
 
 # Repeated headers were joined with commas. The comma in a date is not followed by `name=`.
-_NEXT_COOKIE = re.compile(r", (?=[^\s;,=]+=)")
+_NEXT_COOKIE = regex(r", (?=[^\s;,=]+=)")
 
 
 def read_cookies(reply: Reply) -> dict[str, str]:
