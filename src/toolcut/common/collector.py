@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_MANY_OBJECTS = 20_000
+_MANY_OBJECTS = 10_000
 # Some Python versions freeze a few hundred objects themselves. More means that the host has.
 _FROZEN_BY_PYTHON = 1000
 

@@ -1,9 +1,12 @@
 """The one call path. Read it from `call` down: bind, gate, send, page, project, fit."""
 
+from __future__ import annotations
+
 import logging
 import time
 from collections.abc import Collection
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from toolcut.common.offload import free_gradually
 from toolcut.common.serving import Serving, serving
@@ -32,12 +35,14 @@ from toolcut.runtime.shaping.fit import Fitter
 from toolcut.runtime.shaping.project import Projection, Projector
 from toolcut.runtime.shaping.stored_list import read_stored_page
 from toolcut.runtime.whole import WholeCalls
-from toolcut.runtime.writes.current import CurrentState
-from toolcut.runtime.writes.gate import Gate
 from toolcut.runtime.writes.in_flight import InFlight
 from toolcut.runtime.writes.outcome import Failure
 from toolcut.store import Store
 from toolcut.wire.auth.credentials import Credentials
+
+if TYPE_CHECKING:
+    from toolcut.runtime.writes.current import CurrentState
+    from toolcut.runtime.writes.gate import Gate
 
 logger = logging.getLogger("toolcut")
 
@@ -61,15 +66,27 @@ class Executor:
         self._related = related
         self.in_flight = in_flight
         self.limits = settings.limits
+        self._store = store
         self._clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
         self._sender = Sender(settings, transports, store.clock)
-        self.current = CurrentState(settings, related, self.binding, self._sender, store.clock)
-        self.gate = Gate(store, settings.limits, in_flight, self.current, writer=self)
         self._jobs = JobTracker(settings, self._sender, self.handles, store.clock)
         self.fitter = Fitter(settings, related, self.handles)
         self.whole = WholeCalls(settings, related, self.binding, self._sender, self._jobs, store.clock)
+
+    @cached_property
+    def current(self) -> CurrentState:
+        from toolcut.runtime.writes.current import CurrentState
+
+        return CurrentState(self._settings, self._related, self.binding, self._sender, self._clock)
+
+    @cached_property
+    def gate(self) -> Gate:
+        """It is imported for the first write."""
+        from toolcut.runtime.writes.gate import Gate
+
+        return Gate(self._store, self.limits, self.in_flight, self.current, writer=self)
 
     async def call(self, tool: Tool, arguments: dict[str, Any], caller: Caller) -> Result:
         """Answer a model's call. This never raises for bad arguments or a failing API."""

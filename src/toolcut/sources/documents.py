@@ -2,12 +2,12 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from toolcut.common.collector import collector_paused
 from toolcut.common.errors import KeyPath, ToolcutError
@@ -27,8 +27,7 @@ class Unreachable(ToolcutError):
     """The server of a description gave no answer, or said that it cannot give one now."""
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True, dict=True):
     """`location` is an absolute path or a URL."""
 
     location: str

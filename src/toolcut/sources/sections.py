@@ -19,7 +19,7 @@ _type_info = cache(types.type_info)
 
 def read_section(raw: Mapping[str, Any], section: type[S]) -> S:
     """Raises SettingError. One text stands for a list of one, and a key with no value counts as absent."""
-    converted: S = _converted(raw, _type_info(section), ())
+    converted: S = _section(raw, section, ())
     return converted
 
 
@@ -28,7 +28,7 @@ def _converted(value: Any, expected: types.Type, path: KeyPath) -> Any:
     options = [getattr(each, "type", each) for each in getattr(expected, "types", [expected])]
     for option in options:
         if isinstance(option, types.StructType) and isinstance(value, Mapping):
-            return _section(value, option, path)
+            return _section(value, option.cls, path)
         if isinstance(option, types.DictType) and isinstance(value, Mapping):
             return {str(k): _converted(v, option.value_type, (*path, k)) for k, v in value.items()}
         if isinstance(option, types.ListType) and isinstance(value, list | tuple | set):
@@ -53,31 +53,31 @@ def _converted_scalar(value: Any, expected: types.Type, options: list[Any], path
     return value
 
 
-def _section(raw: Mapping[str, Any], section: types.StructType, path: KeyPath) -> Any:
-    known = {each.encode_name: each for each in section.fields}
-    hints = _hints(section.cls)
+def _section(raw: Mapping[str, Any], section: type[msgspec.Struct], path: KeyPath) -> Any:
+    known = _list_fields(section)
     values = {}
     for key, value in raw.items():
         if key not in known:
             hint = did_you_mean(str(key), known) or f" The keys here are: {', '.join(known)}."
             raise SettingError((*path, key), f"unknown key '{key}'.{hint}")
-        if value is None and not isinstance(known[key].type, types.AnyType):
+        annotation, expected = known[key].type, _type_info(known[key].type)
+        if value is None and not isinstance(expected, types.AnyType):
             if key in _NEVER_BLANK:
                 raise SettingError((*path, key), "needs a value")
             # `tools:` or `include:` with nothing under it must select nothing, not everything.
             if path or key not in ("tools", "include"):
                 continue
             value = {}
-        inner = _converted(value, known[key].type, (*path, key))
+        inner = _converted(value, expected, (*path, key))
         try:
-            values[known[key].name] = msgspec.convert(inner, hints[key], strict=False)
+            values[known[key].name] = msgspec.convert(inner, annotation, strict=False)
         except msgspec.ValidationError as error:
-            place = (*path, key, *_wrong_entry(inner, hints[key]))
-            raise SettingError(place, _plainly(error, known[key].type)) from None
+            place = (*path, key, *_wrong_entry(inner, annotation))
+            raise SettingError(place, _plainly(error, expected)) from None
     if missing := [key for key, each in known.items() if each.required and each.name not in values]:
         raise SettingError(path, f"the key '{missing[0]}' is missing")
     try:
-        return section.cls(**values)
+        return section(**values)
     except ValueError as error:
         raise SettingError(path, str(error)) from None
 
@@ -112,5 +112,5 @@ def _plainly(error: msgspec.ValidationError, expected: types.Type) -> str:
 
 
 @cache
-def _hints(section: type[msgspec.Struct]) -> dict[str, Any]:
-    return {each.encode_name: each.type for each in msgspec.structs.fields(section)}
+def _list_fields(section: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {each.encode_name: each for each in msgspec.structs.fields(section)}

@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.common.errors import KeyPath, SettingError, ToolcutError
@@ -25,13 +25,12 @@ _SOURCE_KEY = regex(r"""(?m)^[ {]*["']?(source|routes)["']?\s*:""")
 _DESCRIPTION_KEY = regex(r"""(?m)^(\{\s*| {0,4})["']?(openapi|swagger|openrpc)["']?\s*:\s*["']?\d""")
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """Where settings came from, so that a SettingError can be given a place."""
 
     file: str | None = None
     name: str = "settings"
-    lines: Mapping[KeyPath, int] = field(default_factory=dict)
+    lines: Mapping[KeyPath, int] = {}
 
     def place(self, path: KeyPath) -> str:
         line = next((self.lines[path[:end]] for end in range(len(path), 0, -1) if path[:end] in self.lines), None)

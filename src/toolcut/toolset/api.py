@@ -1,11 +1,10 @@
 """One API of a toolset: what it was loaded from, and what was made of it."""
 
-import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.catalog import Catalog
@@ -27,12 +26,11 @@ if TYPE_CHECKING:
     from toolcut.wire.asgi import AsgiTransport
 
 
-@dataclass(frozen=True, kw_only=True)
-class LoadOptions:
+class LoadOptions(Struct, frozen=True, kw_only=True):
     """All that `load` was given for one API, which is also what a reload needs."""
 
     source: Any
-    overrides: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Mapping[str, Any] = {}
     credentials: CredentialSource | None = None
     transport: Transport | None = None
     signer: Signer | None = None
@@ -44,16 +42,14 @@ class LoadOptions:
     """The source, once it runs as an app. A reload asks that one again."""
 
 
-@dataclass(frozen=True)
-class Outage:
+class Outage(Struct, frozen=True):
     """Why an API has no description yet, and the settings that wait for one."""
 
     settings: Settings
     cause: str
 
 
-@dataclass(frozen=True, eq=False)
-class LoadedApi:
+class LoadedApi(Struct, frozen=True, eq=False):
     """An API as the authoring tools look at it. It cannot make a call: only a Toolset does."""
 
     options: LoadOptions
@@ -108,7 +104,7 @@ def read_loaded_api(
 
     app = start_app(settings)
     try:
-        return read(dataclasses.replace(options, transport=app, app=app), settings)
+        return read(replace(options, transport=app, app=app), settings)
     except BaseException:
         app.stop()
         raise

@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from toolcut.catalog import Catalog
 from toolcut.common.clock import Clock
@@ -41,8 +42,7 @@ AddTool = Callable[[list[LoadedApi]], LoadedApi]
 """Adds a Python tool to one of these APIs, and gives that one."""
 
 
-@dataclass(frozen=True, eq=False)
-class WiredApi:
+class WiredApi(Struct, frozen=True, eq=False, dict=True):
     """An API with its executor, and with what that executor's successor takes over after a reload."""
 
     loaded: LoadedApi

@@ -1,8 +1,8 @@
 """The settings that hold for a toolset as a whole, however many APIs it has."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.common.casing import letters
@@ -15,8 +15,7 @@ from toolcut.toolset.api import LoadedApi
 from toolcut.wire.auth.callers import wanted_headers
 
 
-@dataclass(frozen=True, kw_only=True)
-class ToolsetSettings:
+class ToolsetSettings(Struct, frozen=True, kw_only=True):
     """What is the toolset's to decide, and no one API's. The first file states it, and the rest is gathered."""
 
     origin: Origin

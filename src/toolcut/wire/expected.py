@@ -2,15 +2,14 @@
 
 import re
 
-from toolcut.conventions.notation import regex
 from toolcut.model.message import Payload
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
 from toolcut.wire.failures import explain_payload
 from toolcut.wire.streams import read_stream
 
-_STARTS_AS_JSON = regex(rb"(\xef\xbb\xbf)?\s*(\{\s*(\"|$)|\[\s*([\[{\"\d-]|true|false|null|$))")
-_STARTS_AS_PAGE = regex(rb"(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body)", re.I | re.DOTALL)
+_STARTS_AS_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*(\{\s*(\"|$)|\[\s*([\[{\"\d-]|true|false|null|$))")
+_STARTS_AS_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body)", re.I | re.DOTALL)
 _START = 1000
 
 

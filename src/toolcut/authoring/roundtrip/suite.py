@@ -1,10 +1,11 @@
 """The round trip: valid arguments for each tool, sent to a mock or to the real server."""
 
-import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.authoring.mock import mocked
 from toolcut.authoring.roundtrip.outcome import RoundTrip, ToolOutcome
@@ -47,7 +48,7 @@ def _open_toolset(source: Any, plan: Plan, settings: dict[str, Any]) -> Abstract
     if not plan.live:
         return mocked(source, seed=plan.seed, observer=plan.observe, **settings)
     approve = settings.pop("approve", None)
-    options = [dataclasses.replace(each, observer=plan.observe) for each in list_options(source, **settings)]
+    options = [replace(each, observer=plan.observe) for each in list_options(source, **settings)]
     return load_apis(options, approve)
 
 

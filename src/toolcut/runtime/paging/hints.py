@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath, locate, value_at
@@ -30,8 +31,7 @@ _LARGEST_PAGE = 1000
 _MOST_DIGITS = 18
 
 
-@dataclass
-class Hints:
+class Hints(Struct):
     """All that one reply says about paging."""
 
     next_url: str | None = None
@@ -47,9 +47,9 @@ class Hints:
     total: int | None = None
     page_count: int | None = None
     page: int | None = None
-    unexplained: list[Fact] = field(default_factory=list)
+    unexplained: list[Fact] = []
     """Fields that sound like paging, and were not understood."""
-    used: list[FieldPath] = field(default_factory=list)
+    used: list[FieldPath] = []
     """The fields that all this came from, and those that only echo the request."""
 
 

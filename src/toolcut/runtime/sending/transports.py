@@ -1,6 +1,6 @@
 """The connections of one API."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
@@ -37,8 +37,7 @@ class Transports:
             await transport.close()
 
 
-@dataclass
-class _Observed:
+class _Observed(Struct):
     inner: Transport
     observer: Observer
 

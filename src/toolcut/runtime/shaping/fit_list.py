@@ -1,6 +1,5 @@
 """Fitting as many items of a list as a result holds, with a cursor to the rest."""
 
-import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
@@ -51,7 +50,7 @@ def _shape_list(
     unread: Unread,
 ) -> tuple[Result, Records]:
     if frame.is_replaced_whole:
-        frame = dataclasses.replace(frame, budget=frame.budget - _MARK_BYTES)
+        frame = replace(frame, budget=frame.budget - _MARK_BYTES)
     page = _ListResult(frame, items, place, unread)
     most = min(limit or len(items), frame.budget // _LEAST_ITEM_BYTES)
     window = page.take(most)

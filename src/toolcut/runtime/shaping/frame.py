@@ -1,10 +1,10 @@
 """The room that one result has, and the ways to make data fit it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcut.common.paths import FieldPath
@@ -32,8 +32,7 @@ Build = Callable[[Any, list[str]], Result]
 """Makes a result from a value and the names of the fields that it lost."""
 
 
-@dataclass(slots=True, kw_only=True)
-class Frame:
+class Frame(Struct, kw_only=True):
     """What is settled about a result before its data goes in."""
 
     call: Call

@@ -1,6 +1,5 @@
 """Reading a stored reply, or the part of it that an expression selects."""
 
-import dataclasses
 from typing import Any
 
 from msgspec.structs import replace
@@ -28,7 +27,7 @@ async def fit_stored(frame: Frame, stored: StoredReply, place: Cursor) -> Result
     if stored.items is not None and not place.select:
         page, unread = await read_stored_page(frame.handles, stored, place.skip, NextPage(), frame.budget)
         count = unread.before + len(page.items) + unread.after
-        frame = dataclasses.replace(_warn_of_part(frame, stored, place, count), size=page.size)
+        frame = replace(_warn_of_part(frame, stored, place, count), size=page.size)
         return await _fit_items(frame, stored, place, page, unread)
     content = await frame.handles.read(stored)
     if stored.is_file:
@@ -38,9 +37,9 @@ async def fit_stored(frame: Frame, stored: StoredReply, place: Cursor) -> Result
         value: Any = content.decode() if stored.media_type == TEXT else jsontext.decode(content)
         warned = _warn_of_part(frame, stored, place, len(value["items"])) if stored.is_part else frame
         if not place.select:
-            return dataclasses.replace(warned, size=len(content)), value
+            return replace(warned, size=len(content)), value
         selected = _select(value, stored, place.select, frame.settings.terms)
-        return dataclasses.replace(warned, size=json_size(selected)), selected
+        return replace(warned, size=json_size(selected)), selected
 
     frame, value = await offload(max(len(content), LARGE if _may_be_slow(place.select or "") else 0), read)
     if isinstance(value, str):
@@ -60,7 +59,7 @@ def _warn_of_part(frame: Frame, stored: StoredReply, place: Cursor, count: int) 
     if not stored.is_part or _ONE_ITEM.match(place.select or ""):
         return frame
     warning = f"This covers only the {count:,} stored items, and not the whole list."
-    return dataclasses.replace(frame, envelope=replace(frame.envelope, metadata={"warnings": [warning]}))
+    return replace(frame, envelope=replace(frame.envelope, metadata={"warnings": [warning]}))
 
 
 def _may_be_slow(select: str) -> bool:

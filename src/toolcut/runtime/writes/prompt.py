@@ -1,7 +1,9 @@
 """What a person is shown of a write: all that it does, and none of its secrets."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolcut.common import jsontext
 from toolcut.common.printable import printable
@@ -10,11 +12,13 @@ from toolcut.model.baseline import digest_value, split_readings
 from toolcut.model.staged import Staged, timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.shaping.mask import Masker
-from toolcut.runtime.writes.current import Preview
 from toolcut.schema.files import holds_files
 from toolcut.schema.prose import brief, sentences
 from toolcut.schema.resolve import resolve
 from toolcut.wire.urls import for_display
+
+if TYPE_CHECKING:
+    from toolcut.runtime.writes.current import Preview
 
 _SUMMARIZED_ARGUMENTS = 4
 _LONGEST_VALUE_IN_SUMMARY, _LONGEST_KEY_DETAIL = 60, 80

@@ -1,31 +1,36 @@
 """Attaching credentials to the requests of one attempt, and learning from the replies."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from toolcut.conventions.credentials import SAYS_TOKEN_HAS_ENDED
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation, Scheme
 from toolcut.model.result import CallError
 from toolcut.wire.auth.exchange import Route
-from toolcut.wire.auth.renewal import RenewableToken
-from toolcut.wire.auth.sign_in.session import Session, SessionState, may_have_run
 from toolcut.wire.auth.signing import find_signatures, run_signer
-from toolcut.wire.auth.sigv4 import AwsSigner
 from toolcut.wire.protocols import Signer, codec_for
 
+if TYPE_CHECKING:
+    from toolcut.wire.auth.renewal import RenewableToken
+    from toolcut.wire.auth.sign_in.session import Session, SessionState
+    from toolcut.wire.auth.sigv4 import AwsSigner
 
-@dataclass
-class Authorizer:
+
+class Authorizer(Struct):
     """The settings' headers and one operation's credentials. It is given requests for the API's own origin only."""
 
     operation: Operation
     headers: dict[str, str]
     signer: Signer | None = None
-    presented: list[tuple[Scheme, str]] = field(default_factory=list)
-    tokens: list[tuple[RenewableToken, str]] = field(default_factory=list)
-    sessions: list[tuple[Session, SessionState]] = field(default_factory=list)
-    aws_signers: list[AwsSigner] = field(default_factory=list)
-    signatures: set[str] = field(default_factory=set)
+    presented: list[tuple[Scheme, str]] = []
+    tokens: list[tuple[RenewableToken, str]] = []
+    sessions: list[tuple[Session, SessionState]] = []
+    aws_signers: list[AwsSigner] = []
+    signatures: set[str] = set()
     """Those that were sent, which a reply may echo."""
     has_lost_session: bool = False
 
@@ -57,9 +62,7 @@ class Authorizer:
         """Take note of a reply from the API's own origin. Raises CallError if it leads to the sign-in page."""
         for session, state in self.sessions:
             self.has_lost_session |= session.observe(state, request, reply)
-            if session.is_sent_to_sign_in(request, reply):
-                message = "The API asks for a new sign-in."
-                raise CallError("AUTH_FAILED", message, maybe_processed=may_have_run(request, reply))
+            session.check_signed_in(request, reply)
 
     def discard_refused(self, error: CallError) -> bool:
         """Give up the tokens that `error` refuses. True if the API did nothing, and fresh credentials may help."""

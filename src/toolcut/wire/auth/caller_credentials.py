@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
+
+from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.casing import letters
@@ -20,10 +21,7 @@ from toolcut.wire.auth.issuer import CALLERS_REMEMBERED
 from toolcut.wire.auth.owners import find_owners, without_renewable
 from toolcut.wire.auth.redaction import Redactor, basic_credential, secret_parts
 from toolcut.wire.auth.remedies import NONE_DECLARED, explain_missing, explain_refused
-from toolcut.wire.auth.renewal import RenewableToken
 from toolcut.wire.auth.routing import Secrets
-from toolcut.wire.auth.sign_in.session import Session
-from toolcut.wire.auth.sigv4 import AwsKeys
 from toolcut.wire.protocols import Signer, Transport
 from toolcut.wire.styles import checked_header
 
@@ -84,9 +82,9 @@ class CallerCredentials:
         ready: dict[str, str] = {}
         for scheme in sorted(schemes, key=self._rank):
             source = self._issued.get(scheme.name)
-            if isinstance(source, AwsKeys):
+            if source is not None and source.kind == "keys":
                 authorizer.aws_signers.append(await source.signer())
-            elif isinstance(source, Session):
+            elif source is not None and source.kind == "session":
                 await authorizer.join(source, route)
             else:
                 secret = (await source.current(route)).access if source else self._secrets[letters(scheme.name)]
@@ -135,9 +133,7 @@ class CallerCredentials:
     def _rank(self, scheme: Scheme) -> int:
         """The order in which credentials are made ready."""
         source = self._issued.get(scheme.name)
-        if isinstance(source, RenewableToken):
-            return 1
-        return 2 if isinstance(source, Session) else 0
+        return ("keys", "token", "session").index(source.kind) if source else 0
 
     def _alternatives(self, operation: Operation) -> tuple[tuple[str, ...], ...]:
         if operation.security is None:

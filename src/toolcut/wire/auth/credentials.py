@@ -6,7 +6,7 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from toolcut.common.casing import letters, snake_case
 from toolcut.common.clock import Clock
@@ -18,10 +18,12 @@ from toolcut.wire.auth.caller_credentials import CallerCredentials
 from toolcut.wire.auth.callers import caller_credentials, forwarded_headers, identifying
 from toolcut.wire.auth.issuer import CALLERS_REMEMBERED, Parts
 from toolcut.wire.auth.issuers import build_issuer
-from toolcut.wire.auth.oauth.issuer import OAuthIssuer
 from toolcut.wire.auth.routing import CredentialRouter, Secrets
 from toolcut.wire.auth.schemes import plain_parameters, security_schemes
 from toolcut.wire.styles import checked_header
+
+if TYPE_CHECKING:
+    from toolcut.wire.auth.oauth.issuer import OAuthIssuer
 
 __all__ = ["CallerCredentials", "CredentialSource", "Credentials"]
 
@@ -55,7 +57,7 @@ class Credentials:
             for name, scheme in self.schemes.items()
             if (issuer := build_issuer(scheme, api, settings, clock, self._from_environment))
         }
-        self.oauth = {name: issuer for name, issuer in self.issuers.items() if isinstance(issuer, OAuthIssuer)}
+        self.oauth = {name: cast("OAuthIssuer", issuer) for name, issuer in self.issuers.items() if issuer.is_oauth}
         self.always_sent = [
             name
             for name, auth in settings.auth.items()

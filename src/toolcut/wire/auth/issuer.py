@@ -46,6 +46,7 @@ class Issuer(ABC):
     """Those of `parts` that are not masked."""
     takes_ready_token = True
     """Whether a value under the scheme's own name can be sent as it is, when `find` has nothing."""
+    is_oauth = False
 
     @abstractmethod
     def find(self, given: Parts, *, is_service: bool) -> Issued | None:

@@ -1,22 +1,21 @@
-"""Building the issuer that a scheme's settings ask for."""
+"""Building the issuer that a scheme's settings ask for. Most APIs need none, so each kind is imported late."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from toolcut.common.clock import Clock
 from toolcut.common.errors import SettingError
 from toolcut.model.operation import Api, Scheme
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import AuthSettings
-from toolcut.wire.auth.command import CommandIssuer
 from toolcut.wire.auth.issuer import Issuer, Parts
-from toolcut.wire.auth.oauth.grants import Grants
-from toolcut.wire.auth.oauth.issuer import OAuthIssuer
-from toolcut.wire.auth.oauth.provider import Provider
 from toolcut.wire.auth.routing import Secrets
-from toolcut.wire.auth.sign_in.issuers import CsrfIssuer, SignInIssuer
-from toolcut.wire.auth.sign_in.login import Site
-from toolcut.wire.auth.sigv4 import AwsIssuer
 from toolcut.wire.styles import HEADER_NAME
+
+if TYPE_CHECKING:
+    from toolcut.wire.auth.sign_in.login import Site
 
 
 def build_issuer(
@@ -27,15 +26,26 @@ def build_issuer(
     is_session = _is_session(scheme, auth)
     _check(name, auth, api, is_session)
     if auth.type == "aws_sigv4":
+        from toolcut.wire.auth.sigv4 import AwsIssuer
+
         return AwsIssuer(name, auth)
     if auth.command:
+        from toolcut.wire.auth.command import CommandIssuer
+
         return CommandIssuer(name, auth.command, clock)
     if auth.sign_in:
-        site = Site(name, _find_home(api, settings), settings)
-        return SignInIssuer(site, auth.sign_in, auth.csrf, clock, is_session=is_session)
+        from toolcut.wire.auth.sign_in.issuers import SignInIssuer
+
+        return SignInIssuer(_find_site(name, api, settings), auth.sign_in, auth.csrf, clock, is_session=is_session)
     if auth.csrf:
-        return CsrfIssuer(Site(name, _find_home(api, settings), settings), auth.csrf, clock)
+        from toolcut.wire.auth.sign_in.issuers import CsrfIssuer
+
+        return CsrfIssuer(_find_site(name, api, settings), auth.csrf, clock)
     if scheme.kind == "oauth2":
+        from toolcut.wire.auth.oauth.grants import Grants
+        from toolcut.wire.auth.oauth.issuer import OAuthIssuer
+        from toolcut.wire.auth.oauth.provider import Provider
+
         return OAuthIssuer(Grants(Provider(scheme, api, settings, clock)), lambda: Parts(name, read_environment()))
     return None
 
@@ -47,11 +57,13 @@ def _is_session(scheme: Scheme, auth: AuthSettings) -> bool:
     return auth.type == "session"
 
 
-def _find_home(api: Api, settings: Settings) -> str:
-    """The API's base URL. Before there is a description, the endpoint that is asked for one."""
+def _find_site(name: str, api: Api, settings: Settings) -> Site:
+    """At the API's base URL. Before there is a description, at the endpoint that is asked for one."""
+    from toolcut.wire.auth.sign_in.login import Site
+
     if settings.base_url or not api.operations:
-        return settings.base_url or api.location
-    return next((each.server for each in api.operations if each.server), "")
+        return Site(name, settings.base_url or api.location, settings)
+    return Site(name, next((each.server for each in api.operations if each.server), ""), settings)
 
 
 def _check(name: str, auth: AuthSettings, api: Api, is_session: bool) -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from toolcut.conventions.credentials import SAYS_AWS_SIGNATURE, SAYS_CSRF
 from toolcut.model.operation import Scheme
 from toolcut.model.result import CallError
-from toolcut.wire.auth.oauth.issuer import OAuthIssuer
 
 if TYPE_CHECKING:
     from toolcut.wire.auth.credentials import Credentials
@@ -22,7 +21,7 @@ def explain_missing(credentials: Credentials, wanted: list[str]) -> str:
     """For a request that went without the schemes in `wanted`."""
     if credentials.source:
         issuer = credentials.issuers.get(wanted[0])
-        parts = issuer.needed_parts if issuer and not isinstance(issuer, OAuthIssuer) else ()
+        parts = issuer.needed_parts if issuer and wanted[0] not in credentials.oauth else ()
         names = [f"{wanted[0]}_{part}" for part in parts] or wanted[:1]
         listed = " and ".join(map(credentials.callback_name, names))
         return f"No credential was sent. Tell the user that the host has none of theirs for {listed}."
@@ -63,6 +62,6 @@ def _tell_how_to_give(credentials: Credentials, name: str) -> str:
     if issuer.needed_parts:
         parts = "set " + " and ".join(credentials.variable(f"{name}_{part}") for part in issuer.needed_parts)
         return f"{ready}, or {parts}" if issuer.takes_ready_token else parts
-    if isinstance(issuer, OAuthIssuer) and issuer.grants.provider.serves_people:
+    if name in credentials.oauth and credentials.oauth[name].grants.provider.serves_people:
         return f"{ready}, or run `toolcut login`"
     return ready

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from toolcut.common.clock import Clock
 from toolcut.common.keyed_lock import KeyedLock
@@ -72,6 +72,8 @@ class Renewable(ABC, Generic[T]):
 
 class RenewableToken(Renewable[Token]):
     """A token that serves until shortly before it expires, or until the API refuses it."""
+
+    kind: Literal["token"] = "token"
 
     def __init__(self, clock: Clock, identity: object, token: Token, own_secrets: list[str]) -> None:
         super().__init__(clock, identity, token)

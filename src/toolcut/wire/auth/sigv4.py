@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, unquote_to_bytes, urlsplit, urlunsplit
 
 from msgspec import Struct
@@ -61,6 +61,8 @@ class AwsSigner(Struct, frozen=True):
 
 class AwsKeys:
     """One caller's keys; or with none, whatever botocore's chain finds and renews."""
+
+    kind: Literal["keys"] = "keys"
 
     def __init__(self, scheme: str, auth: AuthSettings, keys: Keys | None, account: tuple[str, ...]) -> None:
         self.identity = (auth.service, auth.region, account)

@@ -10,6 +10,7 @@ from toolcut.wire.auth.oauth.provider import Client
 class OAuthIssuer(Issuer):
     parts = ("client_id", "client_secret", "refresh_token", "username", "password")
     public_parts = ("client_id", "username")
+    is_oauth = True
 
     def __init__(self, grants: Grants, read_service_parts: Callable[[], Parts]) -> None:
         self.grants = grants

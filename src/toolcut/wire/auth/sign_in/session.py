@@ -1,6 +1,7 @@
 """A session: the cookies that a sign-in sets, and the CSRF value that goes with them."""
 
 from collections import deque
+from typing import Literal
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from toolcut.common.clock import Clock
@@ -60,6 +61,8 @@ class SessionState:
 class Session(Renewable[SessionState]):
     """One account's session. With no `login`, other credentials open it when the CSRF value is fetched."""
 
+    kind: Literal["session"] = "session"
+
     def __init__(self, site: Site, login: Login | None, csrf: CsrfSettings | None, clock: Clock) -> None:
         ended = SessionState(site.home, csrf, 0)
         ended.has_ended = True
@@ -93,6 +96,12 @@ class Session(Renewable[SessionState]):
             state.was_accepted = True  # A new session fared no better, so this is about permission.
         # Otherwise the sign-in may only have looked like a success, and repeating it could lock the account.
         return state.has_ended
+
+    def check_signed_in(self, request: Request, reply: Reply) -> None:
+        """Raises CallError if a reply leads to the sign-in page."""
+        if self.is_sent_to_sign_in(request, reply):
+            message = "The API asks for a new sign-in."
+            raise CallError("AUTH_FAILED", message, maybe_processed=_may_have_run(request, reply))
 
     def is_sent_to_sign_in(self, request: Request, reply: Reply) -> bool:
         if self._login is None or (target := _redirect_target(request.url, reply)) is None:
@@ -199,7 +208,7 @@ class Session(Renewable[SessionState]):
         return {form for value in values if unquote(value) not in public for form in (value, unquote(value))}
 
 
-def may_have_run(request: Request, redirect: Reply) -> bool:
+def _may_have_run(request: Request, redirect: Reply) -> bool:
     """Whether a request that was sent on to the sign-in page may have had an effect, as a change of password has.
 
     A server that stopped it on the way says where to come back to, as in `/login?next=/orders`.
