@@ -7,8 +7,10 @@ It installs the peers outside the project, runs on Linux, and takes about ten mi
 
 import subprocess
 import sys
+from statistics import median
 
 from benchmarks import checks, mcp_calls, processes, python_calls, scaling, soak
+from benchmarks.turns import find_ratio
 
 
 def start():
@@ -27,9 +29,10 @@ def start():
 
 def python():
     for case, figures in python_calls.measure().items():
-        best_peer = min(figures["ADK"], figures["FastMCP"])
-        for caller, cpu in figures.items():
-            yield f"{case}, {caller}: {cpu:.2f} ms of CPU, {cpu / best_peer:.2f} of the best peer's"
+        best_peer = min((figures[peer] for peer in python_calls.PEERS), key=median)
+        for caller, turns in figures.items():
+            share = find_ratio(turns, best_peer)
+            yield f"{case}, {caller}: {median(turns):.2f} ms of CPU, {share:.2f} of the best peer's"
 
 
 def mcp():

@@ -12,7 +12,10 @@ import os
 import sys
 import tempfile
 import time
+from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 from benchmarks.inputs import GITHUB, STRIPE, TOOLS, UNUSED_URL
@@ -29,10 +32,10 @@ DESCRIPTION = openapi(
     }
 )
 SMALL, LARGE = {"name": "get_issue", "arguments": {"id": 7}}, {"name": "list_issues", "arguments": {}}
-_STARTS = 3
+_STARTS, _TURNS = 3, 31
 
 
-def measure(peer=None, calls=1000, only=None, alone=False):
+def measure(peer=None, calls=100, only=None, alone=False):
     """Rows under `start` and `calls`, one for each server and case. `peer` is an interpreter that has FastMCP."""
     peer = None if alone else peer or interpreter("FastMCP")
     # Every server starts from cached bytecode, as an installed one does.
@@ -81,19 +84,37 @@ async def _start(command):
 
 async def _calls(peer, calls, description):
     api_port, rows = free_port(), []
-    cases = [("small", SMALL, 1, calls), ("small", SMALL, 32, calls), ("85 kB list", LARGE, 1, calls // 5)]
+    cases = [("small", SMALL, 1, calls), ("small", SMALL, 32, calls * 2), ("85 kB list", LARGE, 1, calls // 3)]
     async with started([sys.executable, SERVERS, "api", api_port], api_port):
         for transport, version in [(each, era) for each in ("stdio", "HTTP") for era in (MODERN, LEGACY)]:
-            port = free_port() if transport == "HTTP" else None
-            for server, command in _commands(peer, description, f"http://127.0.0.1:{api_port}", port, version).items():
-                async with connected(command, version, port) as client:
-                    listed = (await client.request("tools/list", {}))["tools"]
-                    for reply, call, at_once, count in cases:
-                        params = {**call, "name": _tool_for(call["arguments"], listed)}
-                        await _rate(client, params, at_once, 32)
-                        case = {"transport": transport, "protocol": version, "reply": reply, "at_once": at_once}
-                        rows.append({**case, "server": server, **await _rate(client, params, at_once, count)})
-    return sorted(rows, key=lambda row: [str(value) for value in list(row.values())[:4]])
+            async with AsyncExitStack() as stack:
+                clients = {}
+                launch = partial(_commands, peer, description, f"http://127.0.0.1:{api_port}", version=version)
+                for server in launch(port=transport == "HTTP"):
+                    port = free_port() if transport == "HTTP" else None
+                    clients[server] = await stack.enter_async_context(connected(launch(port)[server], version, port))
+                for reply, call, at_once, count in cases:
+                    case = {"transport": transport, "protocol": version, "reply": reply, "at_once": at_once}
+                    rows += [case | row for row in await _take_turns(clients, call, at_once, count)]
+    return rows
+
+
+async def _take_turns(clients, call, at_once, count):
+    """Each server's medians. They take short turns, so that all meet the same load on the machine."""
+    params = {}
+    for server, client in clients.items():
+        params[server] = {
+            **call,
+            "name": _tool_for(call["arguments"], (await client.request("tools/list", {}))["tools"]),
+        }
+    turns = {server: [] for server in clients}
+    for _ in range(_TURNS):
+        for server, client in clients.items():
+            turns[server].append(await _rate(client, params[server], at_once, count))
+    return [
+        {"server": server, **{key: median(turn[key] for turn in own) for key in own[0]}}
+        for server, own in turns.items()
+    ]
 
 
 def _tool_for(arguments, listed):
@@ -118,7 +139,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--peer", help="An interpreter that has FastMCP. By default, one is installed.")
     parser.add_argument("--alone", action="store_true", help="Leave the peers out.")
-    parser.add_argument("--calls", type=int, default=1000)
+    parser.add_argument("--calls", type=int, default=100, help="In each turn.")
     parser.add_argument("--only", choices=["start", "calls"])
     for rows in filter(None, measure(**vars(parser.parse_args())).values()):
         for cells in (rows[0], *(row.values() for row in rows)):

@@ -1,9 +1,11 @@
-"""The peers' side of `python_calls`. It runs in a peer's own interpreter, and prints CPU milliseconds for a call."""
+"""The peers' side of `python_calls`. It runs in a peer's own interpreter."""
 
 import asyncio
 import json
 import sys
-import time
+from functools import partial
+
+from benchmarks.turns import serve_turns
 
 
 async def adk(description, base_url):
@@ -35,23 +37,11 @@ async def fastmcp(description, base_url):
     return FastMCP.from_openapi(description, client=httpx2.AsyncClient(base_url=base_url)).call_tool
 
 
-async def cpu_milliseconds(call, count):
-    """The best of five rounds, after one call that must reach the API."""
-    if "Crash" not in repr(answer := await call()):
-        raise RuntimeError(f"the call failed: {answer!r:.300}")
-    rounds = []
-    for _ in range(5):
-        began = time.process_time()
-        for _ in range(count):
-            await call()
-        rounds.append((time.process_time() - began) * 1000 / count)
-    return min(rounds)
-
-
-async def main(peer, description, base_url, name, arguments, count):
+async def main(peer, description, base_url, cases):
     call = await {"ADK": adk, "FastMCP": fastmcp}[peer](json.loads(description), base_url)
-    given = json.loads(arguments)
-    print(await cpu_milliseconds(lambda: call(name, given), int(count)))
+    await serve_turns(
+        {case: partial(call, each["name"], each["arguments"]) for case, each in json.loads(cases).items()}
+    )
 
 
 if __name__ == "__main__":

@@ -1,22 +1,19 @@
 """CPU for a call from Python, beside the peers' own Python interfaces, against an API in another process.
 
-python -m benchmarks.python_calls
+`python -m benchmarks python` prints it. Run by itself, this is the process that makes our calls.
 """
 
 import asyncio
 import json
-import subprocess
 import sys
 import tempfile
-from contextlib import asynccontextmanager
 from functools import partial
-from pathlib import Path
 
 import toolcut
 from benchmarks.mcp_calls import DESCRIPTION, LARGE, SERVERS, SMALL
 from benchmarks.mcp_clients import started
-from benchmarks.peer_calls import cpu_milliseconds
 from benchmarks.peers import interpreter
+from benchmarks.turns import serve_turns, start_workers, take_turns
 from tests.support.outside import free_port
 from tests.support.specs import obj, operation
 
@@ -25,51 +22,49 @@ _WITH_WRITE = {
     **DESCRIPTION,
     "paths": {**DESCRIPTION["paths"], "/issues": {**DESCRIPTION["paths"]["/issues"], **_WRITE}},
 }
-_CASES = {
-    "small read": (SMALL, 400),
-    "85 kB list": (LARGE, 40),
-    "write": ({"name": "create_issue", "arguments": {"title": "Crash"}}, 100),
-}
+_CASES = {"small read": SMALL, "85 kB list": LARGE, "write": {"name": "create_issue", "arguments": {"title": "Crash"}}}
+PEERS = "ADK", "FastMCP"
+OUR_WORKER = [sys.executable, "-m", "benchmarks.python_calls"]
 
 
 def measure():
-    """CPU milliseconds by case, then by caller."""
+    """The CPU milliseconds of a call in each turn, by case and then by caller."""
     return asyncio.run(_measure())
 
 
 async def _measure():
-    port, figures = free_port(), {case: {} for case in _CASES}
+    port, figures = free_port(), {}
     url = f"http://127.0.0.1:{port}"
-    async with started([sys.executable, SERVERS, "api", port], port), open_calls(url) as ours:
-        for case, (call, count) in _CASES.items():
-            for caller, make_call in ours[case].items():
-                figures[case][caller] = await cpu_milliseconds(make_call, count)
-            for peer in ("ADK", "FastMCP"):
-                script = [interpreter(peer), Path(__file__).with_name("peer_calls.py"), peer, json.dumps(_WITH_WRITE)]
-                arguments = [url, call["name"], json.dumps(call["arguments"]), str(count)]
-                figures[case][peer] = float(subprocess.check_output([*script, *arguments]))
+    for_peer = [json.dumps(_WITH_WRITE), url, json.dumps(_CASES)]
+    commands = [
+        [*OUR_WORKER, url],
+        *([interpreter(peer), "-m", "benchmarks.peer_calls", peer, *for_peer] for peer in PEERS),
+    ]
+    async with started([sys.executable, SERVERS, "api", port], port):
+        with start_workers(*((command, None) for command in commands)) as (ours, *peers):
+            for case in _CASES:
+                timed = {
+                    f"toolcut{call.removeprefix(case)}": (ours, call) for call in ours.calls if call.startswith(case)
+                }
+                timed |= {name: (peer, case) for name, peer in zip(PEERS, peers, strict=True)}
+                figures[case] = dict(zip(timed, take_turns(timed.values()), strict=True))
     return figures
 
 
-@asynccontextmanager
-async def open_calls(url):
-    """Our calls, as async functions by case and then by caller."""
+async def _serve_our_turns(url):
     with tempfile.TemporaryDirectory() as folder:
         settings = {"base_url": url, "store": f"{folder}/store.db"}
         async with (
             toolcut.load(_WITH_WRITE, **settings, levels={"create_issue": 2}) as tools,
             toolcut.load(_WITH_WRITE, **settings) as gated,
         ):
-            calls = {
-                case: {
-                    "toolcut async": partial(tools.call, call["name"], call["arguments"]),
-                    "toolcut sync": partial(_call_sync, tools, **call),
-                }
-                for case, (call, _) in _CASES.items()
-            }
-            calls["85 kB list"]["toolcut, two pages"] = partial(_read_two_pages, tools)
-            calls["write"]["toolcut, staged and confirmed"] = partial(_stage_and_confirm, gated, **_CASES["write"][0])
-            yield calls
+            calls = {}
+            for case, call in _CASES.items():
+                calls[f"{case}, async"] = partial(tools.call, call["name"], call["arguments"])
+                calls[f"{case}, sync"] = partial(_call_sync, tools, **call)
+            calls["85 kB list, two pages"] = partial(_read_two_pages, tools)
+            calls["write, staged and confirmed"] = partial(_stage_and_confirm, gated, **_CASES["write"])
+            await serve_turns(calls)
 
 
 async def _call_sync(tools, name, arguments):
@@ -87,5 +82,4 @@ async def _stage_and_confirm(tools, name, arguments):
 
 
 if __name__ == "__main__":
-    for case, figures in measure().items():
-        print(f"{case}: {', '.join(f'{caller} {cpu:.2f} ms' for caller, cpu in figures.items())}")
+    asyncio.run(_serve_our_turns(sys.argv[1]))

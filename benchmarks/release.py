@@ -4,43 +4,26 @@ The two take many short turns, so that both meet the same load on the machine. A
 """
 
 import asyncio
-import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import ExitStack
 from statistics import median
 
 from benchmarks.inputs import GITHUB, TOOLS, UNUSED_URL
 from benchmarks.mcp_calls import DESCRIPTION, SERVERS, SMALL
 from benchmarks.mcp_clients import started
-from benchmarks.python_calls import open_calls
+from benchmarks.python_calls import OUR_WORKER
+from benchmarks.turns import find_ratio, start_workers, take_turns
 from tests.support.outside import ROOT, free_port
 
-_TURNS_AT_A_START, _TURNS_AT_A_CALL, _CALLS_IN_A_TURN = 31, 101, 40
+_TURNS_AT_A_START = 41
 _LOAD = "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing=sys.argv[3]).definitions('mcp')"
 _FIRST_CALL = f"""import sys, toolcut
 with toolcut.load({DESCRIPTION!r}, base_url=sys.argv[1]) as tools:
     assert tools.call_sync({SMALL["name"]!r}, {SMALL["arguments"]!r}).status == "ok"
 """
-_WORKER = "import asyncio, sys; from benchmarks.release import make_calls; asyncio.run(make_calls(sys.argv[1]))"
-
-
-async def make_calls(url):
-    """One side's process. It names its calls, and then times the one whose name comes on each line of its input."""
-    async with open_calls(url) as cases:
-        calls = {f"{case}, {caller}": call for case, callers in cases.items() for caller, call in callers.items()}
-        print(json.dumps(list(calls)), flush=True)
-        for line in sys.stdin:
-            call = calls[line.strip()]
-            assert (await call()).status == "ok"
-            began = time.process_time()
-            for _ in range(_CALLS_IN_A_TURN):
-                await call()
-            print((time.process_time() - began) * 1000 / _CALLS_IN_A_TURN, flush=True)
 
 
 def compare_starts(sides, url):
@@ -53,28 +36,18 @@ def compare_starts(sides, url):
         "load a small API, and call it once": ["-c", _FIRST_CALL, url],
     }
     for case, arguments in starts.items():
-        report(case, [[_time_process(arguments, side) for side in sides] for _ in range(_TURNS_AT_A_START)])
+        turns = [[_time_process(arguments, side) for side in sides] for _ in range(_TURNS_AT_A_START)]
+        report(case, *zip(*turns, strict=True))
 
 
 def compare_calls(sides, url):
-    with ExitStack() as stack:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        command = [sys.executable, "-c", _WORKER, url]
-        workers = [stack.enter_context(subprocess.Popen(command, env=side, cwd=ROOT, **pipes)) for side in sides]
-        cases, _ = (json.loads(worker.stdout.readline()) for worker in workers)
-        for case in cases:
-            report(case, [[_time_call(case, worker) for worker in workers] for _ in range(_TURNS_AT_A_CALL)])
+    with start_workers(*(([*OUR_WORKER, url], side) for side in sides)) as workers:
+        for call in workers[0].calls:
+            report(call, *take_turns([(worker, call) for worker in workers]))
 
 
-def report(case, turns):
-    earlier, current = (median(side) for side in zip(*turns, strict=True))
-    ratio = median(now / then for then, now in turns)
-    print(f"{case}: {earlier:.2f} ms of CPU then, {current:.2f} now, {ratio:.2f} times", flush=True)
-
-
-def _time_call(case, worker):
-    print(case, file=worker.stdin, flush=True)
-    return float(worker.stdout.readline())
+def report(case, then, now):
+    print(f"{case}: {median(then):.2f} ms of CPU then, {median(now):.2f} now, {find_ratio(now, then):.2f} times")
 
 
 def _time_process(arguments, environment):
