@@ -58,6 +58,7 @@ def _commands(peer, description, base_url, port=None, version=LEGACY):
         commands["FastMCP"] = [peer, SERVERS, "peer", description, base_url, *([port] if port else [])]
     if port:
         commands["bare SDK"] = [sys.executable, SERVERS, "floor", base_url, port]
+        commands["SDK and store"] = [*commands["bare SDK"], Path(description).with_name("floor.db")]
     if peer and not port and version == LEGACY:
         commands["Node"] = node_server(description, base_url)
     return commands

@@ -3,6 +3,8 @@
 import json
 import sys
 
+_ITEMS_IN_A_RESULT = 21  # As many bytes as our own result for the list has.
+
 
 def api(port):
     from aiohttp import web
@@ -46,13 +48,22 @@ def bare():
     anyio.run(serve)
 
 
-def floor(base_url, port):
-    """The SDK over HTTP, passing replies on with no check, shaping or store: the floor for a call."""
+def floor(base_url, port, store=None):
+    """The SDK over HTTP, passing replies on with no check and no shaping: the floor for a call.
+
+    With a `store` it keeps each list there and shows its first items. That takes only calls to libraries, and no walk
+    over the data to mask or trim it.
+    """
+    import asyncio
     import gc
+    import os
+    import sqlite3
 
     import aiohttp
+    import msgspec
     import uvicorn
     import uvloop
+    from cramjam import lz4
     from mcp.server import Server
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
@@ -64,8 +75,24 @@ def floor(base_url, port):
     async def call_tool(request, params):
         path = f"/issues/{params.arguments['id']}" if params.arguments else "/issues"
         async with request.lifespan_context.get(path) as reply:
-            text = (await reply.read()).decode()
-        return {"resultType": "complete", "content": [{"type": "text", "text": text}]}
+            body = await reply.read()
+        if store is None:
+            return {"resultType": "complete", "content": [{"type": "text", "text": body.decode()}]}
+        shown = msgspec.json.decode(body)
+        if isinstance(shown, list):
+            shown = {"items": shown[:_ITEMS_IN_A_RESULT]}
+            await asyncio.to_thread(keep, body)
+        content = [{"type": "text", "text": msgspec.json.encode(shown).decode()}]
+        return {"resultType": "complete", "content": content, "structuredContent": shown}
+
+    def keep(body):
+        database.execute("INSERT INTO replies VALUES (?, ?)", (os.urandom(8), bytes(lz4.compress_block(body))))
+
+    database = sqlite3.connect(store or ":memory:", isolation_level=None, check_same_thread=False)
+    database.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        "CREATE TABLE IF NOT EXISTS replies (id PRIMARY KEY, content)"
+    )
 
     server = Server(
         "floor",
