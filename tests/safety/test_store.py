@@ -213,3 +213,13 @@ def test_parent_and_child_both_work_after_a_fork_and_lose_no_write(api, home):
     subprocess.run([sys.executable, "-c", program, api.url], check=True, timeout=90)
     with closing(sqlite3.connect(home / "store.db")) as database:
         assert database.execute("SELECT state FROM toolcut_calls").fetchall() == [("done",)] * 5
+
+
+def test_a_store_in_memory_works_and_closes_quietly(api, load, caplog):
+    api.answer(LONG)
+    tools = load(SPEC, store="sqlite://", **SETTINGS)
+    handle = tools.call_sync("get_log").omitted["result_id"]
+    assert tools.call_sync("create_note", {"text": "a"}).status == "ok"
+    assert tools.call_sync("read_result", {"result_id": handle}).status == "ok"
+    tools.close()
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -159,8 +159,8 @@ class Database:
         while True:
             attempt.check()
             try:
-                with self._using_file, self._connect_to_file(durable) as connection:
-                    return self._commit(connection, work, attempt)
+                with self._using_file:
+                    return self._commit(self._connect_to_file(durable), work, attempt)
             except (OperationalError, sqlite3.OperationalError) as error:
                 if not _is_locked(error) or time.monotonic() > give_up_at:
                     raise
@@ -195,13 +195,10 @@ class Database:
             attempt.check()  # Its caller has been told that nothing happened.
             return result
 
-    def _connect_to_file(self, durable: bool) -> AbstractContextManager[Connection]:
+    def _connect_to_file(self, durable: bool) -> Connection:
         if durable not in self._connections:
-            engine = self._engine(durable)
-            if is_in_memory(engine.url):  # Only its own thread could close it.
-                return engine.connect()
-            self._connections[durable] = engine.connect()
-        return nullcontext(self._connections[durable])
+            self._connections[durable] = self._engine(durable).connect()
+        return self._connections[durable]
 
     def _close_connections(self) -> None:
         while self._connections:

@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from toolcut.common.state_folder import state_folder
@@ -79,7 +79,12 @@ def _open_sqlite(url: URL, durable: bool) -> Engine:
         )
     if url.database and not is_in_memory(url) and not Path(url.database).exists():
         Path(url.database).touch(mode=0o600)
-    engine = create_engine(url, connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None})
+    engine = create_engine(
+        url,
+        # In memory, the one connection is the database. Another thread than the store's closes it.
+        poolclass=StaticPool if is_in_memory(url) else None,
+        connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None, "check_same_thread": False},
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
