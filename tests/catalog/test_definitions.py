@@ -1,5 +1,9 @@
 """What a model is shown of an operation."""
 
+import gc
+import weakref
+
+import toolcut
 from tests.support.specs import obj, openapi, operation, parameter, ref
 from toolcut.schema.portable import portability_faults
 
@@ -114,3 +118,12 @@ def test_sloppy_keywords_neither_break_the_definition_nor_refuse_good_values(api
         tools.call_sync("add_a", {"count": 2, "tags": ["a"], "code": "!", "word": "Ab", "extra": {"@type": "t"}}).status
         == "ok"
     )
+
+
+def test_a_toolset_that_is_dropped_frees_its_description():
+    tools = toolcut.load(openapi({"/things": {"get": operation("listThings")}}), base_url="http://127.0.0.1")
+    tools.definitions()
+    description = weakref.ref(tools.apis[0].api)
+    del tools
+    gc.collect()
+    assert description() is None

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from toolcut.common.repository import find_repository_or_folder
+
 
 def name_files(files: Iterable[str]) -> dict[str, str]:
     """A relative name for each file, and a different one for different files. A URL is its own name."""
@@ -23,8 +25,7 @@ def _base_folder(path: Path) -> Path:
     # From the root, or from above the home folder, a relative path tells as much as an absolute one.
     if working in path.parents and working != working.parent and working not in home.parents:
         return working
-    repositories = (folder for folder in path.parents[:-1] if folder != home and os.path.exists(folder / ".git"))
-    return next(repositories, path.parent)
+    return find_repository_or_folder(path)
 
 
 def _find_clashes(depths: dict[Path, int]) -> list[Path]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from toolcut.cli.options import Source, as_source
-from toolcut.sources.documents import decode_text
+from toolcut.sources.documents import decode_strictly
 from toolcut.sources.recognition import DATA_SUFFIXES, DESCRIPTOR_SUFFIXES, GRAPHQL_SUFFIXES, is_app, suffix_of
 from toolcut.sources.settings_file import describes_api
 
@@ -22,7 +22,7 @@ _URL = re.compile(r"\w+://\S+")
 
 def read_standard_input() -> str:
     """As a file is read, whatever the system's code page."""
-    return decode_text(sys.stdin.buffer.read(), "standard input")
+    return decode_strictly(sys.stdin.buffer.read(), "standard input")
 
 
 def is_source(word: str) -> bool:

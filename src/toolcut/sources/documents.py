@@ -42,7 +42,7 @@ class Document(Struct, frozen=True, dict=True):
     @cached_property
     def text(self) -> str:
         """Raises ToolcutError. One emoji makes it four times the size of the bytes, so JSON is parsed without it."""
-        return decode_text(self.content, self.name)
+        return decode_strictly(self.content, self.name)
 
     @property
     def start(self) -> str:
@@ -69,7 +69,8 @@ def read_document(location: str, settings: Settings) -> Document:
     return Document(location, content, asked)
 
 
-def decode_text(content: bytes, name: str) -> str:
+def decode_strictly(content: bytes, name: str) -> str:
+    """A file that decides what is sent, whose encoding must not be guessed. Raises ToolcutError."""
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from toolcut.common.errors import BrokenOperation, ToolcutError
+from toolcut.common.repository import find_repository_or_folder
 from toolcut.model.settings import Settings
 from toolcut.sources.documents import parse, read_document, shown_location
 from toolcut.wire.urls import is_url, same_origin
@@ -97,7 +98,9 @@ class References:
     def _may_read(self, location: str) -> bool:
         homes = list(self._settings.allow_refs)
         if self.location:
-            homes.append(self.location if is_url(self.location) else str(_repository_or_folder(Path(self.location))))
+            homes.append(
+                self.location if is_url(self.location) else str(find_repository_or_folder(Path(self.location)))
+            )
         if is_url(location):
             return any(is_url(home) and same_origin(home, location) for home in homes)
         path = Path(location)
@@ -126,9 +129,3 @@ def _child(node: Any, token: str) -> Any:
     if isinstance(node, list):
         return node[int(token)] if token.isdecimal() and int(token) < len(node) else None
     return node.get(token) if isinstance(node, dict) else None
-
-
-def _repository_or_folder(description: Path) -> Path:
-    # A home folder that is itself a repository (dotfiles) must not open every file that the user has.
-    repositories = (folder for folder in description.parents if (folder / ".git").exists() and folder != Path.home())
-    return next(repositories, description.parent)
