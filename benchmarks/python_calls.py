@@ -13,7 +13,7 @@ import toolcut
 from benchmarks.mcp_calls import DESCRIPTION, LARGE, SERVERS, SMALL
 from benchmarks.mcp_clients import started
 from benchmarks.peers import interpreter
-from benchmarks.turns import serve_turns, start_workers, take_turns
+from benchmarks.turns import serve_turns, take_turns
 from tests.support.outside import free_port
 from tests.support.specs import obj, operation
 
@@ -33,21 +33,16 @@ def measure():
 
 
 async def _measure():
-    port, figures = free_port(), {}
+    port = free_port()
     url = f"http://127.0.0.1:{port}"
-    for_peer = [json.dumps(_WITH_WRITE), url, json.dumps(_CASES)]
-    commands = [
-        [*OUR_WORKER, url],
-        *([interpreter(peer), "-m", "benchmarks.peer_calls", peer, *for_peer] for peer in PEERS),
-    ]
+    arguments = [json.dumps(_WITH_WRITE), url, json.dumps(_CASES)]
+    for_peers = [([interpreter(peer), "-m", "benchmarks.peer_calls", peer, *arguments], None) for peer in PEERS]
     async with started([sys.executable, SERVERS, "api", port], port):
-        with start_workers(*((command, None) for command in commands)) as (ours, *peers):
-            for case in _CASES:
-                timed = {
-                    f"toolcut{call.removeprefix(case)}": (ours, call) for call in ours.calls if call.startswith(case)
-                }
-                timed |= {name: (peer, case) for name, peer in zip(PEERS, peers, strict=True)}
-                figures[case] = dict(zip(timed, take_turns(timed.values()), strict=True))
+        ours, *peers = take_turns(([*OUR_WORKER, url], None), *for_peers)
+    figures = {case: {name: peer[case] for name, peer in zip(PEERS, peers, strict=True)} for case in _CASES}
+    for call, turns in ours.items():
+        case, _, manner = call.partition(", ")
+        figures[case][f"toolcut, {manner}"] = turns
     return figures
 
 

@@ -15,7 +15,7 @@ from benchmarks.inputs import GITHUB, TOOLS, UNUSED_URL
 from benchmarks.mcp_calls import DESCRIPTION, SERVERS, SMALL
 from benchmarks.mcp_clients import started
 from benchmarks.python_calls import OUR_WORKER
-from benchmarks.turns import find_ratio, start_workers, take_turns
+from benchmarks.turns import find_ratio, take_turns
 from tests.support.outside import ROOT, free_port
 
 _TURNS_AT_A_START = 41
@@ -41,9 +41,9 @@ def compare_starts(sides, url):
 
 
 def compare_calls(sides, url):
-    with start_workers(*(([*OUR_WORKER, url], side) for side in sides)) as workers:
-        for call in workers[0].calls:
-            report(call, *take_turns([(worker, call) for worker in workers]))
+    then, now = take_turns(*(([*OUR_WORKER, url], side) for side in sides))
+    for call in then:
+        report(call, then[call], now[call])
 
 
 def report(case, then, now):

@@ -7,10 +7,11 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from collections import defaultdict
+from contextlib import ExitStack
 from statistics import median
 
-_TURNS, _CALLS_IN_A_TURN = 101, 40
+_STARTS, _TURNS, _CALLS_IN_A_TURN = 11, 9, 40
 
 
 async def serve_turns(calls):
@@ -26,30 +27,26 @@ async def serve_turns(calls):
         print((time.process_time() - began) * 1000 / _CALLS_IN_A_TURN, flush=True)
 
 
-class Worker:
-    """A process that runs `serve_turns`."""
+def take_turns(*launches):
+    """Run `serve_turns` by each command and its environment. For each, the CPU milliseconds by call, in every turn.
 
-    def __init__(self, process):
-        self._process = process
-        self.calls = json.loads(process.stdout.readline())
-
-    def time(self, call):
-        print(call, file=self._process.stdin, flush=True)
-        return float(self._process.stdout.readline())
-
-
-@contextmanager
-def start_workers(*launches):
-    """A Worker for each command and its environment."""
-    with ExitStack() as stack:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        yield [Worker(stack.enter_context(subprocess.Popen(command, env=env, **pipes))) for command, env in launches]
-
-
-def take_turns(timed):
-    """For each worker and the name of its call, the CPU milliseconds of one call in each turn."""
-    turns = [[worker.time(call) for worker, call in timed] for _ in range(_TURNS)]
-    return list(zip(*turns, strict=True))
+    Calls take turns with those whose name starts with the same case, before a comma.
+    """
+    figures = [defaultdict(list) for _ in launches]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    # Two processes of the same code can differ by a tenth for as long as they live, so there are several.
+    for _ in range(_STARTS):
+        with ExitStack() as stack:
+            cases = defaultdict(list)
+            for (command, environment), own in zip(launches, figures, strict=True):
+                process = stack.enter_context(subprocess.Popen(command, env=environment, **pipes))
+                for call in json.loads(process.stdout.readline()):
+                    cases[call.partition(",")[0]].append((process, call, own[call]))
+            for timed in cases.values():
+                for process, call, times in timed * _TURNS:
+                    print(call, file=process.stdin, flush=True)
+                    times.append(float(process.stdout.readline()))
+    return figures
 
 
 def find_ratio(ours, theirs):
