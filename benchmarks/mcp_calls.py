@@ -111,7 +111,7 @@ async def _take_turns(clients, call, at_once, count):
     turns = {server: [] for server in clients}
     for _ in range(_TURNS):
         for server, client in clients.items():
-            turns[server].append(await _rate(client, params[server], at_once, count))
+            turns[server].append(await time_calls(client, params[server], at_once, count))
     return [
         {"server": server, **{key: median(turn[key] for turn in own) for key in own[0]}}
         for server, own in turns.items()
@@ -123,7 +123,7 @@ def _tool_for(arguments, listed):
     return next(tool["name"] for tool in listed if tool["inputSchema"].get("required", []) == list(arguments))
 
 
-async def _rate(client, params, at_once, count):
+async def time_calls(client, params, at_once, count):
     remaining = iter(range(count))
 
     async def work():

@@ -16,10 +16,11 @@ _QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off", "NO_PROXY": "127.0.0.1", "no_proxy
 
 
 @asynccontextmanager
-async def started(command, port=None):
+async def started(command, port=None, environment=None):
     """A child process, once it accepts connections on `port`."""
     pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.DEVNULL}
-    process = await asyncio.create_subprocess_exec(*map(str, command), env=os.environ | _QUIET, limit=2**30, **pipes)
+    environment = (environment or os.environ) | _QUIET
+    process = await asyncio.create_subprocess_exec(*map(str, command), env=environment, limit=2**30, **pipes)
     try:
         while port and not await _accepts(port):
             if process.returncode is not None:
@@ -106,9 +107,9 @@ class HttpClient(_Client):
 
 
 @asynccontextmanager
-async def connected(command, version, port=None):
+async def connected(command, version, port=None, environment=None):
     """A client of the server that `command` starts: over HTTP if `port` is given, else over stdio."""
-    async with started(command, port) as process:
+    async with started(command, port, environment) as process:
         if port:
             async with aiohttp.ClientSession(f"http://127.0.0.1:{port}") as session:
                 client = HttpClient(process, version, session)

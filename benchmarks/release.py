@@ -4,21 +4,25 @@ The two take many short turns, so that both meet the same load on the machine. A
 """
 
 import asyncio
+import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
+from contextlib import AsyncExitStack
 from statistics import median
 
 from benchmarks.inputs import GITHUB, TOOLS, UNUSED_URL
-from benchmarks.mcp_calls import DESCRIPTION, SERVERS, SMALL
-from benchmarks.mcp_clients import started
+from benchmarks.mcp_calls import DESCRIPTION, LARGE, SERVERS, SMALL, time_calls
+from benchmarks.mcp_clients import MODERN, connected, started
 from benchmarks.python_calls import OUR_WORKER
 from benchmarks.turns import find_ratio, take_turns
 from tests.support.outside import ROOT, free_port
 
 _TURNS_AT_A_START = 41
+_SERVERS_STARTED, _TURNS_OF_A_SERVER, _CALLS_IN_A_TURN = 9, 9, 40
+_SERVED = {"small read": SMALL, "85 kB list": LARGE}
 _LOAD = "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing=sys.argv[3]).definitions('mcp')"
 _FIRST_CALL = f"""import sys, toolcut
 with toolcut.load({DESCRIPTION!r}, base_url=sys.argv[1]) as tools:
@@ -44,6 +48,28 @@ def compare_calls(sides, url):
     then, now = take_turns(*(([*OUR_WORKER, url], side) for side in sides))
     for call in then:
         report(call, then[call], now[call])
+
+
+async def compare_serving(sides, url):
+    """`toolcut serve`, in the current protocol."""
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as description:
+        print(json.dumps(DESCRIPTION), file=description, flush=True)
+        serve = [sys.executable, "-m", "toolcut", "serve", description.name, "--base-url", url]
+        for transport in ("stdio", "HTTP"):
+            times = {case: ([], []) for case in _SERVED}
+            for _ in range(_SERVERS_STARTED):
+                async with AsyncExitStack() as stack:
+                    clients = [await stack.enter_async_context(_connect(serve, transport, side)) for side in sides]
+                    for case, call in _SERVED.items():
+                        for client, own in list(zip(clients, times[case], strict=True)) * _TURNS_OF_A_SERVER:
+                            own.append((await time_calls(client, call, 1, _CALLS_IN_A_TURN))["cpu_ms"])
+            for case, (then, now) in times.items():
+                report(f"{case}, {transport}", then, now)
+
+
+def _connect(serve, transport, environment):
+    port = free_port() if transport == "HTTP" else None
+    return connected([*serve, "--http", port] if port else serve, MODERN, port, environment)
 
 
 def report(case, then, now):
@@ -72,8 +98,10 @@ async def main(commit="896f7f5"):
         ]
         port = free_port()
         async with started([sys.executable, SERVERS, "api", port], port):
-            compare_starts(sides, f"http://127.0.0.1:{port}")
-            compare_calls(sides, f"http://127.0.0.1:{port}")
+            url = f"http://127.0.0.1:{port}"
+            compare_starts(sides, url)
+            compare_calls(sides, url)
+            await compare_serving(sides, url)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -152,7 +151,7 @@ class Builder:
         pinned = {tag: ArgumentSettings(value=value) for tag, value in tags.items()}
         told = ", ".join(f"{tag} {value}" for tag, value in tags.items())
         summary = variant.summary or name
-        variant = dataclasses.replace(variant, summary=f"{summary} ({told})" if told else summary)
+        variant = replace(variant, summary=f"{summary} ({told})" if told else summary)
         chosen = replace(
             chosen, arguments={**pinned, **chosen.arguments}, level=chosen.level or self.stated_levels.get(whole)
         )
@@ -165,7 +164,7 @@ class Builder:
             place = (*path, "actions", action)
             if target in siblings and not siblings[target].actions and not siblings[target].split:
                 member = self.configured(target, siblings[target])[0]
-                members[action] = dataclasses.replace(member, name=f"{name}.{action}")
+                members[action] = replace(member, name=f"{name}.{action}")
             else:
                 members[action] = self.step_tool(f"{name}.{action}", target, place)
             if ACTION in members[action].bindings.arguments:
@@ -235,4 +234,4 @@ def _with_slashes(operation: Operation, arguments: dict[str, ArgumentSettings]) 
         )
         return replace(operation.signature, parameters=parameters)
 
-    return dataclasses.replace(operation, read_signature=read_signature)
+    return replace(operation, read_signature=read_signature)

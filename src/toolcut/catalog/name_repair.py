@@ -1,7 +1,8 @@
 """Better names for the few operations whose usual one misleads or cannot be guessed."""
 
-import dataclasses
 import re
+
+from msgspec.structs import replace
 
 from toolcut.catalog.name_candidates import handler_of, name_from_handler, name_from_route, shortened, verb_first
 from toolcut.common.casing import singular, split_words
@@ -40,7 +41,7 @@ def better_names(name: str, operation: Operation) -> list[list[str]]:
     if words := split_words(operation.id or ""):
         return _names_with_list_as_noun(words, operation) if name.startswith("list_") else []
     # A key in parentheses picks one thing, as a segment of its own would.
-    plain = name_from_route(dataclasses.replace(operation, path=_KEY.sub("/{key}", operation.path)))
+    plain = name_from_route(replace(operation, path=_KEY.sub("/{key}", operation.path)))
     if _ends_in_key(operation):
         return _told_apart(plain, operation)
     if plain[0] == "list" and _reads_one_thing(operation):

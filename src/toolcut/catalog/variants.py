@@ -1,7 +1,5 @@
 """Cutting an operation whose body is a union into one operation for each variant."""
 
-import dataclasses
-
 from msgspec.structs import replace
 
 from toolcut.common.casing import snake_case
@@ -29,7 +27,7 @@ def split(operation: Operation, path: KeyPath) -> dict[str, Operation]:
     labels = next(each for each in labellings if all(each) and len(set(each)) == len(each))
     signatures = [replace(operation.signature, body=replace(body, schema=form, required=True)) for form in forms]
     return {
-        label: dataclasses.replace(operation, read_signature=lambda signature=signature: signature)  # type: ignore[misc]
+        label: replace(operation, read_signature=lambda signature=signature: signature)
         for label, signature in zip(labels, signatures, strict=True)
     }
 

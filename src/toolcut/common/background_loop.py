@@ -4,7 +4,7 @@ import asyncio
 import atexit
 import threading
 from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from typing import Any, TypeVar
 
 from toolcut.common.errors import ToolcutError
@@ -64,5 +64,5 @@ def _serve(loop: asyncio.AbstractEventLoop) -> None:
 
 def run_blocking(work: Coroutine[Any, Any, T]) -> T:
     """Run `work` on a thread of its own, since the caller may already be inside an event loop."""
-    with ThreadPoolExecutor(1) as thread:
+    with futures.ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()

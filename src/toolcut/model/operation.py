@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -108,8 +107,7 @@ class Output(Struct, frozen=True):
     """Gives the JSON types that `schema` declares at its top level."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Operation:
+class Operation(Struct, frozen=True, eq=False, kw_only=True, dict=True):
     """One thing that an API can do. Inputs and output are read from the description on first use."""
 
     route: str
@@ -123,9 +121,9 @@ class Operation:
     read_only: bool
     """Whether the protocol itself promises that this only reads."""
     place: str
-    definitions: Definitions = field(repr=False)
-    read_signature: Callable[[], Signature] = field(repr=False)
-    read_output: Callable[[], Output] = field(repr=False)
+    definitions: Definitions
+    read_signature: Callable[[], Signature]
+    read_output: Callable[[], Output]
     server: str | None = None
     server_path: str = ""
     """The path of the described server, such as `/api/v3`. It is known even where the host is not."""
@@ -135,13 +133,16 @@ class Operation:
     deprecated: bool = False
     security: tuple[tuple[str, ...], ...] | None = None
     """Alternatives, each a set of scheme names that go together. None when the description is silent."""
-    extensions: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    narrow: Callable[[Sequence[str]], Operation] | None = field(default=None, repr=False)
+    extensions: Mapping[str, Any] = {}
+    narrow: Callable[[Sequence[str]], Operation] | None = None
     """Gives the same operation asking for only these dotted fields, where the protocol can."""
-    called_fields: tuple[str, ...] = field(default=(), repr=False)
+    called_fields: tuple[str, ...] = ()
     """For a document that its author named, the API's own fields that it calls."""
-    detail: Any = field(default=None, repr=False)
+    detail: Any = None
     """Whatever the protocol's source hands to its codec."""
+
+    def __repr__(self) -> str:
+        return f"Operation({self.route!r})"
 
     @cached_property
     def signature(self) -> Signature:
@@ -153,22 +154,24 @@ class Operation:
         return self.read_output()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Api:
+class Api(Struct, frozen=True, eq=False, kw_only=True, weakref=True):
     """A description, read. `problems` grows as lazy parts are read."""
 
     title: str
     protocol: str
     location: str
-    operations: Sequence[Operation] = field(repr=False)
+    operations: Sequence[Operation]
     version: str = ""
-    description: str = field(default="", repr=False)
-    schemes: Mapping[str, Scheme] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list, repr=False)
-    document: Any = field(default=None, repr=False)
+    description: str = ""
+    schemes: Mapping[str, Scheme] = {}
+    problems: list[Problem] = []
+    document: Any = None
     """The parsed description, after overlays."""
     files: Sequence[str] = ()
     """The local files that were read, so that a server can watch them."""
+
+    def __repr__(self) -> str:
+        return f"Api({self.title!r})"
 
 
 def put(values: Values, target: Target, value: Any) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, Protocol
@@ -153,20 +152,22 @@ class Rating(Struct, frozen=True):
     """Whether this is a read that an argument such as `action` could turn into a write."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Tool:
+class Tool(Struct, frozen=True, eq=False, kw_only=True, dict=True, weakref=True):
     """Something that a model can call. Its level, its bindings and its definition are worked out on first use."""
 
     name: str
-    rate: Callable[[], Rating] = field(repr=False)
+    rate: Callable[[], Rating]
     operations: tuple[str, ...] = ()
-    api: str = field(default="", repr=False)
+    api: str = ""
     """Which of several APIs served together this belongs to."""
-    settings: ToolSettings = field(default=ToolSettings(), repr=False)
-    action: Action = field(repr=False)
-    bind: Callable[[Tool], Bindings] = field(repr=False)
-    define: Callable[[Tool], Definition] = field(repr=False)
-    find_highest_level: Callable[[Tool], int] = field(default=attrgetter("level"), repr=False)
+    settings: ToolSettings = ToolSettings()
+    action: Action
+    bind: Callable[[Tool], Bindings]
+    define: Callable[[Tool], Definition]
+    find_highest_level: Callable[[Tool], int] = attrgetter("level")
+
+    def __repr__(self) -> str:
+        return f"Tool(name={self.name!r}, operations={self.operations!r})"
 
     @cached_property
     def rating(self) -> Rating:

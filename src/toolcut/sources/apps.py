@@ -1,13 +1,14 @@
 """An ASGI app as a source: importing it, and asking it for its description."""
 
 import asyncio
-import dataclasses
 import sys
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
+
+from msgspec.structs import replace
 
 from toolcut.common.background_loop import run_blocking
 from toolcut.common.errors import ToolcutError
@@ -63,7 +64,7 @@ def served_by(api: Api, app: AsgiTransport, settings: Settings) -> Api:
     stated = text(document.get("basePath") or mapping(next(iter(sequence(document.get("servers"))), None)).get("url"))
     is_path = stated.startswith("/") and not stated.startswith("//")
     server = urljoin(app.base_url, stated) if is_path and not settings.base_url else app.base_url
-    return dataclasses.replace(api, operations=[dataclasses.replace(each, server=server) for each in api.operations])
+    return replace(api, operations=[replace(each, server=server) for each in api.operations])
 
 
 async def _ask(app: AsgiTransport, request: Request) -> tuple[int, dict[str, Any]]:

@@ -1,10 +1,11 @@
 """The `routes` of toolcut.yaml as operations, alone or beside those of a description."""
 
-import dataclasses
 import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.common.placeholders import PLACEHOLDER
@@ -46,8 +47,8 @@ def with_routes(api: Api, settings: Settings) -> Api:
             api.problems.append(Problem("replaced-operation", described.place, message, "info"))
             operations[described.route] = _replaced(described, declared)
         else:
-            operations[declared.route] = dataclasses.replace(declared, server=server)
-    return dataclasses.replace(api, operations=list(operations.values()))
+            operations[declared.route] = replace(declared, server=server)
+    return replace(api, operations=list(operations.values()))
 
 
 def split_route(key: str) -> tuple[str, str]:
@@ -69,7 +70,7 @@ def route_shape(method: str, path: str) -> tuple[str, str]:
 
 def _replaced(described: Operation, declared: Operation) -> Operation:
     """Its id, text and flags stay unless others are given, since its tools and its level rest on them."""
-    return dataclasses.replace(
+    return replace(
         described,
         path=declared.path,
         read_signature=declared.read_signature,

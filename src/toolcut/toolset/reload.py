@@ -1,9 +1,10 @@
 """Taking up a changed toolcut.yaml or description while serving."""
 
-import dataclasses
 import logging
 import os
 from contextlib import suppress
+
+from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
@@ -108,7 +109,7 @@ def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | N
     pending: list[Tool] = loaded.catalog.in_scope(scope)
     for tool in pending:
         # A step runs at its composite's level; a group's action runs at its own.
-        pending += [m if tool.is_group else dataclasses.replace(m, rate=tool.rate) for m in tool.members.values()]
+        pending += [m if tool.is_group else replace(m, rate=tool.rate) for m in tool.members.values()]
         if (
             tool.operation
             and tool.api == loaded.catalog.prefix

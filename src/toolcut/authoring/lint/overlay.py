@@ -1,9 +1,10 @@
 """The fixes that need no judgement, as an OpenAPI Overlay."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.authoring.loading import open_toolset
 from toolcut.catalog.levels import infer_level
@@ -54,7 +55,7 @@ def _without_renames(
 ) -> dict[Operation, str]:
     """Those of `ids` under which every tool keeps its name."""
     while ids:
-        with_ids = [dataclasses.replace(o, id=ids[o]) if o in ids else o for o in operations]
+        with_ids = [replace(o, id=ids[o]) if o in ids else o for o in operations]
         renamed = name_operations(with_ids, prefix, longest)
         changed = {each for each in operations if renamed[each.route] != names[each.route]}
         if not changed:
@@ -70,7 +71,7 @@ def _is_harmless(operation: Operation, new_id: str, loaded: LoadedApi) -> bool:
     """Levels are inferred from ids, and the settings' globs match them."""
     chosen = loaded.settings
     filters = [pattern for each in (chosen.include, chosen.exclude) if each for pattern in each.operations]
-    return infer_level(dataclasses.replace(operation, id=new_id))[0] == infer_level(operation)[0] and all(
+    return infer_level(replace(operation, id=new_id))[0] == infer_level(operation)[0] and all(
         matches(operation.route) or bool(matches(new_id)) == bool(operation.id and matches(operation.id))
         for matches in map(glob, (*filters, *chosen.levels, *chosen.left_out))
     )

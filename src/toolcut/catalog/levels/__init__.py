@@ -1,8 +1,9 @@
 """How much harm an operation can do, inferred from its name, path and summary. Inference leans to caution."""
 
-import dataclasses
 from collections.abc import Set
 from operator import itemgetter
+
+from msgspec.structs import replace
 
 from toolcut.catalog.levels.acting_reads import find_action
 from toolcut.catalog.levels.evidence import gather_evidence, shared_summaries
@@ -27,7 +28,7 @@ def infer_level(operation: Operation, shared: Set[str] = frozenset()) -> tuple[i
     if operation.called_fields and reason == UNRECOGNIZED:
         level = READ
     for name in operation.called_fields:
-        called = dataclasses.replace(operation, id=name, route=name, summary="", description="", called_fields=())
+        called = replace(operation, id=name, route=name, summary="", description="", called_fields=())
         level, reason = max((level, reason), infer_level(called), key=itemgetter(0))
     if level < SENSITIVE and operation.extensions:
         for flag in _APPROVAL_FLAGS:
