@@ -1,6 +1,7 @@
 """The `server` section."""
 
 import re
+from functools import lru_cache
 from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -90,6 +91,7 @@ class ServerSettings(Section, frozen=True, kw_only=True):
                 raise ValueError(f"write the origin '{origin}' as SCHEME://HOST[:PORT], with no path and no wildcard")
 
 
+@lru_cache(maxsize=256)
 def is_loopback(host: str | None) -> bool:
     try:
         return host == "localhost" or ip_address((host or "").removeprefix("::ffff:")).is_loopback
