@@ -2,7 +2,7 @@
 
 python -m benchmarks [SECTION...]
 
-It installs the peers outside the project, runs on Linux, and takes about ten minutes.
+It installs the peers outside the project, runs on Linux, and takes about fifteen minutes.
 """
 
 import subprocess

@@ -104,10 +104,8 @@ async def _take_turns(clients, call, at_once, count):
     """Each server's medians. They take short turns, so that all meet the same load on the machine."""
     params = {}
     for server, client in clients.items():
-        params[server] = {
-            **call,
-            "name": _tool_for(call["arguments"], (await client.request("tools/list", {}))["tools"]),
-        }
+        listed = (await client.request("tools/list", {}))["tools"]
+        params[server] = {**call, "name": _tool_for(call["arguments"], listed)}
     turns = {server: [] for server in clients}
     for _ in range(_TURNS):
         for server, client in clients.items():
