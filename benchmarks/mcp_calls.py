@@ -12,8 +12,9 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import AsyncExitStack
-from functools import partial
+from collections import defaultdict
+from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import product
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
@@ -87,33 +88,44 @@ async def _calls(peer, calls, description):
     api_port, rows = free_port(), []
     cases = [("small", SMALL, 1, calls), ("small", SMALL, 32, calls * 2), ("85 kB list", LARGE, 1, calls // 3)]
     async with started([sys.executable, SERVERS, "api", api_port], api_port):
-        for transport, version in [(each, era) for each in ("stdio", "HTTP") for era in (MODERN, LEGACY)]:
-            async with AsyncExitStack() as stack:
-                clients = {}
-                launch = partial(_commands, peer, description, f"http://127.0.0.1:{api_port}", version=version)
-                for server in launch(port=transport == "HTTP"):
-                    port = free_port() if transport == "HTTP" else None
-                    clients[server] = await stack.enter_async_context(connected(launch(port)[server], version, port))
+        for transport, version in product(("stdio", "HTTP"), (MODERN, LEGACY)):
+            async with _connect_to_each(peer, description, api_port, transport, version) as clients:
                 for reply, call, at_once, count in cases:
                     case = {"transport": transport, "protocol": version, "reply": reply, "at_once": at_once}
-                    rows += [case | row for row in await _take_turns(clients, call, at_once, count)]
+                    turns = await time_in_turns(clients.values(), call, at_once, count, _TURNS)
+                    for server, own in zip(clients, turns, strict=True):
+                        rows.append({**case, "server": server, **{key: median(own[key]) for key in own}})
     return rows
 
 
-async def _take_turns(clients, call, at_once, count):
-    """Each server's medians. They take short turns, so that all meet the same load on the machine."""
-    params = {}
-    for server, client in clients.items():
+@asynccontextmanager
+async def _connect_to_each(peer, description, api_port, transport, version):
+    """By name, a client of each server that has this transport and protocol."""
+
+    def list_commands(port):
+        return _commands(peer, description, f"http://127.0.0.1:{api_port}", port, version)
+
+    def choose_port():
+        return free_port() if transport == "HTTP" else None
+
+    async with AsyncExitStack() as stack:
+        clients = {}
+        for server in list_commands(choose_port()):
+            port = choose_port()
+            clients[server] = await stack.enter_async_context(connected(list_commands(port)[server], version, port))
+        yield clients
+
+
+async def time_in_turns(clients, call, at_once, count, turns):
+    """For each client, each figure in every turn. Short turns let all the servers meet the same load on the machine."""
+    timed = []
+    for client in clients:
         listed = (await client.request("tools/list", {}))["tools"]
-        params[server] = {**call, "name": _tool_for(call["arguments"], listed)}
-    turns = {server: [] for server in clients}
-    for _ in range(_TURNS):
-        for server, client in clients.items():
-            turns[server].append(await time_calls(client, params[server], at_once, count))
-    return [
-        {"server": server, **{key: median(turn[key] for turn in own) for key in own[0]}}
-        for server, own in turns.items()
-    ]
+        timed.append((client, {**call, "name": _tool_for(call["arguments"], listed)}, defaultdict(list)))
+    for client, params, figures in timed * turns:
+        for name, figure in (await _time_calls(client, params, at_once, count)).items():
+            figures[name].append(figure)
+    return [figures for _, _, figures in timed]
 
 
 def _tool_for(arguments, listed):
@@ -121,7 +133,7 @@ def _tool_for(arguments, listed):
     return next(tool["name"] for tool in listed if tool["inputSchema"].get("required", []) == list(arguments))
 
 
-async def time_calls(client, params, at_once, count):
+async def _time_calls(client, params, at_once, count):
     remaining = iter(range(count))
 
     async def work():

@@ -14,14 +14,14 @@ from contextlib import AsyncExitStack
 from statistics import median
 
 from benchmarks.inputs import GITHUB, TOOLS, UNUSED_URL
-from benchmarks.mcp_calls import DESCRIPTION, LARGE, SERVERS, SMALL, time_calls
+from benchmarks.mcp_calls import DESCRIPTION, LARGE, SERVERS, SMALL, time_in_turns
 from benchmarks.mcp_clients import MODERN, connected, started
 from benchmarks.python_calls import OUR_WORKER
-from benchmarks.turns import find_ratio, take_turns
+from benchmarks.turns import CALLS_IN_A_TURN, find_ratio, take_turns
 from tests.support.outside import ROOT, free_port
 
 _TURNS_AT_A_START = 41
-_SERVERS_STARTED, _TURNS_OF_A_SERVER, _CALLS_IN_A_TURN = 9, 9, 40
+_SERVERS_STARTED, _TURNS_OF_A_SERVER = 9, 9
 _SERVED = {"small read": SMALL, "85 kB list": LARGE}
 _LOAD = "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing=sys.argv[3]).definitions('mcp')"
 _FIRST_CALL = f"""import sys, toolcut
@@ -58,18 +58,23 @@ async def compare_serving(sides, url):
         for transport in ("stdio", "HTTP"):
             times = {case: ([], []) for case in _SERVED}
             for _ in range(_SERVERS_STARTED):
-                async with AsyncExitStack() as stack:
-                    clients = [await stack.enter_async_context(_connect(serve, transport, side)) for side in sides]
-                    for case, call in _SERVED.items():
-                        for client, own in list(zip(clients, times[case], strict=True)) * _TURNS_OF_A_SERVER:
-                            own.append((await time_calls(client, call, 1, _CALLS_IN_A_TURN))["cpu_ms"])
+                await _time_new_servers(serve, transport, sides, times)
             for case, (then, now) in times.items():
                 report(f"{case}, {transport}", then, now)
 
 
-def _connect(serve, transport, environment):
-    port = free_port() if transport == "HTTP" else None
-    return connected([*serve, "--http", port] if port else serve, MODERN, port, environment)
+async def _time_new_servers(serve, transport, sides, times):
+    """Start a server for each side, and add the CPU of its turns to `times`, by case and then by side."""
+    async with AsyncExitStack() as stack:
+        clients = []
+        for environment in sides:
+            port = free_port() if transport == "HTTP" else None
+            command = [*serve, "--http", port] if port else serve
+            clients.append(await stack.enter_async_context(connected(command, MODERN, port, environment)))
+        for case, call in _SERVED.items():
+            turns = await time_in_turns(clients, call, 1, CALLS_IN_A_TURN, _TURNS_OF_A_SERVER)
+            for own, figures in zip(times[case], turns, strict=True):
+                own.extend(figures["cpu_ms"])
 
 
 def report(case, then, now):

@@ -11,7 +11,8 @@ from collections import defaultdict
 from contextlib import ExitStack
 from statistics import median
 
-_STARTS, _TURNS, _CALLS_IN_A_TURN = 11, 9, 40
+CALLS_IN_A_TURN = 40
+_STARTS, _TURNS = 11, 9
 
 
 async def serve_turns(calls):
@@ -22,9 +23,9 @@ async def serve_turns(calls):
         if "Crash" not in repr(answer := await call()):
             raise RuntimeError(f"the call did not reach the API: {answer!r:.300}")
         began = time.process_time()
-        for _ in range(_CALLS_IN_A_TURN):
+        for _ in range(CALLS_IN_A_TURN):
             await call()
-        print((time.process_time() - began) * 1000 / _CALLS_IN_A_TURN, flush=True)
+        print((time.process_time() - began) * 1000 / CALLS_IN_A_TURN, flush=True)
 
 
 def take_turns(*launches):

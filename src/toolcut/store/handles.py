@@ -11,7 +11,7 @@ from toolcut.store.database import Database
 from toolcut.store.entry import PERSON
 from toolcut.store.errors import StoreError
 from toolcut.store.eviction import Rows, choose_evicted
-from toolcut.store.statements import Row, execute
+from toolcut.store.statements import Row, execute, insert_rows
 from toolcut.store.tables import handles
 
 _SWEEP_SECONDS = 60
@@ -104,9 +104,11 @@ def drop_expired_handles(connection: Connection, now: float) -> None:
 
 
 def _insert(contents: Mapping[str, bytes | memoryview], owner: str, expires_at: float, connection: Connection) -> None:
-    for handle, content in contents.items():
-        row = {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at}
-        execute(connection, _INSERT, row | {"content": _compress(content)})
+    rows = [
+        {"id": handle, "owner": owner, "size": len(content), "expires_at": expires_at, "content": _compress(content)}
+        for handle, content in contents.items()
+    ]
+    insert_rows(connection, _INSERT, rows)
 
 
 def _compress(content: bytes | memoryview) -> bytes:

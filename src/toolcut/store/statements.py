@@ -27,6 +27,15 @@ def execute(connection: Connection, statement: Any, values: Mapping[str, Any]) -
     return cursor.fetchall()
 
 
+def insert_rows(connection: Connection, statement: Any, rows: Sequence[Mapping[str, Any]]) -> None:
+    """As `execute` for each row, but in one trip to a server."""
+    if connection.dialect.name != "sqlite":
+        connection.execute(statement, rows)
+        return
+    for row in rows:
+        execute(connection, statement, row)
+
+
 @cache
 def _compile(statement: Any, names: tuple[str, ...]) -> tuple[str, dict[str, Any]]:
     compiled = statement.compile(dialect=_SQLITE, column_keys=names)

@@ -11,7 +11,7 @@ from toolcut.common.paths import FieldPath
 from toolcut.model.result import Result
 from toolcut.runtime.handles import Records, new_handle
 from toolcut.runtime.records import Cursor, StoredReply
-from toolcut.runtime.shaping.budget import changed_keys, json_size, result_size, shrink
+from toolcut.runtime.shaping.budget import changed_keys, fitting_items, json_size, result_size, shrink
 from toolcut.runtime.shaping.common_fields import common_fields, first_of_plural_keys
 from toolcut.runtime.shaping.frame import SMALL, Frame
 from toolcut.runtime.shaping.shorten import Shortener
@@ -199,18 +199,10 @@ def _fill(frame: Frame, page: _ListResult, items: _Items, beside: dict[str, Any]
         if room >= 0:
             count = min(count + room * count // json_size(shown) + 1, count * _FASTEST_GROWTH, most)
         elif count > 1:
-            most = count = max(count - _count_surplus(shown, -room), 1)
+            # From the end go the items that fit in the excess, and one more.
+            most = count = max(count - fitting_items(shown[::-1], -room) - 1, 1)
         else:
             return frame.squeeze(shown[0], lost, lambda item, names: page.build([item], {}, beside, names))
-
-
-def _count_surplus(items: list[Any], excess: int) -> int:
-    """How many items must go from the end to save `excess` bytes."""
-    count = 0
-    while excess > 0 and count < len(items):
-        count += 1
-        excess -= json_size(items[-count]) + 1
-    return count
 
 
 def _fit_beside(

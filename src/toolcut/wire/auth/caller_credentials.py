@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from toolcut.wire.auth.issuer import Issued
 
 _OPERATIONS_REMEMBERED = 64
+_ORDER_OF_KINDS = "keys", "token", "session"
 
 
 class CallerCredentials:
@@ -133,7 +134,7 @@ class CallerCredentials:
     def _rank(self, scheme: Scheme) -> int:
         """The order in which credentials are made ready."""
         source = self._issued.get(scheme.name)
-        return ("keys", "token", "session").index(source.kind) if source else 0
+        return _ORDER_OF_KINDS.index(source.kind) if source else 0
 
     def _alternatives(self, operation: Operation) -> tuple[tuple[str, ...], ...]:
         if operation.security is None:
