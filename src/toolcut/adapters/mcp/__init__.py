@@ -7,8 +7,8 @@ from toolcut.common.errors import ToolcutError
 
 if [int(part) for part in re.findall(r"\d+", version("mcp"))] < [2, 4]:
     raise ToolcutError(
-        f"serving MCP needs the mcp package 2.4 or later, but {version('mcp')} is installed (CrewAI pins 1.x); "
-        "run `toolcut serve` and `toolcut demo` from an environment of their own"
+        f"serving MCP needs the mcp package 2.4 or later, but {version('mcp')} is installed; upgrade it, or if "
+        "CrewAI pins it, run `toolcut serve` and `toolcut demo` from an environment of their own"
     )
 
 from toolcut.adapters.mcp.app import HttpApp
