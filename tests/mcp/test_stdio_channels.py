@@ -55,6 +55,7 @@ def test_long_messages_arrive_whole_and_the_server_ends_with_its_input(api, tmp_
     source = settings_file(tmp_path, api.url, levels={"updateNote": 2})
     call = message("tools/call", {"name": "update_note", "arguments": {"id": "n1", "text": LONG_NOTE}})
     with opened_channel(kind) as (stdin, stdout, requests, replies), served(source, stdin, stdout) as process:
+        stdin.close()
         stdout.close()
         requests.write(json.dumps(call | {"id": LONG_ID}, ensure_ascii=False).encode() + b"\n")
         requests.flush()
@@ -63,9 +64,16 @@ def test_long_messages_arrive_whole_and_the_server_ends_with_its_input(api, tmp_
         replies.close()
 
         assert (process.wait(20), process.stderr.read()) == (0, b"")
-        assert os.get_blocking(stdin.fileno())
     assert answer["id"] == LONG_ID and answer["result"]["structuredContent"]["status"] == "ok"
     assert api.seen[0].json == {"text": LONG_NOTE}
+
+
+def test_a_pipe_is_left_blocking_for_whoever_reads_it_next(api, tmp_path):
+    source = settings_file(tmp_path, api.url)
+    with opened_channel("pipes") as (stdin, stdout, requests, _), served(source, stdin, stdout) as process:
+        requests.close()
+
+        assert process.wait(20) == 0 and os.get_blocking(stdin.fileno())
 
 
 def test_an_input_that_is_reset_ends_the_server_quietly(api, tmp_path):
