@@ -50,6 +50,10 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _slow_collector()  # Here, because `--help` ends the process while it is being parsed.
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for section in _COMMANDS.values() for name in section]
 
@@ -74,6 +78,12 @@ class _Commands(click.Group):
             ctx.exit(BAD_USAGE)
 
 
+def _slow_collector() -> None:
+    # A description is millions of objects that stay for good; at the default pace, collecting doubles a command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def _write_utf8() -> None:
     """On Windows a pipe or a file would get the ANSI code page, which lacks most characters."""
     for stream in (sys.stdout, sys.stderr):
@@ -89,6 +99,3 @@ def main() -> None:
     SOURCE is a toolcut.yaml, or the path or URL of an API description. Several are offered together.
     """
     _write_utf8()
-    # A description is millions of objects that stay for good; at the default pace, collecting doubles a command's time.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)

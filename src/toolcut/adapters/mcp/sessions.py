@@ -41,14 +41,17 @@ class SessionShares:
         """Each caller's sessions by id, the least recently used first."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        caller, headers = name_caller(scope), Headers(scope=scope)
-        session_id = headers.get(MCP_SESSION_ID_HEADER)
-        if session_id is None and headers.get("mcp-protocol-version") not in MODERN_PROTOCOL_VERSIONS:
+        headers = Headers(scope=scope)
+        if headers.get("mcp-protocol-version") in MODERN_PROTOCOL_VERSIONS:  # These have no sessions.
+            await self._app(scope, receive, send)
+            return
+        caller, session_id = name_caller(scope), headers.get(MCP_SESSION_ID_HEADER)
+        if session_id is None:
             if len(self._by_caller.get(caller, ())) >= self._share:
                 async with self._pacing.take(caller):
                     await asyncio.sleep(_SECONDS_BETWEEN_SURPLUS)
             await self._open(caller, scope, receive, send)
-        elif session_id and session_id in self._by_caller.get(caller, ()):
+        elif session_id in self._by_caller.get(caller, ()):
             await self._use(caller, session_id, scope, receive, send)
         else:
             await self._app(scope, receive, send)
