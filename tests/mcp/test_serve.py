@@ -66,6 +66,7 @@ def test_stdout_carries_only_protocol_and_numbers_arrive_exact(api, tmp_path):
         rest, errors = process.communicate(timeout=30)
 
     assert answer["result"]["structuredContent"]["status"] == "ok"
+    assert answer["result"]["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == "toolcut"
     assert (rest, process.returncode) == (b"", 0) and b"a stray print" in errors
     assert api.seen[0].body.decode() == EXACT
 

@@ -56,6 +56,12 @@ class ToolServer(Server[None]):
             self.middleware = [each for each in self.middleware if type(each).__name__ != "OpenTelemetryMiddleware"]
         self.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._changes.follow)
+        self._stamp = super().server_info_stamp
+
+    @property
+    def server_info_stamp(self) -> dict[str, Any]:
+        """The server's identity, which every result carries. It is only text, so it needs no deep copy."""
+        return self._stamp.copy()
 
     def create_initialization_options(
         self, notification_options: NotificationOptions | None = None, *arguments: Any, **keywords: Any
