@@ -21,7 +21,7 @@ from benchmarks.turns import CALLS_IN_A_TURN, find_ratio, take_turns
 from tests.support.outside import ROOT, free_port
 
 _TURNS_AT_A_START = 41
-_SERVERS_STARTED, _TURNS_OF_A_SERVER = 9, 9
+_SERVERS_STARTED, _TURNS_OF_A_SERVER = 24, 5
 _SERVED = {"small read": SMALL, "85 kB list": LARGE}
 _LOAD = "import sys, toolcut; toolcut.load(sys.argv[1], base_url=sys.argv[2], listing=sys.argv[3]).definitions('mcp')"
 _FIRST_CALL = f"""import sys, toolcut
@@ -57,24 +57,28 @@ async def compare_serving(sides, url):
         serve = [sys.executable, "-m", "toolcut", "serve", description.name, "--base-url", url]
         for transport in ("stdio", "HTTP"):
             times = {case: ([], []) for case in _SERVED}
-            for _ in range(_SERVERS_STARTED):
-                await _time_new_servers(serve, transport, sides, times)
+            # Each side goes first as often as the other, so that its place favours neither.
+            for order in ((0, 1), (1, 0)) * (_SERVERS_STARTED // 2):
+                figures = await _time_new_servers(serve, transport, [sides[side] for side in order])
+                for case, turns in figures.items():
+                    for side, own in zip(order, turns, strict=True):
+                        times[case][side].extend(own["cpu_ms"])
             for case, (then, now) in times.items():
                 report(f"{case}, {transport}", then, now)
 
 
-async def _time_new_servers(serve, transport, sides, times):
-    """Start a server for each side, and add the CPU of its turns to `times`, by case and then by side."""
+async def _time_new_servers(serve, transport, sides):
+    """Start a server for each side, and return the figures of its turns, by case and then by side."""
     async with AsyncExitStack() as stack:
         clients = []
         for environment in sides:
             port = free_port() if transport == "HTTP" else None
             command = [*serve, "--http", port] if port else serve
             clients.append(await stack.enter_async_context(connected(command, MODERN, port, environment)))
-        for case, call in _SERVED.items():
-            turns = await time_in_turns(clients, call, 1, CALLS_IN_A_TURN, _TURNS_OF_A_SERVER)
-            for own, figures in zip(times[case], turns, strict=True):
-                own.extend(figures["cpu_ms"])
+        return {
+            case: await time_in_turns(clients, call, 1, CALLS_IN_A_TURN, _TURNS_OF_A_SERVER)
+            for case, call in _SERVED.items()
+        }
 
 
 def report(case, then, now):
