@@ -118,14 +118,17 @@ async def _connect_to_each(peer, description, api_port, transport, version):
 
 async def time_in_turns(clients, call, at_once, count, turns):
     """For each client, each figure in every turn. Short turns let all the servers meet the same load on the machine."""
-    timed = []
+    params = {}
     for client in clients:
         listed = (await client.request("tools/list", {}))["tools"]
-        timed.append((client, {**call, "name": _tool_for(call["arguments"], listed)}, defaultdict(list)))
-    for client, params, figures in timed * turns:
-        for name, figure in (await _time_calls(client, params, at_once, count)).items():
-            figures[name].append(figure)
-    return [figures for _, _, figures in timed]
+        params[client] = {**call, "name": _tool_for(call["arguments"], listed)}
+    figures = {client: defaultdict(list) for client in clients}
+    for _ in range(turns):
+        for client in clients:
+            turn = await _time_calls(client, params[client], at_once, count)
+            for name, figure in turn.items():
+                figures[client][name].append(figure)
+    return list(figures.values())
 
 
 def _tool_for(arguments, listed):

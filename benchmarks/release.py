@@ -56,15 +56,20 @@ async def compare_serving(sides, url):
         print(json.dumps(DESCRIPTION), file=description, flush=True)
         serve = [sys.executable, "-m", "toolcut", "serve", description.name, "--base-url", url]
         for transport in ("stdio", "HTTP"):
-            times = {case: ([], []) for case in _SERVED}
-            # Each side goes first as often as the other, so that its place favours neither.
-            for order in ((0, 1), (1, 0)) * (_SERVERS_STARTED // 2):
-                figures = await _time_new_servers(serve, transport, [sides[side] for side in order])
-                for case, turns in figures.items():
-                    for side, own in zip(order, turns, strict=True):
-                        times[case][side].extend(own["cpu_ms"])
-            for case, (then, now) in times.items():
+            for case, (then, now) in (await _time_serving(serve, transport, sides)).items():
                 report(f"{case}, {transport}", then, now)
+
+
+async def _time_serving(serve, transport, sides):
+    """The CPU of every turn, by case and then by side. Each side goes first as often as the other."""
+    times = {case: ([], []) for case in _SERVED}
+    for start in range(_SERVERS_STARTED):
+        order = (1, 0) if start % 2 else (0, 1)
+        figures = await _time_new_servers(serve, transport, [sides[side] for side in order])
+        for case, turns in figures.items():
+            for side, own in zip(order, turns, strict=True):
+                times[case][side].extend(own["cpu_ms"])
+    return times
 
 
 async def _time_new_servers(serve, transport, sides):

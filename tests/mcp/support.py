@@ -33,6 +33,7 @@ NOTES = openapi(
     schemes={"key": {"type": "apiKey", "in": "header", "name": "X-Key"}},
     security=[{"key": []}],
 )
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 LEVELS = {"updateNote": 3, "payNote": 4, "deleteNote": 5}
 
 

@@ -6,11 +6,10 @@ from contextlib import AsyncExitStack
 import httpx2
 import pytest
 
-from tests.mcp.support import eventually, http_process, in_process, message, routing_headers, settings_file
+from tests.mcp.support import HELLO, eventually, http_process, in_process, message, routing_headers, settings_file
 
 ADA, BO = "ada-0123456789abcdef", "bo-0123456789abcdef"
 SERVER = {"callers": {"ada": {"token_env": "ADA_TOKEN"}, "bo": {"token_env": "BO_TOKEN"}}, "sessions_per_caller": 3}
-HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from tests.mcp.support import SERVE, message, settings_file
+from tests.mcp.support import HELLO, SERVE, message, settings_file
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="a socket cannot be a standard descriptor there")
 
@@ -87,8 +87,7 @@ def test_an_input_that_is_reset_ends_the_server_quietly(api, tmp_path):
 
 def test_a_file_can_be_the_input(api, tmp_path):
     requests = tmp_path / "requests.jsonl"
-    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    requests.write_text(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": greeting}) + "\n")
+    requests.write_text(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}) + "\n")
     with requests.open() as stdin, served(settings_file(tmp_path, api.url), stdin, subprocess.PIPE) as process:
         output, errors = process.communicate(timeout=20)
 

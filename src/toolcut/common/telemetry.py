@@ -6,4 +6,4 @@ import sys
 def is_tracing() -> bool:
     # A host that traces has imported the API by now, and one that does not should not pay for it.
     trace = sys.modules.get("opentelemetry.trace")
-    return trace is not None and type(trace.get_tracer_provider()) is not trace.ProxyTracerProvider
+    return trace is not None and not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)
