@@ -101,7 +101,7 @@ def _children_cpu():
     return usage.ru_utime + usage.ru_stime
 
 
-async def main(commit="896f7f5"):
+async def main(commit="826bdf9"):
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)

@@ -54,7 +54,5 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'toolcut' has no attribute {name!r}")
-    from toolcut.common.collector import collector_paused
 
-    with collector_paused():
-        return getattr(import_module(f"toolcut.{_HOMES[name]}"), name)
+    return getattr(import_module(f"toolcut.{_HOMES[name]}"), name)

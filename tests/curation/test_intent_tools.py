@@ -35,22 +35,42 @@ def methods(api):
     return [seen.method for seen in api.seen]
 
 
+def answer_writes(api, *answers):
+    """The forge knows its labels and issue 7, and gives writes these answers in turn."""
+    waiting = list(answers)
+
+    def answer(request):
+        if request.method == "GET":
+            return LABELS if request.path.endswith("/labels") else {"number": 7}
+        given = waiting.pop(0)
+        return given(request) if callable(given) else given
+
+    api.answer(answer)
+
+
+def written(api):
+    return [seen.method for seen in api.writes]
+
+
 def test_steps_pass_the_gate_once_at_their_highest_level(api, cut):
     asked = []
-    api.answer(LABELS, {"number": 7}, {})
-    tools = cut(FILE_ISSUE, approve=lambda staged: asked.append(staged.level) or True)
+    answer_writes(api, {"number": 7}, {})
+    tools = cut(FILE_ISSUE, approve=lambda staged: asked.append(staged) or True)
     assert tools.tools[0].input_schema["required"] == ["owner", "title", "labels"]
 
     assert tools.call_sync("file_issue", ARGUMENTS).data == {"number": 7}
-    assert (asked, api.seen[2].path, api.seen[2].json) == ([3], "/o/issues/7", {"state": "open", "labels": [2, 1]})
+    assert (api.writes[1].path, api.writes[1].json) == ("/o/issues/7", {"state": "open", "labels": [2, 1]})
+    [question] = asked
+    assert (question.level, question.steps[1]["request"]) == (3, f"PATCH {api.url}/o/issues/<step 1.number>")
 
 
-def test_nothing_runs_while_a_composite_is_staged_and_its_steps_are_not_tools(api, cut):
+def test_nothing_is_written_while_a_composite_is_staged_and_its_steps_are_not_tools(api, cut):
+    answer_writes(api)
     tools = cut(FILE_ISSUE)
     assert tools.call_sync("file_issue", ARGUMENTS).status == "pending_confirmation"
     for name in ("issue", "file_issue.issue", "create_issue"):
         assert tools.call_sync(name, {"owner": "o", "title": "t"}).error["code"] == "UNKNOWN_TOOL"
-    assert api.seen == []
+    assert api.writes == []
 
 
 def test_an_unknown_name_fails_before_any_write(api, cut):
@@ -61,22 +81,22 @@ def test_an_unknown_name_fails_before_any_write(api, cut):
 
 @pytest.mark.parametrize("settings", [{"approve": lambda _: True}, {"levels": {"issue*Issue": 2}}])
 def test_a_failure_midway_names_the_done_steps_and_a_retry_skips_them(api, cut, settings):
-    api.answer(LABELS, {"number": 7}, reply(409, {"message": "Locked."}), {})
+    answer_writes(api, {"number": 7}, reply(409, {"message": "Locked."}), {})
     error = cut(FILE_ISSUE, **settings).call_sync("file_issue", ARGUMENTS).error
     assert error["details"]["steps_done"] == ["issue (POST /{owner}/issues)"]
     assert error["details"]["failed_step"].startswith("step3")
 
     assert cut(FILE_ISSUE, **settings).call_sync("file_issue", ARGUMENTS).data == {"number": 7}
-    assert methods(api) == ["GET", "POST", "PATCH", "PATCH"]
+    assert written(api) == ["POST", "PATCH", "PATCH"]
 
 
 def test_after_an_unknown_outcome_a_confirmed_retry_skips_the_done_steps(api, cut):
-    api.answer(LABELS, {"number": 7}, reset, {})
+    answer_writes(api, {"number": 7}, reset, {})
     tools = cut(FILE_ISSUE, approve=lambda _: True)
     assert tools.call_sync("file_issue", ARGUMENTS).error["code"] == "OUTCOME_UNKNOWN"
     key = tools.call_sync("file_issue", ARGUMENTS).confirmation["confirmation_method"]["params"]
     assert tools.call_sync("confirm_call", key).status == "ok"
-    assert methods(api) == ["GET", "POST", "PATCH", "PATCH"]
+    assert written(api) == ["POST", "PATCH", "PATCH"]
 
 
 def test_steps_may_repeat_and_be_conditional(api, cut):

@@ -157,7 +157,7 @@ async def test_no_write_is_repeated_or_lost_when_a_replica_is_killed(replicas, p
 
     sent = Counter(int(seen.path.removeprefix("/notes/w")) for seen in api.writes)
     with psycopg.connect(postgresql.url) as database:
-        states = dict(database.execute("SELECT key, state FROM toolcut_calls").fetchall())
+        states = dict(database.execute("SELECT key, state FROM toolcut_runs").fetchall())
     print(f"{len(sent)} writes arrived; answers: {Counter(map(tuple, answers.values()))}")
     assert victim.poll() is not None and FATAL in unknown
     assert max(sent.values()) == 1

@@ -1,5 +1,7 @@
 """When a null is sent, and what a result says of one that is not."""
 
+from unittest.mock import ANY
+
 import pytest
 from mcp import Client
 
@@ -21,14 +23,14 @@ def people(load):
 
 def test_a_merge_patch_sends_null_at_any_depth(api, people):
     given = {"name": None, "address": {"city": None}}
-    assert people("application/merge-patch+json").call_sync("update_me", given).metadata is None
+    assert people("application/merge-patch+json").call_sync("update_me", given).metadata == {"run": ANY}
     assert api.seen[0].json == given
 
 
 def test_a_null_that_is_not_sent_is_named(api, people):
     result = people().call_sync("update_me", {"name": None, "email": None, "address": {"city": None}})
     assert api.seen[0].json == {"email": None, "address": {}}
-    assert result.metadata == {"ignored_nulls": ["name", "address.city"]}
+    assert result.metadata == {"ignored_nulls": ["name", "address.city"], "run": ANY}
 
 
 async def test_over_mcp_only_clear_fields_clears_an_argument(api, people):

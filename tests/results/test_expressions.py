@@ -18,10 +18,10 @@ LABELS = {"id": 1, "labels": [{"name": "bug", "code": 4}, {"name": "docs", "code
     ],
 )
 def test_a_step_finds_a_key_by_its_wire_name_or_the_name_that_results_show(api, load, user, expression, sent):
-    api.answer(user, {})
+    api.answer(user)
     steps = [{"id": "user", "operation": "getUser"}, {"operation": "noteUser", "arguments": {"note": expression}}]
     load(SPEC, tools={"note": {"description": "Note.", "steps": steps}}, approve=lambda _: True).call_sync("note")
-    assert api.seen[1].json == sent
+    assert api.writes[0].json == sent
 
 
 def test_lookup_works_in_fields(api, things):

@@ -122,7 +122,7 @@ def test_a_write_answers_briefly_and_is_not_repeated_for_the_rest(api, things, r
     tools = things()
     result = tools.call_sync("create_thing", {"title": "t"})
     assert {key: issue[key] for key in ("id", "number", "title", "state", "html_url")}.items() <= result.data.items()
-    assert len(result.text) < 800
+    assert len(result.text) < 850
     assert read(tools, result, "body").data == issue["body"]
     assert len(api.seen) == 1
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -157,7 +156,7 @@ def test_a_free_slot_goes_to_whoever_holds_fewest_and_none_is_lost():
 
 
 def test_large_work_holds_up_neither_the_loop_nor_another_caller():
-    may_end, interval = threading.Event(), sys.getswitchinterval()
+    may_end = threading.Event()
 
     async def work_for(caller, work):
         serving.set(Serving(caller))
@@ -170,5 +169,4 @@ def test_large_work_holds_up_neither_the_loop_nor_another_caller():
         return await asyncio.gather(*busy)
 
     assert asyncio.run(main()) == [True] * 10
-    assert sys.getswitchinterval() == pytest.approx(interval, abs=1e-5)
     assert asyncio.run(offload(LARGE - 1, threading.current_thread)) is threading.current_thread()

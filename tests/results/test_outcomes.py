@@ -1,6 +1,7 @@
 """Success needs evidence, and a thing that failed is data."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -181,7 +182,7 @@ def test_a_short_result_keeps_what_failed_and_what_was_set(api, things):
     result = things().call_sync(
         "edit_thing", {"id": 1, "note": ""}, approve=lambda _: True, context={"approver": "ada"}
     )
-    assert (result.data, result.metadata) == (kept, {"approved_by": "ada"})
+    assert (result.data, result.metadata) == (kept, {"approved_by": "ada", "run": ANY})
 
 
 @pytest.mark.parametrize("tool", [{}, {"fields": ["id"]}])
@@ -191,7 +192,7 @@ def test_one_failure_in_a_bulk_write_is_never_hidden(api, connect, tool):
     api.answer({"id": 1, "lines": lines}, {"id": 1, "lines": lines[:70]})
     tools = connect(tool=tool)
     assert "No stock." in tools.call_sync("write").text
-    assert tools.call_sync("write").metadata is None
+    assert tools.call_sync("write").metadata == {"run": ANY}
 
 
 def test_omitted_tells_absent_from_shortened(api, things):
@@ -216,7 +217,7 @@ def test_declared_headers_are_shown(api, load):
     api.answer(reply(204, headers=headers), reply(200, {"name": "a"}, headers=headers), reply(200, headers=headers))
     tools = load(spec, levels={"createA": 2})
     assert tools.call_sync("create_a").data == {"o_data_entity_id": "7d5e"}
-    assert tools.call_sync("create_a").metadata == {"headers": {"o_data_entity_id": "7d5e"}}
+    assert tools.call_sync("create_a").metadata == {"headers": {"o_data_entity_id": "7d5e"}, "run": ANY}
     answer = tools.call_sync(next(tool.name for tool in tools.tools if tool.level == 1)).data
     assert answer["x_size"] == "9" and "set_cookie" not in answer
 

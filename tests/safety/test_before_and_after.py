@@ -77,7 +77,7 @@ def test_long_text_gets_a_short_diff(load, issue, encode):
 def test_json_in_a_string_is_compared_as_data_without_its_secrets(load, issue):
     issue["text"] = json.dumps({"db": {"port": 1, "password": "hunter22"}, "old": True})
     lines = changes(load(SPEC), text=json.dumps({"db": {"port": 2, "password": "swordfish"}}, indent=2))
-    assert lines == ['REMOVES text."old", now true', "text.db.port: 1 -> 2", "text.db.password: a secret changes"]
+    assert lines == ["REMOVES text.old, now true", "text.db.port: 1 -> 2", "text.db.password: a secret changes"]
 
 
 def test_a_put_and_a_deletion_name_what_goes(load, issue):
@@ -99,16 +99,19 @@ def test_the_prompt_finds_fields_under_attributes_and_follows_a_patch_in_one(api
     assert lines == ['title: "Crash" -> "Hang"', "config.retries: 3 -> 5"]
 
 
+UNCHECKED = "These are not in the current state, so they go unchecked: "
+
+
 @pytest.mark.parametrize(
-    ("state", "line"),
+    ("state", "lines"),
     [
-        ({"id": 7}, "The current state has none of these fields, so no change can be shown."),
-        ({"id": 7, "title": "Hang"}, 'These stay as they are: ["title"]'),
+        ({"id": 7}, [f'{UNCHECKED}["title","milestone"]']),
+        ({"id": 7, "title": "Hang"}, ['These stay as they are: ["title"]', f'{UNCHECKED}["milestone"]']),
     ],
 )
-def test_the_prompt_calls_unchanged_only_what_it_has_compared(api, load, state, line):
+def test_the_prompt_calls_unchanged_only_what_it_has_compared(api, load, state, lines):
     api.answer(state)
-    assert changes(load(SPEC), title="Hang", milestone=4) == [line]
+    assert changes(load(SPEC), title="Hang", milestone=4) == lines
 
 
 def test_the_model_sees_nothing_beyond_fields(load, issue):
@@ -125,7 +128,7 @@ def test_the_model_sees_nothing_beyond_fields(load, issue):
         ("replace_issue", {"title": "Hang"}, {"text": "New notes"}, False),
         ("delete_issue", {}, {"title": "Keep this"}, False),
         ("edit_issue", {"title": "Hang"}, {"text": "Another field"}, True),
-        ("edit_issue", {"title": "Hang"}, {"title": "Hang"}, True),
+        ("edit_issue", {"title": "Hang"}, {"title": "Hang"}, False),
         ("delete_issue", {}, {"comment_count": 4, "milestone": {"id": 3, "title": "v1", "open": 2}}, True),
     ],
 )

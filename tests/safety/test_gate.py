@@ -23,8 +23,8 @@ def test_a_change_is_staged_then_runs_once(api, load):
     api.answer({"id": 7})
     first, second = (tools.call_sync("confirm_call", key_of(staged)).to_dict() for _ in range(2))
 
-    assert first == {"status": "ok", "data": {"id": 7}}
-    assert second == {"status": "already_processed", "data": {"id": 7}}
+    assert first == {"status": "ok", "data": {"id": 7}, "metadata": {"run": staged.staged.key}}
+    assert second == {**first, "status": "already_processed"}
     assert [seen.json for seen in api.seen] == [{"text": "a"}]
     assert key_of(tools.call_sync("create_note", {"text": "a"})) != key_of(staged)
 
@@ -224,7 +224,8 @@ async def test_a_caller_that_gives_up_leaves_the_outcome_recorded(api, load):
     while not api.seen:
         await asyncio.sleep(0.01)
     confirming.cancel()
-    assert (await tools.call("confirm_call", key)).to_dict() == {"status": "already_processed", "data": {"id": 7}}
+    again = await tools.call("confirm_call", key)
+    assert (again.status, again.data) == ("already_processed", {"id": 7})
     assert len(api.seen) == 1
 
 
@@ -261,7 +262,7 @@ def test_a_request_that_was_changed_in_the_store_is_not_sent(api, load, home):
     tools = load(SPEC)
     seen, unseen = (key_of(tools.call_sync("delete_note", {"id": note})) for note in "78")
     with closing(sqlite3.connect(home / "store.db")) as database, database:
-        swap = "UPDATE toolcut_calls SET plan = (SELECT plan FROM toolcut_calls WHERE key = ?) WHERE key = ?"
+        swap = "UPDATE toolcut_runs SET plan = (SELECT plan FROM toolcut_runs WHERE key = ?) WHERE key = ?"
         database.execute(swap, (*unseen.values(), *seen.values()))
     assert (outcome(tools.call_sync("confirm_call", seen, approve=lambda _: True)), api.seen) == ("INTERNAL_ERROR", [])
 

@@ -212,7 +212,7 @@ def test_parent_and_child_both_work_after_a_fork_and_lose_no_write(api, home):
     program = FORKING.format(spec=SPEC, settings=SETTINGS)
     subprocess.run([sys.executable, "-c", program, api.url], check=True, timeout=90)
     with closing(sqlite3.connect(home / "store.db")) as database:
-        assert database.execute("SELECT state FROM toolcut_calls").fetchall() == [("done",)] * 5
+        assert database.execute("SELECT state FROM toolcut_runs").fetchall() == [("done",)] * 5
 
 
 def test_a_store_in_memory_works_and_closes_quietly(api, load, caplog):

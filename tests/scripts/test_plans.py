@@ -33,11 +33,12 @@ def test_all_writes_are_one_question(api, run):
     result = run(CLOSE_SOME % 20, person)
     assert (result.data, len(person.asked), sent(api)) == ("done", 1, shown(api, person))
     assert result.metadata == {
+        "run": person.asked[0].key,
         "printed": "closed",
         "writes": {"create_comment": 20, "edit_issue": 20},
         "approved_by": "a person",
     }
-    assert [seen.path for seen in api.seen].count("/issues") == 1
+    assert [seen.path for seen in api.seen].count("/issues") == 2
 
 
 def test_like_steps_are_grouped_and_deletions_come_first(api, load, tracker):
@@ -47,8 +48,8 @@ def test_like_steps_are_grouped_and_deletions_come_first(api, load, tracker):
     assert (staged.level, staged.key_detail, len(staged.steps)) == (5, "2", 142)
     assert staged.details["plan"] == [
         "Steps 141-142: delete_issue, level 5: DELETE /issues/{number}",
-        '  141. number=9 | REMOVES {"id":9,"number":9,"title":"Issue 9","state":"open"}',
-        '  142. number=8 | REMOVES {"id":8,"number":8,"title":"Issue 8","state":"open"}',
+        '  141. number=9 | REMOVES {"id":9,"number":9,"title":"Issue 9","state":"closed"}',
+        '  142. number=8 | REMOVES {"id":8,"number":8,"title":"Issue 8","state":"closed"}',
         "Steps 1, 3, … 139: create_comment, level 3: POST /issues/{number}/comments",
         '  text="Closing."',
         f"  number, in turn: {numbers}",
@@ -126,14 +127,15 @@ def test_reading_each_thing_before_its_write_is_one_plan(run):
     assert (run(code, person).metadata["writes"], len(person.asked)) == ({"edit_issue": 8}, 1)
 
 
-def test_at_a_difference_the_rest_is_asked_anew(api, run, tracker):
+def test_a_step_that_has_changed_is_asked_anew(api, run, tracker):
     def rename_then_decline(staged):
         tracker.issues[2]["title"] = "Renamed"
         return "already_done" not in staged.details
 
     code = "for n in (1, 2, 3):\n  await create_issue(title=(await get_issue(number=n))['title'])"
     result = run(code, rename_then_decline)
-    assert (outcome(result), result.metadata["writes"], len(api.writes)) == ("DECLINED", {"create_issue": 1}, 1)
+    assert (outcome(result), result.metadata["writes"], len(api.writes)) == ("DECLINED", {"create_issue": 2}, 2)
+    assert [seen.json["title"] for seen in api.writes] == ["Issue 1", "Issue 3"]
     assert "nothing more was sent" in result.error["message"]
 
 
@@ -149,13 +151,13 @@ def test_a_failed_write_says_what_was_done(api, run):
     assert (result.metadata["writes"], len(api.writes)) == ({"create_comment": 1}, 2)
 
 
-def test_a_plan_that_is_out_of_date_sends_nothing(api, run, tracker):
+def test_a_plan_stops_at_the_step_that_is_out_of_date(api, run, tracker):
     def approve(_):
         tracker.issues[3]["title"] = "Edited meanwhile"
         return True
 
     result = run("for n in (1, 2, 3):\n  await edit_issue(number=n, title='x')", approve)
-    assert (outcome(result), api.writes) == ("CONFLICT", []) and "Step 3" in result.text
+    assert (outcome(result), len(api.writes)) == ("CONFLICT", 2) and "Step 3" in result.text
 
 
 def test_an_unknown_outcome_stops_the_script_and_warns_the_next(api, run, tracker):
@@ -166,7 +168,8 @@ def test_an_unknown_outcome_stops_the_script_and_warns_the_next(api, run, tracke
     code = "for t in 'abc':\n  try:\n    await create_issue(title=t)\n  except BaseException:\n    pass"
     result = run(code, Person())
     assert (outcome(result), result.metadata["writes"], len(api.writes)) == ("OUTCOME_UNKNOWN", {"create_issue": 1}, 2)
-    assert "step 2 was sent before" in run(code, Person()).confirmation["details"]["warning"]
+    rest = run(code, Person()).confirmation["details"]
+    assert "step 1 was sent before" in rest["warning"] and rest["already_done"] == {"create_issue": 1}
 
 
 @pytest.mark.parametrize(
@@ -181,7 +184,7 @@ def test_a_plan_has_the_highest_level_of_its_writes(api, load, tracker, code, le
     tools = load(SPEC, levels={"createIssue": 2})
     result = tools.call_sync("run_script", {"code": f"await create_issue(title='b')\n{code}"})
     if confirmed is None:
-        assert result.metadata == {"writes": {"create_issue": 2}}
+        assert result.metadata["writes"] == {"create_issue": 2}
         return
     assert (result.confirmation["level"], api.writes) == (level, [])
     assert outcome(tools.call_sync("confirm_call", key_of(result), context={"user": "eve"})) == "NOT_FOUND"

@@ -61,7 +61,8 @@ def test_a_file_passes_from_one_tool_to_another(api, load):
     upload = operation(
         "uploadLogo", body=obj(file={"type": "string", "format": "binary"}), media_type="multipart/form-data"
     )
-    api.answer(reply(200, body=b"\x89PNG\x00\xff", content_type="image/png"), {"id": 1})
+    logo = reply(200, body=b"\x89PNG\x00\xff", content_type="image/png")
+    api.answer(lambda request: logo(request) if request.method == "GET" else {"id": 1})
     tools = load(openapi({"/logo": {"get": operation("getLogo")}, "/logos": {"post": upload}}), approve=Person())
     assert tools.call_sync("run_script", {"code": "await upload_logo(file=await get_logo())"}).status == "ok"
     assert api.writes[0].parts[0][2:] == ("image/png", b"\x89PNG\x00\xff")
@@ -156,7 +157,7 @@ def test_listing_script_shows_five_tools(load):
         ("def f():\n  return f()\nf()", "RecursionError"),
         ("while True:\n  print('x' * 100000)", "printed more than"),
         ("while True:\n  try:\n    await get_issue(number=1)\n  except Exception:\n    pass", "at most 30 requests"),
-        ("while True:\n  await create_issue(title='a')", "at most 200 writes"),
+        ("while True:\n  await create_issue(title='a')", "at most 10,000 writes"),
         ("x = [1]\nfor _ in range(40):\n  x = [x, x]\nx", "too large"),
         ("await asyncio.sleep(9)", "SCRIPT_FAILED"),
     ],

@@ -1,18 +1,19 @@
 """What the adapters for agent frameworks share: who is calling, what to ask a person, and passing the answer on."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
+import msgspec
+
+from toolcut.common.errors import StoreError
 from toolcut.common.jsontext import decode, digest, encode
 from toolcut.model.arguments import parse_arguments
-from toolcut.model.baseline import Baseline, find_changed
-from toolcut.model.result import CallError, Result, outdated_approval
+from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
-from toolcut.store.errors import StoreError
 from toolcut.toolset import Toolset
+from toolcut.toolset.questions import Question
 
 ContextSource = Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] | None
 """toolcut's context: fixed, or a function of the framework's run context. By default it is read from the latter."""
@@ -41,13 +42,15 @@ class Link:
         self, call_id: str | None, name: str, arguments: Any, context: Mapping[str, Any]
     ) -> Staged | None:
         """What to ask a person. A framework may ask for it again when its run resumes, so the first one counts."""
-        staged = await self.toolset.preview(name, arguments, context=context)
-        if staged:
-            key = self._key(call_id, name, arguments, context)
-            await self._remember(self._key(call_id, "", None, context), key.encode())
-            if staged.state_digest:
-                await self._remember(key, encode([staged.state_digest, staged.readings]))
-        return staged
+        key = self._key(call_id, name, arguments, context)
+        if asked := await self._recall(key):
+            return asked.staged
+        question = await self.toolset.prepare(name, arguments, context=context)
+        if question is None:
+            return None
+        await self._remember(self._key(call_id, "", None, context), key.encode())
+        await self._remember(key, encode(question))
+        return question.staged
 
     async def call(
         self, name: str, arguments: Any, context: Mapping[str, Any], *, approved_id: str | None = None
@@ -56,12 +59,22 @@ class Link:
         if approved_id is None:
             return await self.toolset.call(name, arguments, context=context)
         key, call_key = self._key(approved_id, name, arguments, context), self._key(approved_id, "", None, context)
-        answer = _Answer(self.toolset, key, call_key, partial(self.toolset.preview, name, arguments, context=context))
-        result = await self.toolset.call(name, arguments, context=context, approve=answer.give, channel=self.channel)
-        if answer.outdated_key is None:
-            return result
-        await self.toolset.call("cancel_call", {"idempotency_key": answer.outdated_key}, context=context)
-        return outdated_approval("What the user was shown has changed").to_result()
+        asked, first_key = await self._recall(key, is_used=True), await self._fetch(call_key, is_used=True)
+        answer = _Answer(asked.staged if asked else None, is_edited=first_key not in (None, key.encode()))
+        drafted = asked.draft if asked else None
+        return await self.toolset.call(
+            name, arguments, context=context, approve=answer.give, channel=self.channel, drafted=drafted
+        )
+
+    async def _recall(self, key: str, *, is_used: bool = False) -> Question | None:
+        content = await self._fetch(key, is_used=is_used)
+        return msgspec.convert(decode(content), Question) if content else None
+
+    async def _fetch(self, key: str, *, is_used: bool) -> bytes | None:
+        with suppress(StoreError):  # The call will meet the same fault.
+            handles = self.toolset.store.handles
+            return await (handles.take if is_used else handles.get)(key, key)
+        return None
 
     async def _remember(self, key: str, value: bytes) -> None:
         with suppress(StoreError):  # The same key is there already, or the call will meet the same fault.
@@ -71,47 +84,24 @@ class Link:
         caller = {key: str(context.get(key)) for key in self.toolset.settings.caller_keys}
         with suppress(CallError):
             arguments = parse_arguments(arguments)
-        return f"q_{digest(self.channel, call_id, name, arguments, caller)}"
+        return f"a_{digest(self.channel, call_id, name, arguments, caller)}"
 
 
 class _Answer:
     """A person's yes, which covers the one question that they were shown."""
 
-    def __init__(
-        self, toolset: Toolset, key: str, call_key: str, preview: Callable[[], Awaitable[Staged | None]]
-    ) -> None:
-        """`key` stands for the call as it is made, and `call_key` for the framework's id of it."""
-        self._handles = toolset.store.handles
-        self._clock = toolset.store.clock
-        self._preview = preview
-        self._key = key
-        self._call_key = call_key
+    def __init__(self, shown: Staged | None, *, is_edited: bool) -> None:
+        self._shown = shown
+        self._is_edited = is_edited
         self._is_used = False
-        self.outdated_key: str | None = None
-        """That of the staged call, if the API's state is no longer what the question showed."""
 
     async def give(self, staged: Staged) -> bool | None:
-        if self._is_used:
-            return None
-        self._is_used = True
-        if not staged.state_digest:
-            return True
-        shown = await self._handles.take(self._key, self._key)
-        if shown is not None and await self._still_holds(staged, *decode(shown)):
-            return True
-        if shown is not None:
-            self.outdated_key = staged.key
-            return None
+        is_first, self._is_used = not self._is_used, True
+        return True if is_first and self._covers(staged) else None
+
+    def _covers(self, staged: Staged) -> bool:
+        if self._shown:
+            return digest(self._shown.details, self._shown.steps) == digest(staged.details, staged.steps)
         # A person who edits a call has written what it sends. One who edits a script has not seen its plan.
-        asked = await self._handles.take(self._call_key, self._call_key)
-        is_edited = asked is not None and asked != self._key.encode()
-        return True if is_edited and not staged.steps else None
-
-    async def _still_holds(self, staged: Staged, state_digest: str, readings: Baseline) -> bool:
-        async def read_again() -> Baseline:
-            later = await self._preview()
-            return later.readings if later and later.state_digest == state_digest else staged.readings
-
-        if staged.state_digest != state_digest:
-            return False
-        return not await find_changed(readings, staged.readings, read_again, self._clock)
+        is_one_call = [step["tool"] for step in staged.steps] == [staged.tool]
+        return is_one_call and (self._is_edited or staged.steps[0]["check"] != "checked")

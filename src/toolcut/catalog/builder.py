@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -17,15 +16,14 @@ from toolcut.catalog.input_schema import define
 from toolcut.catalog.levels import infer_level, shared_summaries
 from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.plan import complete_reply_plan, narrowed, plan_replies
+from toolcut.catalog.replies.related import RelatedTools
+from toolcut.catalog.selected import Selected
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ArgumentSettings, ToolSettings
 from toolcut.model.tool import READ, Bindings, Definition, Rating, RunSteps, SendOperation, Tool
-
-if TYPE_CHECKING:
-    from toolcut.catalog.catalog import Catalog
 
 _PLAIN = ToolSettings()
 _STATED = "set in the settings"
@@ -40,7 +38,8 @@ _KEYS_BY_KIND = {
 
 
 class Builder:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Selected, related: RelatedTools) -> None:
+        self._related = related
         self._catalog = catalog
         self._settings = catalog.settings
         self._operations = catalog.operations
@@ -102,7 +101,7 @@ class Builder:
         """The tool behind a step. It reads replies as an entry of `tools` for the same operation says to."""
         operation = self._operations.named(operation_name, path)
         for key, entry in (self._settings.tools or {}).items():
-            stated = ToolSettings(paging=entry.paging, job=entry.job, failure=entry.failure)
+            stated = ToolSettings(paging=entry.paging, job=entry.job, failure=entry.failure, preview=entry.preview)
             place = ("tools", key)
             if stated != _PLAIN and entry.operation and self._operations.named(entry.operation, place) is operation:
                 return self.operation_tool(name, operation, stated, place)
@@ -121,9 +120,8 @@ class Builder:
         return Rating(level, reason, may_dispatch=level == READ and may_dispatch(operation))
 
     def _bind(self, operation: Operation, chosen: ToolSettings, path: KeyPath, tool: Tool) -> Bindings:
-        bindings = bind_operation(
-            operation, plan_replies(operation, tool.level, chosen, self._catalog, path), self._settings
-        )
+        reply_plan = plan_replies(operation, tool.level, chosen, self._settings, self._related, path)
+        bindings = bind_operation(operation, reply_plan, self._settings)
         shared = self._settings.arguments
         bindings = curate(bindings, chosen.arguments, shared, (*path, "arguments"), chosen.only_listed_arguments)
         return complete_reply_plan(bindings, chosen, self._catalog, path)

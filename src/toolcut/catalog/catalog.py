@@ -1,18 +1,14 @@
 """Operations and settings as Tools."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from toolcut.catalog.arguments import bind_operation
 from toolcut.catalog.builder import Builder
 from toolcut.catalog.curation import take
-from toolcut.catalog.lookups import Lookups
-from toolcut.catalog.names import name_operations
 from toolcut.catalog.replies.related import RelatedTools, check_failure
-from toolcut.catalog.selection import Operations, glob, is_retired
-from toolcut.common.casing import snake_case
-from toolcut.common.collector import hold_while_alive
-from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, ToolcutError, did_you_mean
+from toolcut.catalog.selected import Selected
+from toolcut.catalog.selection import glob, is_retired
+from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_you_mean
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.reply_plan import ReplyPlan
@@ -22,59 +18,20 @@ from toolcut.schema.portable import PORTABLE_KEY
 from toolcut.schema.validate import UnionSize
 
 
-class Catalog:
+class Catalog(Selected):
     """The tools that the settings select from one API. Raises SettingError for a setting that fits nothing."""
 
     def __init__(self, api: Api, settings: Settings) -> None:
-        self.api = api
-        self.settings = settings
-        self.prefix = f"{snake_case(settings.prefix)}_" if settings.prefix else ""
-        hold_while_alive(self, api)
-        self.operations = Operations(api.operations)
-        self.problems: list[Problem] = []
-        self.builder = Builder(self)
+        super().__init__(api, settings)
         self.related = RelatedTools(self)
+        self.builder = Builder(self, self.related)
         self._barred = self._barred_routes()
-        self.selected: dict[str, Tool] = {}
-        """By name, including tools whose operation may yet turn out broken. `find` and `tools` check."""
         self.added: list[Tool] = []
-        self._scopes: dict[str, set[str]] = {}
-        self._broken: set[str] = set()
         self._sized: set[str] = set()
         configured = self._configured_tools()
         self.selected.update((tool.name, tool) for tool in configured if self.permits(tool))
         self.selected.update((tool.name, tool) for tool in self._included_tools(configured) if self.permits(tool))
         self._check_references(configured)
-
-    def find(self, name: str) -> Tool | None:
-        tool = self.selected.get(name)
-        return tool if tool and self.is_usable(tool) else None
-
-    def find_staged(self, name: str) -> Tool | None:
-        """As `find`, and also a group's action, which is staged as `group.action`."""
-        group_name, _, action = name.partition(".")
-        tool = self.find(group_name)
-        return tool.members.get(action) if tool and action else tool
-
-    def in_scope(self, scope: str | None) -> list[Tool]:
-        """Unchecked, like `selected`."""
-        return [tool for tool in self.selected.values() if self.allows(tool.name, scope)]
-
-    def allows(self, name: str, scope: str | None) -> bool:
-        """Whether a tool is in `scope`, and in the one that this API's own settings choose."""
-        name, own = name.partition(".")[0], self.settings.scope
-        if own is not None and name not in self._scopes.get(own, ()):
-            return False
-        return scope is None or name in self._scopes.get(scope, ())
-
-    def is_usable(self, tool: Tool) -> bool:
-        """Reads the tool's inputs from the description, and reports it if they are broken."""
-        if tool.name not in self._broken and tool.operation:
-            try:
-                _ = tool.operation.signature
-            except Exception as error:
-                self._give_up(tool, error)
-        return tool.name not in self._broken
 
     def defined(self, tools: list[Tool]) -> list[Tool]:
         """Those of `tools` whose definition can be built. One bad operation must not take down a whole list."""
@@ -103,14 +60,6 @@ class Catalog:
                 )
                 self.problems.append(Problem("schema-too-large", tool.operation.place, message))
 
-    def _give_up(self, tool: Tool, error: Exception) -> None:
-        cause = str(error) if isinstance(error, ToolcutError) else repr(error)
-        self._broken.add(tool.name)
-        place = tool.operation.place if tool.operation else tool.name
-        self.problems.append(
-            Problem("broken-operation", place, f"{', '.join(tool.operations)} is left out: {cause}", "error")
-        )
-
     def add(self, tool: Tool) -> None:
         """Select a tool that was written in Python."""
         self._check_name(tool.name, self.selected, ())
@@ -130,10 +79,6 @@ class Catalog:
         # Inference may take a POST for a read, which is not enough here.
         is_stated = tool.settings.level or tool.operation in self.builder.stated_levels
         return tool.level == READ and bool(tool.operation.read_only or is_stated)
-
-    @cached_property
-    def lookups(self) -> Lookups:
-        return Lookups(self.selected.values())
 
     def _barred_routes(self) -> set[str]:
         barred = self.operations.excluded(self.settings.exclude) if self.settings.exclude else set()
@@ -170,7 +115,7 @@ class Catalog:
         named = self.operations.by_globs(include, "include") if include else set()
         covered = {route for tool in configured if not tool.has_steps for route in tool.operations}
         taken = {tool.name.removeprefix(self.prefix) for tool in configured}
-        names = name_operations(self.api.operations, self.prefix, self.settings.max_name_length)
+        names = self.default_names
         retired: list[Operation] = []
         for operation in self.api.operations:
             if operation not in wanted or operation in left_out or operation.route in covered:

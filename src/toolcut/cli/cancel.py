@@ -2,10 +2,10 @@
 
 import click
 
-from toolcut.cli.ledger import entry_in, open_ledger, person, source_and_key, split_source, store_option, wait
+from toolcut.cli.ledger import open_ledger, person, run_in, source_and_key, split_source, store_option, wait
 from toolcut.cli.options import json_option
 from toolcut.cli.output import print_json, say
-from toolcut.store.entry import DROPPED
+from toolcut.store.runs import DROPPED
 
 
 @click.command("cancel")
@@ -16,9 +16,11 @@ def command(source_and_key: tuple[str, ...], store: str | None, as_json: bool) -
     """Cancel a staged call, approved or not, unless it has been sent. A running plan stops after its present step."""
     source, key = split_source(source_and_key)
     with open_ledger(source, store) as ledger:
-        wait(ledger.cancel(key, actor=person(), channel="toolcut cancel"))
-        entry = entry_in(ledger, key, *DROPPED)
+        if named := wait(ledger.get(key)):
+            latest = wait(ledger.find_latest(named))
+            wait(ledger.cancel(latest, actor=person(), channel="toolcut cancel"))
+        run = run_in(ledger, latest.key if named else key, *DROPPED)
     if as_json:
-        print_json({"key": key, "state": entry.state})
+        print_json({"key": key, "state": run.state})
     else:
-        say(f"{entry.state.capitalize()}: {entry.shown.summary}")
+        say(f"{run.state.capitalize()}: {run.heading.summary}")

@@ -1,4 +1,4 @@
-"""What `pending`, `approve`, `cancel` and `log` share: finding the store, and an entry in it."""
+"""What `pending`, `approve`, `cancel` and `log` share: finding the store, and a run in it."""
 
 import asyncio
 import getpass
@@ -15,8 +15,8 @@ from toolcut.cli.output import say
 from toolcut.common.errors import ToolcutError
 from toolcut.sources.settings_file import read_settings
 from toolcut.store import Store, StoreError
-from toolcut.store.entry import Entry, State
 from toolcut.store.ledger import Ledger
+from toolcut.store.runs import Run, State
 
 T = TypeVar("T")
 
@@ -54,18 +54,18 @@ def split_source(source_and_key: tuple[str, ...]) -> tuple[list[str], str]:
     return sources, key.strip()
 
 
-def entry_in(ledger: Ledger, key: str, *states: State) -> Entry:
-    """The entry, if it is in one of `states`. Otherwise the command fails and says why."""
-    entry = wait(ledger.get(key))
-    if entry is None:
+def run_in(ledger: Ledger, key: str, *states: State) -> Run:
+    """The run, if it is in one of `states`. Otherwise the command fails and says why."""
+    run = wait(ledger.get(key))
+    if run is None:
         say(
             f"toolcut: no staged call has the key '{key}'. `toolcut pending` lists them; a shared store needs --store.",
             err=True,
         )
-    elif (state := "expired" if entry.is_overdue(command_clock().time()) else entry.state) not in states:
+    elif (state := "expired" if run.is_overdue(command_clock().time()) else run.state) not in states:
         say(f"toolcut: {key} is no longer waiting: its state is '{state}'.", err=True)
     else:
-        return entry
+        return run
     raise SystemExit(FAILED)
 
 

@@ -8,7 +8,7 @@ from toolcut.cli.options import json_option
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.model.staged import timestamp
 
-_COLUMNS = ("at", "key", "event", "tool", "level", "caller", "actor", "channel", "note")
+_COLUMNS = ("at", "key", "step", "event", "tool", "level", "caller", "actor", "channel", "note")
 
 
 @click.command("log")
@@ -29,6 +29,9 @@ def command(source: tuple[str, ...], limit: int, store: str | None, as_json: boo
     if as_json:
         print_json(rows)
     elif rows:
-        print_table([name.upper() for name in _COLUMNS], ([row[name] for name in _COLUMNS] for row in rows))
+        print_table(
+            [name.upper() for name in _COLUMNS],
+            (["" if row[name] is None else row[name] for name in _COLUMNS] for row in rows),
+        )
     else:
         say("No event is recorded.")

@@ -15,7 +15,7 @@ from toolcut.cli.output import print_json, print_table, say
 def command(source: tuple[str, ...], store: str | None, as_json: bool) -> None:
     """List the staged calls that have not run yet, oldest first."""
     with open_ledger(source, store) as ledger:
-        waiting = [(entry.state, entry.shown) for entry in wait(ledger.waiting())]
+        waiting = [(run.state, run.shown) for run in wait(ledger.waiting())]
     if as_json:
         print_json([{**asdict(staged), "state": state} for state, staged in waiting])
     elif waiting:

@@ -4,9 +4,15 @@ from collections.abc import Iterable
 
 KeyPath = tuple[str | int, ...]
 
+LOGIN_HINT = "If it needs a login, set source_headers (--source-header)"
+
 
 class ToolcutError(Exception):
     """A description, a setting or the environment cannot be used. The message names the place and the cause."""
+
+
+class Unreachable(ToolcutError):
+    """The server of a description gave no answer, or said that it cannot give one now."""
 
 
 class SettingError(ToolcutError):
@@ -19,6 +25,10 @@ class SettingError(ToolcutError):
 
 class BrokenOperation(ToolcutError):
     """One operation's description is unusable. It becomes a Problem, and the others still load."""
+
+
+class StoreError(Exception):
+    """The store cannot be reached or written."""
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -170,3 +170,13 @@ def roots_in(node: Any) -> list[str]:
     leads_on = node["type"] in ("subexpression", "index_expression", "pipe") or node["type"].endswith("projection")
     children = node["children"][:1] if leads_on else node["children"]
     return [root for child in children for root in roots_in(child)]
+
+
+def read_path(node: Any) -> list[str | int] | None:
+    """The keys and indexes of a parsed expression such as `issue.labels[0].id`. None for any other kind."""
+    if node["type"] in ("field", "index"):
+        return [node["value"]]
+    if node["type"] not in ("subexpression", "index_expression"):
+        return None
+    parts = [read_path(child) for child in node["children"]]
+    return None if None in parts else [key for part in parts for key in part or ()]

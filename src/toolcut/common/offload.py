@@ -7,10 +7,8 @@ from concurrent.futures import Future
 from contextvars import copy_context
 from typing import Any, TypeVar
 
-from toolcut.common.collector import collector_paused
 from toolcut.common.serving import serving
 from toolcut.common.slots import Slots
-from toolcut.common.switching import switching_quickly
 from toolcut.common.turns import turns
 
 T = TypeVar("T")
@@ -45,9 +43,7 @@ async def offload(size: int, work: Callable[[], T], deadline: float | None = Non
     def run() -> None:
         turns.begin()
         try:
-            with collector_paused(), switching_quickly():
-                result = work()
-            outcome.set_result(result)
+            outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
         finally:

@@ -14,6 +14,9 @@ PERSON_NAMES = ("full_name", "first_name", "last_name")
 FALLBACK_LABELS = ("email", "email_address", "nickname", "description")
 """What names an entity that has none of the above."""
 
+LABELS = (*HANDLES, *NAMES, "full_name", "email", "path")
+"""What a person knows a record by."""
+
 QUANTITIES = words("amount quantity price total currency value")
 STATES = words("status state")
 OUTCOMES = STATES | words("message error errors warning warnings success ok path")
@@ -21,6 +24,11 @@ OUTCOMES = STATES | words("message error errors warning warnings success ok path
 
 OWN_PART = any_of("attributes|fields|properties|data|object|result|record|spec|details", "(.*[_a-z])?[aA]ddress")
 """The keys, as the wire has them, under which an entity keeps its own content and not another entity."""
+
+OWN_SECTION = any_of(
+    "attributes|fields|properties|data|spec|details|meta(data)?|body|config(uration)?|settings|options"
+)
+"""The keys under which a read may keep a field that a write takes at the top."""
 
 ENTITY_SIGN = regex(r"(.+_)?(id|name|arn|type|status|title|key|code)")
 """An object with such a key is a record with fields, and no map with keys of the user's."""

@@ -46,8 +46,12 @@ class Related(Protocol):
         """The keys that an entity's schema declares, as this tool's results spell them."""
         ...
 
-    def reader_of(self, tool: Tool, scope: str | None) -> Tool | None:
-        """The selected read that has the same path as a write."""
+    def find_reader(self, path: str, scope: str | None, within: Tool | None = None) -> Tool | None:
+        """The selected read at a path, whatever its placeholders are named; or else such a step of `within`."""
+        ...
+
+    def name_step(self, member: Tool) -> str:
+        """What the operation behind a composite or Python tool's step is called as a tool of its own."""
         ...
 
     def takes(self, tool: Tool, name: str) -> bool:

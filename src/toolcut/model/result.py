@@ -142,13 +142,14 @@ class CallError(Exception):
     def with_details(self, **details: Any) -> CallError:
         return self.replace(details={**self.details, **details})
 
+    @classmethod
+    def from_envelope(cls, error: dict[str, Any]) -> CallError:
+        """The error that a Result's `error` stands for."""
+        extras = {key: error[key] for key in ("details", "suggestions", "retryable") if key in error}
+        status = error.get("details", {}).get("http_status")
+        return cls(error["code"], error["message"], error["remediation"], http_status=status, **extras)
+
     def to_result(self, staged: Staged | None = None) -> Result:
         error = {"code": self.code, "message": self.message, "remediation": self.remediation}
         extras = {key: value for key, value in (("details", self.details), ("suggestions", self.suggestions)) if value}
         return Result("error", error={**error, "retryable": self.retryable, **extras}, staged=staged)
-
-
-def outdated_approval(what: str) -> CallError:
-    """The error for an approval that no longer holds."""
-    message = f"{what} since this call was staged, so nothing was sent."
-    return CallError("CONFLICT", message, "Read the current state, and make the call again if it is still needed.")

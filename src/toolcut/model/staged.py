@@ -9,7 +9,7 @@ from msgspec import Struct
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import printable
 
-_LISTS_OF_LINES = ("changes", "plan")
+_LISTS_OF_LINES = ("changes", "plan", "changed_meanwhile")
 
 
 class Staged(Struct, frozen=True):
@@ -25,11 +25,7 @@ class Staged(Struct, frozen=True):
     expires_at: str
     caller: str = ""
     steps: list[dict[str, Any]] = []
-    """For a script's plan, each write in order: its `tool`, `level`, `request`, `arguments` and `changes`."""
-    state_digest: str = ""
-    """Differs between two questions about one call if what they show of the API's state does."""
-    readings: dict[str, str] = {}
-    """What `state_digest` leaves out: a digest of each number that may be a clock."""
+    """Each write in order, with the fields of a `StepView`."""
     hidden_from_model: tuple[str, ...] = ()
     """The keys of `details` that only a person may see."""
 

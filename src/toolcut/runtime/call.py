@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -31,10 +31,16 @@ class Caller(Struct, frozen=True):
     """Hears how many of a plan's writes are done, and of how many."""
     on_request: Callable[[], None] | None = None
     """Hears of each request for an operation or a page, and may refuse it by raising CallError."""
+    drafted: bytes | None = None
+    """The run that a person was asked about before this call, which is staged in place of a new one."""
 
     @property
     def user(self) -> str:
         return str(self.context.get("user") or "")
+
+    def without_limits(self) -> "Caller":
+        """For a write and its checks, which no script's limit may stop halfway."""
+        return replace(self, on_request=None) if self.on_request else self
 
 
 class Call(Struct, frozen=True):
@@ -66,11 +72,12 @@ class Call(Struct, frozen=True):
     """For a write that is claimed, the seed of the idempotency key that goes to the API."""
     keyed_at: float = 0
     """When `write_key` was made."""
+    before_retry: Callable[[], Awaitable[object]] | None = None
+    """Checks again, after a wait, that a write which has had no effect may still go."""
+    run: str | None = None
     approved_by: str | None = None
     seal_key: str | None = None
     """What seals this call's records in place of its credential, for a script that reaches several APIs."""
-    baseline: dict[str, str] | None = None
-    """A digest of each value that a staged write replaces, as the person was shown it."""
 
     @property
     def level(self) -> int:

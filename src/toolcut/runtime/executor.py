@@ -1,12 +1,11 @@
 """The one call path. Read it from `call` down: bind, gate, send, page, project, fit."""
 
-from __future__ import annotations
-
 import logging
 import time
-from collections.abc import Collection
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any
+
+from msgspec.structs import replace
 
 from toolcut.common.offload import free_gradually
 from toolcut.common.serving import Serving, serving
@@ -23,7 +22,6 @@ from toolcut.runtime.failures import as_call_error, explain_failure
 from toolcut.runtime.handles import HandleStore
 from toolcut.runtime.jobs.detect import find_job, with_job_warning
 from toolcut.runtime.jobs.tracker import JobReport, JobTracker
-from toolcut.runtime.journal import Journal
 from toolcut.runtime.paging.gather import fill
 from toolcut.runtime.paging.page import Page, auto_pages, continue_list, item_limit
 from toolcut.runtime.paging.pager import Pager
@@ -34,15 +32,10 @@ from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.shaping.fit import Fitter
 from toolcut.runtime.shaping.project import Projection, Projector
 from toolcut.runtime.shaping.stored_list import read_stored_page
+from toolcut.runtime.steps import StepReply
 from toolcut.runtime.whole import WholeCalls
-from toolcut.runtime.writes.in_flight import InFlight
-from toolcut.runtime.writes.outcome import Failure
 from toolcut.store import Store
 from toolcut.wire.auth.credentials import Credentials
-
-if TYPE_CHECKING:
-    from toolcut.runtime.writes.current import CurrentState
-    from toolcut.runtime.writes.gate import Gate
 
 logger = logging.getLogger("toolcut")
 
@@ -60,40 +53,27 @@ class Executor:
         caller_keys: Collection[str],
         store: Store,
         transports: Transports,
-        in_flight: InFlight,
+        submit: Callable[[Call], Awaitable[Result]],
     ) -> None:
-        self._settings = settings
-        self._related = related
-        self.in_flight = in_flight
+        """`submit` takes a bound write through the gate, which all the APIs of a toolset share."""
+        self.settings = settings
+        self.related = related
+        self._submit = submit
         self.limits = settings.limits
-        self._store = store
         self._clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
-        self._sender = Sender(settings, transports, store.clock)
-        self._jobs = JobTracker(settings, self._sender, self.handles, store.clock)
+        self.sender = Sender(settings, transports, store.clock)
+        self._jobs = JobTracker(settings, self.sender, self.handles, store.clock)
         self.fitter = Fitter(settings, related, self.handles)
-        self.whole = WholeCalls(settings, related, self.binding, self._sender, self._jobs, store.clock)
-
-    @cached_property
-    def current(self) -> CurrentState:
-        from toolcut.runtime.writes.current import CurrentState
-
-        return CurrentState(self._settings, self._related, self.binding, self._sender, self._clock)
-
-    @cached_property
-    def gate(self) -> Gate:
-        """It is imported for the first write."""
-        from toolcut.runtime.writes.gate import Gate
-
-        return Gate(self._store, self.limits, self.in_flight, self.current, writer=self)
+        self.whole = WholeCalls(settings, related, self.binding, self.sender, self._jobs, store.clock)
 
     async def call(self, tool: Tool, arguments: dict[str, Any], caller: Caller) -> Result:
         """Answer a model's call. This never raises for bad arguments or a failing API."""
         try:
             call = await self.binding.identify(tool, caller)
         except CallError as error:
-            return enforce_budget(error.to_result(), self._settings.limits.result_bytes)
+            return enforce_budget(error.to_result(), self.settings.limits.result_bytes)
         token = serving.set(Serving(caller.user or call.owner, time.monotonic(), self.limits.deadline))
         try:
             return await self._run(call, arguments)
@@ -108,7 +88,7 @@ class Executor:
             if isinstance(tool.action, RunBuiltIn):
                 result = await tool.action.run(call)
             elif call.writes:
-                result = await self.gate.submit(call)  # Once the write may go, the gate calls `run_write`.
+                result = await self._submit(call)
             else:
                 result = await self._run_read(call, cursor)
         except Exception as error:
@@ -125,32 +105,15 @@ class Executor:
     async def _run_read(self, call: Call, cursor: Cursor | None) -> Result:
         if handle := call.options.get("cursor", "").strip():
             return await self.resume(call, cursor or await self.handles.require(handle, call.owner, Cursor))
-        call = start_deadline(self._settings, call)
+        call = start_deadline(self.settings, call)
         if call.tool.has_steps:
-            return await self._run_steps(call, None)
-        request, payload = await self.whole.send_first(call, item_limit(call, self._settings))
-        return await self._answer(call, request, payload)
+            return await self.fit_steps(call, await self.whole.read_steps(call))
+        request, payload = await self.whole.send_first(call, item_limit(call, self.settings))
+        return await self.answer(call, request, payload)
 
-    async def run_write(self, call: Call, journal: Journal | None) -> Result | Failure:
-        """Run a write that the gate has claimed. A failure says whether the API had accepted the write."""
-        call = start_deadline(self._settings, call)
-        was_accepted = False
-        try:
-            await self.current.check_unchanged(call)
-            if call.tool.has_steps:
-                result = await self._run_steps(call, journal)
-            else:
-                request, payload = await self.whole.send_first(call, None)
-                was_accepted = True
-                result = await self._answer(call, request, payload)
-            return await self.fitter.finish(call, result)
-        except Exception as raised:
-            error = as_call_error(call, raised, maybe_processed=True)
-            return Failure(error, was_accepted or (error.follows_success and not call.tool.has_steps))
-
-    async def _answer(self, call: Call, request: PageRequest, payload: Payload) -> Result:
+    async def answer(self, call: Call, request: PageRequest, payload: Payload) -> Result:
         """From the API's reply to the result: page, project, fit."""
-        if job := find_job(call, payload, self._settings):
+        if job := find_job(call, payload, self.settings):
             return await self._report_job(call, await self._jobs.follow(call, job, payload))
         payload = with_job_warning(payload)
         pager, projector = self._pager(call), self._projector(call)
@@ -174,14 +137,14 @@ class Executor:
         stored = await self.handles.require(cursor.result_id, call.owner, StoredReply) if cursor.result_id else None
         if stored and not cursor.tool:
             return await self.reread(call, stored, cursor)
-        call = start_deadline(self._settings, continue_list(call, cursor))
+        call = start_deadline(self.settings, continue_list(call, cursor))
         if stored:
             budget = self.limits.result_bytes
             page, unread = await read_stored_page(self.handles, stored, cursor.skip, cursor.next_page, budget)
             return await self.fitter.fit(call, Projection(page, size=page.size), cursor, unread)
         assert cursor.next_page.request
         pager = self._pager(call)
-        page = await pager.fetch(cursor.next_page.request, item_limit(call, self._settings))
+        page = await pager.fetch(cursor.next_page.request, item_limit(call, self.settings))
         projection = await self._projector(call).project_page(await self._fill(call, pager, page))
         return await self.fitter.fit(call, projection, cursor)
 
@@ -190,20 +153,18 @@ class Executor:
         return await self.fitter.fit_stored(call, stored, place)
 
     async def check_job(self, call: Call, handle: str, job: Job) -> Result:
-        call = start_deadline(self._settings, call)
+        call = start_deadline(self.settings, call)
         return await self._report_job(call, await self._jobs.check(call, handle, job))
 
     # What the paths above share.
 
-    def rebind(self, call: Call) -> Call:
-        return self.binding.bind(call, call.arguments)
+    def explain(self, call: Call, error: CallError, metadata: dict[str, Any] | None = None) -> Result:
+        failed = replace(explain_failure(call, error, self.related), metadata=metadata or None)
+        return enforce_budget(failed, self.settings.limits.result_bytes)
 
-    def explain(self, call: Call, error: CallError) -> Result:
-        return enforce_budget(explain_failure(call, error, self._related), self._settings.limits.result_bytes)
-
-    async def _run_steps(self, call: Call, journal: Journal | None) -> Result:
-        data, warnings = await self.whole.run_steps(call, journal)
-        return await self.fitter.fit(call, await self._projector(call).project_data(data, warnings))
+    async def fit_steps(self, call: Call, reply: StepReply) -> Result:
+        """The result for the data of a composite tool or a Python tool."""
+        return await self.fitter.fit(call, await self.whole.project_steps(call, reply))
 
     async def _report_job(self, call: Call, report: JobReport) -> Result:
         payload, projector = report.payload, self._projector(call)
@@ -215,14 +176,14 @@ class Executor:
         return await self.fitter.fit_job(call, report, projection)
 
     async def _fill(self, call: Call, pager: Pager, page: Page) -> Page:
-        wanted = item_limit(call, self._settings)
-        return await fill(pager, page, wanted) if wanted and auto_pages(call, self._settings) else page
+        wanted = item_limit(call, self.settings)
+        return await fill(pager, page, wanted) if wanted and auto_pages(call, self.settings) else page
 
     def _pager(self, call: Call) -> Pager:
-        return Pager(call, self._sender, self._settings, self._clock)
+        return Pager(call, self.sender, self.settings, self._clock)
 
     def _projector(self, call: Call) -> Projector:
-        return Projector(call, self._settings.terms, self._related)
+        return Projector(call, self.settings.terms, self.related)
 
 
 def _recall_arguments(call: Call, arguments: dict[str, Any], cursor: Cursor | None) -> dict[str, Any]:

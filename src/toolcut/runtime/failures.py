@@ -4,12 +4,11 @@ import copy
 import logging
 import traceback
 
-from toolcut.common.errors import BrokenOperation
+from toolcut.common.errors import BrokenOperation, StoreError
 from toolcut.model.related import Related
 from toolcut.model.result import CallError, Result
 from toolcut.runtime.call import Call
 from toolcut.runtime.shaping.mask import Masker
-from toolcut.store.errors import StoreError
 
 logger = logging.getLogger("toolcut")
 

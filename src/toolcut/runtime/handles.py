@@ -7,13 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
+from toolcut.common.errors import StoreError
 from toolcut.conventions.notation import regex
 from toolcut.model.result import CallError
 from toolcut.model.settings.results import ResultSettings
 from toolcut.runtime.records import Cursor, Job, Segments, StoredReply
 from toolcut.store import Store, secrets
-from toolcut.store.entry import new_id
-from toolcut.store.errors import StoreError
+from toolcut.store.runs import new_id
 
 logger = logging.getLogger("toolcut")
 

@@ -1,7 +1,7 @@
-"""Running a composite tool or a Python tool: several operations under one approval."""
+"""The steps of a composite tool or a Python tool. Whoever runs one says how each step is sent."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from toolcut.common.errors import did_you_mean
@@ -9,9 +9,10 @@ from toolcut.common.jsontext import dumps
 from toolcut.common.paths import Terms, key_shown_as
 from toolcut.model.result import CallError
 from toolcut.model.settings.tools import StepSettings
-from toolcut.model.tool import RunFunction, Tool
+from toolcut.model.tool import READ, Invocation, RunFunction, Tool
 from toolcut.runtime.call import Call
-from toolcut.runtime.journal import Journal, step_label
+
+_MOST_REPEATS = 100
 
 
 class StepReply(NamedTuple):
@@ -21,97 +22,94 @@ class StepReply(NamedTuple):
     warnings: tuple[Any, ...] = ()
 
 
-SendStep = Callable[[Call, dict[str, Any], int], Awaitable[StepReply]]
-"""Binds a step's arguments and sends it, unless they put it above the level at which its tool was gated."""
+class Link(NamedTuple):
+    """One entry of a composite tool's `steps`."""
 
-_MOST_REPEATS = 100
-
-
-class StepRunner:
-    """The steps of one call. It is the Invocation that a Python tool gets."""
-
-    def __init__(self, call: Call, send: SendStep, journal: Journal | None, terms: Terms) -> None:
-        self._call = call
-        self._send = send
-        self._journal = journal
-        self._terms = terms
-        self._warnings: dict[Any, None] = {}
-
-    @property
-    def context(self) -> Mapping[str, Any]:
-        return self._call.caller.context
-
-    async def run(self) -> StepReply:
-        """The tool's data, before projection. Raises CallError."""
-        action, arguments = self._call.tool.action, self._call.values["body"]
-        if isinstance(action, RunFunction):
-            data = await self._run_function(action, arguments)
-        else:
-            data = await self._run_chain(_Scope(arguments, self._terms))
-        return StepReply(data, tuple(self._warnings))
-
-    async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
-        parent = self._call
-
-        async def send(position: int) -> Any:
-            key = f"{parent.write_key}:{position}" if parent.write_key else None
-            step = Call(
-                tool,
-                parent.caller,
-                parent.credentials,
-                parent.owner,
-                deadline=parent.deadline,
-                write_key=key,
-                keyed_at=parent.keyed_at,
-            )
-            try:
-                reply = await self._send(step, arguments, parent.level)
-            except CallError as error:
-                raise error.with_details(failed_step=step_label(tool)) from None
-            self._warnings.update(dict.fromkeys(f"{step_label(tool)}: {each}" for each in reply.warnings))
-            return reply.data
-
-        return await (self._journal.run(tool, send) if self._journal else send(0))
-
-    async def _run_function(self, action: RunFunction, arguments: dict[str, Any]) -> Any:
-        call = self._call
-        try:
-            async with asyncio.timeout_at(call.deadline + 1):  # A step's own timeout says more, so it goes first.
-                data = await action.run(arguments, self)
-        except TimeoutError:
-            raise CallError("OUTCOME_UNKNOWN" if call.writes else "TIMEOUT", "The tool ran out of time.") from None
-        return call.credentials.redactor.value(data)
-
-    async def _run_chain(self, scope: "_Scope") -> Any:
-        settings, last = self._call.tool.settings, None
-        for step, (name, tool) in zip(settings.steps, self._call.tool.members.items(), strict=True):
-            if step.when and not scope.holds(step.when):
-                scope.names[name] = None
-                continue
-            if step.for_each:
-                items = scope.list_items(step.for_each)
-                last = [await self.run_step(tool, scope.step_arguments(step, item=item)) for item in items]
-            else:
-                last = await self.run_step(tool, scope.step_arguments(step))
-            scope.names[name] = last
-            for condition, message in step.expect.items():
-                if not scope.holds(condition):
-                    raise CallError("CONFLICT", message, "Tell the user, or change the arguments.")
-        return scope.evaluate(settings.result) if settings.result else last
+    name: str
+    settings: StepSettings
+    tool: Tool
 
 
-class _Scope:
-    """What the expressions of a chain can read: `args`, and the reply of each earlier step by its id."""
+def step_label(tool: Tool) -> str:
+    return f"{tool.name} ({tool.operations[0]})"
 
-    def __init__(self, arguments: dict[str, Any], terms: Terms) -> None:
+
+def is_empty(value: Any) -> bool:
+    """Whether a value that one write gives another would leave an input out, or match anything."""
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
+
+
+async def run_function(call: Call, action: RunFunction, invocation: Invocation) -> Any:
+    """A Python tool's data, before projection. Raises CallError."""
+    try:
+        async with asyncio.timeout_at(call.deadline + 1):  # A step's own timeout says more, so it goes first.
+            data = await action.run(call.values["body"], invocation)
+    except TimeoutError:
+        raise CallError("OUTCOME_UNKNOWN" if call.writes else "TIMEOUT", "The tool ran out of time.") from None
+    return call.credentials.redactor.value(data)
+
+
+class Chain:
+    """One call of a composite tool. Its methods raise CallError."""
+
+    def __init__(self, tool: Tool, arguments: dict[str, Any], terms: Terms) -> None:
+        steps = zip(tool.settings.steps, tool.members.items(), strict=True)
+        self.links = [Link(name, settings, member) for settings, (name, member) in steps]
         self.names: dict[str, Any] = {"args": arguments}
+        """What its expressions can read: `args`, and the reply of each earlier step by its id."""
+        self._result = tool.settings.result
         self._terms = terms
+        self._last: Any = None
+        self._written: set[str] = set()
 
-    def evaluate(self, expression: str, **more_names: Any) -> Any:
+    async def run(self, invocation: Invocation, start: int = 0) -> Any:
+        """The tool's data, before projection."""
+        for link in self.links[start:]:
+            await self.run_link(link, self.list_calls(link), invocation)
+        return self.compute_result()
+
+    def list_calls(self, link: Link) -> list[dict[str, Any]] | None:
+        """The arguments for each call of a step. None if the step is skipped."""
+        step = link.settings
+        if step.when and not self.holds(step.when):
+            return None
+        if not step.for_each:
+            return [self._compute_arguments(link, {})]
+        items = self.evaluate(step.for_each) or []
+        if not isinstance(items, list) or len(items) > _MOST_REPEATS:
+            message = f"A step repeats over {step.for_each}, which must list at most {_MOST_REPEATS} items."
+            raise CallError("INVALID_ARGUMENT", message)
+        return [self._compute_arguments(link, {"item": item}) for item in items]
+
+    async def run_link(self, link: Link, calls: list[dict[str, Any]] | None, invocation: Invocation) -> None:
+        if calls is None:
+            self.names[link.name] = None
+            return
+        replies = [await invocation.run_step(link.tool, arguments) for arguments in calls]
+        self.names[link.name] = self._last = replies if link.settings.for_each else replies[0]
+        if link.tool.level != READ:
+            self._written.add(link.name)
+        for condition, message in link.settings.expect.items():
+            if not self.meets(condition):
+                raise CallError("CONFLICT", message, "Tell the user, or change the arguments.")
+
+    def compute_result(self) -> Any:
+        return self.evaluate(self._result) if self._result else self._last
+
+    def meets(self, expectation: str) -> bool:
+        return self.holds(expectation)
+
+    def holds(self, condition: str) -> bool:
+        return bool(self.evaluate(f"!!({condition})"))
+
+    def compute_argument(self, expression: str, more_names: Mapping[str, Any]) -> Any:
+        return self.evaluate(expression, more_names)
+
+    def evaluate(self, expression: str, more_names: Mapping[str, Any] | None = None) -> Any:
         from toolcut.common.expressions import LookupFailed, evaluate
 
         try:
-            return evaluate(expression, {**self.names, **more_names}, find_key=self._find_key)
+            return evaluate(expression, {**self.names, **(more_names or {})}, find_key=self._find_key)
         except LookupFailed as failure:
             raise _explain_lookup(failure.key, failure.wanted, failure.matches, failure.known) from None
         except ValueError as error:
@@ -120,20 +118,24 @@ class _Scope:
                 "UPSTREAM_ERROR", message, "Tell the user that this tool's definition needs a fix."
             ) from None
 
-    def holds(self, condition: str) -> bool:
-        return bool(self.evaluate(f"!!({condition})"))
+    def _compute_arguments(self, link: Link, more_names: Mapping[str, Any]) -> dict[str, Any]:
+        arguments = dict(link.settings.values)
+        for name, expression in link.settings.arguments.items():
+            value = self.compute_argument(expression, more_names)
+            if link.tool.level != READ and is_empty(value) and self._comes_from_write(expression, link):
+                message = f"{step_label(link.tool)} was not sent: {expression}, which is its {name}, is empty."
+                raise CallError("CONFLICT", message, "Read the current state, and tell the user.")
+            if value is not None:  # JMESPath gives null for what is missing, which must not clear a field.
+                arguments[name] = value
+        return arguments
 
-    def list_items(self, expression: str) -> list[Any]:
-        items = self.evaluate(expression) or []
-        if not isinstance(items, list) or len(items) > _MOST_REPEATS:
-            message = f"A step repeats over {expression}, which must list at most {_MOST_REPEATS} items."
-            raise CallError("INVALID_ARGUMENT", message)
-        return items
+    def _comes_from_write(self, expression: str, link: Link) -> bool:
+        from toolcut.common.expressions import parse, roots_in
 
-    def step_arguments(self, step: StepSettings, **more_names: Any) -> dict[str, Any]:
-        computed = {name: self.evaluate(expression, **more_names) for name, expression in step.arguments.items()}
-        # JMESPath gives null for what is missing, which must not clear a field.
-        return {**step.values, **{name: value for name, value in computed.items() if value is not None}}
+        roots = roots_in(parse(expression))
+        if "item" in roots and link.settings.for_each:
+            roots += roots_in(parse(link.settings.for_each))
+        return not self._written.isdisjoint(roots)
 
     def _find_key(self, holder: dict[str, Any], name: str) -> str | None:
         """These values reach writes, so no near miss counts: an argument has one name, and a reply's key two."""

@@ -1,7 +1,7 @@
 """The call path for code that works on whole data: a composite tool's steps, and a script. It stops before "fit"."""
 
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,20 +11,18 @@ from toolcut.model.message import Payload
 from toolcut.model.related import Related
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
+from toolcut.model.tool import RunFunction, Tool
 from toolcut.runtime.binding.stage import Binding
 from toolcut.runtime.call import Call, start_deadline
-from toolcut.runtime.failures import as_call_error
 from toolcut.runtime.jobs.detect import find_job, with_job_warning
 from toolcut.runtime.jobs.tracker import JobTracker
-from toolcut.runtime.journal import Journal
 from toolcut.runtime.paging.gather import list_doubts, read_to_end
 from toolcut.runtime.paging.page import Page, with_size
 from toolcut.runtime.paging.pager import Pager, send_page
 from toolcut.runtime.records import PageRequest
 from toolcut.runtime.sending.sender import Sender
 from toolcut.runtime.shaping.project import Projection, Projector
-from toolcut.runtime.steps import StepReply, StepRunner
-from toolcut.runtime.writes.outcome import Failure
+from toolcut.runtime.steps import Chain, StepReply, run_function, step_label
 
 _MOST_ITEMS_OF_A_STEP = 5000
 _MOST_REQUESTS_OF_A_STEP = 200
@@ -33,6 +31,9 @@ _LARGEST_PAGE = 1000
 
 RouteStep = Callable[[Call], Awaitable[tuple["WholeCalls", Call]]]
 """Gives the API that a step belongs to, and the step with that API's credentials."""
+
+NoteReply = Callable[[Call, Payload, Page | None], None]
+"""Is shown a read's data as the API gave it, before that is masked."""
 
 
 class WholeCalls:
@@ -50,58 +51,60 @@ class WholeCalls:
         self.route_step: RouteStep | None = None
         """Set where a Python tool has steps on other APIs."""
 
-    async def read(self, call: Call, deadline: float) -> Projection:
+    async def read(self, call: Call, deadline: float, note: NoteReply | None = None) -> Projection:
         """A read up to "project": every page, masked and within `fields`. The caller bounds its requests."""
         if call.writes:
             raise CallError("PERMISSION_DENIED", f"{call.tool.name} writes, so it has to pass the gate.")
         is_list = call.plan.paging is not None and call.plan.paging.advances
         call = replace(call, deadline=deadline) if is_list else start_deadline(self._settings, call)
         if call.tool.has_steps:
-            return await self._projector(call).project_data(*await self.run_steps(call, None))
+            return await self.project_steps(call, await self.read_steps(call))
         request, payload = await self._send_for_large_pages(call)
-        return await self._project(call, *await self._complete(call, request, payload, sys.maxsize, sys.maxsize))
+        payload, page = await self._complete(call, request, payload, sys.maxsize, sys.maxsize)
+        if note:
+            note(call, payload, page)
+        return await self._project(call, payload, page)
 
-    async def write(self, call: Call, journal: Journal) -> Projection | Failure:
-        """As `Executor.run_write`, for a write that a script's plan has claimed."""
-        call = start_deadline(self._settings, call)
-        was_accepted = False
-        try:
-            if call.tool.has_steps:
-                return await self._projector(call).project_data(*await self.run_steps(call, journal))
-            request, payload = await self.send_first(call, None)
-            was_accepted = True
-            return await self._project(call, *await self._complete(call, request, payload, 0, 0))
-        except Exception as raised:
-            error = as_call_error(call, raised, maybe_processed=True)
-            return Failure(error, was_accepted or (error.follows_success and not call.tool.has_steps))
+    async def finish_write(self, call: Call, request: PageRequest, payload: Payload) -> Projection:
+        """From the reply to a script's write up to "project"."""
+        return await self._project(call, *await self._complete(call, request, payload, 0, 0))
 
-    async def run_steps(self, call: Call, journal: Journal | None) -> StepReply:
-        """The data of a composite tool or a Python tool, before projection."""
-        return await StepRunner(call, self._route_and_send, journal, self._settings.terms).run()
+    async def read_steps(self, call: Call) -> StepReply:
+        """The data of a composite tool or a Python tool that only reads."""
+        steps, action = _ReadingSteps(self, call), call.tool.action
+        if isinstance(action, RunFunction):
+            data = await run_function(call, action, steps)
+        else:
+            data = await Chain(call.tool, call.values["body"], self._settings.terms).run(steps)
+        return StepReply(data, tuple(steps.warnings))
 
-    async def _route_and_send(self, step: Call, arguments: dict[str, Any], gated_at: int) -> StepReply:
+    async def project_steps(self, call: Call, reply: StepReply) -> Projection:
+        return await self._projector(call).project_data(*reply)
+
+    async def bind_step(
+        self, outer: Call, member: Tool, arguments: dict[str, Any], stand_ins: Collection[str] = ()
+    ) -> tuple["WholeCalls", Call]:
+        """A step of the tool that `outer` calls, with the API that it belongs to."""
+        step = Call(member, outer.caller, outer.credentials, outer.owner, deadline=outer.deadline)
         calls, step = await self.route_step(step) if self.route_step else (self, step)
-        return await calls._send_step(step, arguments, gated_at)
-
-    async def _send_step(self, step: Call, arguments: dict[str, Any], gated_at: int) -> StepReply:
-        """One step, up to "page". Its author's expressions see the reply as the API gave it."""
-        step = self._binding.bind(step, arguments)
-        if step.level > gated_at:
-            message = f"{step.tool.operations[0]} is level {step.level}, above the level at which this tool was gated."
+        step = calls._binding.bind(step, arguments, stand_ins)
+        if step.level > outer.level:
+            message = f"{member.operations[0]} is level {step.level}, above the level at which this tool was gated."
             raise CallError("PERMISSION_DENIED", message, "Tell the user that this tool needs a higher level.")
-        was_accepted = False
-        try:
-            request, payload = await self.send_first(step, _size_for_all(step))
-            was_accepted = True
-            payload, page = await self._complete(
-                step, request, payload, _MOST_ITEMS_OF_A_STEP, _MOST_REQUESTS_OF_A_STEP
-            )
-            if warnings := page.warnings if page else payload.warnings:
-                raise CallError("UPSTREAM_ERROR", "A step's reply is partial.", details={"warnings": list(warnings)})
-        except CallError as error:
-            if step.writes and (was_accepted or error.follows_success):
-                raise error.replace(code="OUTCOME_UNKNOWN") from None
-            raise
+        return calls, step
+
+    async def read_step(self, step: Call, note: NoteReply | None = None) -> StepReply:
+        return await self.finish_step(step, *await self.send_first(step, _size_for_all(step)), note)
+
+    async def finish_step(
+        self, step: Call, request: PageRequest, payload: Payload, note: NoteReply | None = None
+    ) -> StepReply:
+        """From a step's first reply up to "page". Its author's expressions see the reply as the API gave it."""
+        payload, page = await self._complete(step, request, payload, _MOST_ITEMS_OF_A_STEP, _MOST_REQUESTS_OF_A_STEP)
+        if warnings := page.warnings if page else payload.warnings:
+            raise CallError("UPSTREAM_ERROR", "A step's reply is partial.", details={"warnings": list(warnings)})
+        if note:
+            note(step, payload, page)
         return StepReply(page.items, list_doubts(page)) if page else StepReply(payload.data)
 
     async def send_first(self, call: Call, size: int | None) -> tuple[PageRequest, Payload]:
@@ -143,6 +146,28 @@ class WholeCalls:
 
     def _projector(self, call: Call) -> Projector:
         return Projector(call, self._settings.terms, self._related)
+
+
+class _ReadingSteps:
+    """The Invocation for a tool whose steps only read."""
+
+    def __init__(self, calls: WholeCalls, outer: Call) -> None:
+        self._calls = calls
+        self._outer = outer
+        self.warnings: dict[str, None] = {}
+
+    @property
+    def context(self) -> Mapping[str, Any]:
+        return self._outer.caller.context
+
+    async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
+        try:
+            calls, step = await self._calls.bind_step(self._outer, tool, arguments)
+            reply = await calls.read_step(step)
+        except CallError as error:
+            raise error.with_details(failed_step=step_label(tool)) from None
+        self.warnings.update(dict.fromkeys(f"{step_label(tool)}: {each}" for each in reply.warnings))
+        return reply.data
 
 
 def _size_for_all(call: Call) -> int | None:

@@ -2,22 +2,58 @@
 
 from base64 import b64encode
 
+from msgspec.structs import replace
+
 from toolcut.catalog.replies.paging_inputs import detect_roles, list_inputs
 from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
+from toolcut.model.message import Payload
 from toolcut.model.result import Attachment, CallError
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.paging.page import Page
+from toolcut.runtime.plans.records import Answer
+from toolcut.runtime.records import PageRequest
 from toolcut.runtime.shaping.failure_signs import warn_of_hidden
 from toolcut.runtime.shaping.project import Projection
-from toolcut.scripts.records import Answer
+from toolcut.runtime.steps import StepReply
+from toolcut.runtime.whole import NoteReply
 
 _LONGEST_DETAILS = 400
 
 
-def answer_with(call: Call, projection: Projection) -> Answer:
+class ScriptForm:
+    """The Form for a script: whole data, as a model may see it. `deadline` is the script's, on the loop's clock."""
+
+    def __init__(self, deadline: float) -> None:
+        self._deadline = deadline
+
+    async def read(self, executor: Executor, call: Call, note: NoteReply | None) -> Answer:
+        return _answer_with(call, await executor.whole.read(call, self._deadline, note))
+
+    async def finish(self, executor: Executor, call: Call, request: PageRequest, payload: Payload) -> Answer:
+        return await _answer_write(executor, call, await executor.whole.finish_write(call, request, payload))
+
+    async def conclude(self, executor: Executor, call: Call, reply: StepReply) -> Answer:
+        return await _answer_write(executor, call, await executor.whole.project_steps(call, reply))
+
+    def explain(self, executor: Executor, call: Call, error: CallError) -> Answer:
+        """As a direct call would word it, and so without secrets."""
+        told = executor.explain(call, error).error or {}
+        details = {key: value for key, value in told.get("details", {}).items() if key != "http_status"}
+        more = f" {shorten(dumps(details), _LONGEST_DETAILS)}" if details else ""
+        return Answer(error=f"{told['code']}: {told['message']}{more}", failure={"code": told["code"]})
+
+
+async def _answer_write(executor: Executor, call: Call, projection: Projection) -> Answer:
+    answer = _answer_with(call, projection)
+    if projection.secrets and (note := await executor.fitter.keep_secrets(call, projection.secrets)):
+        return replace(answer, secret=note)
+    return answer
+
+
+def _answer_with(call: Call, projection: Projection) -> Answer:
     content, beside = projection.content, None
     if isinstance(content, Page):
         fields = dict(content.others)
@@ -35,24 +71,10 @@ def answer_with(call: Call, projection: Projection) -> Answer:
         warnings.append(f"These nulls were not sent: {', '.join(call.ignored_nulls)}.")
     if call.writes and _may_be_one_page(call, content):
         warnings.append("This is one page, since only a read is paged. Ask for the others by its own arguments.")
-    name = call.tool.name
-    return Answer(content, beside, warnings=[f"{name}: {each}" for each in warnings], wrote=name if call.writes else "")
+    return Answer(content, beside, warnings=[f"{call.tool.name}: {each}" for each in warnings])
 
 
 def _may_be_one_page(call: Call, content: object) -> bool:
     """A list that comes by POST may be gated as a write, and then nobody turns its pages."""
     holds_list = isinstance(content, list) or (isinstance(content, dict) and list in map(type, content.values()))
     return holds_list and call.tool.operation is not None and bool(detect_roles(list(list_inputs(call.tool.operation))))
-
-
-def answer_with_error(executor: Executor, call: Call, error: CallError) -> Answer:
-    """As a direct call would word it, and so without secrets."""
-    told = executor.explain(call, error).error or {}
-    details = {key: value for key, value in told.get("details", {}).items() if key != "http_status"}
-    more = f" {shorten(dumps(details), _LONGEST_DETAILS)}" if details else ""
-    return Answer(error=f"{told['code']}: {told['message']}{more}")
-
-
-def answer_with_refusal(error: CallError) -> Answer:
-    """For a call that could not be bound."""
-    return Answer(error=f"{error.code}: {error.message}")

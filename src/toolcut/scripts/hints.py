@@ -1,10 +1,15 @@
-"""A way round for each error that the sandbox is known to cause."""
+"""What to tell a model whose script has raised: a way round the sandbox's gaps, or the keys that are there."""
 
+import ast
 import re
 
+from toolcut.common.printable import printable, shorten
 from toolcut.model.settings import Limits
-from toolcut.scripts.sandbox import Raised
+from toolcut.runtime.shaping.mask import Masker
+from toolcut.scripts.parse import parse_script
+from toolcut.scripts.sandbox import Raised, Sandbox
 
+_LONGEST_OUTLINE = 500
 _MODULES = "json, re, base64, datetime, math, statistics, decimal, itertools, functools, collections, csv, hashlib"
 _LACKING = "The sandbox lacks this. Use plain functions."
 _HINTS = {
@@ -35,3 +40,30 @@ def find_hint(raised: Raised, limits: Limits) -> str | None:
         return f"A script may hold {limits.script_memory // 1_000_000} MB. Filter with the tools' arguments."
     text = f"{raised.kind}: {raised.message}"
     return next((hint for pattern, hint in _HINTS.items() if re.search(pattern, text)), None)
+
+
+async def outline_holder(raised: Raised, code: str, line: int | None, sandbox: Sandbox) -> str | None:
+    """For the object that lacks the key, if a variable still has it, and otherwise for the last tool's result."""
+    holders = [(source, f"{source} has") for source in _list_holders(parse_script(code), line, raised.message)]
+    for source, start in [*holders, ("_last_result[0]", "The last call gave")]:
+        outline = await sandbox.try_evaluate(f"_outline({source})")
+        if outline and isinstance(outline, str):
+            return Masker().mask_text(printable(shorten(f"{start} {outline}", _LONGEST_OUTLINE)))
+    return None
+
+
+def _list_holders(tree: ast.Module, line: int | None, key: str) -> list[str]:
+    """What is asked for `key`, which is given as its repr, in the statement that starts at `line`."""
+    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and node.lineno == line]
+    return [
+        ast.unparse(node.value)
+        for statement in statements[-1:]
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Subscript) and ast.unparse(node.slice) == key and _only_looks_up(node.value)
+    ]
+
+
+def _only_looks_up(node: ast.expr) -> bool:
+    if isinstance(node, ast.Subscript):
+        return _only_looks_up(node.value) and _only_looks_up(node.slice)
+    return isinstance(node, ast.Name | ast.Constant)

@@ -1,69 +1,41 @@
-"""One run of a script: its reads are real, its approved writes are sent, and any other write is only planned."""
+"""One pass of a script in the sandbox. The gate's Pass answers its calls."""
 
 import asyncio
-from collections import Counter
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
-from typing import Any, NamedTuple, Protocol
-
-from msgspec import Struct
-from msgspec.structs import replace
+from typing import Any, NamedTuple
 
 from toolcut.common import jsontext
+from toolcut.common.casing import snake_case
+from toolcut.common.errors import did_you_mean
 from toolcut.common.printable import shorten
 from toolcut.model.result import CallError
 from toolcut.model.settings import Limits
 from toolcut.model.tool import READ
-from toolcut.runtime.call import Call, Caller
-from toolcut.runtime.failures import as_call_error
-from toolcut.scripts.answers import answer_with, answer_with_error, answer_with_refusal
-from toolcut.scripts.hints import find_hint
-from toolcut.scripts.missing_key import outline_holder
+from toolcut.runtime.call import Caller
+from toolcut.runtime.plans.members import call_with_steps
+from toolcut.runtime.plans.passes import Pass
+from toolcut.runtime.plans.records import Answer
+from toolcut.runtime.plans.references import UNKNOWN, Pending, Reference
+from toolcut.runtime.plans.wanted import Finish, Keys, Paused, PlanEnds, Stopped, Wanted
+from toolcut.runtime.shaping.declared import declared_entity
+from toolcut.scripts.answers import ScriptForm
+from toolcut.scripts.hints import find_hint, outline_holder
 from toolcut.scripts.names import find_tools
 from toolcut.scripts.parse import parse_script
-from toolcut.scripts.planning import Planned, check_reference, plan_write
 from toolcut.scripts.reach import Reach, Tools
-from toolcut.scripts.records import Answer, Journal, Plan, count_writes
-from toolcut.scripts.related import names_what_it_makes, reads_back
 from toolcut.scripts.rewrite import Program, rewrite
 from toolcut.scripts.sandbox import Finished, HostCall, NeedsValue, Raised, Sandbox, State, Waiting
-from toolcut.scripts.stops import Paused, PlanEnds, Stopped, fail
-from toolcut.scripts.values import Reference, References
+from toolcut.scripts.values import to_plain
 
 _READS_AT_ONCE = 8
 _LONGEST_ERROR = 700
 # Data takes several times the size of its JSON, here and in the sandbox.
 _BYTES_HELD_FOR_ONE_READ = 4
-# As the prelude takes them: a value that only the real writes can give.
-_UNKNOWN = ("pending", 0, None)
 
 
-class Approved(Protocol):
-    """The writes that a person has agreed to."""
-
-    def expects(self, call: Call, name: str, arguments: dict[str, Any]) -> bool:
-        """Whether this is exactly the next one."""
-        ...
-
-    async def send(self, call: Call, key: str, journal: Journal, *, is_late: bool) -> Answer:
-        """Send the next one, and record it under `key`. Raises Stopped or Paused."""
-        ...
-
-
-class Outcome(Struct, frozen=True):
-    """How a run ended: with an `error`, with writes that are `planned`, or else with its `value`."""
-
-    journal: Journal
-    printed: str = ""
-    value: Any = None
-    error: CallError | None = None
-    planned: list[Planned] = []
-    is_open_ended: bool = False
-    """Whether the script goes on after the planned writes in a way that could not be foreseen."""
-
-
-class _Wanted(NamedTuple):
-    """One call that the script waits for."""
+class _Asked(NamedTuple):
+    """One call that the script waits for, before it is bound."""
 
     id: int
     name: str
@@ -73,30 +45,28 @@ class _Wanted(NamedTuple):
 
 
 class ScriptRun:
-    """A run from the first line. What the plan's journal holds is answered from there, so that it goes as before."""
+    """A script from its first line. `limits` are the toolset's, with the writes that all its APIs allow."""
 
-    def __init__(
-        self, tools: Tools, caller: Caller, limits: Limits, plan: Plan, approved: Approved | None = None
-    ) -> None:
+    def __init__(self, tools: Tools, caller: Caller, limits: Limits, run: Pass) -> None:
         self._reach = Reach(tools, caller, self._count_request)
         self._limits = limits
-        self._plan = plan
-        self._approved = approved
-        self._references = References(plan.nonce)
-        self._journal = dict(plan.journal)
-        self._made: Counter[str] = Counter()
-        self._planned: list[Planned] = []
+        self._pass = run
+        self._references = run.references
+        self._keys = Keys()
         self._requests = 0
         self._bytes_read = 0
         self._deadline = asyncio.get_running_loop().time() + limits.script_seconds
+        self._form = ScriptForm(self._deadline)
         self._slots = asyncio.Semaphore(_READS_AT_ONCE)
-        self._failed: dict[str, _Wanted] = {}
+        self._failed: dict[str, _Asked] = {}
         """By the error that the script was given."""
         self._premature: set[str] = set()
         """The errors of reads that may only have come before the write that makes their subject."""
 
-    async def run(self) -> Outcome:
-        sandbox = Sandbox(self._limits, self._plan.started_at, self._plan.nonce)
+    async def run(self) -> Finish:
+        """Raises Paused."""
+        plan = self._pass.plan
+        sandbox = Sandbox(self._limits, plan.started_at, plan.nonce)
         try:
             program, prelude = self._prepare()
             state = await sandbox.start(prelude, program.code)
@@ -104,48 +74,44 @@ class ScriptRun:
                 state = await sandbox.resume(await self._answer_all(state.calls))
             return await self._conclude(state, program, sandbox)
         except PlanEnds:
-            return Outcome(self._journal, planned=self._planned, is_open_ended=True)
+            return Finish(is_open_ended=True)
         except Stopped as stop:
-            return Outcome(self._journal, sandbox.printed, error=stop.error)
+            return Finish(printed=sandbox.printed, error=stop.error, is_final=stop.is_final)
         except CallError as error:
-            return Outcome(self._journal, error=error)
+            return Finish(error=error)
         finally:
             sandbox.close()
 
     def _prepare(self) -> tuple[Program, str]:
         """The script as the sandbox runs it, and what runs before it. Raises CallError."""
-        tree, tools = parse_script(self._plan.code), self._reach.tools
+        tree, tools = parse_script(self._pass.plan.code), self._reach.tools
         used = find_tools(tree, tools.find_for_script, tools.explain_misuse)
         writes = any(tool.highest_level != READ for tool in used.values())
+        if not writes:
+            self._pass.sightings = None
         marks = f"_REFERENCE_START, _REFERENCE_END = {self._references.start!r}, {self._references.end!r}"
         functions = [f"{name} = _tool({tool.name!r})" for name, tool in used.items()]
         prelude = "\n".join([_read_prelude(), marks, *functions])
         return rewrite(tree, used, writes=writes), prelude
 
-    async def _conclude(self, state: State, program: Program, sandbox: Sandbox) -> Outcome:
+    async def _conclude(self, state: State, program: Program, sandbox: Sandbox) -> Finish:
+        has_planned = bool(self._pass.planned)
         if isinstance(state, Raised):
-            if self._planned and ("_Pending" in state.message or state.message in self._premature):
+            if has_planned and ("_Pending" in state.message or state.message in self._premature):
                 raise PlanEnds
             error = self._explain(state, program)
             if state.kind == "KeyError":
-                hint = await outline_holder(state, self._plan.code, program.find_line(state.line), sandbox)
+                hint = await outline_holder(state, self._pass.plan.code, program.find_line(state.line), sandbox)
                 error = error.replace(remediation=hint or error.remediation)
             raise Stopped(error)
-        if isinstance(state, NeedsValue) and self._planned:
+        if isinstance(state, NeedsValue) and has_planned:
             raise PlanEnds
         if not isinstance(state, Finished):
-            raise fail("The script used a name of the sandbox's own.")
+            raise _fail("The script used a name of the sandbox's own.")
         forgotten = await sandbox.evaluate("[name for name, count in _not_awaited.items() if count > 0]")
         if forgotten:
-            raise fail(f"A call of {str(forgotten[0])[:100]} was never awaited.", "Await each call of a tool.")
-        if self._planned:
-            return Outcome(self._journal, planned=self._planned)
-        try:
-            return Outcome(
-                self._journal, sandbox.printed, await asyncio.to_thread(self._references.to_plain, state.value)
-            )
-        except ValueError as error:
-            raise fail(f"The script's answer {error}.", "Return less.") from None
+            raise _fail(f"A call of {str(forgotten[0])[:100]} was never awaited.", "Await each call of a tool.")
+        return Finish(state.value, sandbox.printed)
 
     def _explain(self, raised: Raised, program: Program) -> CallError:
         wanted = self._failed.get(raised.message)
@@ -164,132 +130,142 @@ class ScriptRun:
     async def _answer_all(self, calls: list[HostCall]) -> dict[int, Any]:
         """In the order of the calls, so that a replay goes alike. Neighbouring reads run side by side."""
         if not calls:
-            raise fail("The script waits for something that can never come.")
+            raise _fail("The script waits for something that can never come.")
         answers: dict[int, Any] = {}
-        reads: list[tuple[_Wanted, Call]] = []
-        for wanted in map(self._read_call, calls):
-            found = self._journal.get(wanted.key) or await self._bind(wanted)
-            if isinstance(found, Answer):
-                answers[wanted.id] = self._give(wanted, found)
-            elif found is None:
-                answers[wanted.id] = _UNKNOWN
-            elif found.writes:
+        reads: list[tuple[_Asked, Wanted]] = []
+        for asked in map(self._read_call, calls):
+            found = self._pass.recall(asked.key) or await self._bind(asked)
+            if not isinstance(found, Wanted):
+                answers[asked.id] = self._give(asked, found)
+            elif found.call.writes:
                 answers |= await self._read_all(reads)
                 reads = []
-                answers[wanted.id] = await self._write(wanted, found)
+                answers[asked.id] = self._give(asked, await self._write(found))
             else:
-                reads.append((wanted, found))
+                reads.append((asked, found))
         return answers | await self._read_all(reads)
 
-    def _read_call(self, call: HostCall) -> _Wanted:
+    def _read_call(self, call: HostCall) -> _Asked:
         try:
-            name, by_position, by_name = self._references.to_plain(call.arguments)
+            name, by_position, by_name = to_plain(call.arguments, self._references)
             line = by_name.pop("_line", None)
             arguments = self._reach.name_arguments(str(name), by_position, by_name)
         except CallError as error:
-            raise fail(error.message) from None
+            raise _fail(error.message) from None
         except (ValueError, TypeError, AttributeError):
-            raise fail("The arguments of a call are too large, or nested too deeply.") from None
-        same = jsontext.digest(name, arguments)
-        self._made[same] += 1
-        return _Wanted(call.id, name, arguments, f"{same[:24]}:{self._made[same]}", line if type(line) is int else None)
+            raise _fail("The arguments of a call are too large, or nested too deeply.") from None
+        return _Asked(call.id, name, arguments, self._keys.make(name, arguments), line if type(line) is int else None)
 
-    async def _bind(self, wanted: _Wanted) -> Call | Answer | None:
-        """The call; or its refusal; or None for a read whose answer depends on a planned write."""
-        references = self._references.find(wanted.arguments)
-        tool = self._reach.tools.find_selected(wanted.name)
-        if references and self._planned and tool and tool.level == READ:
-            return None
+    async def _bind(self, asked: _Asked) -> Wanted | Answer | Pending:
+        """The call; or its refusal; or UNKNOWN for a read that refers to a planned write."""
+        references, has_planned = self._references.find(asked.arguments), bool(self._pass.planned)
+        tool = self._reach.tools.find_selected(asked.name)
+        if references and has_planned and tool and tool.level == READ:
+            return UNKNOWN
         try:
             self._check_references(references)
         except CallError as error:
-            return answer_with_refusal(error)
+            return Answer(error=f"{error.code}: {error.message}")
         try:
-            arguments = self._references.fill(wanted.arguments, str) if references else wanted.arguments
-            call = await self._reach.bind(wanted.name, arguments, list(map(str, references)))
+            arguments = self._references.fill(asked.arguments, str) if references else asked.arguments
+            call = await self._reach.bind(asked.name, arguments, list(map(str, references)))
         except CallError as error:
-            if references and self._planned and self._may_blame_references(wanted, error):
+            if references and has_planned and self._may_blame_references(asked, error):
                 raise PlanEnds from None
-            return answer_with_refusal(error)
-        is_unknown = references or any(reads_back(call, each.call) for each in self._planned)
-        return None if is_unknown and not call.writes else call
+            return Answer(error=f"{error.code}: {error.message}")
+        return Wanted(
+            name=asked.name,
+            arguments=asked.arguments,
+            key=asked.key,
+            site=str(asked.line),
+            call=call,
+            form=self._form,
+            rebind=partial(self._reach.bind, asked.name),
+            references=references,
+        )
 
     def _check_references(self, references: list[Reference]) -> None:
         """Raises PlanEnds for one that only a sent write can fill, and CallError for a field that no result has."""
-        if all(each.path is not None and 0 < each.step <= len(self._planned) for each in references):
+        planned = self._pass.planned
+        if all(each.path is not None and 0 < each.step <= len(planned) for each in references):
             for reference in references:
-                check_reference(reference, self._planned)
-        elif self._planned:
+                _check_key(reference, planned[reference.step - 1].wanted)
+        elif planned:
             raise PlanEnds
 
-    def _may_blame_references(self, wanted: _Wanted, error: CallError) -> bool:
+    def _may_blame_references(self, asked: _Asked, error: CallError) -> bool:
         """A stand-in passes every schema, but not a conversion such as that to a time, or to a gRPC number."""
-        names = (name for name, value in wanted.arguments.items() if self._references.find(value))
+        names = (name for name, value in asked.arguments.items() if self._references.find(value))
         return error.message.startswith(tuple(f"{name}{sign}" for name in names for sign in ": "))
 
-    async def _read_all(self, reads: list[tuple[_Wanted, Call]]) -> dict[int, Any]:
+    async def _read_all(self, reads: list[tuple[_Asked, Wanted]]) -> dict[int, Any]:
         if len(reads) <= 1:
-            return {wanted.id: await self._read(wanted, call) for wanted, call in reads}
-        tasks = [asyncio.create_task(self._read(wanted, call)) for wanted, call in reads]
+            return {asked.id: await self._read(asked, wanted) for asked, wanted in reads}
+        tasks = [asyncio.create_task(self._read(asked, wanted)) for asked, wanted in reads]
         try:
-            return {wanted.id: answer for (wanted, _), answer in zip(reads, await asyncio.gather(*tasks), strict=True)}
+            return {asked.id: answer for (asked, _), answer in zip(reads, await asyncio.gather(*tasks), strict=True)}
         finally:
             for task in tasks:
                 task.cancel()
 
-    async def _read(self, wanted: _Wanted, call: Call) -> Any:
-        executor = self._reach.tools.executor_of(call.tool)
+    async def _read(self, asked: _Asked, wanted: Wanted) -> Any:
         async with self._slots:
             self._check_time()
-            try:
-                answer = answer_with(call, await executor.whole.read(call, self._deadline))
-            except Exception as error:
-                self._check_time()
-                answer = answer_with_error(executor, call, as_call_error(call, error))
+            answer = await self._pass.read(wanted)
+        if isinstance(answer, Pending):
+            return self._give(asked, answer)
+        if answer.failure:
+            self._check_time()
+            if answer.failure["code"] == "NOT_FOUND" and self._pass.planned_writes.name_what_is_read_by(wanted.call):
+                self._premature.add(answer.error)
         self._bytes_read += len(jsontext.encode(answer))
         if self._bytes_read > self._limits.script_memory // _BYTES_HELD_FOR_ONE_READ:
-            raise fail(
-                "The script has read more than it may hold.", "Filter with the tools' arguments, or give a limit."
-            )
-        if not self._planned:
-            self._journal[wanted.key] = answer  # A read after an unsent write is made again once that is sent.
-        elif answer.error.startswith("NOT_FOUND") and any(
-            names_what_it_makes(call, each.call) for each in self._planned
-        ):
-            self._premature.add(answer.error)
-        return self._give(wanted, answer)
+            hint = "Filter with the tools' arguments, or give a limit."
+            raise _fail("The script has read more than it may hold.", hint)
+        return self._give(asked, answer)
 
-    async def _write(self, wanted: _Wanted, call: Call) -> Any:
-        if not self._planned and self._approved and self._approved.expects(call, wanted.name, wanted.arguments):
-            is_late = asyncio.get_running_loop().time() > self._deadline
-            uncounted = replace(call, caller=replace(call.caller, on_request=None))  # No limit stops a write half-way.
-            answer = await self._approved.send(uncounted, wanted.key, self._journal, is_late=is_late)
-            self._journal[wanted.key] = answer
-            return self._give(wanted, answer)
-        most = self._limits.script_writes
-        if len(self._planned) + sum(count_writes(self._journal).values()) >= most:
-            raise fail(f"A script may make at most {most} writes.", "Split the work, and run it in parts.")
-        has_references = bool(self._references.find(wanted.arguments))
-        self._planned.append(plan_write(wanted.name, wanted.arguments, call, has_references, self._planned))
-        return "pending", len(self._planned), None
+    async def _write(self, wanted: Wanted) -> Answer | Pending:
+        if not wanted.call.tool.has_steps:
+            return await self._pass.write(wanted)
+        answer = await call_with_steps(self._pass, wanted)
+        if isinstance(answer, Answer) and wanted.key not in self._pass.journal:
+            self._pass.note_extras(wanted.key, answer)
+        return answer
 
-    def _give(self, wanted: _Wanted, answer: Answer) -> tuple[str, Any, Any]:
+    def _give(self, asked: _Asked, answer: Answer | Pending) -> tuple[str, Any, Any]:
+        """As the prelude takes it."""
+        if isinstance(answer, Pending):
+            return "pending", answer.step, None
         if answer.error:
-            self._failed[answer.error] = wanted
+            self._failed[answer.error] = asked
             return "error", answer.error, None
         return "value", answer.data, answer.beside
 
     def _count_request(self) -> None:
+        """A write may come with a read of its own, so that a job of many steps needs no higher limit."""
         self._requests += 1
-        if self._requests > self._limits.script_requests:
+        if self._requests > self._limits.script_requests + self._pass.write_count:
             message = f"A script may make at most {self._limits.script_requests:,} requests."
-            raise fail(message, "Filter with the tools' arguments, or split the work.")
+            raise _fail(message, "Filter with the tools' arguments, or split the work.")
 
     def _check_time(self) -> None:
         if asyncio.get_running_loop().time() >= self._deadline:
-            if self._approved and not self._planned and count_writes(self._journal) != count_writes(self._plan.journal):
+            if self._pass.has_sent and not self._pass.planned:
                 raise Paused
-            raise fail(f"A script may run for {self._limits.script_seconds:g} s.", "Do less, or use asyncio.gather.")
+            raise _fail(f"A script may run for {self._limits.script_seconds:g} s.", "Do less, or use asyncio.gather.")
+
+
+def _fail(message: str, hint: str | None = None) -> Stopped:
+    return Stopped(CallError("SCRIPT_FAILED", message, hint))
+
+
+def _check_key(reference: Reference, write: Wanted) -> None:
+    """Raises CallError for a misspelt key of a result, which would otherwise show only after that write is sent."""
+    tool, key = (write.outer.call if write.outer else write.call).tool, (reference.path or [0])[0]
+    declared = declared_entity(tool, ())
+    known = [*declared.keys(), *map(snake_case, declared.keys())]
+    if isinstance(key, str) and key not in known and (hint := did_you_mean(key, known)):
+        raise CallError("INVALID_ARGUMENT", f"The result of {tool.name} has no key {key}.{hint}")
 
 
 @cache

@@ -17,7 +17,6 @@ import pydantic_monty as monty
 
 from toolcut.common.serving import serving
 from toolcut.common.slots import Slots
-from toolcut.common.switching import switching_quickly
 from toolcut.model.settings import Limits
 
 T = TypeVar("T")
@@ -166,8 +165,7 @@ class Sandbox:
             return running.result(_SECONDS_OF_A_SHORT_STEP)
         lowering = asyncio.get_running_loop().call_later(_SECONDS_AT_FULL_PRIORITY, _lower_priority, self._worker_id)
         try:
-            with switching_quickly():
-                return await asyncio.wrap_future(running)
+            return await asyncio.wrap_future(running)
         finally:
             lowering.cancel()
 

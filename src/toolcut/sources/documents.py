@@ -9,22 +9,16 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from toolcut.common.collector import collector_paused
-from toolcut.common.errors import KeyPath, ToolcutError
+from toolcut.common.errors import LOGIN_HINT, KeyPath, ToolcutError
 from toolcut.conventions.notation import regex
 from toolcut.model.settings import Settings
 from toolcut.wire.urls import escaped, for_display, is_url
 
 LARGEST_DOCUMENT = 256_000_000
-LOGIN_HINT = "If it needs a login, set source_headers (--source-header)"
 _HOST_IN_PATH = regex(r"/([\w.-]+:\d+|localhost|[\w.-]+\.(com|org|net|io|dev))(/|$)")
 _LINK_TO_DESCRIPTION = regex(r"""(?:\burl["']?:|spec-url=)\s*["']([\w./:-]{1,200})["']""")
 # `{key: value}` with no quotes is YAML.
 _JSON_START = regex(r'\{\s*["}/]|//|/\*')
-
-
-class Unreachable(ToolcutError):
-    """The server of a description gave no answer, or said that it cannot give one now."""
 
 
 class Document(Struct, frozen=True, dict=True):
@@ -95,15 +89,14 @@ def parse(document: Document, lines: dict[KeyPath, int] | None = None) -> Any:
     if start.startswith("<"):
         kind = "an HTML page" if "html" in document.text[:1000].lower() else "XML"
         raise ToolcutError(f"{document.name}: this is {kind}, not an API description; {_way_on(document)}")
-    with collector_paused():
-        if lines is None and _JSON_START.match(start):
-            return _parse_json(document)
-        from toolcut.sources.yaml12 import YamlError, parse_yaml
+    if lines is None and _JSON_START.match(start):
+        return _parse_json(document)
+    from toolcut.sources.yaml12 import YamlError, parse_yaml
 
-        try:
-            return parse_yaml(document.text, lines)
-        except YamlError as error:
-            raise ToolcutError(f"{document.name}:{error.line}: not valid YAML: {error}") from None
+    try:
+        return parse_yaml(document.text, lines)
+    except YamlError as error:
+        raise ToolcutError(f"{document.name}:{error.line}: not valid YAML: {error}") from None
 
 
 def _way_on(page: Document) -> str:

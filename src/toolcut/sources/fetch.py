@@ -6,11 +6,10 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from toolcut.common.background_loop import run_blocking
-from toolcut.common.errors import ToolcutError
+from toolcut.common.errors import LOGIN_HINT, ToolcutError, Unreachable
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
-from toolcut.sources.documents import LOGIN_HINT, Unreachable
 from toolcut.wire.protocols import open_transport
 from toolcut.wire.redirects import send_following
 from toolcut.wire.urls import escaped, for_display, same_origin

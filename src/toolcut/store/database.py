@@ -15,11 +15,10 @@ from weakref import WeakSet
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
 
+from toolcut.common.errors import StoreError
 from toolcut.common.fork import abandon, renew_after_fork
 from toolcut.common.serving import serving
-from toolcut.common.switching import switching_quickly
 from toolcut.store.engines import SERVER_CONNECTIONS, is_in_memory, open_engine
-from toolcut.store.errors import StoreError
 from toolcut.store.migrations import prepare
 
 T = TypeVar("T")
@@ -97,8 +96,7 @@ class Database:
         outcome = asyncio.wrap_future(running)
         try:
             async with asyncio.timeout(seconds):
-                with switching_quickly():
-                    return await (asyncio.shield(outcome) if may_end_late else outcome)
+                return await (asyncio.shield(outcome) if may_end_late else outcome)
         except TimeoutError:
             if running.done() and not running.cancelled():
                 return running.result()  # It was the loop that was late.

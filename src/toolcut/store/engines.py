@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
+from toolcut.common.errors import StoreError
 from toolcut.common.state_folder import state_folder
-from toolcut.store.errors import StoreError
 
 SERVER_CONNECTIONS = 8
 

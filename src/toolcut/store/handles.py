@@ -7,11 +7,11 @@ from cramjam import lz4
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from toolcut.common.clock import Clock
+from toolcut.common.errors import StoreError
 from toolcut.store.database import Database
-from toolcut.store.entry import PERSON
-from toolcut.store.errors import StoreError
-from toolcut.store.eviction import Rows, choose_evicted
+from toolcut.store.runs import PERSON
 from toolcut.store.statements import Row, execute, insert_rows
+from toolcut.store.sweeping import Rows, choose_evicted, drop_expired_handles
 from toolcut.store.tables import handles
 
 _SWEEP_SECONDS = 60
@@ -97,10 +97,6 @@ class Handles:
 
         for batch in _in_batches(await self._database.run(choose, durable=False)):
             await self._database.run(partial(_delete, batch), durable=False)
-
-
-def drop_expired_handles(connection: Connection, now: float) -> None:
-    connection.execute(delete(handles).where(handles.c.expires_at <= now))
 
 
 def _insert(contents: Mapping[str, bytes | memoryview], owner: str, expires_at: float, connection: Connection) -> None:

@@ -1,59 +1,61 @@
-"""The ledger of writes and its audit trail. Each change of state is one atomic compare-and-set."""
+"""The ledger of runs and its audit trail. Each change of state is one atomic compare-and-set."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import ColumnElement, Connection, Update, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, Update, bindparam, func, insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolcut.common.clock import Clock
 from toolcut.model.result import CallError
-from toolcut.model.tool import RUN_SCRIPT
 from toolcut.store.database import Database
-from toolcut.store.entry import DROPPED, UNSETTLED, WAITING, Entry, Event, State
-from toolcut.store.eviction import choose_evicted
-from toolcut.store.handles import drop_expired_handles
 from toolcut.store.retention import Retention
-from toolcut.store.statements import Row, execute
-from toolcut.store.tables import calls, events
+from toolcut.store.rows import ERASED, is_in_state, log_run, log_step, move_runs, read_run, read_runs, read_steps
+from toolcut.store.runs import (
+    DROPPED,
+    FORMAT,
+    UNSETTLED,
+    WAITING,
+    Ending,
+    Event,
+    Lease,
+    Lost,
+    Repeats,
+    Run,
+    State,
+    StepRow,
+    Verdict,
+)
+from toolcut.store.statements import execute
+from toolcut.store.sweeping import RUN_SIZE, end_lapsed_claims, erase_journals, sweep
+from toolcut.store.tables import HAS_MANY_STEPS, IS_LATER_ROUND, IS_UNSETTLED, decisions, events, runs, steps
+
+T = TypeVar("T")
 
 _SWEEP_EVERY = 600
 _SWEEPS_TO_FILL = 16
+_INSERTS: dict[str, Any] = {"sqlite": sqlite.insert, "postgresql": postgresql.insert}
 
-_COLUMNS = calls.c.keys()
-
-
-def _is_in_state(states: Iterable[State]) -> ColumnElement[bool]:
-    """For a statement that is kept. With `IN`, SQLAlchemy would write it anew each time."""
-    return or_(*(calls.c.state == state for state in states))
-
-
-_BY_KEY = select(calls).where(calls.c.key == bindparam("wanted"))
-_BY_SLOT = select(calls).where(calls.c.slot == bindparam("wanted"))
-_UNSETTLED = select(calls).where(
-    calls.c.digest == bindparam("wanted"), _is_in_state(UNSETTLED), calls.c.key != bindparam("own")
+_BY_KEY = select(runs).where(runs.c.key == bindparam("wanted"))
+_BY_SLOT = select(runs).where(runs.c.slot == bindparam("wanted"))
+_IS_HELD = runs.c.key == bindparam("wanted"), runs.c.holder == bindparam("by")
+# The lock keeps another process from taking the run over before this one's claim on a step is there to see.
+_STATE_IF_HELD = select(runs.c.state).where(*_IS_HELD).with_for_update(read=True)
+_UNSETTLED = select(steps).where(steps.c.digest == bindparam("wanted"), IS_UNSETTLED)
+_RECORD_STEP = (
+    update(steps)
+    .where(steps.c.run == bindparam("wanted"), steps.c.number == bindparam("at_number"), IS_UNSETTLED)
+    .returning(steps.c.number)
 )
-_ADD = {
-    "sqlite": sqlite.insert(calls).on_conflict_do_nothing().returning(calls.c.key),
-    "postgresql": postgresql.insert(calls).on_conflict_do_nothing().returning(calls.c.key),
-}
-_RECORD = insert(events)
-_BLOBS = calls.c.plan, calls.c.progress, calls.c.result, calls.c.journal
-_SIZE = sum((func.coalesce(func.length(blob), 0) for blob in _BLOBS), func.length(calls.c.staged) + 0)
-_FORGETTABLE = select(calls.c.key, calls.c.owner, calls.c.created_at.label("at"), _SIZE.label("size")).where(
-    calls.c.state.not_in((*WAITING, *UNSETTLED)), calls.c.slot.is_(None), calls.c.plan_key.is_(None)
+_WAITING_LOAD = select(func.count(), func.coalesce(func.sum(RUN_SIZE), 0)).where(
+    is_in_state(WAITING), runs.c.expires_at > bindparam("now"), runs.c.owner == bindparam("wanted")
 )
-_WAITING_LOAD = select(func.count(), func.coalesce(func.sum(_SIZE), 0)).where(
-    _is_in_state(WAITING), calls.c.expires_at > bindparam("now"), calls.c.owner == bindparam("wanted")
-)
-_JOURNAL_SECONDS = 86_400
-_ERASED: dict[str, Any] = {"slot": None, "plan": None, "progress": None}
 
 
 class Ledger:
-    """Every write that was staged or sent, and what became of it."""
+    """Every run that was staged or sent, and what became of it."""
 
     def __init__(self, database: Database, clock: Clock, retention: Retention) -> None:
         self._clock = clock
@@ -63,144 +65,208 @@ class Ledger:
         self._bytes_added = 0
         """Since the last sweep."""
 
-    async def add(self, entry: Entry, *, despite: Collection[str] = ()) -> Entry:
-        """`entry`, now stored, or else the one in its way. Raises CallError when its owner has too many waiting.
+    # Staging and deciding.
 
-        In its way is the holder of its slot, or an identical call that is unsettled and not among the keys `despite`.
+    async def add(self, run: Run, summary: str, *, follows: tuple[Run, Ending] | None = None) -> Run:
+        """`run`, now stored, or else the holder of its slot. The run that it `follows` ends with that.
+
+        Raises CallError when its owner has too many waiting; Lost if that other run has moved on; and Repeats for a
+        single call whose question lacks a warning.
         """
 
-        def write(connection: Connection) -> Entry:
-            self._bytes_added += len(entry.staged)
-            if entry.created_at > self._next_sweep or self._bytes_added * _SWEEPS_TO_FILL > self._retention.ended_bytes:
-                self._sweep(connection)
-            while not execute(connection, _ADD[connection.dialect.name], asdict(entry)):
-                if holder := _entry(execute(connection, _BY_SLOT, {"wanted": entry.slot})):
-                    return holder
+        def write(connection: Connection) -> Run:
+            if follows and not self._end(connection, *follows):
+                raise Lost
+            if holder := self._insert(connection, run):
+                return holder
             # After the insert, so that a duplicate which freed the slot by becoming unknown is seen.
-            for duplicate in _entries(execute(connection, _UNSETTLED, {"wanted": entry.digest, "own": entry.key})):
-                if duplicate.key not in despite:
-                    connection.execute(delete(calls).where(calls.c.key == entry.key))
-                    return duplicate
-            if entry.state == "pending":
-                self._check_room(connection, entry)
-            event = "staged" if entry.state == "pending" else entry.state
-            self._record(connection, entry, event, entry.caller, "", entry.shown.summary)
-            return entry
+            for earlier in self._find_unsettled(connection, run.digest) if run.kind == "call" else ():
+                if earlier.at > (run.warned_until or 0):
+                    raise Repeats(earlier)
+            self._check_room(connection, run)
+            log_run(connection, run.created_at, run, "staged", run.caller, note=summary)
+            return run
+
+        return await self._database.run(write)
+
+    async def decide(self, verdict: Verdict) -> Run | None:
+        """Record a decision, and move its run on. None if that was not pending, or is another plan."""
+
+        def write(connection: Connection) -> Run | None:
+            run = read_run(connection.execute(_BY_KEY.with_for_update(), {"wanted": verdict.run}))
+            if run is None or run.state != "pending" or run.plan_digest != verdict.plan_digest:
+                return None
+            connection.execute(insert(decisions), asdict(verdict))
+            approval = {"approved_at": verdict.at, "approved_by": verdict.actor}
+            ending = Ending("approved", changes=approval) if verdict.approved else Ending("declined", changes=ERASED)
+            return self._move(connection, run.key, ("pending",), ending, verdict.actor, verdict.channel)
 
         return await self._database.run(write)
 
     async def move(
-        self,
-        key: str,
-        states: Sequence[State],
-        state: State,
-        *,
-        actor: str = "",
-        channel: str = "",
-        note: str = "",
-        **changes: Any,
-    ) -> Entry | None:
-        """Put the entry in `state` if it is in one of `states`, and log that. None when it was not."""
-
-        def write(connection: Connection) -> Entry | None:
-            rows = execute(connection, _build_move(tuple(states)), {"wanted": key, "state": state, **changes})
-            if entry := _entry(rows):
-                self._record(connection, entry, state, actor, channel, note)
-            return entry
-
-        self._bytes_added += len(changes.get("result") or b"")
-        # How a running call ended is worth recording even after its caller has stopped waiting.
-        return await self._database.run(write, may_end_late="running" in states)
-
-    async def approve(self, key: str, *, actor: str, channel: str) -> Entry | None:
-        now = self._clock.time()
-        return await self.move(
-            key, ["pending"], "approved", actor=actor, channel=channel, approved_at=now, approved_by=actor
+        self, key: str, states: Sequence[State], ending: Ending, *, actor: str = "", channel: str = ""
+    ) -> Run | None:
+        """Move a run on if it is in one of `states`. None when it was not."""
+        return await self._database.run(
+            lambda connection: self._move(connection, key, tuple(states), ending, actor, channel)
         )
 
-    async def drop(self, key: str, state: State, *, actor: str = "", channel: str = "") -> Entry | None:
-        """End a waiting entry as declined, cancelled or expired."""
-        return await self.move(key, WAITING, state, actor=actor, channel=channel, **_ERASED)
+    async def drop(self, key: str, state: State, *, actor: str = "", channel: str = "") -> Run | None:
+        """End a waiting run as cancelled or expired."""
+        return await self.move(key, WAITING, Ending(state, changes=ERASED), actor=actor, channel=channel)
 
-    async def renew_claim(self, key: str, until: float) -> None:
-        statement = update(calls).where(calls.c.key == key, calls.c.state == "running").values(claimed_until=until)
-        await self._database.run(lambda connection: connection.execute(statement).close())
+    async def cancel(self, run: Run, *, actor: str, channel: str) -> Run | None:
+        """End a waiting run, or one of several steps that is running."""
+        states: tuple[State, ...] = WAITING if run.kind == "call" else (*WAITING, "running")
+        return await self.move(run.key, states, Ending("cancelled", changes=ERASED), actor=actor, channel=channel)
 
-    async def save_progress(self, key: str, progress: bytes) -> None:
-        statement = update(calls).where(calls.c.key == key).values(progress=progress)
-        await self._database.run(lambda connection: connection.execute(statement).close())
+    async def free_slot(self, run: Run) -> None:
+        """Let an identical call have a run of its own. This one keeps a slot, as all that may be retried do."""
+        await self._change(update(runs).where(runs.c.key == run.key, runs.c.slot == run.slot).values(slot=run.key))
 
-    async def get(self, key: str) -> Entry | None:
-        return await self._database.run(lambda connection: _entry(execute(connection, _BY_KEY, {"wanted": key})))
+    # Applying. These raise Lost.
 
-    async def reread(self, entry: Entry) -> Entry:
-        """The entry as it is now."""
-        return await self.get(entry.key) or replace(entry, state="expired")
+    async def take(self, lease: Lease) -> tuple[Run, list[StepRow]]:
+        """The run, now held, and the steps that it has so far."""
 
-    async def cancel(self, key: str, *, actor: str, channel: str) -> Entry | None:
-        """End a waiting entry, or a plan that is running."""
-        entry = await self.get(key)
-        states: tuple[State, ...] = (*WAITING, "running") if entry and entry.is_plan else WAITING
-        return await self.move(key, states, "cancelled", actor=actor, channel=channel, **_ERASED)
+        def write(connection: Connection) -> tuple[Run, list[StepRow]]:
+            return self._hold(connection, lease, ""), self._list_steps(connection, lease.run.key)
 
-    async def state_of(self, key: str) -> State | None:
-        query = select(calls.c.state).where(calls.c.key == key)
-        state: State | None = await self._database.run(lambda connection: connection.scalar(query))
-        return state
+        return await self._database.run(write)
 
-    async def find_unsettled(self, digests: Collection[str]) -> list[Entry]:
-        """The calls with these digests whose outcome nobody knows."""
-        query = select(calls).where(calls.c.digest.in_(digests), calls.c.state.in_(UNSETTLED))
-        return await self._database.run(lambda connection: _entries(connection.execute(query)))
+    async def claim_step(
+        self, lease: Lease, step: StepRow, summary: str, tolerates: Callable[[StepRow], bool]
+    ) -> tuple[Run, StepRow]:
+        """Claim the right to send one step, durably. Raises Repeats for an identical write that is not tolerated."""
 
-    async def steps_of(self, plan_key: str) -> list[Entry]:
-        """The writes of a plan that were begun, in order."""
-        query = select(calls).where(calls.c.plan_key == plan_key).order_by(calls.c.key)
-        return await self._database.run(lambda connection: _entries(connection.execute(query)))
+        def write(connection: Connection) -> tuple[Run, StepRow]:
+            run, claimed = self._hold(connection, lease, summary), step
+            if connection.dialect.name == "postgresql":  # Two claims at once would otherwise not see each other.
+                connection.execute(select(func.pg_advisory_xact_lock(int(step.digest[:15], 16))))
+            for earlier in self._find_unsettled(connection, step.digest):
+                if earlier.at <= (run.warned_until or 0):
+                    # Its key goes upstream again, so that an API which takes one can still tell the repeat.
+                    claimed = replace(step, write_key=earlier.write_key, keyed_at=earlier.keyed_at)
+                elif not tolerates(earlier):
+                    raise Repeats(earlier)
+            if not execute(connection, _build_put_step(connection.dialect.name), asdict(claimed)):
+                raise Lost
+            return run, claimed
 
-    async def erase_journal(self, plan_key: str) -> None:
-        statement = update(calls).where(calls.c.plan_key == plan_key).values(journal=None)
-        await self._database.run(lambda connection: connection.execute(statement).close())
+        return await self._database.run(write)
 
-    async def take_over(self, plan_key: str) -> None:
-        """Make a plan whose claim has lapsed ready to be resumed. Each of its writes has a claim of its own."""
-        await self._database.run(lambda connection: self._release_plans(connection, calls.c.key == plan_key))
-
-    async def staged_after(self, entry: Entry) -> list[Entry]:
-        """The other calls that its owner has made since, and has not dropped."""
-        query = select(calls).where(
-            calls.c.owner == entry.owner,
-            calls.c.created_at > entry.created_at,
-            calls.c.digest != entry.digest,
-            calls.c.state.not_in(DROPPED),
-        )
-        return await self._database.run(lambda connection: _entries(connection.execute(query)))
-
-    async def free_slot(self, entry: Entry) -> None:
-        """Let an identical call have an entry of its own. This one keeps a slot, as all that may be retried do."""
-        statement = update(calls).where(calls.c.key == entry.key, calls.c.slot == entry.slot).values(slot=entry.key)
-        await self._database.run(lambda connection: connection.execute(statement).close())
-
-    async def settle_duplicates(self, repeat: Entry) -> None:
-        """A repeat has succeeded, so the earlier identical calls need warn nobody any more."""
+    async def record_step(self, run: Run, step: StepRow, summary: str, ending: Ending | None) -> None:
+        """Record the outcome of a claimed step. A single call's run ends with it."""
 
         def write(connection: Connection) -> None:
-            duplicates = (
-                calls.c.digest == repeat.digest,
-                calls.c.state.in_(UNSETTLED),
-                calls.c.created_at < repeat.created_at,
-            )
-            self._move_all(connection, duplicates, "repeated", f"as {repeat.key}", _ERASED)
+            outcome = {"state": step.state, "note": step.note, "journal": step.journal, "effect": step.effect}
+            place = {"wanted": step.run, "at_number": step.number}
+            until = step.claimed_until if step.state == "unknown" else None
+            execute(connection, _RECORD_STEP, {**place, **outcome, "claimed_until": until})
+            if ending:
+                self._end(connection, run, ending)
+            else:
+                log_step(connection, self._clock.time(), run.caller, step, f"{step.note} {summary}".lstrip())
+            if step.state == "done" and run.warned_until:
+                self._settle_repeated(connection, step, run.warned_until)
 
-        await self._database.run(write)
+        self._bytes_added += len(step.journal or b"") + len(step.effect or b"")
+        # An outcome that a power cut loses is unknown, and so is not sent again. The next claim makes it durable.
+        await self._database.run(write, durable=ending is not None, may_end_late=True)
 
-    async def sweep(self) -> None:
-        """Record what time has ended, and forget what is old. Adding an entry does so too, now and then."""
-        await self._database.run(self._sweep)
+    async def end(self, run: Run, ending: Ending, passed_over: Sequence[StepRow] = ()) -> Run | None:
+        """Stop applying a run that is held. None if it no longer was."""
 
-    async def waiting(self) -> list[Entry]:
-        query = select(calls).where(calls.c.state.in_(WAITING), calls.c.expires_at > self._clock.time())
-        return await self._database.run(lambda connection: _entries(connection.execute(query.order_by("created_at"))))
+        def write(connection: Connection) -> Run | None:
+            if ended := self._end(connection, run, ending):
+                self._pass_over(connection, run, passed_over)
+            return ended
+
+        return await self._database.run(write, may_end_late=True)
+
+    async def pass_over(self, run: Run, passed_over: Sequence[StepRow]) -> None:
+        """Record steps that were not sent, and never will be on this run's approval."""
+        await self._database.run(lambda connection: self._pass_over(connection, run, passed_over))
+
+    async def renew(self, lease: Lease) -> None:
+        """Keep the claims on a run and on its running steps from lapsing."""
+
+        def write(connection: Connection) -> None:
+            until = self._clock.time() + lease.seconds
+            held = update(runs).where(*_IS_HELD, runs.c.state == "running").values(self._extend(lease))
+            if connection.execute(held, {"wanted": lease.run.key, "by": lease.holder}).rowcount:
+                lapsing = steps.c.run == lease.run.key, steps.c.state == "running", steps.c.claimed_until < until
+                connection.execute(update(steps).where(*lapsing).values(claimed_until=until))
+
+        await self._database.run(write, durable=False)
+
+    async def check_claims(self, key: str) -> tuple[State, float | None]:
+        """The run's state and the end of its claim, once those of its claims that have lapsed are ended."""
+
+        def write(connection: Connection) -> tuple[State, float | None]:
+            end_lapsed_claims(connection, self._clock.time(), key)
+            found = connection.execute(select(runs.c.state, runs.c.claimed_until).where(runs.c.key == key)).first()
+            return (found.state, found.claimed_until) if found else ("expired", None)
+
+        return await self._database.run(write)
+
+    # Looking things up.
+
+    async def get(self, key: str) -> Run | None:
+        return await self._database.run(lambda connection: read_run(execute(connection, _BY_KEY, {"wanted": key})))
+
+    async def reread(self, run: Run) -> Run:
+        """The run as it is now."""
+        return await self.get(run.key) or replace(run, state="expired")
+
+    async def find_latest(self, run: Run) -> Run:
+        """The last run of the same job."""
+        if run.kind == "call":
+            return run
+        later = select(runs).where(runs.c.root == run.root, IS_LATER_ROUND, runs.c.round > run.round)
+        return next(iter(await self._select_runs(later.order_by(runs.c.round.desc()).limit(1))), run)
+
+    async def find_same(self, slot: str, digest: str) -> tuple[Run | None, Run | None]:
+        """For a job of several steps: the run that holds its slot, and the last with its digest that began."""
+        begun = select(runs).where(runs.c.digest == digest, HAS_MANY_STEPS, runs.c.has_begun)
+
+        def read(connection: Connection) -> tuple[Run | None, Run | None]:
+            last = read_run(connection.execute(begun.order_by(runs.c.created_at.desc()).limit(1)))
+            return read_run(execute(connection, _BY_SLOT, {"wanted": slot})), last
+
+        return await self._database.run(read)
+
+    async def find_earlier_releases(self, tool_digest: str) -> list[Run]:
+        """The half-applied runs that an earlier release staged. Their slots and digests are not today's."""
+        unfinished = is_in_state((*WAITING, "running")), runs.c.has_begun, runs.c.format < FORMAT
+        return await self._select_runs(select(runs).where(*unfinished, runs.c.tool_digest == tool_digest))
+
+    async def find_unsettled(self, digests: Collection[str]) -> list[StepRow]:
+        """The steps with these digests whose outcome nobody knows yet, oldest first."""
+        query = select(steps).where(IS_UNSETTLED).order_by(steps.c.at)
+        found = await self._database.run(lambda connection: read_steps(connection.execute(query)))
+        return [step for step in found if step.digest in digests]
+
+    async def steps_of(self, key: str) -> list[StepRow]:
+        return await self._database.run(lambda connection: self._list_steps(connection, key))
+
+    async def count_done(self, run: Run) -> dict[str, int]:
+        """By tool, the steps that took effect in this run and the others of its job."""
+        later = select(runs.c.key).where(runs.c.root == run.root, IS_LATER_ROUND)
+        in_job = or_(steps.c.run == run.root, steps.c.run.in_(later))
+        query = select(steps.c.tool, func.count().label("done")).where(in_job, steps.c.state == "done")
+        query = query.group_by(steps.c.tool)
+        counts = await self._database.run(lambda connection: connection.execute(query).all())
+        return {row.tool: row.done for row in counts}
+
+    async def staged_after(self, run: Run) -> list[Run]:
+        """The other calls that its owner has made since, and has not dropped."""
+        later = runs.c.owner == run.owner, runs.c.created_at > run.created_at, runs.c.digest != run.digest
+        return await self._select_runs(select(runs).where(*later, runs.c.state.not_in(DROPPED)))
+
+    async def waiting(self) -> list[Run]:
+        query = select(runs).where(runs.c.state.in_(WAITING), runs.c.expires_at > self._clock.time())
+        return await self._select_runs(query.order_by("created_at"))
 
     async def history(self, limit: int, **equal: str) -> list[Event]:
         """The last `limit` events whose columns have these values, oldest first."""
@@ -208,36 +274,93 @@ class Ledger:
         query = select(*columns).filter_by(**equal).order_by(events.c.id.desc()).limit(limit)
         return await self._database.run(lambda connection: [Event(*row) for row in connection.execute(query)][::-1])
 
-    def _sweep(self, connection: Connection) -> None:
-        drop_expired_handles(connection, self._clock.time())  # Secrets among them must not wait for the next read.
+    async def sweep(self) -> None:
+        """Record what time has ended, and forget what is old. Adding a run does so too, now and then."""
+        await self._database.run(self._sweep)
+
+    # Within a transaction.
+
+    def _insert(self, connection: Connection, run: Run) -> Run | None:
+        """None once it is stored, or else the holder of its slot."""
+        self._bytes_added += len(run.question) + len(run.steps)
+        if run.created_at > self._next_sweep or self._bytes_added * _SWEEPS_TO_FILL > self._retention.ended_bytes:
+            self._sweep(connection)
+        while not execute(connection, _build_add(connection.dialect.name), asdict(run)):
+            if holder := read_run(execute(connection, _BY_SLOT, {"wanted": run.slot})):
+                return holder
+        return None
+
+    def _hold(self, connection: Connection, lease: Lease, summary: str) -> Run:
+        run, now = lease.run, self._clock.time()
+        if lease.status == "held":
+            found = execute(connection, _STATE_IF_HELD, {"wanted": run.key, "by": lease.holder})
+            if not found or found[0][0] != "running":
+                raise Lost
+            return run
+        claim = {"holder": lease.holder, **self._extend(lease)}
+        if lease.status == "unstored":
+            run = replace(run, state="running", slot=None, **claim)
+            self._insert(connection, run)
+            log_run(connection, now, run, "running", run.caller, note=summary)
+            return run
+        running = Ending("running", changes={**claim, "has_begun": run.kind != "call"})
+        if taken := self._move(connection, run.key, lease.takes_from, running, run.caller, lease.channel):
+            return taken
+        raise Lost
+
+    def _extend(self, lease: Lease) -> dict[str, Any]:
         now = self._clock.time()
-        self._next_sweep, self._bytes_added = now + _SWEEP_EVERY, 0
-        self._move_all(connection, (calls.c.state.in_(WAITING), calls.c.expires_at < now), "expired", "", _ERASED)
-        lapsed = calls.c.state == "running", calls.c.claimed_until < now
-        self._release_plans(connection)
-        outlived = calls.c.journal.is_not(None), calls.c.expires_at < now - _JOURNAL_SECONDS
-        connection.execute(update(calls).where(*outlived).values(journal=None))
-        self._move_all(connection, lapsed, "unknown", "interrupted", {"slot": None})
-        newest_first = select(calls.c.created_at).order_by(calls.c.created_at.desc())
-        keep_from = max(
-            now - self._retention.calls_for, connection.scalar(newest_first.offset(self._retention.calls).limit(1)) or 0
-        )
-        ended = calls.c.state.not_in((*WAITING, "running"))
-        connection.execute(delete(calls).where(calls.c.created_at < keep_from, ended))
-        if evicted := choose_evicted(connection, _FORGETTABLE, self._retention.ended_bytes, {}):
-            connection.execute(
-                delete(calls).where(calls.c.key == bindparam("wanted")), [{"wanted": key} for key, _ in evicted]
-            )
-        connection.execute(delete(events).where(events.c.at < now - self._retention.events_for))
-        newest = connection.scalar(select(func.max(events.c.id))) or 0
-        connection.execute(delete(events).where(events.c.id <= newest - self._retention.events))
+        expires_at = max(lease.run.expires_at, now + lease.resumable_for)
+        return {"claimed_until": now + lease.seconds, "expires_at": expires_at}
 
-    def _release_plans(self, connection: Connection, *which: Any) -> None:
-        lapsed = calls.c.tool == RUN_SCRIPT, calls.c.state == "running", calls.c.claimed_until < self._clock.time()
-        self._move_all(connection, (*lapsed, *which), "approved", "interrupted", {"claimed_until": None})
+    def _move(
+        self, connection: Connection, key: str, states: tuple[State, ...], ending: Ending, actor: str, channel: str
+    ) -> Run | None:
+        values = {"wanted": key, "state": ending.state, **ending.changes}
+        if run := read_run(execute(connection, _build_move(states), values)):
+            log_run(connection, self._clock.time(), run, ending.state, actor, channel, ending.note)
+            if run.plan is None and run.kind != "call":
+                erase_journals(connection, [key])
+        return run
 
-    def _check_room(self, connection: Connection, entry: Entry) -> None:
-        [(count, size)] = execute(connection, _WAITING_LOAD, {"wanted": entry.owner, "now": self._clock.time()})
+    def _end(self, connection: Connection, run: Run, ending: Ending) -> Run | None:
+        """Move a run on, unless it has been taken over or has moved since it was read."""
+        self._bytes_added += len(ending.changes.get("result") or b"")
+        # An outcome that comes after its claim has lapsed is still the truth.
+        states = UNSETTLED if run.state == "running" else (run.state,)
+        values = {"wanted": run.key, "by": run.holder or "", "state": ending.state, "claimed_until": None}
+        if not execute(connection, _build_end(states, is_call=run.kind == "call"), values | ending.changes):
+            return None
+        ended = replace(run, state=ending.state, **ending.changes)
+        log_run(connection, self._clock.time(), ended, ending.state, note=ending.note)
+        if ended.plan is None and run.kind != "call":
+            erase_journals(connection, [run.key])
+        return ended
+
+    def _pass_over(self, connection: Connection, run: Run, passed_over: Sequence[StepRow]) -> None:
+        for step in passed_over:
+            if execute(connection, _build_put_step(connection.dialect.name), asdict(step)):
+                log_step(connection, self._clock.time(), run.caller, step, step.note)
+
+    def _settle_repeated(self, connection: Connection, repeat: StepRow, warned_until: float) -> None:
+        """A repeat has succeeded, so the earlier identical writes need warn nobody any more."""
+        earlier = steps.c.digest == repeat.digest, IS_UNSETTLED, steps.c.at <= warned_until
+        settled = update(steps).where(*earlier).values(state="repeated", claimed_until=None).returning(steps.c.run)
+        calls = runs.c.key.in_(connection.scalars(settled).all()), runs.c.kind == "call", runs.c.state.in_(UNSETTLED)
+        move_runs(connection, self._clock.time(), calls, "repeated", f"as {repeat.run}", ERASED)
+
+    def _find_unsettled(self, connection: Connection, digest: str) -> list[StepRow]:
+        return read_steps(execute(connection, _UNSETTLED, {"wanted": digest}))
+
+    def _list_steps(self, connection: Connection, key: str) -> list[StepRow]:
+        return read_steps(connection.execute(select(steps).where(steps.c.run == key).order_by("at", "number")))
+
+    def _sweep(self, connection: Connection) -> None:
+        self._next_sweep, self._bytes_added = self._clock.time() + _SWEEP_EVERY, 0
+        sweep(connection, self._clock.time(), self._retention)
+
+    def _check_room(self, connection: Connection, run: Run) -> None:
+        [(count, size)] = execute(connection, _WAITING_LOAD, {"wanted": run.owner, "now": self._clock.time()})
         if count > self._retention.waiting_per_owner:
             message = f"{self._retention.waiting_per_owner} calls are staged already."
         elif size > self._retention.waiting_bytes_per_owner:
@@ -246,33 +369,37 @@ class Ledger:
             return
         raise CallError("RATE_LIMITED", message, "Confirm or cancel some of them, or let them expire.")
 
-    def _move_all(
-        self, connection: Connection, which: Sequence[Any], state: State, note: str, changes: dict[str, Any]
-    ) -> None:
-        for entry in _entries(
-            connection.execute(update(calls).where(*which).values(state=state, **changes).returning(calls))
-        ):
-            self._record(connection, entry, state, "", "", note)
+    async def _select_runs(self, query: Any) -> list[Run]:
+        return await self._database.run(lambda connection: read_runs(connection.execute(query)))
 
-    def _record(self, connection: Connection, entry: Entry, event: str, actor: str, channel: str, note: str) -> None:
-        line = Event(self._clock.time(), entry.key, event, entry.tool, entry.level, entry.caller, actor, channel, note)
-        execute(connection, _RECORD, asdict(line))
+    async def _change(self, statement: Update) -> None:
+        await self._database.run(lambda connection: connection.execute(statement).close())
+
+
+@cache
+def _build_add(dialect: str) -> Any:
+    return _INSERTS[dialect](runs).on_conflict_do_nothing().returning(runs.c.key)
+
+
+@cache
+def _build_put_step(dialect: str) -> Any:
+    """Gives no row where the step has been claimed before, unless that had no effect."""
+    added = _INSERTS[dialect](steps)
+    anew = {name: added.excluded[name] for name in steps.c.keys() if name not in ("run", "number")}  # noqa: SIM118
+    had_no_effect = or_(steps.c.state == "waiting", steps.c.state == "failed")
+    return added.on_conflict_do_update(index_elements=["run", "number"], set_=anew, where=had_no_effect).returning(
+        steps.c.number
+    )
 
 
 @cache
 def _build_move(states: tuple[State, ...]) -> Update:
-    return update(calls).where(calls.c.key == bindparam("wanted"), _is_in_state(states)).returning(calls)
+    return update(runs).where(runs.c.key == bindparam("wanted"), is_in_state(states)).returning(runs)
 
 
-def _entry(rows: Sequence[Row]) -> Entry | None:
-    return _read_entry(rows[0]) if rows else None
-
-
-def _entries(rows: Iterable[Row]) -> list[Entry]:
-    return [_read_entry(row) for row in rows]
-
-
-def _read_entry(row: Row) -> Entry:
-    fields = dict(zip(_COLUMNS, row, strict=True))
-    fields["is_repeat"] = bool(fields["is_repeat"])
-    return Entry(**fields)
+@cache
+def _build_end(states: tuple[State, ...], *, is_call: bool) -> Update:
+    is_held = func.coalesce(runs.c.holder, "") == bindparam("by")
+    ending = update(runs).where(runs.c.key == bindparam("wanted"), is_held, is_in_state(states)).returning(runs.c.key)
+    # A stopped run keeps its state when another takes it up, and only its plan goes.
+    return ending if is_call else ending.where(runs.c.plan.is_not(None))

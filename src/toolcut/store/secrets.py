@@ -7,7 +7,7 @@ from typing import Any
 
 from toolcut.common import jsontext
 from toolcut.common.cipher import decrypt, encrypt
-from toolcut.store.entry import PERSON, new_id
+from toolcut.store.runs import PERSON, new_id
 from toolcut.store.store import Store
 
 KEPT_SECONDS = 900

@@ -1,6 +1,7 @@
-"""The stored format. A change to a table raises SCHEMA_VERSION and needs a step in `migrations`."""
+"""The stored format. A change to a table raises `runs.FORMAT` and needs a step in `migrations`."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -12,50 +13,100 @@ from sqlalchemy import (
     String,
     Table,
     Text,
-    false,
 )
 
-SCHEMA_VERSION = 2
+_SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
 version = Table("toolcut_version", metadata, Column("version", Integer, primary_key=True, autoincrement=False))
 
-calls = Table(
-    "toolcut_calls",
+runs = Table(
+    "toolcut_runs",
     metadata,
     Column("key", String(64), primary_key=True),
+    Column("root", String(64), nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("kind", String(16), nullable=False),
+    Column("format", Integer, nullable=False),
+    Column("state", String(16), nullable=False),
+    Column("holder", String(64)),
+    Column("claimed_until", Double),
     Column("owner", String(64), nullable=False),
     Column("digest", String(64), nullable=False),
-    # Unique while set: it is what makes two processes that stage the same call share one entry.
+    # Unique while set: it is what makes two processes that stage the same call share one run.
     Column("slot", String(64), unique=True),
-    Column("state", String(16), nullable=False),
+    Column("has_intent", Boolean, nullable=False),
+    Column("has_begun", Boolean, nullable=False),
     Column("tool", Text, nullable=False),
     Column("tool_digest", String(64), nullable=False),
     Column("level", Integer, nullable=False),
     Column("caller", Text, nullable=False),
-    Column("subject", String(64), nullable=False, server_default=""),
-    Column("staged", LargeBinary, nullable=False),
-    Column("plan", LargeBinary),
-    Column("progress", LargeBinary),
-    Column("result", LargeBinary),
+    Column("subject", String(64), nullable=False),
+    Column("undoes", String(64)),
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
     Column("approved_at", Double),
     Column("approved_by", Text),
+    Column("warned_until", Double),
+    # Last, so that SQLite reads the columns above without walking these.
+    Column("question", LargeBinary, nullable=False),
+    Column("steps", LargeBinary, nullable=False),
+    Column("plan", LargeBinary),
+    Column("result", LargeBinary),
+    Index("toolcut_runs_by_state", "state", "expires_at"),
+    Index("toolcut_runs_by_age", "created_at"),
+)
+
+# Every index costs each write a page on disk, so these leave out the rows that are never looked for.
+IS_LATER_ROUND = runs.c.round > 0
+HAS_MANY_STEPS = runs.c.kind != "call"
+Index("toolcut_runs_by_root", runs.c.root, sqlite_where=IS_LATER_ROUND, postgresql_where=IS_LATER_ROUND)
+Index("toolcut_runs_by_digest", runs.c.digest, sqlite_where=HAS_MANY_STEPS, postgresql_where=HAS_MANY_STEPS)
+
+steps = Table(
+    "toolcut_steps",
+    metadata,
+    Column("run", String(64), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("state", String(16), nullable=False),
+    Column("digest", String(64), nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("level", Integer, nullable=False),
+    Column("at", Double, nullable=False),
     Column("claimed_until", Double),
-    Column("is_repeat", Boolean, nullable=False, server_default=false()),
-    Column("plan_key", String(64)),
+    Column("write_key", String(96), nullable=False),
+    Column("keyed_at", Double, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("view", LargeBinary),
     Column("journal", LargeBinary),
-    Index("toolcut_calls_by_digest", "digest", "state"),
-    Index("toolcut_calls_by_state", "state", "expires_at"),
-    Index("toolcut_calls_by_age", "created_at"),
+    Column("effect", LargeBinary),
+)
+
+IS_UNSETTLED = steps.c.claimed_until.is_not(None)
+"""A step keeps the end of its claim while it is running, and for as long as its outcome is unknown."""
+Index("toolcut_steps_unsettled", steps.c.digest, sqlite_where=IS_UNSETTLED, postgresql_where=IS_UNSETTLED)
+
+decisions = Table(
+    "toolcut_decisions",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("run", String(64), nullable=False, index=True),
+    Column("plan_digest", String(64), nullable=False),
+    Column("at", Double, nullable=False, index=True),
+    Column("actor", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("approved", Boolean, nullable=False),
+    Column("left_out", JSON, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("steps", Integer, nullable=False),
 )
 
 events = Table(
     "toolcut_events",
     metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("id", _SERIAL, primary_key=True),
     Column("at", Double, nullable=False, index=True),
     Column("key", String(64), nullable=False, index=True),
     Column("event", String(16), nullable=False),
@@ -65,6 +116,7 @@ events = Table(
     Column("actor", Text, nullable=False),
     Column("channel", Text, nullable=False),
     Column("note", Text, nullable=False),
+    Column("step", Integer),
 )
 
 handles = Table(
@@ -76,6 +128,3 @@ handles = Table(
     Column("expires_at", Double, nullable=False, index=True),
     Column("content", LargeBinary, nullable=False),
 )
-
-
-calls_by_plan = Index("toolcut_calls_by_plan", calls.c.plan_key)

@@ -8,22 +8,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from toolcut.catalog import Catalog
 from toolcut.common.clock import Clock
-from toolcut.common.collector import collector_paused
-from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.common.errors import SettingError, ToolcutError, Unreachable, did_you_mean
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.problem import Problem
-from toolcut.model.result import CallError
+from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Settings
 from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.tool import Tool
+from toolcut.runtime.in_flight import InFlight
 from toolcut.runtime.sending.transports import Transports
-from toolcut.runtime.writes.in_flight import InFlight
-from toolcut.sources.documents import Unreachable
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
 from toolcut.toolset.api import LoadedApi, LoadOptions, Outage, read_loaded_api, stand_in_for
@@ -34,7 +32,9 @@ from toolcut.wire.auth.routing import CredentialRouter
 
 if TYPE_CHECKING:
     from toolcut.catalog.search import Search
+    from toolcut.runtime.call import Call
     from toolcut.runtime.executor import Executor
+    from toolcut.runtime.whole import WholeCalls
 
 logger = logging.getLogger("toolcut")
 
@@ -48,7 +48,6 @@ class WiredApi(Struct, frozen=True, eq=False, dict=True):
     loaded: LoadedApi
     build_executor: Callable[[], Executor]
     transports: Transports
-    in_flight: InFlight
 
     @cached_property
     def executor(self) -> Executor:
@@ -82,7 +81,8 @@ class ApiSet:
             raise Unreachable("; ".join(each.outage.cause for each in loaded if each.outage))
         _check_together(loaded)
         self.store = Store(loaded[0].settings.store, clock)
-        self.wired = [self._wire(each, _open_transports(each), InFlight()) for each in loaded]
+        self.in_flight = InFlight()
+        self.wired = [self._wire(each, _open_transports(each)) for each in loaded]
         self._gather(loaded)
         self.search_indexes: dict[str | None, Search] = {}
         """By scope, so that the views of one toolset share them."""
@@ -96,7 +96,6 @@ class ApiSet:
         """Those that come of loading the APIs together."""
         return [*self._withheld, *self._lost_tools]
 
-    @collector_paused()
     def read(self, options: LoadOptions, *, allows_outage: bool = False) -> LoadedApi:
         settings, origin = read_settings(options.source, options.overrides, offline=options.offline)
         try:
@@ -140,16 +139,19 @@ class ApiSet:
                 self.replace(next(each for each in self.wired if each.loaded is home), home)
 
     def replace(self, old: WiredApi, loaded: LoadedApi) -> None:
-        """Put a reloaded API in place of `old`, with its connections and its running writes."""
+        """Put a reloaded API in place of `old`, with its connections."""
         with self._lock:
             index = next(index for index, each in enumerate(self.wired) if each.loaded is old.loaded)
             self._gather([loaded if each.loaded is old.loaded else each.loaded for each in self.wired])
-            self.wired[index] = self._wire(loaded, old.transports, old.in_flight)
+            self.wired[index] = self._wire(loaded, old.transports)
             self.search_indexes = {}
 
     def of(self, tool: Tool) -> WiredApi:
         """The API that a tool belongs to. A built-in runs on the first."""
         return self._with_prefix(tool.api) if tool.api else self.wired[0]
+
+    def executor_of(self, tool: Tool) -> Executor:
+        return self.of(tool).executor
 
     def awaited_for(self, name: str) -> WiredApi | None:
         """The API that is down and may have a tool of this name."""
@@ -158,12 +160,28 @@ class ApiSet:
         return best if best and best.loaded.outage else None
 
     async def disconnect(self) -> None:
+        await self.in_flight.drain()
         for each in self.wired:
-            await each.in_flight.drain()
             await each.transports.close()
+
+    async def _submit(self, call: Call) -> Result:
+        """The gate is imported for the first write."""
+        from toolcut.runtime.plans.gate import Gate, open_job
+
+        return await Gate(self, open_job(self, call)).submit()
 
     def _with_prefix(self, prefix: str) -> WiredApi:
         return next(each for each in self.wired if each.catalog.prefix == prefix)
+
+    async def _route_step(self, home: Executor, step: Call) -> tuple[WholeCalls, Call]:
+        """Take a Python tool's step to the call path of that step's own API."""
+        api = self.of(step.tool)
+        if api.executor is home:
+            return home.whole, step
+        if not api.catalog.permits(step.tool):
+            raise CallError("PERMISSION_DENIED", f"The settings of its API now bar {step.tool.operations[0]}.")
+        own = await api.executor.binding.identify(step.tool, step.caller)
+        return api.executor.whole, structs.replace(step, credentials=own.credentials, owner=own.owner)
 
     def _read_description(self, options: LoadOptions, settings: Settings, origin: Origin) -> LoadedApi:
         loaded = self._read(options, settings, origin)
@@ -183,15 +201,13 @@ class ApiSet:
         self._router.await_apis(sum(each.outage is not None for each in apis))
         self._withheld = share_variables(apis)
 
-    def _wire(self, loaded: LoadedApi, transports: Transports, in_flight: InFlight) -> WiredApi:
+    def _wire(self, loaded: LoadedApi, transports: Transports) -> WiredApi:
         partners = _list_partners(loaded)
         loaded.credentials.list_partners = lambda: [self._with_prefix(each).loaded.credentials for each in partners]
         caller_keys = loaded.caller_keys.union(*(self._with_prefix(each).loaded.caller_keys for each in partners))
 
-        @collector_paused()
         def build_executor() -> Executor:
             from toolcut.runtime.executor import Executor
-            from toolcut.toolset.steps import route_steps
 
             executor = Executor(
                 loaded.api,
@@ -201,13 +217,13 @@ class ApiSet:
                 caller_keys=caller_keys,
                 store=self.store,
                 transports=transports,
-                in_flight=in_flight,
+                submit=self._submit,
             )
             if partners:
-                route_steps(executor, lambda tool: (self.of(tool).catalog, self.of(tool).executor))
+                executor.whole.route_step = partial(self._route_step, executor)
             return executor
 
-        return WiredApi(loaded, build_executor, transports, in_flight)
+        return WiredApi(loaded, build_executor, transports)
 
 
 def _list_partners(loaded: LoadedApi) -> list[str]:

@@ -6,17 +6,16 @@ import asyncio
 import copy
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from functools import partial
-from typing import Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from toolcut.catalog.formats import render
 from toolcut.common.background_loop import BackgroundLoop
-from toolcut.common.collector import collector_paused
 from toolcut.common.errors import ToolcutError, did_you_mean
 from toolcut.common.telemetry import is_tracing
 from toolcut.model.problem import Problem
 from toolcut.model.result import Attachment, CallError, Result
 from toolcut.model.staged import Approve, Staged
-from toolcut.model.tool import RUN_SCRIPT, Forward, Tool
+from toolcut.model.tool import Forward, Tool
 from toolcut.runtime.call import Caller
 from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.tracing import traced
@@ -25,11 +24,12 @@ from toolcut.toolset.api import LoadedApi
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.builtins.listing import list_tools, open_view, with_built_ins
 from toolcut.toolset.builtins.results import read_stored
-from toolcut.toolset.builtins.scripts import identify_script, open_scripts
-from toolcut.toolset.builtins.staged import preview_call
 from toolcut.toolset.outages import Retrier
 from toolcut.toolset.reload import Reloader
 from toolcut.toolset.settings import ToolsetSettings
+
+if TYPE_CHECKING:
+    from toolcut.toolset.questions import Question
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -73,7 +73,6 @@ class Toolset:
         return list(filter(self._view.is_usable, self._view.selected()))
 
     @property
-    @collector_paused()
     def problems(self) -> list[Problem]:
         """What was skipped, cut or weakened. Reading it checks every selected tool's inputs."""
         for catalog in (each.catalog for each in self.apis):
@@ -87,7 +86,6 @@ class Toolset:
         return [*found, *self._apis.problems, *self._rendering_problems]
 
     @property
-    @collector_paused()
     def listed(self) -> list[Tool]:
         """What a model is shown: the tools, or search in place of too many, and the built-ins that they need."""
         self._retrier.start()
@@ -183,6 +181,7 @@ class Toolset:
         channel: str = "approve=",
         may_be_filled: bool = False,
         on_progress: Callable[[int, int], object] | None = None,
+        drafted: bytes | None = None,
     ) -> Result:
         """Call a selected or built-in tool. Bad arguments and a failing API give a Result; they never raise.
 
@@ -190,6 +189,7 @@ class Toolset:
         fill bindings. `approve` replaces the toolset's own for this call, and `channel` names it in the audit trail.
         `may_be_filled` is for a client that may give null for every argument that it has no use for.
         `on_progress` hears how many of a plan's writes are done, and of how many.
+        `drafted` is from `prepare`, and is staged in place of a new plan.
         """
         if self._retrier.start() and isinstance(name, str) and self._apis.awaited_for(name) and not self.find(name):
             await self._retrier.wait()
@@ -199,7 +199,9 @@ class Toolset:
             return enforce_budget(error.to_result(), self.settings.result_bytes)
         action = getattr(self._view.built_ins.get(name), "action", None)
         only_reads = isinstance(action, Forward) and action.reads_only
-        caller = Caller(context or {}, self.scope, approve or self.approve, channel, only_reads, on_progress)
+        caller = Caller(
+            context or {}, self.scope, approve or self.approve, channel, only_reads, on_progress, drafted=drafted
+        )
         answer = self._apis.of(tool).executor.call(tool, given, caller)
         return await (traced(tool.name, tool.level, answer) if is_tracing() else answer)
 
@@ -222,19 +224,26 @@ class Toolset:
 
         Nothing is stored or written, so a new call has no `key`, and a rejection leaves nothing to confirm.
         """
-        try:
-            return await preview_call(self._view, name, arguments, Caller(context or {}, self.scope))
-        except Exception:  # The call itself meets the same fault, and tells the model.
-            return None
+        from toolcut.toolset.questions import prepare_question
+
+        question = await prepare_question(
+            self._view, name, arguments, Caller(context or {}, self.scope), will_ask=False
+        )
+        return question.staged if question else None
+
+    async def prepare(
+        self, name: str, arguments: Any = None, *, context: Mapping[str, Any] | None = None
+    ) -> Question | None:
+        """As `preview`, for an adapter whose framework asks a person before it calls."""
+        from toolcut.toolset.questions import prepare_question
+
+        return await prepare_question(self._view, name, arguments, Caller(context or {}, self.scope), will_ask=True)
 
     async def plan(self, code: str, *, context: Mapping[str, Any] | None = None) -> Staged | Result:
         """The plan of a script's writes, without staging it; or the script's result, if it fails or only reads."""
-        try:
-            self._view.require(RUN_SCRIPT)
-            script = await identify_script(self._view, Caller(context or {}, self.scope))
-            return await open_scripts(self._view).preview(script, code)
-        except CallError as error:
-            return error.to_result()
+        from toolcut.toolset.questions import plan_script
+
+        return await plan_script(self._view, code, Caller(context or {}, self.scope))
 
     async def read_stored(self, handle: str, context: Mapping[str, Any] | None = None) -> Attachment | None:
         """The whole reply or file behind a `result_id`. None when it has expired or is not this caller's."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from toolcut.model.problem import Problem
 from toolcut.toolset.api import LoadedApi
-from toolcut.wire.auth.credentials import list_stated_variables
+from toolcut.wire.auth.setup import list_stated_variables
 
 
 def share_variables(apis: Sequence[LoadedApi]) -> list[Problem]:

@@ -10,7 +10,6 @@ from msgspec import UNSET
 from toolcut.catalog.clear_fields import apply_clear_fields
 from toolcut.catalog.groups import pick_action
 from toolcut.common.casing import letters
-from toolcut.common.collector import collector_paused
 from toolcut.common.errors import nearest
 from toolcut.common.printable import printable
 from toolcut.model.arguments import parse_arguments
@@ -67,7 +66,7 @@ class View:
         return self.find_selected(fitting[0].name) if wanted and len(fitting) == 1 else None
 
     def executor_of(self, tool: Tool) -> Executor:
-        return self.apis.of(tool).executor
+        return self.apis.executor_of(tool)
 
     def explain_misuse(self, misused: list[Tool], unknown: list[str]) -> list[str]:
         """The signatures of these tools, and of those nearest to these names."""
@@ -122,8 +121,7 @@ class View:
 
         tools, indexes = self.selected(), self.apis.search_indexes
         if self.scope not in indexes or indexes[self.scope].tools != tools:
-            with collector_paused():
-                indexes[self.scope] = Search(tools, self.is_usable)
+            indexes[self.scope] = Search(tools, self.is_usable)
         return indexes[self.scope]
 
     async def on_each_api(self, tool: Tool, caller: Caller) -> AsyncIterator[tuple[WiredApi, Call]]:

@@ -10,13 +10,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
-from toolcut.common.collector import collector_paused
 from toolcut.common.text import decode_text
 from toolcut.conventions.notation import regex
 from toolcut.model.message import Payload, Reply, media_type_of
 from toolcut.wire.streams import STREAMS, read_stream
 
-_WORTH_A_PAUSE = 10_000
 _CHARSET = regex(r"charset=\"?([\w-]+)", re.IGNORECASE)
 _SURROGATE = regex("[\ud800-\udfff]")
 _UNFINISHED = "The stream had not ended. These are its first entries."
@@ -50,18 +48,11 @@ def read_content(reply: Reply, *, promises_json: bool = False) -> Payload:
         return Payload("empty", None, reply)
     if "json" in media_type or not media_type or promises_json:
         with suppress(ValueError, RecursionError):
-            return Payload("json", _json(reply.body), reply)
+            return Payload("json", _decode_leniently(reply.body), reply)
     if b"\0" not in reply.body and ("xml" in media_type or not media_type.startswith(_NEVER_TEXT)):
         with suppress(UnicodeError):
             return Payload("text", reply.body.decode(), reply)
     return Payload("binary", reply.body, reply)
-
-
-def _json(body: bytes) -> Any:
-    if len(body) < _WORTH_A_PAUSE:
-        return _decode_leniently(body)
-    with collector_paused():
-        return _decode_leniently(body)
 
 
 def _decode_leniently(body: bytes) -> Any:

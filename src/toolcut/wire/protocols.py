@@ -7,7 +7,6 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from toolcut.common.collector import collector_paused
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation, Scheme, Target, Values
 from toolcut.model.settings import Settings
@@ -72,7 +71,6 @@ def codec_for(protocol: str) -> Codec:
     return codec
 
 
-@collector_paused()
 def open_transport(protocol: str, settings: Settings) -> Transport:
     """A protocol's transport. A pinned certificate is the base URL's, so other origins are verified as usual."""
     codec = codec_for(protocol)

@@ -24,7 +24,6 @@ from toolcut.toolset import Toolset
 
 HOW_TO_AUTHENTICATE = f"set {SHARED_TOKEN_VARIABLE}, or `server.callers` or `server.jwt` in toolcut.yaml"
 
-_PATH = "/mcp"
 _LOOPBACK = [host + port for host in ("127.0.0.1", "localhost", "[::1]") for port in ("", ":*")]
 
 
@@ -66,19 +65,17 @@ class HttpApp:
             max_sessions=None,  # The SDK's limit refuses everyone once anyone has reached it.
         )
         endpoint: ASGIApp = SessionShares(StreamableHTTPASGIApp(self._manager), settings.sessions_per_caller)
-        self._endpoint = _guarded(endpoint, settings, verifier, uses_oauth)
+        endpoint = _guarded(endpoint, settings, verifier, uses_oauth)
         self.metadata_routes = make_metadata_routes(settings, issuer) if uses_oauth else []
         """OAuth discovery. Clients look for these at the root of the host, wherever the app is mounted."""
-        routes = [Route(_PATH, self._endpoint), Route("/health", JSONResponse({"status": "ok"}), methods=["GET"])]
+        routes = [Route("/mcp", endpoint), Route("/health", JSONResponse({"status": "ok"}), methods=["GET"])]
         self._router = Router([*routes, *self.metadata_routes], lifespan=self.lifespan)
 
     def lifespan(self, _: object = None) -> AbstractAsyncContextManager[None]:
         return self._manager.run()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Nearly every request is for this one path, and need not pay for routing.
-        is_for_mcp = scope["type"] == "http" and scope["path"] == _PATH
-        await (self._endpoint if is_for_mcp else self._router)(scope, receive, send)
+        await self._router(scope, receive, send)
 
 
 def _security(settings: ServerSettings, authenticates: bool) -> TransportSecuritySettings:

@@ -16,7 +16,7 @@ from toolcut.model.result import Result
 from toolcut.model.staged import Approve, Staged
 from toolcut.model.tool import IRREVERSIBLE
 from toolcut.store import StoreError
-from toolcut.store.entry import new_id
+from toolcut.store.runs import new_id
 from toolcut.wire.auth.callers import REQUEST_HEADERS
 
 logger = logging.getLogger("toolcut")

@@ -16,7 +16,6 @@ from toolcut.adapters.mcp.content import OUTPUT_SCHEMA, tool_result
 from toolcut.adapters.mcp.progress import Progress
 from toolcut.adapters.mcp.resources import Resources
 from toolcut.common import jsontext
-from toolcut.common.telemetry import is_tracing
 from toolcut.common.version import VERSION
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import RUN_SCRIPT
@@ -52,16 +51,8 @@ class ToolServer(Server[None]):
             on_list_prompts=_list_prompts,
             on_subscriptions_listen=self._changes.subscribe,
         )
-        if not is_tracing():  # The SDK would make a span for each request, with nothing to record it.
-            self.middleware = [each for each in self.middleware if type(each).__name__ != "OpenTelemetryMiddleware"]
         self.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._changes.follow)
-        self._stamp = super().server_info_stamp
-
-    @property
-    def server_info_stamp(self) -> dict[str, Any]:
-        """The server's identity, which every result carries. It is only text, so it needs no deep copy."""
-        return self._stamp.copy()
 
     def create_initialization_options(
         self, notification_options: NotificationOptions | None = None, *arguments: Any, **keywords: Any

@@ -135,12 +135,10 @@ class Conversations:
 
     async def _decide(self, keys: list[str], is_approved: bool) -> None:
         """What `toolcut approve` and a refusal at the prompt do."""
-        ledger = self._toolset.store.ledger
+        store = self._toolset.store
         for key in keys:
-            if is_approved:
-                await ledger.approve(key, actor="eval", channel="eval")
-            else:
-                await ledger.drop(key, "declined", actor="eval", channel="eval")
+            if run := await store.ledger.get(key):
+                await store.ledger.decide(run.build_verdict(store.clock.time(), "eval", "eval", approved=is_approved))
         keys.clear()
 
 

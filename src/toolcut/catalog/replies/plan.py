@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from toolcut.catalog.replies.fields import chosen_fields, unknown_fields
 from toolcut.catalog.replies.paging import plan_paging
-from toolcut.catalog.replies.related import check_next_steps
+from toolcut.catalog.replies.related import RelatedTools, check_next_steps
 from toolcut.catalog.replies.units import declared_units, with_units
+from toolcut.catalog.selected import Selected
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Schema, Target
 from toolcut.model.problem import Problem
 from toolcut.model.reply_plan import Paging, ReplyPlan
-from toolcut.model.settings import ToolSettings
+from toolcut.model.settings import Settings, ToolSettings
 from toolcut.model.tool import READ, Bindings, Fixed
-
-if TYPE_CHECKING:
-    from toolcut.catalog.catalog import Catalog
 
 # Every definition repeats these, so each word counts.
 _LISTING: dict[str, Schema] = {
@@ -47,17 +43,19 @@ def narrowed(operation: Operation, chosen: ToolSettings) -> Operation:
     return operation.narrow([*map(".".join, fields.paths), *currencies])
 
 
-def plan_replies(operation: Operation, level: int, chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> ReplyPlan:
+def plan_replies(
+    operation: Operation, level: int, chosen: ToolSettings, settings: Settings, related: RelatedTools, path: KeyPath
+) -> ReplyPlan:
     if level != READ:
         return ReplyPlan()
     paging, inputs = plan_paging(operation, chosen.paging, (*path, "paging"))
     # An input that the settings pin, rename or describe stays in their hands.
-    entries = {**catalog.settings.arguments, **chosen.arguments}
+    entries = {**settings.arguments, **chosen.arguments}
     named = {snake_case(entry.source or name) for name, entry in entries.items()} - _LISTING.keys()
     hidden = frozenset(target for target in inputs if snake_case(target[-1]) not in named)
     if paging:
         paging = _keep_own_inputs(paging, hidden, named)
-    is_whole = not catalog.settings.results.lean or catalog.related.has_put(operation)
+    is_whole = not settings.results.lean or related.has_put(operation)
     may_trim = not is_whole and (paging or not chosen.fields) and _gives_json(operation)
     options = {**(_LISTING if paging else {}), **(_DETAILS if may_trim else {})}
     if paging and paging.size and paging.allows_no_items:
@@ -78,7 +76,7 @@ def _is_named(target: Target, named: set[str]) -> bool:
     return any(name.startswith(snake_case(target[1])) for name in named)
 
 
-def complete_reply_plan(bindings: Bindings, chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> Bindings:
+def complete_reply_plan(bindings: Bindings, chosen: ToolSettings, catalog: Selected, path: KeyPath) -> Bindings:
     """The last word on a tool's bindings, once its arguments have their final names. Composite tools pass here too."""
     check_next_steps(chosen, catalog, path)
     reply_plan = replace(

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote
 
 from toolcut.catalog.curation import find_argument
 from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.write_back import WriteBackRules, Writes
+from toolcut.catalog.selected import Selected
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_you_mean
 from toolcut.common.marks import holds_mark
@@ -23,9 +24,6 @@ from toolcut.model.settings.results import FailureSettings
 from toolcut.model.tool import READ, Tool
 from toolcut.schema.resolve import properties_of
 
-if TYPE_CHECKING:
-    from toolcut.catalog.catalog import Catalog
-
 _IDENTIFIER = regex(r"\S{1,200}")
 _MOST_SUGGESTIONS, _MOST_LINKS = 2, 5
 _MOST_TOOLS_READ = 50
@@ -34,7 +32,7 @@ _MOST_TOOLS_READ = 50
 class RelatedTools:
     """The selected tools of one API, as they bear on each other's results."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Selected) -> None:
         self._catalog = catalog
         self._indexed = -1
         self._by_shape: dict[str, list[Operation]] = {}
@@ -62,12 +60,19 @@ class RelatedTools:
         as_on_wire = write_back.list_unrestored_keys(sorted(keys)) if write_back else ()
         return [key if key in as_on_wire else shown_name(key, self._catalog.settings.terms) for key in keys]
 
-    def reader_of(self, tool: Tool, scope: str | None) -> Tool | None:
-        if tool.operation is None or tool.operation.protocol != "http":
-            return None
+    def find_reader(self, path: str, scope: str | None, within: Tool | None = None) -> Tool | None:
         self._index()
-        readers = self._readers.get(_shape(tool.operation), ())
-        return next((reader for owner, reader in readers if self._offers(owner, scope)), None)
+        shape = _shape_of_path(path)
+        for owner, reader in self._readers.get(shape, ()):
+            if self._offers(owner, scope):
+                return reader
+        for member in within.members.values() if within else ():
+            if member.api == self._catalog.prefix and _is_plain_read(member, shape):
+                return member
+        return None
+
+    def name_step(self, member: Tool) -> str:
+        return self._catalog.default_names[member.operations[0]]
 
     def takes(self, tool: Tool, name: str) -> bool:
         self._index()
@@ -181,7 +186,7 @@ class RelatedTools:
         self._indexed = len(selected)
 
 
-def check_next_steps(chosen: ToolSettings, catalog: Catalog, path: KeyPath) -> None:
+def check_next_steps(chosen: ToolSettings, catalog: Selected, path: KeyPath) -> None:
     """Raises SettingError for a `next` entry or a template that could never work."""
     for index, action in enumerate(chosen.next):
         place = (*path, "next", index)
@@ -201,6 +206,11 @@ def check_failure(setting: FailureSettings | bool | None, path: KeyPath) -> None
     if isinstance(setting, FailureSettings):
         for expression in filter(None, (setting.when, setting.message)):
             expression_keys(expression, path)
+
+
+def _is_plain_read(tool: Tool, shape: str) -> bool:
+    operation = tool.operation
+    return operation is not None and operation.method == "GET" and tool.level == READ and _shape(operation) == shape
 
 
 def _shape(operation: Operation) -> str:

@@ -89,6 +89,8 @@ class Sender:
                 raise _unknown_outcome(error) if may_have_run else _with_remediation(call, error)
             logger.info("%s: %s, attempt %d; again in %.2f s", call.tool.name, error.code, attempt, wait)
             await self._clock.sleep(wait)
+            if is_write and call.before_retry and not may_have_run:
+                await call.before_retry()
             attempt += 1
 
     async def _attempt(self, call: Call, request: Request, *, may_renew: bool = True) -> Payload:

@@ -135,6 +135,8 @@ class Fitter:
             metadata["etag"] = projection.etag
         if projection.headers:
             metadata["headers"] = projection.headers
+        if call.run:
+            metadata["run"] = call.run
         if call.approved_by:
             metadata["approved_by"] = call.approved_by
         if call.writes and call.ignored_nulls:

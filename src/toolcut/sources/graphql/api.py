@@ -7,7 +7,6 @@ from typing import Any
 
 from graphql import GraphQLSchema, is_scalar_type
 
-from toolcut.common.collector import collector_paused
 from toolcut.common.errors import SettingError, did_you_mean
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
@@ -31,8 +30,7 @@ def read_graphql(
 ) -> Api:
     """`document` is SDL text or `{"__schema": ...}`, and `files` are the local files that it came from."""
     name = shown_location(location) if location else "description"
-    with collector_paused():
-        schema = build_schema(document, name)
+    schema = build_schema(document, name)
     _check_settings(schema, settings)
     chosen = settings.graphql
     scalars = {scalar: value_keywords(raw) for scalar, raw in chosen.scalars.items()}

@@ -6,11 +6,11 @@ import grpc
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, ServerReflectionResponse
 
-from toolcut.common.errors import ToolcutError
+from toolcut.common.errors import ToolcutError, Unreachable
 from toolcut.model.message import Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
-from toolcut.sources.documents import LARGEST_DOCUMENT, Unreachable
+from toolcut.sources.documents import LARGEST_DOCUMENT
 from toolcut.sources.grpc.files import Descriptors
 from toolcut.sources.live import signer
 from toolcut.wire.grpc.channels import Channels, metadata_of, target_of

@@ -11,11 +11,12 @@ from toolcut.common.jsontext import digest
 from toolcut.model.result import Result
 from toolcut.model.tool import IRREVERSIBLE, RUN_SCRIPT, RunBuiltIn, Tool
 from toolcut.runtime.call import Call, Caller
+from toolcut.store.runs import new_id
 from toolcut.toolset.builtins.common import argument, built_in
 from toolcut.toolset.view import View
 
 if TYPE_CHECKING:
-    from toolcut.scripts.scripts import Scripts
+    from toolcut.runtime.plans.staging import Job
 
 # Every conversation pays for these words.
 _ABOUT = (
@@ -30,10 +31,16 @@ def script_tool(view: View) -> Tool:
     return built_in(RUN_SCRIPT, IRREVERSIBLE, _ABOUT, [code], RunBuiltIn(partial(_run, view), stands_in=True))
 
 
-def open_scripts(view: View) -> Scripts:
-    from toolcut.scripts.scripts import Scripts
+def open_script(view: View, script: Call, code: str | None = None, origin: tuple[float, str] | None = None) -> Job:
+    """The job for new `code`, or else for a script that is only confirmed. `origin` is its clock and its seed."""
+    from toolcut.runtime.plans.driven import DrivenJob
+    from toolcut.runtime.plans.records import Plan
+    from toolcut.scripts.driver import ScriptDriver
 
-    return Scripts(view, view.apis.wired[0].executor, view.apis.store)
+    driver = ScriptDriver(view, script, sum(each.loaded.settings.limits.script_writes for each in view.apis.wired))
+    started_at, nonce = origin or (view.apis.store.clock.time(), new_id("ref"))
+    plan = None if code is None else Plan(code=code, started_at=started_at, nonce=nonce)
+    return DrivenJob(view.apis, script, driver, plan)
 
 
 async def identify_script(view: View, caller: Caller) -> Call:
@@ -43,4 +50,7 @@ async def identify_script(view: View, caller: Caller) -> Call:
 
 
 async def _run(view: View, call: Call) -> Result:
-    return await open_scripts(view).run(await identify_script(view, call.caller), call.arguments["code"])
+    from toolcut.runtime.plans.gate import Gate
+
+    script = await identify_script(view, call.caller)
+    return await Gate(view.apis, open_script(view, script, call.arguments["code"])).submit()

@@ -26,8 +26,8 @@ from toolcut.wire.protocols import Signer, Transport
 from toolcut.wire.styles import checked_header
 
 if TYPE_CHECKING:
-    from toolcut.wire.auth.credentials import Credentials
-    from toolcut.wire.auth.issuer import Issued
+    from toolcut.wire.auth.issuers import Issued
+    from toolcut.wire.auth.setup import Setup
 
 _OPERATIONS_REMEMBERED = 64
 _ORDER_OF_KINDS = "keys", "token", "session"
@@ -38,7 +38,7 @@ class CallerCredentials:
 
     def __init__(
         self,
-        credentials: Credentials,
+        credentials: Setup,
         given: Secrets,
         secrets: Secrets,
         issued: dict[str, Issued],

@@ -51,7 +51,7 @@ class CommandToken(RenewableToken):
         return CallError("AUTH_FAILED", f"auth.{self._scheme}.command {cause}.", fix)
 
 
-class CommandIssuer(Issuer):
+class CommandIssuer(Issuer[CommandToken]):
     """The program speaks for the service, so it never stands in for a caller."""
 
     def __init__(self, scheme: str, command: list[str], clock: Clock) -> None:

@@ -1,21 +1,14 @@
 """What the schemes have in common whose credential toolcut gets or computes itself."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from toolcut.common.casing import letters
 from toolcut.wire.auth.routing import Secrets
 
-if TYPE_CHECKING:
-    from toolcut.wire.auth.renewal import RenewableToken
-    from toolcut.wire.auth.sign_in.session import Session
-    from toolcut.wire.auth.sigv4 import AwsKeys
-
-    Issued = RenewableToken | Session | AwsKeys
+T_co = TypeVar("T_co", covariant=True)
 
 CALLERS_REMEMBERED = 1024
 
@@ -37,7 +30,7 @@ class Parts(Struct, frozen=True):
         return self.secrets.get(letters(self.scheme + part), "")
 
 
-class Issuer(ABC):
+class Issuer(ABC, Generic[T_co]):
     """The source of one scheme's credentials, for all callers."""
 
     parts: tuple[str, ...] = ()
@@ -49,7 +42,7 @@ class Issuer(ABC):
     is_oauth = False
 
     @abstractmethod
-    def find(self, given: Parts, *, is_service: bool) -> Issued | None:
+    def find(self, given: Parts, *, is_service: bool) -> T_co | None:
         """The same parts give the same object. Only the service may use what the settings and this machine hold."""
 
     @property

@@ -15,12 +15,17 @@ from toolcut.wire.auth.routing import Secrets
 from toolcut.wire.styles import HEADER_NAME
 
 if TYPE_CHECKING:
+    from toolcut.wire.auth.renewal import RenewableToken
     from toolcut.wire.auth.sign_in.login import Site
+    from toolcut.wire.auth.sign_in.session import Session
+    from toolcut.wire.auth.sigv4 import AwsKeys
+
+    Issued = RenewableToken | Session | AwsKeys
 
 
 def build_issuer(
     scheme: Scheme, api: Api, settings: Settings, clock: Clock, read_environment: Callable[[], Secrets]
-) -> Issuer | None:
+) -> Issuer[Issued] | None:
     """None for a scheme whose credential is sent as it is given. Raises SettingError."""
     name, auth = scheme.name, settings.auth.get(scheme.name, AuthSettings())
     is_session = _is_session(scheme, auth)

@@ -21,7 +21,7 @@ def find_owners(given: Secrets, schemes: Collection[str]) -> dict[str, str]:
     }
 
 
-def without_renewable(given: Secrets, owners: dict[str, str], issuers: Mapping[str, Issuer]) -> Secrets:
+def without_renewable(given: Secrets, owners: dict[str, str], issuers: Mapping[str, Issuer[object]]) -> Secrets:
     """`given`, with the value blanked of each credential that has an owner. That there is one still counts."""
     if not owners:
         return given

@@ -1,15 +1,9 @@
 """What a user can do about a refusal. Each remedy has to be one that works for that kind of scheme."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from toolcut.conventions.credentials import SAYS_AWS_SIGNATURE, SAYS_CSRF
 from toolcut.model.operation import Scheme
 from toolcut.model.result import CallError
-
-if TYPE_CHECKING:
-    from toolcut.wire.auth.credentials import Credentials
+from toolcut.wire.auth.setup import Setup
 
 NONE_DECLARED = (
     "The description declares no credential. Ask the user to add one to toolcut.yaml, such as "
@@ -17,7 +11,7 @@ NONE_DECLARED = (
 )
 
 
-def explain_missing(credentials: Credentials, wanted: list[str]) -> str:
+def explain_missing(credentials: Setup, wanted: list[str]) -> str:
     """For a request that went without the schemes in `wanted`."""
     if credentials.source:
         issuer = credentials.issuers.get(wanted[0])
@@ -29,9 +23,7 @@ def explain_missing(credentials: Credentials, wanted: list[str]) -> str:
     return f"No credential was sent. Ask the user to {ways}. Do not retry."
 
 
-def explain_refused(
-    credentials: Credentials, given: list[Scheme], issued: list[Scheme], error: CallError
-) -> str | None:
+def explain_refused(credentials: Setup, given: list[Scheme], issued: list[Scheme], error: CallError) -> str | None:
     """For a request whose credentials were `given` ready, or `issued` to toolcut."""
     stated = {each.name: auth for each in issued if (auth := credentials.settings.auth.get(each.name))}
     if SAYS_CSRF.search(error.message):
@@ -51,7 +43,7 @@ def explain_refused(
     return None
 
 
-def _tell_how_to_give(credentials: Credentials, name: str) -> str:
+def _tell_how_to_give(credentials: Setup, name: str) -> str:
     scheme, issuer = credentials.schemes.get(name), credentials.issuers.get(name)
     ready = f"set {credentials.variable(name)}"
     if scheme and SAYS_AWS_SIGNATURE.search(scheme.description):

@@ -113,7 +113,7 @@ class AwsKeys:
         return Keys(frozen.access_key, frozen.secret_key, frozen.token)
 
 
-class AwsIssuer(Issuer):
+class AwsIssuer(Issuer[AwsKeys]):
     parts = ("access_key_id", "secret_access_key", "session_token")
     public_parts = ("access_key_id",)
     takes_ready_token = False

@@ -7,7 +7,7 @@ from toolcut.wire.auth.oauth.grants import Grant, Grants
 from toolcut.wire.auth.oauth.provider import Client
 
 
-class OAuthIssuer(Issuer):
+class OAuthIssuer(Issuer[Grant]):
     parts = ("client_id", "client_secret", "refresh_token", "username", "password")
     public_parts = ("client_id", "username")
     is_oauth = True

@@ -10,7 +10,7 @@ from toolcut.wire.auth.sign_in.session import Session
 from toolcut.wire.auth.sign_in.token import SignInToken
 
 
-class SignInIssuer(Issuer):
+class SignInIssuer(Issuer[Session | SignInToken]):
     """A scheme with a `sign_in`. Its parts are the fields of that request."""
 
     def __init__(
@@ -38,7 +38,7 @@ class SignInIssuer(Issuer):
         return None if own is None else self._accounts(own)
 
 
-class CsrfIssuer(Issuer):
+class CsrfIssuer(Issuer[Session]):
     """A session with no sign-in of its own, as SAP has. It belongs to the caller's other credentials."""
 
     takes_ready_token = False

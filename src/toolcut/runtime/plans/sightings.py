@@ -1,0 +1,74 @@
+"""What a driver has read, as the API gave it, so that a step's subject need not be read a second time."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import UNSET
+
+from toolcut.common import jsontext
+from toolcut.common.casing import snake_case
+from toolcut.conventions.fields import HANDLES, is_own_id
+from toolcut.conventions.ids import NATURAL_KEYS
+from toolcut.model.message import Payload
+from toolcut.runtime.call import Call
+from toolcut.runtime.paging.page import Page
+from toolcut.runtime.plans.subjects import Subject, extract_subject, read_data, strip_query
+
+
+class Sightings:
+    """The replies of one pass, by address. They are kept as JSON, since masking changes the originals."""
+
+    def __init__(self) -> None:
+        self._things: dict[str, bytes] = {}
+        self._lists: dict[str, list[bytes]] = {}
+        self._items: dict[str, dict[str, list[Any]]] = {}
+        """For the lists that were looked into: the items that each id or name could stand for."""
+        self.latest = ""
+
+    def note(self, read: Call, payload: Payload, page: Page | None) -> None:
+        self.note_data(read, page.items if page else read_data(payload), is_list=page is not None)
+
+    def note_data(self, read: Call, data: Any, *, is_list: bool) -> None:
+        operation = read.tool.operation
+        if read.request is None or operation is None or (operation.protocol, operation.method) != ("http", "GET"):
+            return
+        self.latest = read.request.url
+        if is_list:
+            self._lists.setdefault(strip_query(read.request.url), []).append(jsontext.encode(data))
+            self._items.pop(strip_query(read.request.url), None)
+        else:
+            self._things[read.request.url] = jsontext.encode(data)
+
+    def find(self, subject: Subject) -> Any:
+        """The subject as its own read gave it, or UNSET."""
+        found = self._things.get(subject.address)
+        return UNSET if found is None else extract_subject(subject, jsontext.decode(found))
+
+    def find_in_list(self, subject: Subject) -> Any:
+        """The one item of its collection that the subject's address could mean, or UNSET. It may have fewer fields."""
+        collection, _, name = strip_query(subject.address).rpartition("/")
+        if collection not in self._lists:
+            return UNSET
+        if collection not in self._items:
+            self._items[collection] = _index_items(self._lists[collection])
+        fitting = self._items[collection].get(unquote(name), [])
+        return fitting[0] if len(fitting) == 1 else UNSET
+
+
+def list_item_ids(item: Any) -> set[str]:
+    """The values by which a path may name an item of a list."""
+    if not isinstance(item, dict):
+        return set()
+    naming = (value for key, value in item.items() if is_own_id(key) or snake_case(key) in (*NATURAL_KEYS, *HANDLES))
+    return {str(value) for value in naming if type(value) in (str, int)}
+
+
+def _index_items(lists: list[bytes]) -> dict[str, list[Any]]:
+    index: dict[str, list[Any]] = {}
+    for items in map(jsontext.decode, lists):
+        for item in items:
+            for name in list_item_ids(item):
+                fitting = index.setdefault(name, [])
+                if len(fitting) < 2 and item not in fitting:  # Two are enough to tell that a name is ambiguous.
+                    fitting.append(item)
+    return index

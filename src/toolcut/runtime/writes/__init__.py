@@ -1,1 +1,0 @@
-"""The gate stage: staging a write, getting a decision, and running it at most once."""

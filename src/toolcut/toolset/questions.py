@@ -1,0 +1,91 @@
+"""The question that a call would put to a person, for a host that asks before it calls. Nothing is staged."""
+
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+
+from toolcut.common import jsontext
+from toolcut.common.errors import StoreError
+from toolcut.model.result import CallError, Result
+from toolcut.model.staged import Staged
+from toolcut.model.tool import CHANGE, READ, RUN_SCRIPT, Tool
+from toolcut.runtime.call import Call, Caller
+from toolcut.runtime.plans.gate import open_job
+from toolcut.runtime.plans.records import Draft
+from toolcut.runtime.plans.staging import Job, seal_draft, show_draft
+from toolcut.store.runs import Run
+from toolcut.toolset.builtins.scripts import identify_script, open_script
+from toolcut.toolset.builtins.staged import CONFIRM_CALL, find_run
+from toolcut.toolset.view import View
+
+
+class Question(Struct, frozen=True):
+    """What a person is asked, and the sealed draft of the run that their answer is for."""
+
+    staged: Staged
+    draft: bytes | None = None
+
+
+async def prepare_question(view: View, name: str, arguments: Any, caller: Caller, *, will_ask: bool) -> Question | None:
+    """None if the call needs no approval, or would be refused anyway."""
+    try:
+        return await _prepare(view, name, arguments, caller, will_ask)
+    except Exception:  # The call itself meets the same fault, and tells the model.
+        return None
+
+
+async def plan_script(view: View, code: str, caller: Caller) -> Staged | Result:
+    try:
+        view.require(RUN_SCRIPT)
+        drafted = await open_script(view, await identify_script(view, caller), code).draft()
+    except CallError as error:
+        return error.to_result()
+    if isinstance(drafted, Run):
+        return drafted.shown
+    return _show(view, view.built_ins[RUN_SCRIPT], drafted) if isinstance(drafted, Draft) else drafted
+
+
+async def _prepare(view: View, name: str, arguments: Any, caller: Caller, will_ask: bool) -> Question | None:
+    tool, given = view.resolve(name, arguments)
+    if tool.level == READ and tool.highest_level == READ:
+        return None
+    binding = view.executor_of(tool).binding
+    call = binding.bind(await binding.identify(tool, caller), given)
+    if tool is view.built_ins[CONFIRM_CALL]:
+        return Question((await view.apis.store.ledger.find_latest((await find_run(view, call))[1])).shown)
+    if tool.name == RUN_SCRIPT:
+        return await _prepare_script(view, await identify_script(view, caller), call.arguments["code"], will_ask)
+    if call.level < CHANGE or tool.is_built_in:
+        return None
+    job = open_job(view.apis, call)
+    return _ask_about(view, job, await job.draft())
+
+
+async def _prepare_script(view: View, script: Call, code: str, will_ask: bool) -> Question | None:
+    """A framework may show a `preview` of the question that was prepared, which must have the same time and chance."""
+    handles, key = view.apis.store.handles, f"o_{jsontext.digest(script.seal_key, code)}"
+    origin = None
+    with suppress(StoreError):
+        origin = None if will_ask else await handles.get(key, key)
+    job = open_script(view, script, code, jsontext.decode(origin) if origin else None)
+    drafted = await job.draft()
+    question = _ask_about(view, job, drafted)
+    if question and will_ask and isinstance(drafted, Draft):
+        with suppress(StoreError):
+            await handles.take(key, key)
+            content = jsontext.encode([drafted.plan.started_at, drafted.plan.nonce])
+            await handles.put(key, key, content, view.apis.settings.longest_staging)
+    return question
+
+
+def _ask_about(view: View, job: Job, drafted: Draft | Run | Result) -> Question | None:
+    if isinstance(drafted, Draft) and drafted.question.level >= CHANGE:
+        return Question(_show(view, job.call.tool, drafted), seal_draft(job.call, drafted))
+    if isinstance(drafted, Run) and drafted.state == "pending" and drafted.level >= CHANGE:
+        return Question(drafted.shown)
+    return None
+
+
+def _show(view: View, tool: Tool, draft: Draft) -> Staged:
+    return show_draft(draft, "", view.apis.store.clock.time() + view.executor_of(tool).limits.staged_for)
