@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from urllib.parse import parse_qsl, urlsplit
 
 from aiohttp import web
 
@@ -62,6 +63,17 @@ class Inventory:
         status, data = self.handle(request.method, request.path, request.query, body)
         answer = await _ask(self.after, request) if request.method != "GET" else None
         return web.json_response(data, status=status) if answer is None else answer
+
+    async def send(self, operation, request, deadline):
+        """It is a transport too, for a base URL that must not depend on a port."""
+        url = urlsplit(request.url)
+        status, data = self.handle(
+            request.method, url.path, dict(parse_qsl(url.query)), json.loads(request.body or "{}")
+        )
+        return toolcut.Reply(status, {"content-type": "application/json"}, json.dumps(data).encode(), request.url)
+
+    async def close(self):
+        pass
 
     def handle(self, method, path, query, body):
         key = path.removeprefix("/hosts").strip("/")

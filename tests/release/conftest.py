@@ -10,19 +10,25 @@ from tests.release.library import FILES, KEY, Library
 from tests.support.clock import FastClock
 from tests.support.outside import ROOT
 
-RELEASE = "896f7f5"
+
+def extract_release(commit, folder):
+    archive = subprocess.run(["git", "archive", commit, "src", "docs", "README.md"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this checkout's history lacks commit {commit}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
 
 
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """A folder with the source and the manual of 0.1.0."""
-    archive = subprocess.run(["git", "archive", RELEASE, "src", "docs", "README.md"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"this checkout's history lacks commit {RELEASE}")
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder
+    return extract_release("896f7f5", tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture(scope="session")
+def released_0_2(tmp_path_factory):
+    return extract_release("826bdf9", tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture
