@@ -5,6 +5,7 @@ from base64 import b64encode
 import pytest
 
 import toolcut
+from tests.scripts.tracker import Person
 
 pytestmark = pytest.mark.real
 SETTINGS = "".join(f"option{number} = {number}\n" for number in range(60))
@@ -53,3 +54,20 @@ def test_an_issue_that_is_edited_while_its_call_waits_gives_a_conflict(repo):
 
     assert repo("edit_issue", approve=edit_and_approve, index=1, title="Hang").error["code"] == "CONFLICT"
     assert repo("get_issue", index=1).data["title"] == "Edited meanwhile"
+
+
+def test_a_script_plans_asks_once_and_applies(gitea, monkeypatch):
+    for name, value in gitea.environment.items():
+        monkeypatch.setenv(name, value)
+    code = f"""
+place = {{"owner": "{gitea.user}", "repo": "planned"}}
+await create_current_user_repo(name="planned")
+for title in ("Crash", "Hang", "Typo"):
+    issue = await create_issue(**place, title=title)
+    await edit_issue(**place, index=issue["number"], state="closed")
+[issue["state"] for issue in await list_issues(**place, state="all")]
+"""
+    person = Person()
+    with toolcut.load(gitea.description, base_url=gitea.base_url) as tools:
+        result = tools.call_sync("run_script", {"code": code}, approve=person)
+    assert (result.data, [len(staged.steps) for staged in person.asked]) == (["closed"] * 3, [7])

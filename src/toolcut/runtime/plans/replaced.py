@@ -10,7 +10,7 @@ from toolcut.common.casing import snake_case
 from toolcut.common.paths import key_for, value_at
 from toolcut.conventions.dangerous_arguments import is_patch_step
 from toolcut.conventions.fields import HANDLES, NAMES, OWN_PART, OWN_SECTION, is_id, is_volatile
-from toolcut.conventions.ids import OWN_IDS
+from toolcut.conventions.ids import OWN_IDS, SAME_VERSION
 from toolcut.runtime.call import Call
 
 _REFERRING_KEYS = (*HANDLES, *NAMES, "email", *OWN_IDS, "number", "value")
@@ -52,7 +52,7 @@ def list_unread(call: Call, current: Any) -> list[str]:
         return []
     sent, entity = _match_sides(call, body, current if isinstance(current, dict) else {})
     entity = _with_nested(entity, sent)
-    return [key for key in sent if _find_before(entity, key) is UNSET]
+    return [key for key in sent if _find_before(entity, key) is UNSET and key not in SAME_VERSION]
 
 
 def list_sent_fields(call: Call) -> list[str]:
