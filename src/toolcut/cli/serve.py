@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from toolcut.cli.interpreter import tune_for_many_callers, uncollected
+from toolcut.cli.collecting import collect_in_short_steps, uncollected
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
 from toolcut.toolset import Toolset, load
@@ -63,11 +63,11 @@ def command(
         async def serve() -> None:
             async with toolset:
                 if address:
-                    tuning = asyncio.create_task(tune_for_many_callers())
+                    collecting = asyncio.create_task(collect_in_short_steps())
                     try:
                         await serve_http(toolset, context, host=address[0], port=address[1])
                     finally:
-                        tuning.cancel()
+                        collecting.cancel()
                 else:
                     _cancel_on_sigterm()
                     await serve_stdio(toolset, context)

@@ -1,4 +1,4 @@
-"""Tuning the interpreter, which only the command line may do, since its process is its own."""
+"""Timing the garbage collector's work, which only the command line may do, since its process is its own."""
 
 import asyncio
 import gc
@@ -7,8 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Beside a busy thread, the loop waits this long after each of its system calls.
-_SWITCH_SECONDS = 0.00005
 _SECONDS_BETWEEN_LOOKS = 0.03
 _WORTH_COLLECTING, _BLOCKS_OF_A_LARGE_REPLY = 10_000, 150_000
 # For each older generation: how many times its last collection's length must pass before the next.
@@ -27,14 +25,12 @@ def uncollected() -> Iterator[None]:
         gc.enable()
 
 
-async def tune_for_many_callers() -> None:
-    """Switch threads quickly, and take over the collector's timing, until cancelled.
+async def collect_in_short_steps() -> None:
+    """Take over the collector's timing until cancelled.
 
     Every caller waits for a collection. So the young objects of a large reply are walked a few at a time, and older
     generations once the reply is gone, which it is in a moment.
     """
-    usual_interval = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
     schedule = _Schedule()
     try:
@@ -46,7 +42,6 @@ async def tune_for_many_callers() -> None:
                 gc.collect(0)
     finally:
         gc.enable()
-        sys.setswitchinterval(usual_interval)
 
 
 class _Schedule:
