@@ -37,6 +37,7 @@ def test_the_public_names():
     assert toolcut.__all__ == [
         "CallError",
         "Client",
+        "Decision",
         "Problem",
         "Reply",
         "Request",

@@ -7,6 +7,7 @@ from toolcut.common.version import VERSION
 
 if TYPE_CHECKING:
     from toolcut.common.errors import ToolcutError
+    from toolcut.model.decisions import Decision
     from toolcut.model.message import Reply, Request
     from toolcut.model.problem import Problem
     from toolcut.model.result import CallError, Result
@@ -20,6 +21,7 @@ __version__ = VERSION
 __all__ = [
     "CallError",
     "Client",
+    "Decision",
     "Problem",
     "Reply",
     "Request",
@@ -37,6 +39,7 @@ __all__ = [
 _HOMES = {
     "CallError": "model.result",
     "Client": "toolset.client",
+    "Decision": "model.decisions",
     "Problem": "model.problem",
     "Reply": "model.message",
     "Request": "model.message",

@@ -10,6 +10,7 @@ import msgspec
 from toolcut.common.errors import StoreError
 from toolcut.common.jsontext import decode, digest, encode
 from toolcut.model.arguments import parse_arguments
+from toolcut.model.decisions import Decision
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
 from toolcut.toolset import Toolset
@@ -17,6 +18,9 @@ from toolcut.toolset.questions import Question
 
 ContextSource = Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] | None
 """toolcut's context: fixed, or a function of the framework's run context. By default it is read from the latter."""
+
+_DECISIONS = "decisions"
+"""The context key that gives, by the id of an approved call, a Decision that says more than yes."""
 
 _REMEMBERED_SECONDS = 30 * 86_400
 
@@ -35,7 +39,7 @@ class Link:
         if isinstance(run_context, Mapping):
             # An application's own `intent` seldom names one call, and would pass later writes off as repeats.
             return {key: value for key, value in run_context.items() if key != "intent"}
-        keys = {"approver", *self.toolset.settings.caller_keys}
+        keys = {"approver", _DECISIONS, *self.toolset.settings.caller_keys}
         return {key: getattr(run_context, key) for key in keys if hasattr(run_context, key)}
 
     async def question(
@@ -60,7 +64,8 @@ class Link:
             return await self.toolset.call(name, arguments, context=context)
         key, call_key = self._key(approved_id, name, arguments, context), self._key(approved_id, "", None, context)
         asked, first_key = await self._recall(key, is_used=True), await self._fetch(call_key, is_used=True)
-        answer = _Answer(asked.staged if asked else None, is_edited=first_key not in (None, key.encode()))
+        decision = (context.get(_DECISIONS) or {}).get(approved_id, Decision(True))
+        answer = _Answer(decision, asked.staged if asked else None, is_edited=first_key not in (None, key.encode()))
         drafted = asked.draft if asked else None
         return await self.toolset.call(
             name, arguments, context=context, approve=answer.give, channel=self.channel, drafted=drafted
@@ -90,14 +95,15 @@ class Link:
 class _Answer:
     """A person's yes, which covers the one question that they were shown."""
 
-    def __init__(self, shown: Staged | None, *, is_edited: bool) -> None:
+    def __init__(self, decision: Decision, shown: Staged | None, *, is_edited: bool) -> None:
+        self._decision = decision
         self._shown = shown
         self._is_edited = is_edited
         self._is_used = False
 
-    async def give(self, staged: Staged) -> bool | None:
+    async def give(self, staged: Staged) -> Decision | None:
         is_first, self._is_used = not self._is_used, True
-        return True if is_first and self._covers(staged) else None
+        return self._decision if is_first and self._covers(staged) else None
 
     def _covers(self, staged: Staged) -> bool:
         if self._shown:

@@ -18,7 +18,6 @@ from toolcut.catalog.formats import plain_copy, strict_schema
 from toolcut.common.jsontext import digest
 from toolcut.model.result import Result
 from toolcut.model.staged import Staged
-from toolcut.model.tool import CHANGE
 from toolcut.schema.dialects import ALWAYS_STRICT
 from toolcut.toolset import Toolset
 
@@ -54,7 +53,7 @@ def tools(toolset: Toolset, *, context: ContextSource = None, strict: bool = Fal
 
 
 def interrupt_on(toolset: Toolset, *, context: ContextSource = None) -> dict[str, bool | InterruptOnConfig]:
-    """Pause for each valid call of level 3 or more. Give it the same `context` as `tools`."""
+    """Pause for each valid call that needs a person. Give it the same `context` as `tools`."""
     link = Link(toolset, context, _CHANNEL)
 
     def question(call: ToolCall, run_context: Any) -> Staged | None:
@@ -69,7 +68,7 @@ def interrupt_on(toolset: Toolset, *, context: ContextSource = None) -> dict[str
         description=describe,
         when=lambda request: question(request.tool_call, request.runtime.context) is not None,
     )
-    return {tool.name: config.copy() for tool in toolset.listed if tool.highest_level >= CHANGE}
+    return {tool.name: config.copy() for tool in toolset.listed if toolset.may_ask(tool)}
 
 
 class _Tool(BaseTool):

@@ -8,7 +8,6 @@ from agents.tool_context import ToolContext
 
 from toolcut.adapters.framework import ContextSource, Link
 from toolcut.adapters.images import as_data_url, images_of
-from toolcut.model.tool import CHANGE
 from toolcut.toolset import Toolset
 
 _NOBODYS_CALL = uuid4().hex
@@ -17,9 +16,9 @@ _NOBODYS_CALL = uuid4().hex
 def tools(
     toolset: Toolset, *, interrupt: bool = False, context: ContextSource = None, strict: bool = False
 ) -> list[Tool]:
-    """The listed tools. With `interrupt`, a valid call of level 3 or more pauses the run for the SDK's approval."""
+    """The listed tools. With `interrupt`, a valid call that needs a person pauses the run for the SDK's approval."""
     link = Link(toolset, context, "Agents SDK approval")
-    pausing = {tool.name for tool in toolset.listed if interrupt and tool.highest_level >= CHANGE}
+    pausing = {tool.name for tool in toolset.listed if interrupt and toolset.may_ask(tool)}
     return [
         _function_tool(link, each, each["name"] in pausing)
         for each in toolset.definitions("openai-responses", strict=strict, asks=interrupt)

@@ -15,7 +15,7 @@ from toolcut.toolset import Toolset
 def tools(
     toolset: Toolset, *, interrupt: bool = False, context: ContextSource = None, strict: bool = False
 ) -> list[Tool[Any]]:
-    """The listed tools. With `interrupt`, a valid call of level 3 or more is deferred for approval.
+    """The listed tools. With `interrupt`, a valid call that needs a person is deferred for approval.
 
     `strict` is OpenAI's strict mode.
     """

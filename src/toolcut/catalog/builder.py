@@ -115,7 +115,7 @@ class Builder:
 
     def _rate(self, operation: Operation, stated: int | None) -> Rating:
         if stated:
-            return Rating(stated, _STATED)
+            return Rating(stated, _STATED, is_stated=True)
         level, reason = infer_level(operation, self.shared_summaries)
         return Rating(level, reason, may_dispatch=level == READ and may_dispatch(operation))
 
@@ -187,7 +187,7 @@ class Builder:
         reason = _STATED if chosen.level else f"its highest step's: {highest.level_reason}"
         return Tool(
             name=name,
-            rate=partial(Rating, chosen.level or highest.level, reason),
+            rate=partial(Rating, chosen.level or highest.level, reason, is_stated=bool(chosen.level)),
             operations=tuple(dict.fromkeys(member.operations[0] for member in members.values())),
             api=self._catalog.prefix,
             settings=chosen,

@@ -5,7 +5,6 @@ from functools import cached_property
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.names import name_operations
 from toolcut.catalog.selection import Operations
-from toolcut.common.casing import snake_case
 from toolcut.common.errors import ToolcutError
 from toolcut.model.operation import Api
 from toolcut.model.problem import Problem
@@ -19,7 +18,7 @@ class Selected:
     def __init__(self, api: Api, settings: Settings) -> None:
         self.api = api
         self.settings = settings
-        self.prefix = f"{snake_case(settings.prefix)}_" if settings.prefix else ""
+        self.prefix = settings.tool_prefix
         self.operations = Operations(api.operations)
         self.problems: list[Problem] = []
         self.selected: dict[str, Tool] = {}

@@ -9,7 +9,7 @@ from toolcut.cli.arguments import read_standard_input, split_call
 from toolcut.cli.ending import exit_with
 from toolcut.cli.options import context_option, json_option, source_options
 from toolcut.cli.output import print_json, say
-from toolcut.cli.prompt import ask_person, has_terminal
+from toolcut.cli.prompt import call_from_terminal
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.result import Result
@@ -37,8 +37,7 @@ def command(
     if arguments == "-":
         arguments = read_standard_input()
     with load(source, **settings) as toolset:
-        approve = ask_person if has_terminal() else None
-        result = toolset.call_sync(name, arguments, context=context, approve=approve, channel="terminal")
+        result = call_from_terminal(toolset, name, arguments, context)
         content = _whole_reply(toolset, result, context, name == "read_result") if output else None
     print_json(result.to_dict())
     if output and content is not None:

@@ -1,7 +1,6 @@
 """What `pending`, `approve`, `cancel` and `log` share: finding the store, and a run in it."""
 
 import asyncio
-import getpass
 from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
@@ -33,11 +32,11 @@ def open_store(sources: Sequence[str], url: str | None) -> closing[Store]:
 
 
 @contextmanager
-def open_ledger(sources: Sequence[str], url: str | None) -> Iterator[Ledger]:
-    """The ledger, up to date with the clock."""
+def open_swept_store(sources: Sequence[str], url: str | None) -> Iterator[Store]:
+    """The store, up to date with the clock."""
     with open_store(sources, url) as store:
         wait(store.ledger.sweep())
-        yield store.ledger
+        yield store
 
 
 def wait(work: Coroutine[Any, Any, T]) -> T:
@@ -67,11 +66,3 @@ def run_in(ledger: Ledger, key: str, *states: State) -> Run:
     else:
         return run
     raise SystemExit(FAILED)
-
-
-def person() -> str:
-    """Who is at this terminal, for the audit trail."""
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return ""

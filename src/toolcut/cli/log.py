@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import asdict
 
-from toolcut.cli.ledger import open_ledger, store_option, wait
+from toolcut.cli.ledger import open_swept_store, store_option, wait
 from toolcut.cli.options import json_option
 from toolcut.cli.output import print_json, print_table, say
 from toolcut.model.staged import timestamp
@@ -23,8 +23,10 @@ _COLUMNS = ("at", "key", "step", "event", "tool", "level", "caller", "actor", "c
 @json_option
 def command(source: tuple[str, ...], limit: int, store: str | None, as_json: bool, **filters: str | None) -> None:
     """Show who called and approved each write, when, by which channel and with what outcome, oldest first."""
-    with open_ledger(source, store) as ledger:
-        events = wait(ledger.history(limit, **{name: value for name, value in filters.items() if value is not None}))
+    with open_swept_store(source, store) as opened:
+        events = wait(
+            opened.ledger.history(limit, **{name: value for name, value in filters.items() if value is not None})
+        )
     rows = [{**asdict(event), "at": timestamp(event.at)} for event in events]
     if as_json:
         print_json(rows)

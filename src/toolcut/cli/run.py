@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from toolcut.cli.ending import exit_with
 from toolcut.cli.options import Source, context_option, json_option, leading_source_argument, source_options
 from toolcut.cli.output import print_json, say
-from toolcut.cli.prompt import ask_person, has_terminal
+from toolcut.cli.prompt import call_from_terminal
 from toolcut.common.text import decode_text
 from toolcut.model.staged import Staged
 from toolcut.model.tool import RUN_SCRIPT
@@ -35,10 +35,7 @@ def command(
         if only_plan:
             outcome = toolset.run_sync(toolset.plan(code, context=context))
         else:
-            approve = ask_person if has_terminal() else None
-            outcome = toolset.call_sync(
-                RUN_SCRIPT, {"code": code}, context=context, approve=approve, channel="terminal"
-            )
+            outcome = call_from_terminal(toolset, RUN_SCRIPT, {"code": code}, context)
     if isinstance(outcome, Staged):
         if as_json:
             print_json(asdict(outcome))

@@ -1,17 +1,20 @@
 """`toolcut serve`"""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
-from contextlib import AbstractContextManager, ExitStack, redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
 from typing import Any
 
 import click
 
-from toolcut.cli.collecting import collect_in_short_steps, uncollected
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
+from toolcut.cli.prompt import name_local_user
+from toolcut.model.staged import LOCAL_USER
 from toolcut.toolset import Toolset, load
 
 Address = tuple[str, int]
@@ -48,7 +51,7 @@ def command(
     logging.basicConfig(handlers=[_EscapedLog()], format="%(message)s")
     logging.getLogger("toolcut" if verbose else "toolcut.serve").setLevel(logging.INFO)
     with ExitStack() as stack:
-        with uncollected():
+        with _uncollected():
             from uvicorn.loops.auto import auto_loop_factory
 
             from toolcut.adapters.mcp import serve_http, serve_stdio
@@ -63,14 +66,10 @@ def command(
         async def serve() -> None:
             async with toolset:
                 if address:
-                    collecting = asyncio.create_task(collect_in_short_steps())
-                    try:
-                        await serve_http(toolset, context, host=address[0], port=address[1])
-                    finally:
-                        collecting.cancel()
+                    await serve_http(toolset, context, host=address[0], port=address[1])
                 else:
                     _cancel_on_sigterm()
-                    await serve_stdio(toolset, context)
+                    await serve_stdio(toolset, {LOCAL_USER: name_local_user(), **context})
 
         with (
             suppress(KeyboardInterrupt, asyncio.CancelledError),
@@ -92,6 +91,17 @@ def _cancel_on_sigterm() -> None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task is not None
     signal.signal(signal.SIGTERM, lambda *_: task.done() or loop.call_soon_threadsafe(task.cancel))
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Modules and descriptions stay for good, so the collector need not walk them, now or during calls."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class _EscapedLog(logging.Handler):

@@ -102,14 +102,21 @@ class _Functions(functions.Functions):
 
 
 class _Interpreter(TreeInterpreter):
-    def __init__(self, find_key: FindKey, allowance: _Allowance) -> None:
+    def __init__(self, find_key: FindKey, allowance: _Allowance, *, is_strict: bool) -> None:
         super().__init__(Options(custom_functions=_Functions(self._read, allowance)))
         self._find_key = find_key
+        self._is_strict = is_strict
         self._allowance = allowance
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
         self._allowance.spend_steps(1)
         return super().visit(node, *args, **kwargs)
+
+    def visit_comparator(self, node: Any, value: Any) -> Any:
+        answer = super().visit_comparator(node, value)
+        if answer is None and self._is_strict:
+            raise ValueError("it compares values that have no order")
+        return answer
 
     def visit_literal(self, node: Any, value: Any) -> Any:
         return self._allowance.spend_on_copy(node["value"])
@@ -145,11 +152,18 @@ def parse(expression: str) -> Any:
         raise ValueError(f"not valid JMESPath: {str(error).splitlines()[0].rstrip(':')}") from None
 
 
-def evaluate(expression: str, data: Any, terms: Terms | None = None, *, find_key: FindKey | None = None) -> Any:
-    """The expression's value. Raises ValueError, whose message quotes none of the data."""
+def evaluate(
+    expression: str, data: Any, terms: Terms | None = None, *, find_key: FindKey | None = None, is_strict: bool = False
+) -> Any:
+    """The expression's value. Raises ValueError, whose message quotes none of the data.
+
+    JMESPath answers null when `<` meets a value that is no number. If it `is_strict`, that is an error.
+    """
     tree = parse(expression)
     try:
-        return _Interpreter(find_key or partial(key_for, terms=terms), _Allowance(data)).visit(tree, data)
+        return _Interpreter(find_key or partial(key_for, terms=terms), _Allowance(data), is_strict=is_strict).visit(
+            tree, data
+        )
     except (JMESPathError, TypeError, RecursionError) as error:
         raise ValueError(f"it does not fit the data ({type(error).__name__})") from None
 
@@ -163,13 +177,23 @@ def keys_in(node: Any) -> list[str]:
 
 def roots_in(node: Any) -> list[str]:
     """The names that a parsed expression reads from the top level."""
-    if not isinstance(node, dict) or node["type"] in ("literal", "expref"):
+    return [path[0] for path in list_paths(node) if isinstance(path[0], str)]
+
+
+def list_paths(node: Any) -> list[list[str | int]]:
+    """The plain paths, such as `args.status`, that a parsed expression reads from the top level."""
+    if not isinstance(node, dict):
         return []
-    if node["type"] == "field":
-        return [node["value"]]
+    path = read_path(node)
+    return [path] if path else [each for child in _list_top_children(node) for each in list_paths(child)]
+
+
+def _list_top_children(node: Any) -> list[Any]:
+    if node["type"] in ("literal", "expref"):
+        return []
     leads_on = node["type"] in ("subexpression", "index_expression", "pipe") or node["type"].endswith("projection")
-    children = node["children"][:1] if leads_on else node["children"]
-    return [root for child in children for root in roots_in(child)]
+    children: list[Any] = node["children"]
+    return children[:1] if leads_on else children
 
 
 def read_path(node: Any) -> list[str | int] | None:

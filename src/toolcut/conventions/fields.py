@@ -17,6 +17,9 @@ FALLBACK_LABELS = ("email", "email_address", "nickname", "description")
 LABELS = (*HANDLES, *NAMES, "full_name", "email", "path")
 """What a person knows a record by."""
 
+SELECTORS = words("ids filter filters where query search match selector")
+"""The inputs that pick what a write acts on."""
+
 QUANTITIES = words("amount quantity price total currency value")
 STATES = words("status state")
 OUTCOMES = STATES | words("message error errors warning warnings success ok path")

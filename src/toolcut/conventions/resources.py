@@ -6,7 +6,7 @@ from toolcut.common.casing import singular, split_words
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions.english import PATH_NOISE, QUALIFIERS
 from toolcut.conventions.ids import IDS
-from toolcut.conventions.notation import words
+from toolcut.conventions.notation import any_of, words
 from toolcut.conventions.verbs import FINDING_WORDS, PLAIN_VERBS, SAVING_VERBS
 from toolcut.model.operation import Operation
 
@@ -17,6 +17,9 @@ HOLDS_ANY_ENTITY = words(
 
 SINGLE_THINGS = words("settings preferences options details prefs")
 """Plurals that name one thing, and no collection."""
+
+SAME_THINGS_UNDER = any_of("admin(istration)?|manage(ment)?|internal|by[-_]?id")
+"""The segments of a path that lead to the same things as the path without them."""
 
 _NO_NOUN = (
     PLAIN_VERBS | SAVING_VERBS | FINDING_WORDS | QUALIFIERS | words("query mutation full detail details") | set(IDS)

@@ -33,6 +33,7 @@ METHOD_VERBS = words("get post put patch delete")
 """HTTP's methods, which generated names use in place of a verb."""
 
 CREATING_VERBS = words("create add new register")
+UPDATING_VERBS = words("update edit modify patch")
 SAVING_VERBS = words("apply batch bulk import put replace restore save set store sync update upsert write")
 """A write that is named with one of these may overwrite what exists with what it is given."""
 

@@ -50,8 +50,16 @@ class Related(Protocol):
         """The selected read at a path, whatever its placeholders are named; or else such a step of `within`."""
         ...
 
+    def find_twin_reader(self, path: str, scope: str | None) -> Tool | None:
+        """The one selected read whose path differs from this only by segments such as `admin` or `v2`."""
+        ...
+
     def name_step(self, member: Tool) -> str:
         """What the operation behind a composite or Python tool's step is called as a tool of its own."""
+        ...
+
+    def list_tool_names(self, tool: Tool) -> list[str]:
+        """The names of the selected tools, and of their groups, that send this tool's operation."""
         ...
 
     def takes(self, tool: Tool, name: str) -> bool:

@@ -17,10 +17,10 @@ from toolcut.model.settings import ToolSettings
 READ, HARMLESS, CHANGE, SENSITIVE, IRREVERSIBLE = 1, 2, 3, 4, 5
 LEVEL_OF_DANGER = {"needs_a_person": SENSITIVE, "destroys": IRREVERSIBLE}
 
-RUN_SCRIPT = "run_script"
+RUN_SCRIPT, UNDO_CALL = "run_script", "undo_call"
 
 BUILT_IN_NAMES = frozenset(
-    {RUN_SCRIPT, "confirm_call", "cancel_call", "read_result", "check_job"}
+    {RUN_SCRIPT, UNDO_CALL, "confirm_call", "cancel_call", "read_result", "check_job"}
     | {"search_tools", "describe_tool", "call_read_tool", "call_write_tool"}
 )
 """No other tool may have one of these names."""
@@ -150,6 +150,8 @@ class Rating(Struct, frozen=True):
     reason: str
     may_dispatch: bool = False
     """Whether this is a read that an argument such as `action` could turn into a write."""
+    is_stated: bool = False
+    """Whether the settings give it. Otherwise it is a guess."""
 
 
 class Tool(Struct, frozen=True, eq=False, kw_only=True, dict=True, weakref=True):

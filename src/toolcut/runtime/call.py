@@ -12,7 +12,7 @@ from toolcut.model.message import Request
 from toolcut.model.operation import Values
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
-from toolcut.model.staged import Approve
+from toolcut.model.staged import LOCAL_USER, Approve
 from toolcut.model.tool import READ, Tool
 from toolcut.wire.auth.credentials import CallerCredentials
 
@@ -33,10 +33,21 @@ class Caller(Struct, frozen=True):
     """Hears of each request for an operation or a page, and may refuse it by raising CallError."""
     drafted: bytes | None = None
     """The run that a person was asked about before this call, which is staged in place of a new one."""
+    is_absent: bool = False
+    """Whether a serving process acts for them, so that they do not get the result."""
 
     @property
     def user(self) -> str:
         return str(self.context.get("user") or "")
+
+    @property
+    def name(self) -> str:
+        """For the audit trail and for rules."""
+        return self.user or str(self.context.get(LOCAL_USER) or "")
+
+    @property
+    def approver(self) -> str:
+        return str(self.context.get("approver") or "")
 
     def without_limits(self) -> "Caller":
         """For a write and its checks, which no script's limit may stop halfway."""

@@ -107,6 +107,19 @@ class WholeCalls:
             note(step, payload, page)
         return StepReply(page.items, list_doubts(page)) if page else StepReply(payload.data)
 
+    async def read_pages(
+        self, call: Call, most_pages: int, is_enough: Callable[[list[Any]], bool] = lambda _: False
+    ) -> tuple[Payload, Page | None]:
+        """A list as the API gives it, up to its end or until it `is_enough`. It has no page if it is no list."""
+        request, payload = await self._send_for_large_pages(call)
+        pager = Pager(call, self._sender, self._settings, self._clock)
+        page = await pager.read_first(request, payload, looks_ahead=False)
+        for _ in range(most_pages - 1):
+            if page is None or page.next_page.request is None or is_enough(page.items):
+                break
+            page = page.joined(await pager.fetch(page.next_page.request, looks_ahead=False))
+        return payload, page
+
     async def send_first(self, call: Call, size: int | None) -> tuple[PageRequest, Payload]:
         """Send the call's own request. One that lists asks for about `size` items."""
         request = with_size(PageRequest(call.values), call.plan.paging, size)

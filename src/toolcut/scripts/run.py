@@ -16,7 +16,7 @@ from toolcut.runtime.call import Caller
 from toolcut.runtime.plans.members import call_with_steps
 from toolcut.runtime.plans.passes import Pass
 from toolcut.runtime.plans.records import Answer
-from toolcut.runtime.plans.references import UNKNOWN, Pending, Reference
+from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, Reference
 from toolcut.runtime.plans.wanted import Finish, Keys, Paused, PlanEnds, Stopped, Wanted
 from toolcut.runtime.shaping.declared import declared_entity
 from toolcut.scripts.answers import ScriptForm
@@ -95,7 +95,7 @@ class ScriptRun:
         return rewrite(tree, used, writes=writes), prelude
 
     async def _conclude(self, state: State, program: Program, sandbox: Sandbox) -> Finish:
-        has_planned = bool(self._pass.planned)
+        has_planned = self._pass.has_unsent
         if isinstance(state, Raised):
             if has_planned and ("_Pending" in state.message or state.message in self._premature):
                 raise PlanEnds
@@ -158,10 +158,10 @@ class ScriptRun:
 
     async def _bind(self, asked: _Asked) -> Wanted | Answer | Pending:
         """The call; or its refusal; or UNKNOWN for a read that refers to a planned write."""
-        references, has_planned = self._references.find(asked.arguments), bool(self._pass.planned)
+        references, has_planned = self._references.find(asked.arguments), self._pass.has_unsent
         tool = self._reach.tools.find_selected(asked.name)
         if references and has_planned and tool and tool.level == READ:
-            return UNKNOWN
+            return LEFT_OUT if any(each.step == LEFT_OUT.step for each in references) else UNKNOWN
         try:
             self._check_references(references)
         except CallError as error:
@@ -187,10 +187,12 @@ class ScriptRun:
     def _check_references(self, references: list[Reference]) -> None:
         """Raises PlanEnds for one that only a sent write can fill, and CallError for a field that no result has."""
         planned = self._pass.planned
+        if any(each.step == LEFT_OUT.step for each in references):
+            return
         if all(each.path is not None and 0 < each.step <= len(planned) for each in references):
             for reference in references:
                 _check_key(reference, planned[reference.step - 1].wanted)
-        elif planned:
+        elif self._pass.has_unsent:
             raise PlanEnds
 
     def _may_blame_references(self, asked: _Asked, error: CallError) -> bool:

@@ -5,14 +5,26 @@ from functools import cache
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import Connection, Update, bindparam, func, insert, or_, select, update
+from sqlalchemy import Connection, Update, bindparam, func, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolcut.common.clock import Clock
 from toolcut.model.result import CallError
 from toolcut.store.database import Database
 from toolcut.store.retention import Retention
-from toolcut.store.rows import ERASED, is_in_state, log_run, log_step, move_runs, read_run, read_runs, read_steps
+from toolcut.store.rows import (
+    ERASED,
+    erase_journals,
+    is_in_state,
+    lock,
+    log_run,
+    log_step,
+    move_run,
+    move_runs,
+    read_run,
+    read_runs,
+    read_steps,
+)
 from toolcut.store.runs import (
     DROPPED,
     FORMAT,
@@ -26,11 +38,10 @@ from toolcut.store.runs import (
     Run,
     State,
     StepRow,
-    Verdict,
 )
 from toolcut.store.statements import execute
-from toolcut.store.sweeping import RUN_SIZE, end_lapsed_claims, erase_journals, sweep
-from toolcut.store.tables import HAS_MANY_STEPS, IS_LATER_ROUND, IS_UNSETTLED, decisions, events, runs, steps
+from toolcut.store.sweeping import RUN_SIZE, end_lapsed_claims, sweep
+from toolcut.store.tables import HAS_MANY_STEPS, IS_LATER_ROUND, IS_UNSETTLED, events, runs, steps
 
 T = TypeVar("T")
 
@@ -89,26 +100,12 @@ class Ledger:
 
         return await self._database.run(write)
 
-    async def decide(self, verdict: Verdict) -> Run | None:
-        """Record a decision, and move its run on. None if that was not pending, or is another plan."""
-
-        def write(connection: Connection) -> Run | None:
-            run = read_run(connection.execute(_BY_KEY.with_for_update(), {"wanted": verdict.run}))
-            if run is None or run.state != "pending" or run.plan_digest != verdict.plan_digest:
-                return None
-            connection.execute(insert(decisions), asdict(verdict))
-            approval = {"approved_at": verdict.at, "approved_by": verdict.actor}
-            ending = Ending("approved", changes=approval) if verdict.approved else Ending("declined", changes=ERASED)
-            return self._move(connection, run.key, ("pending",), ending, verdict.actor, verdict.channel)
-
-        return await self._database.run(write)
-
     async def move(
         self, key: str, states: Sequence[State], ending: Ending, *, actor: str = "", channel: str = ""
     ) -> Run | None:
         """Move a run on if it is in one of `states`. None when it was not."""
         return await self._database.run(
-            lambda connection: self._move(connection, key, tuple(states), ending, actor, channel)
+            lambda connection: move_run(connection, self._clock.time(), key, tuple(states), ending, actor, channel)
         )
 
     async def drop(self, key: str, state: State, *, actor: str = "", channel: str = "") -> Run | None:
@@ -123,6 +120,14 @@ class Ledger:
     async def free_slot(self, run: Run) -> None:
         """Let an identical call have a run of its own. This one keeps a slot, as all that may be retried do."""
         await self._change(update(runs).where(runs.c.key == run.key, runs.c.slot == run.slot).values(slot=run.key))
+
+    async def mark_announced(self, run: Run) -> bool:
+        """True for the first to do so."""
+        return await self._change(update(runs).filter_by(key=run.key, is_announced=False).values(is_announced=True))
+
+    async def set_due(self, run: Run, due_at: float | None) -> bool:
+        """Say when a serving process is to take a run up again, or that none is. False if it was not due at all."""
+        return await self._change(update(runs).where(runs.c.key == run.key, runs.c.due_at > 0).values(due_at=due_at))
 
     # Applying. These raise Lost.
 
@@ -141,8 +146,7 @@ class Ledger:
 
         def write(connection: Connection) -> tuple[Run, StepRow]:
             run, claimed = self._hold(connection, lease, summary), step
-            if connection.dialect.name == "postgresql":  # Two claims at once would otherwise not see each other.
-                connection.execute(select(func.pg_advisory_xact_lock(int(step.digest[:15], 16))))
+            lock(connection, step.digest)  # Two claims at once would otherwise not see each other.
             for earlier in self._find_unsettled(connection, step.digest):
                 if earlier.at <= (run.warned_until or 0):
                     # Its key goes upstream again, so that an API which takes one can still tell the repeat.
@@ -268,6 +272,14 @@ class Ledger:
         query = select(runs).where(runs.c.state.in_(WAITING), runs.c.expires_at > self._clock.time())
         return await self._select_runs(query.order_by("created_at"))
 
+    async def list_due(self) -> list[str]:
+        """The keys of the runs that a serving process is to take up now, also from one that has died."""
+        now = self._clock.time()
+        is_free = or_(runs.c.state == "approved", runs.c.claimed_until < now)
+        due = select(runs.c.key).where(is_in_state(("approved", "running")), is_free, runs.c.due_at <= now)
+        due = due.where(runs.c.expires_at > now).order_by(runs.c.due_at)
+        return await self._database.run(lambda connection: list(connection.scalars(due)), durable=False)
+
     async def history(self, limit: int, **equal: str) -> list[Event]:
         """The last `limit` events whose columns have these values, oldest first."""
         columns = [events.c[name] for name in Event.__struct_fields__]
@@ -304,7 +316,7 @@ class Ledger:
             log_run(connection, now, run, "running", run.caller, note=summary)
             return run
         running = Ending("running", changes={**claim, "has_begun": run.kind != "call"})
-        if taken := self._move(connection, run.key, lease.takes_from, running, run.caller, lease.channel):
+        if taken := move_run(connection, now, run.key, lease.takes_from, running, run.caller, lease.channel):
             return taken
         raise Lost
 
@@ -312,16 +324,6 @@ class Ledger:
         now = self._clock.time()
         expires_at = max(lease.run.expires_at, now + lease.resumable_for)
         return {"claimed_until": now + lease.seconds, "expires_at": expires_at}
-
-    def _move(
-        self, connection: Connection, key: str, states: tuple[State, ...], ending: Ending, actor: str, channel: str
-    ) -> Run | None:
-        values = {"wanted": key, "state": ending.state, **ending.changes}
-        if run := read_run(execute(connection, _build_move(states), values)):
-            log_run(connection, self._clock.time(), run, ending.state, actor, channel, ending.note)
-            if run.plan is None and run.kind != "call":
-                erase_journals(connection, [key])
-        return run
 
     def _end(self, connection: Connection, run: Run, ending: Ending) -> Run | None:
         """Move a run on, unless it has been taken over or has moved since it was read."""
@@ -372,8 +374,8 @@ class Ledger:
     async def _select_runs(self, query: Any) -> list[Run]:
         return await self._database.run(lambda connection: read_runs(connection.execute(query)))
 
-    async def _change(self, statement: Update) -> None:
-        await self._database.run(lambda connection: connection.execute(statement).close())
+    async def _change(self, statement: Update) -> bool:
+        return await self._database.run(lambda connection: connection.execute(statement).rowcount > 0)
 
 
 @cache
@@ -390,11 +392,6 @@ def _build_put_step(dialect: str) -> Any:
     return added.on_conflict_do_update(index_elements=["run", "number"], set_=anew, where=had_no_effect).returning(
         steps.c.number
     )
-
-
-@cache
-def _build_move(states: tuple[State, ...]) -> Update:
-    return update(runs).where(runs.c.key == bindparam("wanted"), is_in_state(states)).returning(runs)
 
 
 @cache

@@ -13,8 +13,9 @@ from sqlalchemy.schema import CreateColumn
 
 from toolcut.common import jsontext
 from toolcut.common.errors import StoreError
+from toolcut.model.decisions import Need
 from toolcut.model.plan import StepView
-from toolcut.model.tool import RUN_SCRIPT
+from toolcut.model.tool import HARMLESS, RUN_SCRIPT, SENSITIVE
 from toolcut.store import tables
 from toolcut.store.runs import DROPPED, EARLIER_STEPS, FORMAT, UNSETTLED, WAITING, Kind, Run, StepRow
 
@@ -90,6 +91,9 @@ def _convert_run(row: OldRow, old_format: int) -> Run:
     has_intent = (
         row["subject"] == _UNDER_INTENT if kind == "script" else row["slot"] not in (None, row["digest"], row["key"])
     )
+    # It keeps the promise under which it was staged, by which the model's word was enough below level 4.
+    needs_word = row["level"] > HARMLESS or is_repeat
+    question["needs"] = [Need(takes_models_word=row["level"] < SENSITIVE)] if needs_word else []
     views = [
         _convert_view(step)
         for step in old_steps or [{**details, "step": 1, "tool": row["tool"], "level": row["level"]}]
@@ -115,7 +119,13 @@ def _convert_view(step: dict[str, Any]) -> StepView:
     request = step.get("request") or ", ".join(step.get("operations", ()))
     arguments = step.get("arguments", {})
     return StepView(
-        step=step["step"], tool=step["tool"], level=step["level"], request=request, arguments=arguments, check="no_read"
+        step=step["step"],
+        tool=step["tool"],
+        level=step["level"],
+        request=request,
+        arguments=arguments,
+        check="no_read",
+        undo="none",
     )
 
 

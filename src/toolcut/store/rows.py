@@ -1,12 +1,13 @@
 """The ledger's rows within one transaction: reading them, moving them to another state, and logging that."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, insert, or_, update
+from sqlalchemy import ColumnElement, Connection, Update, bindparam, func, insert, or_, select, update
 
-from toolcut.store.runs import Event, Run, State, StepRow
+from toolcut.store.runs import Ending, Event, Run, State, StepRow
 from toolcut.store.statements import Row, execute
 from toolcut.store.tables import events, runs, steps
 
@@ -26,7 +27,8 @@ def read_runs(rows: Iterable[Row]) -> list[Run]:
     found = []
     for row in rows:
         fields = dict(zip(_RUN_COLUMNS, row, strict=True))
-        fields["has_intent"], fields["has_begun"] = bool(fields["has_intent"]), bool(fields["has_begun"])
+        for name in ("has_intent", "has_begun", "is_announced"):
+            fields[name] = bool(fields[name])
         found.append(Run(**fields))
     return found
 
@@ -48,6 +50,35 @@ def log_run(
 def log_step(connection: Connection, now: float, caller: str, step: StepRow, note: str) -> None:
     event = Event(now, step.run, step.state, step.tool, step.level, caller, "", "", note, step.number)
     execute(connection, _LOG, asdict(event))
+
+
+def lock(connection: Connection, digest: str) -> None:
+    """Keep other transactions that lock the same `digest` waiting. On SQLite each one has the whole file."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(int(digest[:15], 16))))
+
+
+def erase_journals(connection: Connection, keys: Sequence[str]) -> None:
+    if keys:
+        erasing = update(steps).where(steps.c.run == bindparam("wanted"), steps.c.journal.is_not(None))
+        connection.execute(erasing.values(journal=None), [{"wanted": key} for key in keys])
+
+
+def move_run(
+    connection: Connection, now: float, key: str, states: tuple[State, ...], ending: Ending, actor: str, channel: str
+) -> Run | None:
+    """Move a run on if it is in one of `states`. None when it was not."""
+    values = {"wanted": key, "state": ending.state, **ending.changes}
+    if run := read_run(execute(connection, _build_move(states), values)):
+        log_run(connection, now, run, ending.state, actor, channel, ending.note)
+        if run.plan is None and run.kind != "call":
+            erase_journals(connection, [key])
+    return run
+
+
+@cache
+def _build_move(states: tuple[State, ...]) -> Update:
+    return update(runs).where(runs.c.key == bindparam("wanted"), is_in_state(states)).returning(runs)
 
 
 def move_runs(

@@ -13,15 +13,15 @@ from toolcut.model.staged import Staged
 
 FORMAT = 3
 
-Kind = Literal["call", "steps", "script"]
-"""What drives a run: one request; a composite or Python tool; or a script."""
+Kind = Literal["call", "steps", "script", "undo"]
+"""What drives a run: one request; a composite or Python tool; a script; or the undoing of another run."""
 
 State = Literal[
     "pending", "approved", "running", "done", "failed", "unknown", "repeated", "declined", "cancelled", "expired"
 ]
 """A paused run is `approved` again. `unknown` becomes `repeated` when the same call, sent anew, has succeeded."""
 
-StepState = Literal["running", "done", "failed", "unknown", "repeated", "waiting", "conflict", "skipped"]
+StepState = Literal["running", "done", "failed", "unknown", "repeated", "waiting", "conflict", "skipped", "left_out"]
 """A step has a row once it is claimed or passed over. `waiting` had no effect, and may be claimed again."""
 
 WAITING: tuple[State, ...] = ("pending", "approved")
@@ -30,6 +30,9 @@ UNSETTLED: tuple[Literal["running", "unknown"], ...] = ("running", "unknown")
 
 EARLIER_STEPS = 0
 """The number of the row whose journal is what a composite or Python tool had done under an earlier release."""
+
+BY_RULE = "a rule"
+"""What stands in place of a name for a run that went unasked under `approvals.rules`."""
 
 PERSON = ""
 """The owner of what only the command line may fetch. No caller has this id."""
@@ -40,6 +43,13 @@ _ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 def new_id(kind: str, length: int = 12) -> str:
     """An unguessable id of five bits a character, which a model and a person can copy."""
     return f"{kind}_{''.join(_ALPHABET[byte % 32] for byte in secrets.token_bytes(length))}"
+
+
+class Identity(Struct, frozen=True):
+    """What is kept of a run's caller. It holds no credential."""
+
+    scope: str | None = None
+    context: dict[str, Any] = {}
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -77,11 +87,23 @@ class Run(Struct, frozen=True, kw_only=True):
     approved_by: str | None = None
     warned_until: float | None = None
     """Its question warns that it may repeat writes that were sent until this time."""
+    due_at: float | None = None
+    """When a serving process is to take it up. It stays set on an ended run until its caller has had the result."""
+    is_announced: bool = False
+    values_until: float | None = None
+    """When its values before and after are erased. None once they are."""
+    identity: bytes | None = None
+    """An Identity, so that it can be applied in its caller's absence."""
     question: bytes
     steps: bytes
     plan: bytes | None
     """What to run. It is sealed, and erased once the run can no longer go on."""
     result: bytes | None = None
+
+    @property
+    def spans_apis(self) -> bool:
+        """Whether it is sealed for its caller on every API, and judged step by step."""
+        return self.kind in ("script", "undo")
 
     @property
     def is_repeat(self) -> bool:
@@ -109,9 +131,14 @@ class Run(Struct, frozen=True, kw_only=True):
         """What a decision is about: exactly what a person is shown."""
         return jsontext.digest(self.key, self.question, self.steps)
 
-    def build_verdict(self, at: float, actor: str, channel: str, **answer: Any) -> "Verdict":
-        """A decision on exactly this plan. `answer` has its other fields."""
-        return Verdict(run=self.key, plan_digest=self.plan_digest, at=at, actor=actor, channel=channel, **answer)
+    @property
+    def is_delegated(self) -> bool:
+        return self.approved_by == BY_RULE
+
+    @property
+    def takes_models_word(self) -> bool:
+        """Whether `confirm_call` may run it with nobody's approval."""
+        return all(need.takes_models_word for need in self.heading.needs)
 
     def is_overdue(self, now: float) -> bool:
         return self.state in WAITING and self.expires_at < now
@@ -170,22 +197,6 @@ class Ending(Struct, frozen=True):
     state: State
     note: str = ""
     changes: dict[str, Any] = {}
-
-
-class Verdict(Struct, frozen=True, kw_only=True):
-    """One decision on one exact plan."""
-
-    run: str
-    plan_digest: str
-    at: float
-    actor: str
-    channel: str
-    approved: bool
-    left_out: list[int] = []
-    reason: str = ""
-    rule: str = ""
-    steps: int = 0
-    """How many steps it charges to its rule's budget."""
 
 
 class Event(Struct, frozen=True):

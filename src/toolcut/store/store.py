@@ -10,6 +10,7 @@ from toolcut.store.retention import Retention
 
 if TYPE_CHECKING:
     from toolcut.store.database import Database
+    from toolcut.store.decisions import Decisions
     from toolcut.store.handles import Handles
     from toolcut.store.ledger import Ledger
 
@@ -28,6 +29,11 @@ class Store:
         """Whether it is a database server, which replicas on other machines can use too."""
         return self.url is not None and not self.url.startswith("sqlite")
 
+    @property
+    def may_have_runs(self) -> bool:
+        """False while it has not been used, unless other machines share it."""
+        return "database" in vars(self) or self.is_shared
+
     @cached_property
     def database(self) -> Database:
         from toolcut.store.database import Database
@@ -41,6 +47,12 @@ class Store:
         return Ledger(self.database, self.clock, self.retention)
 
     @cached_property
+    def decisions(self) -> Decisions:
+        from toolcut.store.decisions import Decisions
+
+        return Decisions(self.database, self.clock)
+
+    @cached_property
     def handles(self) -> Handles:
         from toolcut.store.handles import Handles
 
@@ -48,7 +60,7 @@ class Store:
 
     def close(self) -> None:
         """Release the connections. The store opens again if it is used again."""
-        self.__dict__.pop("ledger", None)
-        self.__dict__.pop("handles", None)
+        for part in ("ledger", "decisions", "handles"):
+            self.__dict__.pop(part, None)
         if database := self.__dict__.pop("database", None):
             database.close()

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, or_, select, update
 
 from toolcut.store.retention import Retention
-from toolcut.store.rows import ERASED, log_step, move_runs, read_steps
+from toolcut.store.rows import ERASED, erase_journals, log_step, move_runs, read_steps
 from toolcut.store.runs import UNSETTLED, WAITING
 from toolcut.store.tables import HAS_MANY_STEPS, IS_UNSETTLED, decisions, events, handles, runs, steps
 
@@ -57,12 +57,6 @@ def end_lapsed_claims(connection: Connection, now: float, key: str | None = None
     lapsed_runs = runs.c.state == "running", runs.c.claimed_until < now, HAS_MANY_STEPS, *own_run
     paused = {"holder": None, "claimed_until": None}
     move_runs(connection, now, lapsed_runs, "approved", "interrupted", paused)
-
-
-def erase_journals(connection: Connection, keys: Sequence[str]) -> None:
-    if keys:
-        erasing = update(steps).where(steps.c.run == bindparam("wanted"), steps.c.journal.is_not(None))
-        connection.execute(erasing.values(journal=None), [{"wanted": key} for key in keys])
 
 
 def drop_expired_handles(connection: Connection, now: float) -> None:

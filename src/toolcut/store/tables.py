@@ -49,6 +49,10 @@ runs = Table(
     Column("approved_at", Double),
     Column("approved_by", Text),
     Column("warned_until", Double),
+    Column("due_at", Double),
+    Column("is_announced", Boolean, nullable=False),
+    Column("values_until", Double),
+    Column("identity", LargeBinary),
     # Last, so that SQLite reads the columns above without walking these.
     Column("question", LargeBinary, nullable=False),
     Column("steps", LargeBinary, nullable=False),
@@ -63,6 +67,8 @@ IS_LATER_ROUND = runs.c.round > 0
 HAS_MANY_STEPS = runs.c.kind != "call"
 Index("toolcut_runs_by_root", runs.c.root, sqlite_where=IS_LATER_ROUND, postgresql_where=IS_LATER_ROUND)
 Index("toolcut_runs_by_digest", runs.c.digest, sqlite_where=HAS_MANY_STEPS, postgresql_where=HAS_MANY_STEPS)
+IS_UNDO = runs.c.undoes.is_not(None)
+Index("toolcut_runs_by_undone", runs.c.undoes, sqlite_where=IS_UNDO, postgresql_where=IS_UNDO)
 
 steps = Table(
     "toolcut_steps",
@@ -97,6 +103,7 @@ decisions = Table(
     Column("actor", Text, nullable=False),
     Column("channel", Text, nullable=False),
     Column("approved", Boolean, nullable=False),
+    Column("is_approver", Boolean, nullable=False),
     Column("left_out", JSON, nullable=False),
     Column("reason", Text, nullable=False),
     Column("rule", Text, nullable=False),

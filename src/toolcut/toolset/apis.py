@@ -18,9 +18,11 @@ from toolcut.model.operation import Operation
 from toolcut.model.problem import Problem
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Settings
+from toolcut.model.settings.approvals import ApprovalSettings
 from toolcut.model.settings.auth import TlsSettings
 from toolcut.model.tool import Tool
 from toolcut.runtime.in_flight import InFlight
+from toolcut.runtime.notices import Notices
 from toolcut.runtime.sending.transports import Transports
 from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from toolcut.catalog.search import Search
     from toolcut.runtime.call import Call
     from toolcut.runtime.executor import Executor
+    from toolcut.runtime.plans.rules import Rules
     from toolcut.runtime.whole import WholeCalls
 
 logger = logging.getLogger("toolcut")
@@ -82,10 +85,24 @@ class ApiSet:
         _check_together(loaded)
         self.store = Store(loaded[0].settings.store, clock)
         self.in_flight = InFlight()
+        try:
+            self.notices = Notices(loaded[0].settings.approvals, self.store, self.in_flight)
+        except SettingError as error:
+            raise loaded[0].origin.located(error) from None
         self.wired = [self._wire(each, _open_transports(each)) for each in loaded]
         self._gather(loaded)
         self.search_indexes: dict[str | None, Search] = {}
         """By scope, so that the views of one toolset share them."""
+
+    @cached_property
+    def rules(self) -> Rules:
+        from toolcut.runtime.plans.rules import Rules
+
+        return Rules({each.catalog.prefix: each.executor for each in self.wired})
+
+    @property
+    def caller_keys(self) -> frozenset[str]:
+        return self.settings.caller_keys
 
     @property
     def down(self) -> list[WiredApi]:
@@ -145,6 +162,7 @@ class ApiSet:
             self._gather([loaded if each.loaded is old.loaded else each.loaded for each in self.wired])
             self.wired[index] = self._wire(loaded, old.transports)
             self.search_indexes = {}
+            vars(self).pop("rules", None)
 
     def of(self, tool: Tool) -> WiredApi:
         """The API that a tool belongs to. A built-in runs on the first."""
@@ -239,11 +257,19 @@ def _with_members(tools: Iterable[Tool]) -> Iterator[Tool]:
 
 
 def _check_together(apis: list[LoadedApi]) -> None:
+    if any(each.settings.approvals.rules for each in apis):
+        from toolcut.toolset.rule_checks import check_rules
+
+        check_rules(apis)
     for index, loaded in enumerate(apis):
         catalog = loaded.catalog
         if loaded.settings.store not in (None, apis[0].settings.store):
             message = "APIs that are served together must name the same store"
             raise loaded.origin.located(SettingError(("store",), message))
+        own, first = (structs.replace(each.settings.approvals, rules=[]) for each in (loaded, apis[0]))
+        if own not in (ApprovalSettings(), first):
+            message = "only the first API's file may set more than `rules` here"
+            raise loaded.origin.located(SettingError(("approvals",), message))
         for earlier in apis[:index]:
             if (
                 catalog.prefix and earlier.catalog.prefix == catalog.prefix

@@ -9,7 +9,7 @@ from toolcut.common import jsontext
 from toolcut.common.errors import StoreError
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
-from toolcut.model.tool import CHANGE, READ, RUN_SCRIPT, Tool
+from toolcut.model.tool import READ, RUN_SCRIPT, Tool
 from toolcut.runtime.call import Call, Caller
 from toolcut.runtime.plans.gate import open_job
 from toolcut.runtime.plans.records import Draft
@@ -53,13 +53,15 @@ async def _prepare(view: View, name: str, arguments: Any, caller: Caller, will_a
     binding = view.executor_of(tool).binding
     call = binding.bind(await binding.identify(tool, caller), given)
     if tool is view.built_ins[CONFIRM_CALL]:
-        return Question((await view.apis.store.ledger.find_latest((await find_run(view, call))[1])).shown)
+        _, run = await find_run(view, caller, call.arguments["idempotency_key"])
+        latest = await view.apis.store.ledger.find_latest(run)
+        return Question(latest.shown) if latest.state == "pending" else None
     if tool.name == RUN_SCRIPT:
         return await _prepare_script(view, await identify_script(view, caller), call.arguments["code"], will_ask)
-    if call.level < CHANGE or tool.is_built_in:
+    if not call.writes or tool.is_built_in:
         return None
     job = open_job(view.apis, call)
-    return _ask_about(view, job, await job.draft())
+    return await _ask_about(view, job, await job.draft())
 
 
 async def _prepare_script(view: View, script: Call, code: str, will_ask: bool) -> Question | None:
@@ -70,7 +72,7 @@ async def _prepare_script(view: View, script: Call, code: str, will_ask: bool) -
         origin = None if will_ask else await handles.get(key, key)
     job = open_script(view, script, code, jsontext.decode(origin) if origin else None)
     drafted = await job.draft()
-    question = _ask_about(view, job, drafted)
+    question = await _ask_about(view, job, drafted)
     if question and will_ask and isinstance(drafted, Draft):
         with suppress(StoreError):
             await handles.take(key, key)
@@ -79,13 +81,19 @@ async def _prepare_script(view: View, script: Call, code: str, will_ask: bool) -
     return question
 
 
-def _ask_about(view: View, job: Job, drafted: Draft | Run | Result) -> Question | None:
-    if isinstance(drafted, Draft) and drafted.question.level >= CHANGE:
-        return Question(_show(view, job.call.tool, drafted), seal_draft(job.call, drafted))
-    if isinstance(drafted, Run) and drafted.state == "pending" and drafted.level >= CHANGE:
-        return Question(drafted.shown)
-    return None
+async def _ask_about(view: View, job: Job, drafted: Draft | Run | Result) -> Question | None:
+    if isinstance(drafted, Draft):
+        question = Question(_show(view, job.call.tool, drafted), seal_draft(job.call, drafted))
+    elif isinstance(drafted, Run) and drafted.state == "pending":
+        question = Question(drafted.shown)
+    else:
+        return None
+    needs, count = question.staged.needs, len(question.staged.steps)
+    is_delegated = not any(need.people for need in needs)
+    return (
+        None if is_delegated and (not needs or await view.apis.store.decisions.fit_budgets(needs, count)) else question
+    )
 
 
 def _show(view: View, tool: Tool, draft: Draft) -> Staged:
-    return show_draft(draft, "", view.apis.store.clock.time() + view.executor_of(tool).limits.staged_for)
+    return show_draft(draft, "", view.apis.store.clock.time() + view.executor_of(tool).settings.staged_for)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
-from toolcut.model.tool import Tool
+from toolcut.model.tool import CHANGE, READ, Tool
 from toolcut.toolset.api import LoadedApi
 from toolcut.toolset.apis import ApiSet
 from toolcut.wire.urls import is_url
@@ -17,7 +17,19 @@ logger = logging.getLogger("toolcut")
 
 _REFETCH_SECONDS = 300
 # Changing one of these moves requests or credentials elsewhere, or opens more of the machine.
-_NEED_A_RESTART = ("base_url", "auth", "headers", "tls", "files", "store", "prefix", "scope", "server", "allow_refs")
+_NEED_A_RESTART = (
+    "base_url",
+    "auth",
+    "headers",
+    "tls",
+    "files",
+    "store",
+    "prefix",
+    "scope",
+    "server",
+    "allow_refs",
+    "approvals",
+)
 
 
 class Reloader:
@@ -86,8 +98,22 @@ def _widening(old: LoadedApi, new: LoadedApi) -> str | None:
             return f"`{key}` changed"
     if old.api.schemes != new.api.schemes:
         return "the security schemes changed"
+    return _find_fewer_approvals(old, new) or _find_wider_reach(old, new)
+
+
+def _find_fewer_approvals(old: LoadedApi, new: LoadedApi) -> str | None:
     if new.settings.limits.cancel_window < old.settings.limits.cancel_window:
         return "`cancel_window` is shorter"
+    if new.settings.limits.unasked_writes > old.settings.limits.unasked_writes:
+        return "`unasked_writes` is higher"
+    if not _list_confirmable(new) <= _list_confirmable(old):
+        return "a level 3 is newly set, which lets the model confirm that call"
+    if old.settings.approvals.rules and _describe_writes(old) != _describe_writes(new):
+        return "a tool that writes has changed, and `approvals.rules` may no longer match it as they did"
+    return None
+
+
+def _find_wider_reach(old: LoadedApi, new: LoadedApi) -> str | None:
     for scope in (None, *old.settings.scopes, *new.settings.scopes):
         before = _reach(old, scope)
         for route, (level, server, fixed) in _reach(new, scope).items():
@@ -101,6 +127,31 @@ def _widening(old: LoadedApi, new: LoadedApi) -> str | None:
             if not old_fixed <= fixed:
                 return f"an input of {route} that was pinned or the host's no longer is"
     return None
+
+
+def _list_confirmable(loaded: LoadedApi) -> set[tuple[str, ...]]:
+    tools = [each for tool in loaded.catalog.selected.values() for each in (tool, *tool.members.values())]
+    stated = {each.operations for each in tools if each.rating.is_stated and each.level == CHANGE}
+    by_condition = (
+        (each, condition) for each in tools for condition, level in each.settings.level_when.items() if level <= CHANGE
+    )
+    return stated | {(*each.operations, condition) for each, condition in by_condition}
+
+
+def _describe_writes(loaded: LoadedApi) -> dict[str, object]:
+    """All of a tool that a rule can match on."""
+    return {
+        name: [
+            (each.operations, each.level, each.settings.level_when, each.settings.steps, _list_targets(each))
+            for each in (tool, *tool.members.values())
+        ]
+        for name, tool in loaded.catalog.selected.items()
+        if loaded.catalog.is_usable(tool) and tool.highest_level != READ
+    }
+
+
+def _list_targets(tool: Tool) -> dict[str, object]:
+    return {name: (each.target, each.default) for name, each in tool.bindings.arguments.items()}
 
 
 def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | None, set[str]]]:

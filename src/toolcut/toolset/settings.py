@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from toolcut.common.casing import letters
 from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
 from toolcut.model.settings import Settings
+from toolcut.model.settings.approvals import ApprovalSettings
 from toolcut.model.settings.lint import LintSettings
 from toolcut.model.settings.server import ServerSettings
 from toolcut.sources.settings_file import Origin
@@ -23,6 +24,7 @@ class ToolsetSettings(Struct, frozen=True, kw_only=True):
     listing: str
     has_scripts: bool
     server: ServerSettings
+    approvals: ApprovalSettings
     lint: LintSettings
     result_bytes: int
     """For a result that belongs to no API, such as that for an unknown tool."""
@@ -47,6 +49,7 @@ def gather_settings(apis: Sequence[LoadedApi]) -> ToolsetSettings:
         listing=first.listing,
         has_scripts=_allows_scripts(every),
         server=first.server,
+        approvals=first.approvals,
         lint=first.lint,
         result_bytes=first.limits.result_bytes,
         names=tuple(each.settings.name or each.api.title for each in apis),
@@ -54,7 +57,7 @@ def gather_settings(apis: Sequence[LoadedApi]) -> ToolsetSettings:
         caller_keys=frozenset(key for each in apis for key in each.caller_keys),
         request_headers=frozenset(name for each in every for name in wanted_headers(each.server)),
         longest_call=max(each.limits.deadline + each.limits.cancel_window for each in every),
-        longest_staging=max(each.limits.staged_for for each in every),
+        longest_staging=max(each.staged_for for each in every),
         server_fault=next(faults, None),
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import copy
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from toolcut.catalog.formats import render
@@ -15,7 +15,7 @@ from toolcut.common.telemetry import is_tracing
 from toolcut.model.problem import Problem
 from toolcut.model.result import Attachment, CallError, Result
 from toolcut.model.staged import Approve, Staged
-from toolcut.model.tool import Forward, Tool
+from toolcut.model.tool import HARMLESS, Forward, Tool
 from toolcut.runtime.call import Caller
 from toolcut.runtime.shaping.budget import enforce_budget
 from toolcut.runtime.tracing import traced
@@ -30,6 +30,7 @@ from toolcut.toolset.settings import ToolsetSettings
 
 if TYPE_CHECKING:
     from toolcut.toolset.questions import Question
+    from toolcut.toolset.reviews import Reviews
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -58,6 +59,13 @@ class Toolset:
     @property
     def store(self) -> Store:
         return self._apis.store
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        """Its runs, for a host that has them decided outside a call."""
+        from toolcut.toolset.reviews import Reviews
+
+        return Reviews(self._apis)
 
     @property
     def apis(self) -> tuple[LoadedApi, ...]:
@@ -114,6 +122,15 @@ class Toolset:
             strict=strict,
             defer=defer,
             asks=asks or self.approve is not None,
+        )
+
+    def may_ask(self, tool: Tool) -> bool:
+        """Whether a call of this tool may have to wait for a person."""
+        if tool.highest_level != HARMLESS or tool.is_built_in:
+            return tool.highest_level > HARMLESS
+        limits = self.api_of(tool).settings.limits
+        return (
+            bool(tool.members) or not limits.unasked_writes or any(each.settings.approvals.rules for each in self.apis)
         )
 
     def find(self, name: str) -> Tool | None:

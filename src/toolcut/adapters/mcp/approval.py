@@ -12,6 +12,8 @@ from pydantic import ValidationError
 from toolcut.adapters.mcp.callers import Caller, Request
 from toolcut.adapters.mcp.progress import Progress
 from toolcut.common import jsontext
+from toolcut.model.decisions import Decision
+from toolcut.model.plan import read_step_numbers
 from toolcut.model.result import Result
 from toolcut.model.staged import Approve, Staged
 from toolcut.model.tool import IRREVERSIBLE
@@ -45,6 +47,8 @@ class Conversation:
         self._toolset, self._context = caller
         self._progress = progress
         self._asked_about: str | None = None
+        self._left_staged: str | None = None
+        """The run that the gate has put to this caller. It puts none that only others may approve."""
 
     async def run(self) -> Result | types.InputRequiredResult:
         try:
@@ -56,8 +60,9 @@ class Conversation:
                 if result.staged and result.staged.key == self._asked_about and self._params.input_responses:
                     return result  # The form was dismissed, and showing it again at once would never end.
             else:
-                result = await self._call(self._params.name, self._arguments, _leave_staged)
-            return (await self._question(result.staged) if result.staged else None) or result
+                result = await self._call(self._params.name, self._arguments, self._leave_staged)
+            is_ours_to_ask = result.staged is not None and result.staged.key == self._left_staged
+            return (await self._question(result.staged) if result.staged and is_ours_to_ask else None) or result
         except anyio.get_cancelled_exc_class():
             # Else the call would stay approved, or confirmable, after its client gave up on it.
             # A plan that has begun stays approved, so that it can be resumed.
@@ -77,14 +82,17 @@ class Conversation:
             on_progress=self._progress.note,
         )
 
-    async def _ask_and_wait(self, staged: Staged) -> bool | None:
+    async def _leave_staged(self, staged: Staged) -> None:
+        self._left_staged = staged.key
+
+    async def _ask_and_wait(self, staged: Staged) -> Decision | None:
         self._asked_about = staged.key
         try:
             answer = await self._request.session.elicit_form(*_form(staged), self._request.request_id)
         except (MCPError, ValidationError) as error:
             logger.warning("%s: the client could not ask for approval: %s", staged.tool, type(error).__name__)
             return None
-        return _is_approval(staged, answer)
+        return _read_answer(staged, answer)
 
     async def _question(self, staged: Staged) -> types.InputRequiredResult | None:
         # The state is an unguessable reference to the store, so replicas need no shared secret to trust it.
@@ -108,9 +116,10 @@ class Conversation:
             raise MCPError(types.INVALID_PARAMS, "Invalid or expired requestState. Make the call again without it.")
         answer = (self._params.input_responses or {}).get(_QUESTION)
 
-        async def approve(staged: Staged) -> bool | None:
+        async def approve(staged: Staged) -> Decision | None:
+            self._left_staged = staged.key
             # A script may go on to another plan, which needs a form of its own.
-            return None if answer is None or staged.key != self._asked_about else _is_approval(staged, answer)
+            return None if answer is None or staged.key != self._asked_about else _read_answer(staged, answer)
 
         # The ledger takes one decision for a key, so a replayed state only fetches the first outcome.
         self._asked_about = key.decode()
@@ -124,10 +133,6 @@ class Conversation:
         )
 
 
-async def _leave_staged(_: Staged) -> None:
-    return None
-
-
 def _form(staged: Staged) -> tuple[str, dict[str, Any]]:
     """The field is required and has no default, because some clients accept an empty form unasked."""
     if staged.level < IRREVERSIBLE:
@@ -136,15 +141,25 @@ def _form(staged: Staged) -> tuple[str, dict[str, Any]]:
         instruction = f"To approve, type {staged.key_detail}"
         message, name = f"{staged}\nThis cannot be undone. {instruction}", "key_detail"
         field = {"type": "string", "title": instruction}
-    return message, {"type": "object", "properties": {name: field}, "required": [name]}
+    fields = {name: field}
+    if len(staged.steps) > 1:
+        fields["leave_out"] = {"type": "string", "title": "Steps to leave out, such as 3, 7-9"}
+    fields["reason"] = {"type": "string", "title": "A reason, for the agent"}
+    return message, {"type": "object", "properties": fields, "required": [name]}
 
 
-def _is_approval(staged: Staged, answer: object) -> bool | None:
+def _read_answer(staged: Staged, answer: object) -> Decision | None:
     """None when the form was only dismissed, which a client may do without any person."""
     if isinstance(answer, types.ElicitResult) and answer.action == "cancel":
         return None
     if not (isinstance(answer, types.ElicitResult) and answer.action == "accept" and answer.content):
-        return False
-    if staged.level < IRREVERSIBLE:
-        return answer.content.get("approve") is True
-    return str(answer.content.get("key_detail", "")).strip() == staged.key_detail
+        return Decision(False)
+    content = answer.content
+    is_approved = content.get("approve") is True
+    if staged.level == IRREVERSIBLE:
+        is_approved = str(content.get("key_detail", "")).strip() == staged.key_detail
+    try:
+        left_out = read_step_numbers(str(content.get("leave_out") or ""), len(staged.steps)) if is_approved else set()
+    except ValueError:
+        return None  # They meant to leave something out, so the whole plan must not go.
+    return Decision(is_approved, left_out, str(content.get("reason") or ""))

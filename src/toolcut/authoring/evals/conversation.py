@@ -13,8 +13,10 @@ from toolcut.authoring.llm import Llm, Message, ModelError
 from toolcut.authoring.mock import scenario
 from toolcut.common.jsontext import dumps
 from toolcut.model.arguments import parse_arguments
+from toolcut.model.decisions import Decision
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import READ, RUN_SCRIPT, Forward
+from toolcut.store.decisions import Decider
 from toolcut.toolset import Toolset
 from toolcut.toolset.scripted_calls import list_scripted_calls
 
@@ -138,7 +140,7 @@ class Conversations:
         store = self._toolset.store
         for key in keys:
             if run := await store.ledger.get(key):
-                await store.ledger.decide(run.build_verdict(store.clock.time(), "eval", "eval", approved=is_approved))
+                await store.decisions.decide(run, Decision(is_approved), Decider("eval", "eval", is_in_call=True))
         keys.clear()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,7 +17,9 @@ from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_yo
 from toolcut.common.marks import holds_mark
 from toolcut.common.paths import shown_name, value_at
 from toolcut.common.placeholders import BRACED
+from toolcut.conventions.english import PATH_NOISE
 from toolcut.conventions.notation import regex
+from toolcut.conventions.resources import SAME_THINGS_UNDER
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.results import FailureSettings
@@ -40,6 +42,7 @@ class RelatedTools:
         self._writes = Writes([], [])
         self._readers: dict[str, list[tuple[Tool, Tool]]] = {}
         """By path: each GET, with the selected tool that offers it, which may be its group."""
+        self._names: dict[str, list[str]] = {}
         self._write_backs: dict[Tool, WriteBackRules] = {}
 
     def has_put(self, operation: Operation) -> bool:
@@ -71,8 +74,18 @@ class RelatedTools:
                 return member
         return None
 
+    def find_twin_reader(self, path: str, scope: str | None) -> Tool | None:
+        self._index()
+        wanted = _drop_noise(_shape_of_path(path))
+        twins = [shape for shape in self._readers if _drop_noise(shape) == wanted]
+        return self.find_reader(twins[0], scope) if len(twins) == 1 else None
+
     def name_step(self, member: Tool) -> str:
         return self._catalog.default_names[member.operations[0]]
+
+    def list_tool_names(self, tool: Tool) -> list[str]:
+        self._index()
+        return self._names.get(tool.operations[0], [])
 
     def takes(self, tool: Tool, name: str) -> bool:
         self._index()
@@ -172,6 +185,7 @@ class RelatedTools:
             return
         by_shape: dict[str, list[Operation]] = {}
         readers: dict[str, list[tuple[Tool, Tool]]] = {}
+        names: dict[str, list[str]] = {}
         reads: list[Operation] = []
         writes: list[Operation] = []
         for tool in selected.values():
@@ -179,9 +193,11 @@ class RelatedTools:
                 if each.operation:
                     by_shape.setdefault(_shape(each.operation), []).append(each.operation)
                     (reads if each.level == READ else writes).append(each.operation)
+                    if not tool.has_steps:
+                        names.setdefault(each.operation.route, []).extend({tool.name, each.name})
                     if each.level == READ and each.operation.method == "GET" and not tool.has_steps:
                         readers.setdefault(_shape(each.operation), []).append((tool, each))
-        self._readers = readers
+        self._readers, self._names = readers, names
         self._by_shape, self._inputs, self._writes, self._write_backs = by_shape, {}, Writes(writes, reads), {}
         self._indexed = len(selected)
 
@@ -220,6 +236,13 @@ def _shape(operation: Operation) -> str:
 @lru_cache(maxsize=1024)
 def _shape_of_path(path: str) -> str:
     return BRACED.sub("{}", path).rstrip("/")
+
+
+@cache
+def _drop_noise(shape: str) -> tuple[str, ...]:
+    return tuple(
+        each for each in shape.split("/") if not (PATH_NOISE.fullmatch(each) or SAME_THINGS_UNDER.fullmatch(each))
+    )
 
 
 def _matching_placeholders(other: Tool, tool: Tool) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
+from toolcut.common.casing import snake_case
+from toolcut.model.settings.approvals import ApprovalSettings
 from toolcut.model.settings.auth import AuthSettings, TlsSettings
 from toolcut.model.settings.base import Count, Level, Seconds, Section
 from toolcut.model.settings.lint import LintSettings
@@ -13,6 +15,7 @@ from toolcut.model.settings.server import ServerSettings
 from toolcut.model.settings.tools import ArgumentSettings, ToolSettings
 
 FORMAT_VERSION = 1
+_DAY = 86_400
 Positive = Annotated[float, Meta(gt=0)]
 
 
@@ -33,7 +36,9 @@ class Limits(Section, frozen=True, kw_only=True):
     deadline: Positive = 30
     attempts: Count = 4
     cancel_window: Seconds = 5
-    staged_for: Positive = 1800
+    staged_for: Positive | None = None
+    undo_for: Seconds = 30 * _DAY
+    unasked_writes: Annotated[int, Meta(ge=0)] = 20
     rate: Positive | None = None
     concurrency: Count | None = None
     script_cpu: Positive = 10
@@ -81,8 +86,18 @@ class Settings(ProtocolSettings, frozen=True, kw_only=True):
     limits: Limits = Limits()
     results: ResultSettings = ResultSettings()
     store: str | None = None
+    approvals: ApprovalSettings = ApprovalSettings()
     server: ServerSettings = ServerSettings()
     lint: LintSettings = LintSettings()
+
+    @property
+    def staged_for(self) -> float:
+        """How long a run waits. Approvers are elsewhere, and need longer than the person in the conversation."""
+        return self.limits.staged_for or (_DAY if self.approvals.approvers or self.approvals.oidc else 1800)
+
+    @property
+    def tool_prefix(self) -> str:
+        return f"{snake_case(self.prefix)}_" if self.prefix else ""
 
     @property
     def is_read_only(self) -> bool:

@@ -44,9 +44,9 @@ class JwtSettings(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if (self.jwks_url is None) == (self.key_env is None):
             raise ValueError("give one of `jwks_url` and `key_env`")
-        _check_url("issuer", self.issuer)
+        check_url("issuer", self.issuer)
         if self.jwks_url:
-            _check_url("jwks_url", self.jwks_url)
+            check_url("jwks_url", self.jwks_url)
 
 
 class CallerCredential(Section, frozen=True, kw_only=True):
@@ -81,7 +81,7 @@ class ServerSettings(Section, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.url:
-            _check_url("url", self.url)
+            check_url("url", self.url)
         elif self.jwt:
             raise ValueError("`jwt` needs `url`, the address at which clients reach this server")
         for name in self.forward_headers:
@@ -99,7 +99,7 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def _check_url(key: str, url: str) -> None:
+def check_url(key: str, url: str) -> None:
     parts = urlsplit(url)
     if not (parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname)))):
         raise ValueError(f"`{key}` must be an https URL, or an http URL on loopback")

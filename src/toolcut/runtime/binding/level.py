@@ -20,12 +20,17 @@ def find_level(tool: Tool, arguments: dict[str, Any], values: Values) -> Reasone
     """The level and its reason, if the arguments make it another than the tool's."""
     if tool.is_built_in:
         return None
-    if tool.settings.level_when and (stated := max(_stated_levels(tool, arguments), default=None)):
+    if stated := find_stated_level(tool, arguments):
         return stated
     if tool.level == READ and not tool.rating.may_dispatch:
         return None
     found = max(_inferred_levels(tool, values), default=None)
     return found if found and found[0] > tool.level else None
+
+
+def find_stated_level(tool: Tool, arguments: dict[str, Any]) -> Reasoned | None:
+    """The highest that `level_when` gives these arguments."""
+    return max(_stated_levels(tool, arguments), default=None) if tool.settings.level_when else None
 
 
 def _stated_levels(tool: Tool, arguments: dict[str, Any]) -> Iterator[Reasoned]:

@@ -20,7 +20,7 @@ from toolcut.runtime.plans.matching import Clearance, Matcher
 from toolcut.runtime.plans.passes import Pass
 from toolcut.runtime.plans.read_backs import list_names, list_subject_ids
 from toolcut.runtime.plans.records import Answer, Attempt, Journal, Plan, label_step, recall_seen, seal_record
-from toolcut.runtime.plans.references import Pending, References
+from toolcut.runtime.plans.references import LEFT_OUT, Pending, References
 from toolcut.runtime.plans.review import review_as_it_comes
 from toolcut.runtime.plans.sending import Applier, Kept, Outgoing, Sent
 from toolcut.runtime.plans.sightings import Sightings
@@ -28,7 +28,7 @@ from toolcut.runtime.plans.subjects import Subject, find_parent, find_subject
 from toolcut.runtime.plans.views import summarize_step
 from toolcut.runtime.plans.wanted import Paused, Stopped, Wanted
 from toolcut.runtime.steps import step_label
-from toolcut.store.runs import Lost
+from toolcut.store.runs import FORMAT, Lost
 
 # A driver's own read stands for the check before a write only if it is at most this old.
 _JUST_READ_SECONDS = 0.25
@@ -64,6 +64,8 @@ class ApplyingPass(Pass):
         for key, answer in history.journal.items():
             if answer.wrote and answer.attempt and answer.attempt.part_of:
                 self.parts_done[answer.attempt.part_of].add(key)
+        self.needs_approval = False
+        self._unasked = self.write_count
         self._applier = applier
         self._clearance = clearance
         self._views = self._run.views
@@ -87,6 +89,8 @@ class ApplyingPass(Pass):
         if answer := self._recall_write(wanted):
             return answer
         number = self._match(wanted)
+        if self._leave_out(wanted, number):
+            return LEFT_OUT
         if number and number in self._clearance.steps and not (self._has_deviated or wanted.needs):
             return await self._send_approved(number, wanted)
         # Later steps may rest on a write that planning again did not foresee.
@@ -101,6 +105,7 @@ class ApplyingPass(Pass):
         """
         if answer := self._recall_write(wanted):
             return answer
+        self._check_unasked(wanted)
         self._last_appended += 1
         executor = self.apis.executor_of(wanted.call.tool)
         view, subject, seen = review_as_it_comes(executor, wanted, self._last_appended, sightings)
@@ -115,6 +120,15 @@ class ApplyingPass(Pass):
     @property
     def _keeps_reads(self) -> bool:
         return True
+
+    def _check_unasked(self, wanted: Wanted) -> None:
+        """A harmless Python tool runs with no approval, and only now does it show how many writes it makes."""
+        most = self.apis.executor_of(wanted.call.tool).limits.unasked_writes
+        if self._run.approved_at is None and self._run.format == FORMAT and self._unasked >= most:
+            message = f"More than {most} writes need a person's approval, so the rest was not sent."
+            self.needs_approval = True
+            raise CallError("APPROVAL_REQUIRED", message, "Make the same call again, which asks about the rest.")
+        self._unasked += 1
 
     async def _send_approved(self, number: int, wanted: Wanted) -> Answer:
         if self._has_sent and asyncio.get_running_loop().time() > self._pause_at:
@@ -181,6 +195,8 @@ class ApplyingPass(Pass):
             keep=self._prepare_keeping(wanted, attempt, reads),
             finish=partial(wanted.form.finish, self.apis.executor_of(call.tool)),
             run_unplanned=partial(wanted.run_unplanned, self) if wanted.run_unplanned else None,
+            within=(outer.call.tool,) if outer else (),
+            level=shown.level,
             **checks,
         )
         self.sightings = Sightings()  # The write may change any of it.

@@ -14,9 +14,10 @@ from toolcut.common import jsontext
 from toolcut.common.casing import snake_case, split_words
 from toolcut.common.clock import Clock
 from toolcut.conventions.fields import LABELS, STATES, is_own_id, is_volatile
+from toolcut.conventions.records import find_entity, without_details
 from toolcut.conventions.resources import last_word
 from toolcut.runtime.call import Call
-from toolcut.runtime.plans.replaced import Replaced, find_entity, list_removed, list_replaced, without_details
+from toolcut.runtime.plans.replaced import Replaced, list_removed, list_replaced
 from toolcut.runtime.plans.subjects import Role
 
 Baseline = dict[str, str]

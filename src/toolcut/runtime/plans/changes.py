@@ -11,6 +11,7 @@ from msgspec import UNSET
 from toolcut.common import jsontext
 from toolcut.common.marks import MASK
 from toolcut.conventions.notation import regex
+from toolcut.conventions.records import identify_item
 from toolcut.conventions.secrets import is_secret_argument
 from toolcut.model.plan import Change
 from toolcut.runtime.plans.replaced import Replaced
@@ -23,11 +24,6 @@ _BASE64 = regex(
 
 def list_changes(replaced: list[Replaced]) -> list[Change]:
     return [change for each in replaced if each.before != each.after for change in _compare(each)]
-
-
-def identify_item(item: Any) -> str:
-    """The same for a list's item before and after it is edited, if it has an id."""
-    return jsontext.digest(["id", item["id"]] if isinstance(item, dict) and "id" in item else item)
 
 
 def mask_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -9,9 +9,11 @@ from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
 from toolcut.common.clock import Clock
 from toolcut.conventions.fields import is_volatile
+from toolcut.conventions.records import find_entity
 from toolcut.conventions.resources import last_word
 from toolcut.model.plan import Change
 from toolcut.model.result import CallError
+from toolcut.questions.step_text import describe_changes
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.baseline import (
@@ -23,10 +25,9 @@ from toolcut.runtime.plans.baseline import (
     shares_a_word,
     tells_state,
 )
-from toolcut.runtime.plans.change_text import describe_changes
 from toolcut.runtime.plans.read_backs import list_names, list_path_values
 from toolcut.runtime.plans.records import Effect, Seen
-from toolcut.runtime.plans.replaced import Replaced, find_entity, list_sent_fields
+from toolcut.runtime.plans.replaced import Replaced, list_sent_fields
 from toolcut.runtime.plans.subjects import Subject, read_subject, strip_query
 from toolcut.runtime.plans.views import show_changes
 
@@ -90,8 +91,7 @@ class Checker:
         elif now is UNSET:
             raise Conflict("What it acts on has been removed")
         else:
-            shown = UNSET if seen.baseline is not None else jsontext.decode(seen.data)
-            await self._compare(executor, call, subject, seen, shown, now)
+            await self._compare(executor, call, subject, seen, seen.value, now)
         return now
 
     async def _check_new(self, executor: Executor, call: Call, subject: Subject, seen: Seen, now: Any) -> None:

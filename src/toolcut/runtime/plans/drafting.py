@@ -1,37 +1,86 @@
 """From the writes that a pass has planned to the draft of a run."""
 
+from functools import partial
 from typing import Any
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
+from toolcut.common.casing import snake_case
+from toolcut.common.marks import MASK
+from toolcut.common.offload import offload
+from toolcut.conventions.fields import is_volatile
+from toolcut.model.plan import StepView
 from toolcut.model.staged import timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.passes import Driver, Pass
 from toolcut.runtime.plans.question import ask_about_call, ask_about_plan
-from toolcut.runtime.plans.records import Draft, Journal, Plan
+from toolcut.runtime.plans.records import Draft, Journal, Plan, Step
 from toolcut.runtime.plans.results import count_writes, list_warnings
 from toolcut.runtime.plans.review import review_plan
+from toolcut.runtime.plans.rules import Write
 from toolcut.runtime.plans.sightings import Sightings
-from toolcut.runtime.plans.wanted import Finish
+from toolcut.runtime.plans.views import secret_arguments
+from toolcut.runtime.plans.wanted import Finish, Wanted
+from toolcut.runtime.shaping.mask import Masker
 
 _ASKED_AGAIN = (
     "It now wants other writes than were approved. A value that differs at every read will be sent as it is shown here."
 )
+# About what a step's view takes, to tell whether a plan is large.
+_BYTES_OF_A_STEP = 1000
 _GOES_ON = "The script goes on. If it wants more writes, you are asked again."
 
 
 async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: Finish, notes: dict[str, Any]) -> Draft:
     """`plan` has all but the steps and the journal. `notes` are further details for the question."""
     wants = [each.wanted for each in run.planned]
-    steps, views, repeats_at = await review_plan(run.apis, wants, run.sightings or Sightings(), driver.list_names(plan))
+    mentioned = {*driver.list_names(plan), *run.apis.rules.list_names()}
+    steps, views, repeats_at = await review_plan(run.apis, wants, run.sightings or Sightings(), mentioned)
     notes = {**_list_notes(plan, run.journal, finish), **notes}
     is_the_call_itself = not plan.code and len(wants) == 1 and wants[0].name == call.tool.name
-    question = (
-        ask_about_call(wants[0].call, views[0], notes) if is_the_call_itself else ask_about_plan(call, views, notes)
-    )
+    if is_the_call_itself:
+        question = ask_about_call(wants[0].call, views[0], notes)
+    else:
+        question, summary = await offload(len(views) * _BYTES_OF_A_STEP, partial(ask_about_plan, call, views, notes))
+        views = [replace(view, unlike=summary.unlike.get(view.step, [])) for view in views]
+        steps = [
+            _guard_too(step, view, summary.shown_fields[view.tool]) for step, view in zip(steps, views, strict=True)
+        ]
     times = [doubt.at for doubt in plan.doubts] + ([repeats_at] if repeats_at else [])
     plan = replace(plan, journal=_keep_what_writes_rest_on(plan, run), steps=steps, good_reads=run.good_reads)
+    writes = [_describe_write(call, run, *each) for each in zip(wants, steps, views, strict=True)]
+    earlier = sum(answer.is_of_write for answer in run.journal.values()) + len(plan.doubts)
+    needs = run.apis.rules.judge_run(writes, earlier=earlier, may_repeat=bool(times))
+    question = replace(question, needs=needs, script=_mask_script(call, plan.code, wants))
     return Draft(question, views, plan, max(times, default=None))
+
+
+def _guard_too(step: Step, view: StepView, paths: set[str]) -> Step:
+    """A person who has read that all are staging hosts has approved on that."""
+    if not (paths and step.seen and view.facts) or view.removes:
+        return step
+    keys = {key for path in paths if not is_volatile(key := path.partition(".")[0])}
+    return replace(step, seen=replace(step.seen, guarded=sorted({*step.seen.guarded, *keys})))
+
+
+def _describe_write(call: Call, run: Pass, wanted: Wanted, step: Step, view: StepView) -> Write:
+    unresolved = [name for name, value in wanted.arguments.items() if wanted.references and run.references.find(value)]
+    return Write(
+        wanted.call,
+        (*([wanted.outer.call.tool] if wanted.outer else ()), call.tool),
+        step.seen.value if step.seen and run.apis.rules else UNSET,
+        frozenset(map(snake_case, unresolved)),
+        view.level,
+        view.check == "unreadable",
+    )
+
+
+def _mask_script(call: Call, code: str, wants: list[Wanted]) -> str:
+    secrets = {secret for wanted in wants for secret in secret_arguments(wanted.call)} if code else set()
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        code = code.replace(secret, MASK)
+    return Masker().mask_text(call.credentials.redactor.text(code))
 
 
 def _list_notes(plan: Plan, journal: Journal, finish: Finish) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from toolcut.runtime.call import Call
 from toolcut.runtime.plans.applying import ApplyingPass
 from toolcut.runtime.plans.drafting import draft_run
 from toolcut.runtime.plans.earlier_releases import is_outdated
-from toolcut.runtime.plans.endings import Outcome, build_report, judge_outcome
+from toolcut.runtime.plans.endings import Outcome, build_report, judge_outcome, note_left_out
 from toolcut.runtime.plans.history import History, Rereading, forget_last_failures, open_plan, read_history
 from toolcut.runtime.plans.matching import Clearance
 from toolcut.runtime.plans.passes import Driver, Pass
@@ -156,8 +156,7 @@ class DrivenJob:
             raise CallError("SCRIPT_FAILED", "The plan is too large to keep until it is approved.", "Do it in parts.")
         slot, digest = self._driver.identify(draft.plan)
         columns = {"digest": digest, "slot": slot, "tool_digest": self._driver.tool_digest, "plan": sealed}
-        staged_for = self._executor.limits.staged_for
-        run = build_run(self.call, draft, self._driver.kind, key, self._clock.time(), staged_for, **columns)
+        run = build_run(self._apis, self.call, draft, self._driver.kind, key, **columns)
         if earlier is None:
             return run
         # An intent stays with a job's first run, which is what answers a resumed call with the job's result.
@@ -190,6 +189,7 @@ class DrivenJob:
             await wait_for_step(self._apis, row, float("inf"))
             rows = await self._ledger.steps_of(run.key)
         plan, history = await self._read_history(run, rows)
+        plan = note_left_out(run, plan, await applier.list_verdicts())
         if history.doubts:
             row = history.doubts[-1][0]
             message = f"Step {row.number}, {row.tool}: It was interrupted while it was being sent."
@@ -210,7 +210,8 @@ class DrivenJob:
         return judge_outcome(run, plan, driving, finish, clearance)
 
     async def _plan_again(self, run: Run, plan: Plan, history: History) -> tuple[Rehearsal, Clearance]:
-        is_fresh, self._just_staged = run.key == self._just_staged and run.approved_at is None, ""
+        is_unasked = run.approved_at is None or run.is_delegated
+        is_fresh, self._just_staged = run.key == self._just_staged and is_unasked, ""
         if is_fresh and self._rehearsal:  # Nobody was asked, so no time has passed.
             return self._rehearsal, Clearance(frozenset(range(1, len(plan.steps) + 1)))
         return await Replanner(self._apis, self._driver, plan, history.journal, run.round).clear()
@@ -257,7 +258,10 @@ class DrivenJob:
         return await self._add(draft, (run, self._hand_over(run, "done")))
 
     async def _pause(self, run: Run, outcome: Outcome, error: CallError | None) -> Result | Run:
-        paused = await self._ledger.end(run, self._build_pause(error.code if error else "paused"))
+        ending = self._build_pause(error.code if error else "paused")
+        if error is None:  # Only its caller's time is up, so a serving process may go on with it.
+            ending.changes["due_at"] = self._clock.time()
+        paused = await self._ledger.end(run, ending)
         if paused is None:
             return run
         if error is None:
@@ -285,7 +289,7 @@ class DrivenJob:
         return await asyncio.to_thread(read)
 
     def _build_pause(self, note: str) -> Ending:
-        expires_at = self._clock.time() + self._executor.limits.staged_for
+        expires_at = self._clock.time() + self._executor.settings.staged_for
         return Ending("approved", note, {"holder": None, "expires_at": expires_at})
 
     def _hand_over(self, run: Run, state: State, note: str = "goes on") -> Ending:

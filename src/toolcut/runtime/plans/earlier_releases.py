@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.placeholders import BRACED
+from toolcut.model.decisions import Need
 from toolcut.model.result import CallError
-from toolcut.model.tool import Tool
+from toolcut.model.tool import SENSITIVE, Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.records import open_staged_call, restore_call, tool_digest
@@ -18,7 +19,7 @@ from toolcut.store.runs import WAITING, Ending, Run
 
 def is_outdated(executor: Executor, call: Call, run: Run) -> bool:
     """Whether a waiting run was staged by a tool that has changed since. A script's steps are judged one by one."""
-    if run.state not in WAITING or run.kind == "script" or run.tool_digest == tool_digest(call.tool):
+    if run.state not in WAITING or run.spans_apis or run.tool_digest == tool_digest(call.tool):
         return False
     if run.format > 1:
         return True
@@ -42,7 +43,8 @@ async def raise_level(store: Store, executor: Executor, call: Call, run: Run) ->
     if level <= run.level:
         return run
     steps = jsontext.encode([replace(view, level=level) for view in run.views])
-    changes = {"level": level, "question": jsontext.encode(replace(run.heading, level=level)), "steps": steps}
+    question = replace(run.heading, level=level, needs=[Need(takes_models_word=level < SENSITIVE)])
+    changes = {"level": level, "question": jsontext.encode(question), "steps": steps}
     raised = await store.ledger.move(run.key, ["pending"], Ending("pending", f"now level {level}", changes))
     return raised or await store.ledger.reread(run)
 

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from toolcut.model.decisions import Verdict
 from toolcut.model.result import CallError
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
@@ -20,6 +21,8 @@ from toolcut.store.runs import Run, State, StepRow
 # Each plan of a job replays those before it.
 _MOST_PLANS = 200
 _NO_LONGER_WANTED = "Not sent: on fresh reads it is no longer wanted."
+_LEFT_OUT = "The approver left it out."
+_NEEDS_LEFT_OUT = "It needs the result of a step that was left out."
 _NOT_APPROVED = "Not sent: it came up after the approval."
 
 
@@ -51,6 +54,8 @@ class Outcome(Struct, frozen=True):
         views = run.views
         skipped = [each for each in self.plan.skipped if each.round == run.round and each.key]
         passed = [(views[each.step - 1], "skipped", each.reason) for each in skipped]
+        left_out = [each for each in self.plan.left_out if each.round == run.round and each.step <= len(views)]
+        passed += [(views[each.step - 1], "left_out", each.reason) for each in left_out]
         passed += [
             (each.view, "conflict", each.attempt.summary) for each in self.setbacks if each.sent.state == "conflict"
         ]
@@ -60,10 +65,39 @@ class Outcome(Struct, frozen=True):
         ]
 
 
+def note_left_out(run: Run, plan: Plan, verdicts: list[Verdict]) -> Plan:
+    """`plan`, with the steps that its approvers have left out."""
+    reasons = {number: verdict.reason for verdict in verdicts for number in verdict.left_out}
+    views = run.views if reasons else []
+    left_out = [
+        Remark(plan.steps[number - 1].key, run.round, number, summarize_step(views[number - 1]), reason or _LEFT_OUT)
+        for number, reason in sorted(reasons.items())
+    ]
+    return replace(plan, left_out=[*plan.left_out, *left_out])
+
+
+def _add_left_out(run: Run, plan: Plan, last: Pass) -> Plan:
+    """The key of a step changes once its references are filled, and a write may need a step that is out."""
+    keys = {number: wanted.key for wanted, number in last.left_out if number}
+    known = [
+        replace(each, key=keys.get(each.step, each.key)) if each.round == run.round else each for each in plan.left_out
+    ]
+    known_keys = {each.key for each in known}
+    further = [wanted for wanted, _ in last.left_out if wanted.key not in known_keys]
+    remarks = [
+        Remark(
+            wanted.key, run.round, number, summarize_step(view_call(wanted.call, number, "no_read")), _NEEDS_LEFT_OUT
+        )
+        for number, wanted in enumerate(further, len(plan.steps) + 1)
+    ]
+    return replace(plan, left_out=[*known, *remarks])
+
+
 def judge_outcome(run: Run, plan: Plan, last: Pass, finish: Finish, clearance: Clearance) -> Outcome:
     setbacks = last.setbacks if isinstance(last, ApplyingPass) else []
     if isinstance(last, ApplyingPass) and last.is_off_track:
         finish = replace(finish, is_final=True)
+    plan = _add_left_out(run, plan, last)
     outcome = Outcome(_note_setbacks(plan, setbacks), last.journal, finish, last, setbacks)
     if finish.error:
         return _judge_failure(run, outcome, finish.error)
@@ -98,9 +132,12 @@ async def build_report(executor: Executor, call: Call, run: Run, outcome: Outcom
     ]
     # A step that one plan has dropped may have come back in the next.
     skipped = [each for each in outcome.plan.skipped if each.key not in outcome.journal]
-    for name, remarks in (("failed", failed), ("skipped", skipped)):
+    for name, remarks in (("failed", failed), ("skipped", skipped), ("left_out", outcome.plan.left_out)):
         if remarks:
             report[name] = await tell_remarks(executor, call, remarks)
+    if outcome.plan.left_out:
+        stopped = " It stopped where it needed one's result." if outcome.finish.is_open_ended else ""
+        report["note"] = f"The steps in left_out were not sent, so its answer may be untrue.{stopped} Do not redo them."
     return report
 
 
@@ -114,7 +151,8 @@ def _judge_failure(run: Run, outcome: Outcome, error: CallError) -> Outcome:
     if any(each.sent.state == "unknown" for each in outcome.setbacks):
         return replace(outcome, is_unknown=True)
     # A tool's author has fixed its steps, so one that the API refused may be tried again on the same approval.
-    needs_new_plan = outcome.setbacks or outcome.finish.is_final
+    needs_approval = isinstance(outcome.run, ApplyingPass) and outcome.run.needs_approval
+    needs_new_plan = outcome.setbacks or outcome.finish.is_final or needs_approval
     if run.kind == "steps" and not needs_new_plan and count_writes(outcome.journal):
         return replace(outcome, pause=Paused(error))
     return outcome
@@ -123,6 +161,7 @@ def _judge_failure(run: Run, outcome: Outcome, error: CallError) -> Outcome:
 def _list_unwanted(run: Run, plan: Plan, last: Pass) -> list[Remark]:
     tried = (answer.attempt for answer in last.journal.values())
     met = {each.step for each in tried if each and each.round == run.round} | {each.approved for each in last.planned}
+    met |= {each.step for each in plan.left_out if each.round == run.round}
     return [
         Remark(step.key or "earlier release", run.round, view.step, summarize_step(view), _NO_LONGER_WANTED)
         for step, view in zip(plan.steps, run.views, strict=True)

@@ -1,7 +1,8 @@
 """The gate that every write passes: stage its run, get a decision, and apply it or wait for whoever does."""
 
+from msgspec.structs import replace
+
 from toolcut.model.result import CallError, Result
-from toolcut.model.tool import HARMLESS, SENSITIVE
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.approval import Approval
 from toolcut.runtime.plans.earlier_releases import is_outdated, raise_level
@@ -64,18 +65,24 @@ class Gate:
             if isinstance(ended, Run) and ended.key == run.key:
                 ended = await self._wait_for_other(ended)
             if isinstance(ended, Result):
-                return ended
+                return await self._deliver(decided, ended)
             run = ended
 
+    async def _deliver(self, run: Run, result: Result) -> Result:
+        """What was applied in its caller's absence is no repeat to them, the first time that they hear of it."""
+        if not run.due_at or self._call.caller.is_absent or result.status not in ("ok", "already_processed"):
+            return result
+        return replace(result, status="ok") if await self._apis.store.ledger.set_due(run, None) else result
+
     def _build_lease(self, run: Run) -> Lease:
-        is_call, limits = run.kind == "call", self._executor.limits
-        is_confirmed_by_model = run.state == "pending" and (run.level > HARMLESS or run.is_repeat)
+        is_call, needs = run.kind == "call", run.heading.needs
+        is_confirmed_by_model = run.state == "pending" and needs
         return Lease(
             run=run,
             holder=new_id("h"),
             seconds=claim_seconds(self._executor) if is_call else _SECONDS_OF_A_LEASE,
-            resumable_for=0 if is_call else limits.staged_for,
-            takes_from=("approved",) if run.level >= SENSITIVE else WAITING,
+            resumable_for=0 if is_call else self._executor.settings.staged_for,
+            takes_from=WAITING if run.takes_models_word else ("approved",),
             channel="confirm_call" if is_confirmed_by_model else "",
         )
 
@@ -89,9 +96,13 @@ class Gate:
         if run.kind != "call" and run.state == "running":
             return await self._with_writes(run, paused_result(run))
         try:
-            return recorded_result(self._call, run)
+            return recorded_result(self._call, run, await self._explain_refusal(run))
         except CallError as error:
             return await self._explain(run, error)
+
+    async def _explain_refusal(self, run: Run) -> str:
+        verdicts = await self._apis.store.decisions.list_for(run.key) if run.state == "declined" else []
+        return verdicts[-1].reason if verdicts else ""
 
     async def _explain(self, run: Run, error: CallError) -> Result:
         """For a run that was declined, cancelled or has expired, perhaps after a part of its job's writes."""
@@ -119,7 +130,7 @@ async def cancel_run(apis: Apis, call: Call, run: Run) -> Result:
     """Drop what was staged, unless it has been sent. A run of several steps stops after its present one."""
     ledger = apis.store.ledger
     run = await ledger.find_latest(run)
-    dropped = await ledger.cancel(run, actor=call.caller.user, channel="cancel_call") or await ledger.reread(run)
+    dropped = await ledger.cancel(run, actor=call.caller.name, channel="cancel_call") or await ledger.reread(run)
     if dropped.state not in DROPPED:
         raise CallError("CONFLICT", "This call has already been sent.", "Call confirm_call to see its result.")
     if dropped.has_begun:

@@ -20,7 +20,7 @@ from toolcut.runtime.plans.records import (
     open_staged_call,
     unseal,
 )
-from toolcut.runtime.plans.sightings import list_item_ids
+from toolcut.runtime.plans.subjects import list_item_ids
 from toolcut.store.runs import EARLIER_STEPS, FORMAT, UNSETTLED, Run, StepRow
 
 
@@ -39,7 +39,7 @@ class History(Struct):
 
 
 def open_plan(call: Call, run: Run, rows: list[StepRow]) -> Plan:
-    if run.kind == "script" or run.format == FORMAT:
+    if run.spans_apis or run.format == FORMAT:
         return open_record(call, run.key, run.plan or b"", Plan)
     # An earlier release approved a composite or Python tool whole, and kept what it had done in one piece.
     progress = next((row.journal for row in rows if row.number == EARLIER_STEPS), None)

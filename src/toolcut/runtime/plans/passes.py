@@ -10,7 +10,7 @@ from toolcut.runtime.plans.history import Rereading
 from toolcut.runtime.plans.matching import Matcher
 from toolcut.runtime.plans.read_backs import PlannedWrites
 from toolcut.runtime.plans.records import Answer, Journal, Plan
-from toolcut.runtime.plans.references import UNKNOWN, Pending, References
+from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, References
 from toolcut.runtime.plans.sending import Apis
 from toolcut.runtime.plans.sightings import Sightings
 from toolcut.runtime.plans.wanted import Finish, Paused, Planned, Stopped, Wanted
@@ -72,6 +72,9 @@ class Pass:
         self.unsaved: Journal = {}
         self.recalled: set[str] = set()
         self.good_reads: list[str] = []
+        self.left_out: list[Planned] = []
+        self._left_out_keys = {each.key for each in plan.left_out}
+        self._left_out_steps = {each.step for each in plan.left_out if each.round == round}
         self._round = round
         self._matcher = matcher
         self._rereading = rereading
@@ -82,6 +85,11 @@ class Pass:
     @property
     def has_sent(self) -> bool:
         return False
+
+    @property
+    def has_unsent(self) -> bool:
+        """Whether it has answered any write with a stand-in."""
+        return bool(self.planned or self.left_out)
 
     @property
     def write_count(self) -> int:
@@ -101,7 +109,8 @@ class Pass:
 
     def expects(self, wanted: Wanted) -> bool:
         """Whether this very write was approved, or has been made."""
-        return wanted.key in self.journal or (self._matcher is not None and self._matcher.find(wanted) is not None)
+        is_known = wanted.key in self.journal or wanted.key in self._left_out_keys
+        return is_known or (self._matcher is not None and self._matcher.find(wanted) is not None)
 
     def note_result(self, answer: Answer) -> None:
         """Say what a composite tool has given, which is what a script's references to its last step mean."""
@@ -115,6 +124,8 @@ class Pass:
 
     async def read(self, wanted: Wanted) -> Answer | Pending:
         """UNKNOWN for a read whose answer depends on a planned write."""
+        if LEFT_OUT.step in wanted.needs:
+            return LEFT_OUT
         if wanted.references or self.planned_writes.are_read_back_by(wanted.call):
             return UNKNOWN
         return await self.read_now(wanted)
@@ -136,7 +147,10 @@ class Pass:
         return answer
 
     async def write(self, wanted: Wanted) -> Answer | Pending:
-        return self._recall_write(wanted) or self._plan(wanted, self._match(wanted))
+        if answer := self._recall_write(wanted):
+            return answer
+        number = self._match(wanted)
+        return LEFT_OUT if self._leave_out(wanted, number) else self._plan(wanted, number)
 
     @property
     def _keeps_reads(self) -> bool:
@@ -166,6 +180,16 @@ class Pass:
             message = f"Step {broken[0]}, {wanted.name}: {broken[1]} has turned out empty, so this was not sent."
             raise Stopped(CallError("CONFLICT", message, "Read the current state before you go on."), is_final=True)
         return number
+
+    def _leave_out(self, wanted: Wanted, number: int | None) -> bool:
+        """Pass over a write if a person has left it out, or one that it needs."""
+        if number in self._left_out_steps or wanted.key in self._left_out_keys or LEFT_OUT.step in wanted.needs:
+            self._count(wanted)
+            self.left_out.append(Planned(wanted, number))
+            if number and self._matcher:
+                self._matcher.settle(number, LEFT_OUT)
+            return True
+        return False
 
     def _plan(self, wanted: Wanted, number: int | None) -> Pending:
         self._count(wanted)

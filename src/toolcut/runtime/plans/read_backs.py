@@ -6,9 +6,9 @@ from typing import Any
 from toolcut.common.casing import snake_case
 from toolcut.conventions.fields import LABELS, is_id
 from toolcut.conventions.ids import NATURAL_KEYS
+from toolcut.conventions.records import find_entity
 from toolcut.conventions.resources import resource_nouns
 from toolcut.runtime.call import Call
-from toolcut.runtime.plans.replaced import find_entity
 
 # How many segments a write may lie below a list, or below one thing, and still change it.
 _BELOW_A_LIST, _BELOW_A_THING = 3, 1

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, field
 
 from toolcut.common import jsontext
 from toolcut.common.cipher import decrypt, encrypt
@@ -34,6 +34,10 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     """Whether an earlier step's result says which thing it is."""
     baseline: dict[str, str] | None = None
     """In place of `data`, for a step that an earlier release staged."""
+
+    @property
+    def value(self) -> Any:
+        return jsontext.decode(self.data) if self.data else UNSET
 
 
 class StagedCall(Struct, frozen=True):
@@ -152,6 +156,8 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     good_reads: list[str] = []
     """The keys of the reads that the plan rests on."""
     skipped: list[Remark] = []
+    left_out: list[Remark] = []
+    """The writes that a person has taken out of any of its plans. They are not asked about again."""
     doubts: list[Doubt] = []
     changed: list[str] = []
     """For a person: what the conflict was that stopped the run before."""

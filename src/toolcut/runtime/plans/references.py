@@ -29,6 +29,8 @@ class Pending(NamedTuple):
 
 
 UNKNOWN = Pending(0)
+LEFT_OUT = Pending(-1)
+"""The answer to a write that a person has left out. No result ever comes, and what needs one is left out too."""
 
 
 class References:

@@ -1,20 +1,26 @@
 """Pairing what a write sends with the values that it would replace."""
 
 from collections.abc import Iterator
-from functools import partial
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
 from toolcut.common.casing import snake_case
-from toolcut.common.paths import key_for, value_at
+from toolcut.common.paths import key_for
 from toolcut.conventions.dangerous_arguments import is_patch_step
-from toolcut.conventions.fields import HANDLES, NAMES, OWN_PART, OWN_SECTION, is_id, is_volatile
-from toolcut.conventions.ids import OWN_IDS, SAME_VERSION
+from toolcut.conventions.fields import OWN_SECTION, is_id, is_volatile
+from toolcut.conventions.ids import SAME_VERSION
+from toolcut.conventions.records import (
+    DEEPEST_WRAPPER,
+    REFERRING_KEYS,
+    find_entity,
+    has_identity,
+    list_objects,
+    refer_to,
+    without_details,
+)
 from toolcut.runtime.call import Call
-
-_REFERRING_KEYS = (*HANDLES, *NAMES, "email", *OWN_IDS, "number", "value")
-_DEEPEST_WRAPPER = 2
 
 
 class Replaced(NamedTuple):
@@ -34,7 +40,7 @@ def list_replaced(call: Call, current: Any) -> list[Replaced]:
     assert call.tool.operation
     body, method = _find_sent(call), call.tool.operation.method
     if _is_json_patch(body):
-        return list(map(partial(_apply_patch_step, current), body))
+        return _apply_patch(current, body)
     if not (isinstance(body, dict) and isinstance(current, dict)):
         is_comparable = type(body) is type(current) and (method == "PUT" or isinstance(body, str))
         return [Replaced(("body",), _as_given(current, body), body)] if is_comparable else []
@@ -49,7 +55,7 @@ def list_unread(call: Call, current: Any) -> list[str]:
     """The fields that an update sends and `current` lacks. They may be options of the write, or be kept elsewhere."""
     body = _find_sent(call)
     if not isinstance(body, dict):
-        return []
+        return [] if list_replaced(call, current) else ["body"]
     sent, entity = _match_sides(call, body, current if isinstance(current, dict) else {})
     entity = _with_nested(entity, sent)
     return [key for key in sent if _find_before(entity, key) is UNSET and key not in SAME_VERSION]
@@ -75,21 +81,6 @@ def list_removed(current: Any) -> list[Replaced]:
         return [Replaced(("content",), current, UNSET)]
     kept = {key: value for key, value in (find_entity(current) or {}).items() if not is_volatile(key)}
     return [Replaced((key,), without_details(value), UNSET) for key, value in kept.items()]
-
-
-def find_entity(data: Any) -> dict[str, Any] | None:
-    """The object that a reply is about, which may lie under a wrapper."""
-    if not isinstance(data, dict):
-        return None
-    return next((each for each in _list_objects(data, _DEEPEST_WRAPPER) if _has_identity(each)), data)
-
-
-def refer_to(value: Any, like: Any = "") -> Any:
-    """The name or the id that stands for an entity, of the same type as `like`."""
-    if not isinstance(value, dict):
-        return value
-    candidates = (value_at(value, (key,)) for key in _REFERRING_KEYS)
-    return next((each for each in candidates if each and type(each) is type(like)), value.get("id", value))
 
 
 def _find_sent(call: Call) -> Any:
@@ -119,21 +110,10 @@ def _with_nested(entity: dict[str, Any], sent: dict[str, Any]) -> dict[str, Any]
     return entity | found if found else entity
 
 
-def _list_objects(holder: dict[str, Any], depth: int) -> Iterator[dict[str, Any]]:
-    yield holder
-    for key, value in holder.items():
-        if depth and isinstance(value, dict) and (OWN_PART.fullmatch(key) or not _has_identity(holder)):
-            yield from _list_objects(value, depth - 1)
-
-
-def _has_identity(holder: dict[str, Any]) -> bool:
-    return any(snake_case(key) in (*OWN_IDS, *NAMES) for key in holder)
-
-
 def _list_pairings(body: dict[str, Any], current: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Either side may wrap the entity."""
-    for sent in _list_objects(body, 1 if len(body) == 1 else 0):
-        for entity in _list_objects(current, _DEEPEST_WRAPPER):
+    for sent in list_objects(body, 1 if len(body) == 1 else 0):
+        for entity in list_objects(current, DEEPEST_WRAPPER):
             yield sent, entity
 
 
@@ -154,8 +134,7 @@ def _pair(
             if not merges and not only_refers:
                 yield from _list_left_out(after, before, (*path, key))
         elif isinstance(before, dict) and _is_json_patch(after):
-            steps = (_apply_patch_step(before, step) for step in after)
-            yield from (step._replace(path=(*path, key, *step.path)) for step in steps)
+            yield from (each._replace(path=(*path, key, *each.path)) for each in _apply_patch(before, after))
         elif before is not UNSET or not is_top:
             # At the top, what the read lacks may be an option of the write, such as a commit message.
             yield Replaced((*path, key), _as_given(before, after), after)
@@ -174,7 +153,7 @@ def _find_before(entity: dict[str, Any], key: str) -> Any:
 def _as_given(before: Any, after: Any) -> Any:
     """`before` in the form that the write uses: a read gives whole users where a write takes their logins."""
     if isinstance(before, dict) and not isinstance(after, dict):
-        return _match_reference(before, [after]) if _has_identity(before) else before
+        return _match_reference(before, [after]) if has_identity(before) else before
     if before is None and after == []:
         return []
     if not (isinstance(before, list) and isinstance(after, list)):
@@ -188,7 +167,7 @@ def _as_given(before: Any, after: Any) -> Any:
 
 def _find_referring_key(entities: list[Any], given: list[Any]) -> str | None:
     objects = [each for each in entities if isinstance(each, dict)]
-    return next((key for key in _REFERRING_KEYS if any(each.get(key, UNSET) in given for each in objects)), None)
+    return next((key for key in REFERRING_KEYS if any(each.get(key, UNSET) in given for each in objects)), None)
 
 
 def _match_reference(entity: Any, given: list[Any]) -> Any:
@@ -198,17 +177,6 @@ def _match_reference(entity: Any, given: list[Any]) -> Any:
 
 def _without_volatile(item: Any, given: set[str]) -> Any:
     return {k: v for k, v in item.items() if k in given or not is_volatile(k)} if isinstance(item, dict) else item
-
-
-def without_details(value: Any) -> Any:
-    """Another entity that a value refers to may change without this one changing."""
-    if isinstance(value, list):
-        return list(map(without_details, value))
-    if not isinstance(value, dict):
-        return value
-    if "id" in value:
-        return refer_to(value)
-    return {key: without_details(each) for key, each in value.items() if not is_volatile(key)}
 
 
 def _list_left_out(
@@ -237,7 +205,17 @@ def _is_json_patch(value: Any) -> bool:
     return all(isinstance(step, dict) and is_patch_step(step) for step in value)
 
 
-def _apply_patch_step(current: Any, step: dict[str, Any]) -> Replaced:
-    path = tuple(part.replace("~1", "/").replace("~0", "~") for part in str(step["path"]).strip("/").split("/"))
-    before = UNSET if path[-1] == "-" else value_at(current, path)
-    return Replaced(path, before, step.get("value") if step["op"] != "remove" else None)
+def _apply_patch(current: Any, steps: list[dict[str, Any]]) -> list[Replaced]:
+    """The top-level values that a JSON Patch touches. None at all if it does not fit `current`."""
+    import jsonpatch
+
+    for document in (current, find_entity(current)):
+        with suppress(jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, LookupError, TypeError):
+            patched = jsonpatch.apply_patch(document, steps)
+            if not (isinstance(document, dict) and isinstance(patched, dict)):
+                return [Replaced(("body",), document, patched)]
+            pointers = [step[side] for step in steps for side in ("path", "from") if step.get(side)]
+            touched = {jsonpatch.JsonPointer(pointer).parts[0] for pointer in pointers}
+            keys = [key for key in document | patched if key in touched or document.get(key) != patched.get(key)]
+            return [Replaced((key,), document.get(key, UNSET), patched.get(key)) for key in keys]
+    return []

@@ -8,31 +8,35 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.printable import shorten
+from toolcut.model.plan import name_steps
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.handles import new_handle
-from toolcut.runtime.plans.question import name_steps
 from toolcut.runtime.plans.records import Journal, Remark, seal, unseal
 from toolcut.runtime.records import StoredReply
 from toolcut.runtime.shaping.budget import fitting_items
 from toolcut.runtime.shaping.mask import Masker
 from toolcut.store.runs import WAITING, Run
 
+# The model wrote the plan, and need not pay for its every step.
+_ONLY_FOR_A_PERSON = ("records", "long_values", "each_step", "not_shown")
 _MOST_WARNINGS = 5
 _BYTES_OF_REMARKS = 1500
 _LONGEST_REASON, _LONGEST_STEP_LIST = 300, 400
 
 
-def pending_result(run: Run, *, ask: bool = True) -> Result:
+def pending_result(run: Run, *, ask: bool = True, more: dict[str, Any] | None = None) -> Result:
     """`ask` says whether the host should put the question to a person now."""
     staged = run.shown if ask else run.heading
+    hidden = (*staged.hidden_from_model, *_ONLY_FOR_A_PERSON)
     confirmation = {
         "summary": staged.summary,
-        "details": {key: value for key, value in staged.details.items() if key not in staged.hidden_from_model},
+        "details": {key: value for key, value in staged.details.items() if key not in hidden},
         "level": staged.level,
         "expires_at": timestamp(run.expires_at),
+        **(more or {}),
         **list_methods(run),
     }
     return Result("pending_confirmation", confirmation=confirmation, staged=staged if ask else None)
@@ -49,7 +53,9 @@ def list_methods(run: Run) -> dict[str, Any]:
 def paused_result(run: Run) -> Result:
     summary = "The plan is approved and has not ended yet. Call confirm_call to go on; nothing is sent twice."
     waiting = pending_result(run, ask=False)
-    return replace(waiting, confirmation={**(waiting.confirmation or {}), "summary": summary, "details": {}})
+    return replace(
+        waiting, confirmation={**(waiting.confirmation or {}), "summary": summary, "details": {}, "in_progress": True}
+    )
 
 
 def with_metadata(result: Result, metadata: dict[str, Any]) -> Result:
@@ -65,8 +71,8 @@ def pack_result(call: Call, run: Run, result: Result) -> bytes:
     return jsontext.encode(envelope)
 
 
-def recorded_result(call: Call, run: Run) -> Result:
-    """The answer for a run that another has applied, or that has ended unsent. Raises CallError."""
+def recorded_result(call: Call, run: Run, reason: str) -> Result:
+    """The answer for a run that another has applied, or that has ended unsent, for this `reason`. Raises CallError."""
     if run.result:
         envelope = jsontext.decode(run.result)
         if sealed := envelope.pop("sealed_secret", None):
@@ -75,7 +81,11 @@ def recorded_result(call: Call, run: Run) -> Result:
         return first if first.is_error else replace(first, status="already_processed")
     if run.state in ("declined", "cancelled"):
         more = "more " if run.has_begun else ""
-        raise CallError("DECLINED", f"This call was {run.state}, and nothing {more}was sent.")
+        raise CallError(
+            "DECLINED",
+            f"This call was {run.state}, and nothing {more}was sent.",
+            details={"reason": reason} if reason else None,
+        )
     if run.state == "expired":
         raise CallError("EXPIRED", "This call has expired.")
     if run.state in WAITING:

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.paths import key_for
+from toolcut.conventions.fields import is_volatile
+from toolcut.conventions.records import find_entity
 from toolcut.conventions.resources import last_word
 from toolcut.model.plan import Check, StepView
 from toolcut.model.result import CallError
@@ -19,11 +21,11 @@ from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.baseline import build_baseline, choose_guarded, list_affected, list_guarded, shares_a_word
 from toolcut.runtime.plans.read_backs import list_names, list_path_values, list_subject_ids
 from toolcut.runtime.plans.records import Seen, Step, call_digest, step_digest
-from toolcut.runtime.plans.replaced import find_entity, list_unread
+from toolcut.runtime.plans.replaced import list_unread
 from toolcut.runtime.plans.sending import Apis
 from toolcut.runtime.plans.sightings import Sightings
-from toolcut.runtime.plans.subjects import Subject, adds_an_item, find_subject, read_subject, strip_query
-from toolcut.runtime.plans.views import view_call, view_subject
+from toolcut.runtime.plans.subjects import Subject, adds_an_item, find_parent, find_subject, read_subject, strip_query
+from toolcut.runtime.plans.views import list_facts, view_call, view_parent, view_subject
 from toolcut.runtime.plans.wanted import Wanted
 
 _READS_AT_ONCE = 8
@@ -39,12 +41,14 @@ class Reviewed(NamedTuple):
     """When the last write was sent that one of them repeats, and whose outcome is unknown."""
 
 
-async def review_call(executor: Executor, call: Call, *, reads: bool) -> tuple[StepView, Seen]:
-    """For a single write. Unless it `reads`, its subject is left alone."""
-    subject = find_subject(executor, call) if reads else None
+async def review_call(executor: Executor, call: Call, mentioned: Collection[str]) -> tuple[StepView, Seen]:
+    """For a single write. `mentioned` are the names of the fields that rules read."""
+    subject = find_subject(executor, call)
     view = view_call(call, 1, _judge_unread(executor, call))
     return (
-        _look(view, call, subject, await _try_reading(executor, subject), ()) if subject else (view, Seen(view.check))
+        _look(view, call, subject, await _try_reading(executor, subject), mentioned)
+        if subject
+        else (view, Seen(view.check))
     )
 
 
@@ -71,6 +75,8 @@ async def review_plan(apis: Apis, wants: list[Wanted], sightings: Sightings, men
     for number, (wanted, subject) in enumerate(zip(wants, subjects, strict=True), 1):
         view = _view_wanted(apis.executor_of(wanted.call.tool), wanted, number)
         view, seen = so_far.look(view, wanted, subject, found, mentioned)
+        if subject is None and len(wants) > 1:
+            view = _add_parent(apis.executor_of(wanted.call.tool), view, wanted.call, sightings)
         views.append(view)
         seens.append(seen)
         if number % _STEPS_BETWEEN_TURNS == 0:
@@ -88,6 +94,8 @@ class _PlanSoFar:
     def __init__(self) -> None:
         self._made: set[str] = set()
         """The addresses that are written to, and the names that bodies give."""
+        self._makers: dict[str, int] = {}
+        """The step that first brings each of those about."""
         self._left: dict[str, Any] = {}
         """By address, each subject as the steps so far would leave it."""
         self._last_step: dict[str, int] = {}
@@ -106,7 +114,17 @@ class _PlanSoFar:
                 view, seen = self._look_after_others(view, call, subject, data, mentioned)
             self._last_step[strip_query(subject.address)] = view.step
             self._made.add(subject.address)
-        self._made.update(list_names(call.values.get("body")))
+        if view.check != "checked":
+            places = [
+                *([subject.address] if subject else ()),
+                *(each for each in list_path_values(call) if not each.isdecimal()),
+            ]
+            makers = {self._makers[place] for place in places if place in self._makers}
+            view = replace(view, depends_on=sorted({*view.depends_on, *makers}))
+        names = list_names(call.values.get("body"))
+        self._made.update(names)
+        for place in [*names, *([subject.address] if subject and view.check == "not_found" else ())]:
+            self._makers.setdefault(place, view.step)
         return view, seen
 
     def build_step(self, number: int, wanted: Wanted, subject: Subject | None, seen: Seen, level: int) -> Step:
@@ -198,7 +216,11 @@ class _Reader:
             return False
         guarded = choose_guarded(call, subject.role, data, self._mentioned)
         own, listed = (build_baseline(list_guarded(call, subject.role, each, guarded)) for each in (data, item))
-        return own == listed and set(guarded) == set(choose_guarded(call, subject.role, item, self._mentioned))
+        own_facts, listed_facts = (list_facts(each) for each in (data, item))
+        is_as_full = own_facts.keys() == listed_facts.keys()
+        return (
+            own == listed and is_as_full and all(is_volatile(k) or own_facts[k] == listed_facts[k] for k in own_facts)
+        )
 
     async def _read(self, subject: Subject) -> Any:
         api = subject.read.tool.api
@@ -218,6 +240,13 @@ def _find_subject(apis: Apis, wanted: Wanted) -> Subject | None:
     return find_subject(apis.executor_of(wanted.call.tool), wanted.call, within)
 
 
+def _add_parent(executor: Executor, view: StepView, call: Call, sightings: Sightings) -> StepView:
+    """A comment is known by its issue, if the script has read that."""
+    parent = find_parent(executor, call)
+    data = parent and (sightings.find(parent) or sightings.find_in_list(parent))
+    return view_parent(view, call, data) if isinstance(data, dict) else view
+
+
 def _name_read(subject: Subject) -> str:
     return f"{subject.role == 'removes'} {subject.address}"
 
@@ -228,7 +257,7 @@ def _is_by_reference(wanted: Wanted, subject: Subject) -> bool:
 
 def _is_enough(call: Call, subject: Subject, item: Any, *, whole: bool) -> bool:
     """Whether a list's item can stand for a subject. Only if it may be `whole` can it stand for one that is deleted."""
-    if item is UNSET or "?" in subject.address:
+    if item is UNSET or "?" in subject.address or subject.section:
         return False
     if subject.role != "changes":
         return whole

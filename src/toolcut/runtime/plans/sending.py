@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.common.errors import StoreError
 from toolcut.common.serving import patient_until
+from toolcut.model.decisions import Verdict
 from toolcut.model.message import Payload
 from toolcut.model.result import CallError
 from toolcut.model.tool import Tool
@@ -19,8 +20,10 @@ from toolcut.runtime.call import Call, start_deadline
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.failures import as_call_error
 from toolcut.runtime.in_flight import InFlight
+from toolcut.runtime.notices import Notices
 from toolcut.runtime.plans.checking import Checker, Conflict, Unreadable, build_effect, shows_outcome
 from toolcut.runtime.plans.records import Effect, Seen, call_digest, label_step, seal_record
+from toolcut.runtime.plans.rules import Rules, Write
 from toolcut.runtime.plans.subjects import Subject, read_subject
 from toolcut.runtime.plans.views import secret_arguments
 from toolcut.runtime.records import PageRequest
@@ -42,6 +45,13 @@ class Apis(Protocol):
 
     store: Store
     in_flight: InFlight
+    notices: Notices
+
+    @property
+    def rules(self) -> Rules: ...
+
+    @property
+    def caller_keys(self) -> Collection[str]: ...
 
     def executor_of(self, tool: Tool) -> Executor: ...
 
@@ -85,6 +95,10 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     is_acted_on_again: bool = False
     parent: Subject | None = None
     """A thing that it may alter, and that a later step acts on."""
+    within: tuple[Tool, ...] = ()
+    """The composite or Python tool whose step it is."""
+    level: int = 0
+    """As it was shown, which that tool may have raised."""
     view: bytes | None = None
     deadline: float | None = None
 
@@ -104,6 +118,7 @@ class Applier:
         self.sealer = sealer
         self._renewing: asyncio.Task[None] | None = None
         self._sending: set[asyncio.Task[Sent]] = set()
+        self._verdicts: list[Verdict] | None = None
         self.lease = lease
         self.checker = Checker(self._clock)
 
@@ -112,6 +127,12 @@ class Applier:
         run, rows = await self._ledger.take(self.lease)
         self._note_held(replace(self.lease, run=run))
         return rows
+
+    async def list_verdicts(self) -> list[Verdict]:
+        if self._verdicts is None:
+            run = self.lease.run
+            self._verdicts = await self.apis.store.decisions.list_for(run.key) if run.approved_at else []
+        return self._verdicts
 
     async def send_detached(self, step: Outgoing) -> Sent:
         """As `send_step`. A caller that gives up must not leave a sent write with no recorded outcome."""
@@ -149,11 +170,16 @@ class Applier:
 
     async def _check(self, executor: Executor, step: Outgoing, just_read: Any = UNSET) -> Any:
         """The thing that the step may alter, as it is now, or UNSET. Raises Conflict and Unreadable."""
+        before = UNSET
         if step.subject and step.seen and step.seen.check in _COMPARED:
-            return await self.checker.check(executor, step.call, step.subject, step.seen, just_read)
-        if step.seen and step.seen.check == "checked":
+            before = await self.checker.check(executor, step.call, step.subject, step.seen, just_read)
+        elif step.seen and step.seen.check == "checked":
             raise Conflict("The read that showed what it acts on is no longer offered")
-        return UNSET
+        if self.apis.rules or self.lease.run.is_delegated:
+            write = Write(step.call, (*step.within, self.sealer.tool), before, level=step.level)
+            if not self.apis.rules.allow(write, await self.list_verdicts()):
+                raise Conflict("Who has to approve it has changed")
+        return before
 
     async def _claim(self, executor: Executor, step: Outgoing) -> StepRow | None:
         """None after a wait for an identical write, which leaves the check out of date. Raises Lost and Repeats."""

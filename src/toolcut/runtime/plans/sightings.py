@@ -6,13 +6,10 @@ from urllib.parse import unquote
 from msgspec import UNSET
 
 from toolcut.common import jsontext
-from toolcut.common.casing import snake_case
-from toolcut.conventions.fields import HANDLES, is_own_id
-from toolcut.conventions.ids import NATURAL_KEYS
 from toolcut.model.message import Payload
 from toolcut.runtime.call import Call
 from toolcut.runtime.paging.page import Page
-from toolcut.runtime.plans.subjects import Subject, extract_subject, read_data, strip_query
+from toolcut.runtime.plans.subjects import Subject, list_item_ids, read_data, strip_query
 
 
 class Sightings:
@@ -41,8 +38,8 @@ class Sightings:
 
     def find(self, subject: Subject) -> Any:
         """The subject as its own read gave it, or UNSET."""
-        found = self._things.get(subject.address)
-        return UNSET if found is None else extract_subject(subject, jsontext.decode(found))
+        found = None if subject.known_by else self._things.get(subject.address)
+        return UNSET if found is None else jsontext.decode(found)
 
     def find_in_list(self, subject: Subject) -> Any:
         """The one item of its collection that the subject's address could mean, or UNSET. It may have fewer fields."""
@@ -52,15 +49,7 @@ class Sightings:
         if collection not in self._items:
             self._items[collection] = _index_items(self._lists[collection])
         fitting = self._items[collection].get(unquote(name), [])
-        return fitting[0] if len(fitting) == 1 else UNSET
-
-
-def list_item_ids(item: Any) -> set[str]:
-    """The values by which a path may name an item of a list."""
-    if not isinstance(item, dict):
-        return set()
-    naming = (value for key, value in item.items() if is_own_id(key) or snake_case(key) in (*NATURAL_KEYS, *HANDLES))
-    return {str(value) for value in naming if type(value) in (str, int)}
+        return fitting[0] if len(fitting) == 1 and isinstance(fitting[0], dict) else UNSET
 
 
 def _index_items(lists: list[bytes]) -> dict[str, list[Any]]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
@@ -9,9 +10,9 @@ from toolcut.common.casing import split_words
 from toolcut.conventions.fields import is_own_id
 from toolcut.conventions.verbs import CREATING_VERBS
 from toolcut.model.message import Payload
+from toolcut.model.plan import StepView
 from toolcut.model.result import Result
 from toolcut.model.staged import timestamp
-from toolcut.model.tool import HARMLESS
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.earlier_releases import is_outdated
 from toolcut.runtime.plans.question import ask_about_call
@@ -29,6 +30,7 @@ from toolcut.runtime.plans.records import (
 )
 from toolcut.runtime.plans.results import pack_result
 from toolcut.runtime.plans.review import review_call
+from toolcut.runtime.plans.rules import Write
 from toolcut.runtime.plans.sending import (
     Apis,
     Applier,
@@ -59,12 +61,12 @@ class SingleWrite:
         self._executor = apis.executor_of(call.tool)
 
     async def draft(self) -> Draft:
-        view, seen = await review_call(self._executor, self.call, reads=self.call.level > HARMLESS)
-        return Draft(ask_about_call(self.call, view, {}), [view], Plan(call=freeze_call(self.call, seen)))
+        view, seen = await review_call(self._executor, self.call, self._apis.rules.list_names())
+        return self._build_draft(view, Plan(call=freeze_call(self.call, seen)), None)
 
     async def stage(self) -> Run | Result:
         draft = open_draft(self.call) or await self.draft()
-        is_plain = self.call.level == HARMLESS and not self.call.caller.context.get("intent")
+        is_plain = not draft.question.needs and not self.call.caller.context.get("intent")
         if is_plain and (result := await self._send_at_once(draft)):
             return result
         while True:
@@ -90,7 +92,8 @@ class SingleWrite:
         """For a call that needs no decision. None when an identical one has an unknown outcome."""
         run = replace(self._build_run(draft, is_kept=False), slot=None)
         lease = Lease(run=run, holder=run.key, seconds=claim_seconds(self._executor), status="unstored")
-        return await self._apis.in_flight.run_write(run.key, self._send(lease, self.call, None, draft.question.summary))
+        seen = draft.plan.call.seen if draft.plan.call else None
+        return await self._apis.in_flight.run_write(run.key, self._send(lease, self.call, seen, draft.question.summary))
 
     async def _send(self, lease: Lease, call: Call, seen: Seen | None, summary: str) -> Result | None:
         """None if it is another's to send."""
@@ -102,7 +105,7 @@ class SingleWrite:
             results.append(self._build_result(call, applier.lease.run, sent))
             return Kept(ending=_end(call, applier.lease.run, sent, results[0]))
 
-        subject = find_subject(self._executor, call) if seen else None
+        subject = find_subject(self._executor, call)
         step = Outgoing(
             number=1,
             call=call,
@@ -112,6 +115,7 @@ class SingleWrite:
             finish=self._finish,
             subject=subject,
             seen=seen,
+            just_read=seen.value if seen and lease.status == "unstored" else UNSET,
         )
         try:
             sent = await applier.send_step(step)
@@ -143,12 +147,11 @@ class SingleWrite:
         """Unless it `is_kept` for later, its request need not be stored."""
         call, digest = self.call, call_digest(self.call)
         return build_run(
+            self._apis,
             call,
             draft,
             "call",
             new_id("k", 16),
-            self._clock.time(),
-            self._executor.limits.staged_for,
             digest=digest,
             slot=choose_slot(call, digest),
             tool_digest=tool_digest(call.tool),
@@ -158,7 +161,13 @@ class SingleWrite:
 
     def _add_warning(self, draft: Draft, sent_at: float) -> Draft:
         view = replace(draft.views[0], unknown_since=timestamp(sent_at))
-        return replace(draft, question=ask_about_call(self.call, view, {}), views=[view], warned_until=sent_at)
+        return self._build_draft(view, draft.plan, sent_at)
+
+    def _build_draft(self, view: StepView, plan: Plan, warned_until: float | None) -> Draft:
+        assert plan.call and plan.call.seen
+        write = Write(self.call, before=plan.call.seen.value, is_unreadable=view.check == "unreadable")
+        needs = self._apis.rules.judge_run([write], may_repeat=warned_until is not None)
+        return Draft(replace(ask_about_call(self.call, view, {}), needs=needs), [view], plan, warned_until)
 
     async def _share(self, found: Run) -> Run | None:
         """The run that the same call already has, unless this call is to have one of its own."""

@@ -5,11 +5,13 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from toolcut.common import jsontext
+from toolcut.conventions.secrets import is_secret_argument
 from toolcut.model.result import Result
-from toolcut.model.staged import Staged, timestamp
+from toolcut.model.staged import LOCAL_USER, Staged, timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.records import Draft, open_record, seal_record
-from toolcut.store.runs import Kind, Lease, Run
+from toolcut.runtime.plans.sending import Apis
+from toolcut.store.runs import Identity, Kind, Lease, Run
 
 _DRAFT = "draft"
 
@@ -48,9 +50,10 @@ def open_draft(call: Call) -> Draft | None:
     return open_record(call, _DRAFT, call.caller.drafted, Draft) if call.caller.drafted else None
 
 
-def build_run(call: Call, draft: Draft, kind: Kind, key: str, now: float, staged_for: float, **columns: Any) -> Run:
+def build_run(apis: Apis, call: Call, draft: Draft, kind: Kind, key: str, **columns: Any) -> Run:
     """A pending run. `columns` are those that depend on its kind."""
-    expires_at = now + staged_for
+    now, settings = apis.store.clock.time(), apis.executor_of(call.tool).settings
+    expires_at = now + settings.staged_for
     return Run(
         key=key,
         root=key,
@@ -60,7 +63,9 @@ def build_run(call: Call, draft: Draft, kind: Kind, key: str, now: float, staged
         has_intent=bool(call.caller.context.get("intent")),
         tool=call.tool.name,
         level=draft.question.level,
-        caller=call.caller.user,
+        caller=call.caller.name,
+        identity=_describe_caller(apis, call),
+        values_until=now + settings.limits.undo_for,
         created_at=now,
         expires_at=expires_at,
         warned_until=draft.warned_until,
@@ -68,6 +73,14 @@ def build_run(call: Call, draft: Draft, kind: Kind, key: str, now: float, staged
         steps=jsontext.encode(draft.views),
         **columns,
     )
+
+
+def _describe_caller(apis: Apis, call: Call) -> bytes:
+    """The store is in clear, so a run whose caller is known by a secret has to wait for their next call."""
+    given = call.caller.context
+    plain = {key: given[key] for key in (*apis.caller_keys, LOCAL_USER) if type(given.get(key)) in (str, int)}
+    context = {key: value for key, value in plain.items() if not is_secret_argument(key)}
+    return jsontext.encode(Identity(call.caller.scope, context))
 
 
 def choose_slot(call: Call, digest: str) -> str:

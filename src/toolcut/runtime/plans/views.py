@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,14 +11,16 @@ from msgspec.structs import replace
 from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
 from toolcut.common.printable import printable
-from toolcut.conventions.fields import LABELS, STATES, is_own_id
+from toolcut.conventions.fields import LABELS, STATES, is_own_id, role_of
+from toolcut.conventions.records import choose_name, find_entity, list_objects, refer_to, without_details
 from toolcut.conventions.secrets import is_secret_argument, is_secret_argument_key
 from toolcut.model.plan import Change, Check, StepView
+from toolcut.questions.columns import flatten
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.baseline import list_affected
 from toolcut.runtime.plans.changes import list_changes, mask_fields
-from toolcut.runtime.plans.replaced import Replaced, find_entity, list_unread, without_details
-from toolcut.runtime.plans.subjects import Subject
+from toolcut.runtime.plans.replaced import Replaced, list_unread
+from toolcut.runtime.plans.subjects import Start, Subject, has_empty_filter, name_thing
 from toolcut.runtime.shaping.mask import Masker
 from toolcut.schema.files import holds_files
 from toolcut.schema.prose import brief, sentences
@@ -26,7 +29,7 @@ from toolcut.wire.urls import for_display
 
 _SUMMARIZED_ARGUMENTS = 4
 _LONGEST_VALUE_IN_SUMMARY, _LONGEST_KEY_DETAIL = 60, 80
-_LONGEST_FACT = 200
+_LONGEST_FACT, _MOST_FACTS, _MOST_ITEMS_NAMED = 200, 60, 10
 _FILE_PREVIEW = 2000
 _ESCAPED_REFERENCE = re.compile(r"%3Cstep%20.*?%3E")
 
@@ -46,6 +49,10 @@ def view_call(call: Call, number: int, check: Check, *, has_references: bool = F
         route=tool.operations[0] if tool.operation else "",
         arguments=arguments,
         check=check,
+        name=choose_name(arguments) if check == "nothing_replaced" else "",
+        thing=name_thing(call),
+        may_mean_all=has_empty_filter(call),
+        undo="none",
         key_detail=_choose_key_detail(call, arguments),
         why_this_level=Masker().mask_text(redactor.text(call.own_level[1])) if call.own_level else "",
         left_out_and_may_be_erased=_list_left_out(call),
@@ -55,18 +62,43 @@ def view_call(call: Call, number: int, check: Check, *, has_references: bool = F
 def view_subject(view: StepView, call: Call, subject: Subject, data: Any, guarded: list[str]) -> StepView:
     """`view` with what the write does to its subject, which is `data` now."""
     affected = list_affected(call, subject.role, data)
-    view = replace(view, check="checked", is_private=subject.is_private)
+    facts = _show_fields(call, list_facts(data))
+    view = replace(
+        view, check="checked", is_private=subject.is_private, facts=facts, name=choose_name(facts) or view.name
+    )
+    if subject.role == "removes" and isinstance(data, list):
+        record = _show_fields(call, {"items": list(map(refer_to, data[:_MOST_ITEMS_NAMED]))})
+        return replace(
+            view, removes=True, record=record, item_count=len(data), is_count_whole=not isinstance(data, Start)
+        )
     if subject.role == "removes":
         return replace(view, removes=True, record=_show_fields(call, _choose_telling(affected)))
     entity = find_entity(data) or {}
-    facts = {key: without_details(entity[key]) for key in guarded if key in entity}
+    telling = {key: without_details(entity[key]) for key in guarded if key in entity}
+    known = {snake_case(key) for holder in list_objects(entity, 1) for key in holder}
     return replace(
         view,
-        record=_show_fields(call, {key: fact for key, fact in facts.items() if len(str(fact)) <= _LONGEST_FACT}),
+        record=_show_fields(call, {key: fact for key, fact in telling.items() if len(str(fact)) <= _LONGEST_FACT}),
         changes=show_changes(call, affected),
+        # Where the read has the field, the changes say whether anything is lost.
+        left_out_and_may_be_erased=[name for name in view.left_out_and_may_be_erased if name not in known],
         unchanged=[each.name for each in affected if each.before == each.after],
         unchecked=list_unread(call, data) if subject.role == "changes" else [],
     )
+
+
+def view_parent(view: StepView, call: Call, data: Any) -> StepView:
+    """`view` with the fields of the thing that it adds to."""
+    facts = _show_fields(call, list_facts(data))
+    return replace(view, facts=facts, name=view.name or choose_name(facts))
+
+
+def list_facts(data: Any) -> dict[str, Any]:
+    """A record's short fields, by their dotted paths. Another record in it stands there by its name."""
+    entity = {key: value for key, value in (find_entity(data) or {}).items() if not role_of(key)}
+    plain = {key: without_details(value) if isinstance(value, dict | list) else value for key, value in entity.items()}
+    short = ((path, value) for path, value in flatten(plain) if len(str(value)) <= _LONGEST_FACT)
+    return dict(islice(short, _MOST_FACTS))
 
 
 def show_changes(call: Call, replaced: list[Replaced]) -> list[Change]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import CHANGE, HARMLESS, RUN_SCRIPT, RunBuiltIn, Tool
-from toolcut.runtime.call import Call
+from toolcut.runtime.call import Call, Caller
 from toolcut.toolset.builtins.common import argument, built_in
 from toolcut.toolset.builtins.scripts import identify_script, open_script
 from toolcut.toolset.view import View
@@ -43,7 +43,7 @@ def staged_tools(view: View) -> list[Tool]:
 async def _confirm(view: View, call: Call) -> Result:
     from toolcut.runtime.plans.gate import Gate, open_job
 
-    own, run = await find_run(view, call)
+    own, run = await find_run(view, call.caller, call.arguments["idempotency_key"])
     job = open_script(view, own) if run.kind == "script" else open_job(view.apis, own, is_new=False)
     return await Gate(view.apis, job).confirm(run)
 
@@ -51,21 +51,21 @@ async def _confirm(view: View, call: Call) -> Result:
 async def _cancel(view: View, call: Call) -> Result:
     from toolcut.runtime.plans.gate import cancel_run
 
-    return await cancel_run(view.apis, *await find_run(view, call))
+    return await cancel_run(view.apis, *await find_run(view, call.caller, call.arguments["idempotency_key"]))
 
 
-async def find_run(view: View, call: Call) -> tuple[Call, Run]:
-    """The run that the call's key names, with a call of its tool. Raises CallError."""
+async def find_run(view: View, caller: Caller, key: str) -> tuple[Call, Run]:
+    """The run that a key names, with a call of its tool. Raises CallError."""
     from toolcut.runtime.plans.earlier_releases import find_renamed_tool
     from toolcut.runtime.plans.records import reach_digest
 
-    run = await view.apis.store.ledger.get(call.arguments["idempotency_key"].strip())
+    run = await view.apis.store.ledger.get(key.strip())
     if run is not None and run.kind == "script":
-        script = await identify_script(view, call.caller)
+        script = await identify_script(view, caller)
         if run.tool_digest == reach_digest(script) and view.find(RUN_SCRIPT):
             return script, run
     elif run is not None:
-        async for api, own in view.on_each_api(call.tool, call.caller):
+        async for api, own in view.on_each_api(view.built_ins[CONFIRM_CALL], caller):
             if own.owner != run.owner:
                 continue
             tool = view.find_stored_tool(api, run.tool) or find_renamed_tool(own, run, api.catalog.in_scope(view.scope))
