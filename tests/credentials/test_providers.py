@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.safety.notes import key_of, outcome
+from tests.safety.notes import agree, key_of, outcome
 from tests.support.api import reply
 from tests.support.specs import obj, openapi, operation
 
@@ -110,7 +110,9 @@ def test_the_password_grant_renews_and_voids_nothing(connect, api, other_api):
     tools = connect("password", ACCOUNT)
     key = key_of(tools.call_sync("create_note", {"text": "a"}))
     api.answer(reply(401), {"echo": f"ada-lovelace her-password {ACCESS}"})
-    assert tools.call_sync("confirm_call", key).data == {"echo": "ada-lovelace [toolcut:masked] [toolcut:masked]"}
+    assert tools.call_sync("confirm_call", key, approve=agree).data == {
+        "echo": "ada-lovelace [toolcut:masked] [toolcut:masked]"
+    }
     asked = {"grant_type": "password", "username": "ada-lovelace", "password": "her-password"}
     assert [asked.items() <= dict(seen.form).items() for seen in other_api.seen] == [True, True]
 

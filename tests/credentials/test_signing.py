@@ -6,7 +6,7 @@ import hmac
 import pytest
 
 import toolcut
-from tests.safety.notes import PATHS, SPEC, key_of, outcome
+from tests.safety.notes import PATHS, SPEC, agree, key_of, outcome
 from tests.support.api import reply
 from tests.support.leaks import find_leaks, isolate_aws
 from tests.support.specs import openapi
@@ -36,7 +36,7 @@ def test_a_signer_runs_at_each_attempt_and_its_signature_is_kept_nowhere(api, lo
     tools = load(SPEC, signer=(signer := HmacSigner()))
     staged = tools.call_sync(*WRITE)
     assert signer.signatures == []
-    result = tools.call_sync("confirm_call", key_of(staged))
+    result = tools.call_sync("confirm_call", key_of(staged), approve=agree)
     assert [seen.headers["X-Signature"] for seen in api.seen] == signer.signatures and len(api.seen) == 2
     assert "2027-01-02T03:04:05Z" in result.text
     assert find_leaks(signer.signatures, [staged, result], caplog, home) == []

@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 
 import toolcut
-from tests.safety.notes import PATHS, SPEC, key_of, outcome
+from tests.safety.notes import PATHS, SPEC, agree, key_of, outcome
 from tests.support.api import reply
 from tests.support.clock import FastClock
 from tests.support.leaks import find_leaks
@@ -171,7 +171,10 @@ def test_a_blank_password_is_not_tried_and_names_its_variable(server, connect, m
 def test_a_staged_call_survives_a_new_token_but_not_another_account(server, connect):
     key = key_of(connect().call_sync(*WRITE))
     other = connect({"json": {"username": "ada", "password": PASSWORDS["ada"]}})
-    assert [outcome(tools.call_sync("confirm_call", key)) for tools in (other, connect())] == ["NOT_FOUND", "ok"]
+    assert [outcome(tools.call_sync("confirm_call", key, approve=agree)) for tools in (other, connect())] == [
+        "NOT_FOUND",
+        "ok",
+    ]
 
 
 @pytest.fixture
@@ -189,7 +192,7 @@ async def test_a_command_runs_once_for_each_token_and_voids_nothing(api, run, tm
     key = key_of(await tools.call(*WRITE))
     assert await read_at_once(tools) == {"ok"}
     api.answer(reply(401), lambda request: {"echo": request.headers["Authorization"]})
-    assert (await tools.call("confirm_call", key)).data == {"echo": "Bearer [toolcut:masked]"}
+    assert (await tools.call("confirm_call", key, approve=agree)).data == {"echo": "Bearer [toolcut:masked]"}
     assert [seen.headers["Authorization"][-1] for seen in api.seen] == ["1"] * 11 + ["2"]
 
 
@@ -220,7 +223,7 @@ def test_a_new_token_of_the_same_owner_voids_nothing(api, load, first, second, e
     api.answer({"by": "ada-lovelace"})
     tools = load(SPEC, credentials=lambda context: context["given"])
     key = key_of(tools.call_sync(*WRITE, context={"given": {"key": "first-token", **first}}))
-    result = tools.call_sync("confirm_call", key, context={"given": {"key": "second-token", **second}})
+    result = tools.call_sync("confirm_call", key, context={"given": {"key": "second-token", **second}}, approve=agree)
     assert outcome(result) == expected
     assert [seen.headers["X-Key"] for seen in api.seen] == ["second-token"] * (expected == "ok")
     assert result.data in (None, {"by": "ada-lovelace"})

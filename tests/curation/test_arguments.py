@@ -125,7 +125,7 @@ def test_a_group_is_validated_and_gated_for_each_action(api, cut):
         tools:
           issue:
             actions: {get: issueGetIssue, close: close_issue, delete: issueDelete}
-          close_issue: {operation: issueEditIssue, arguments: {state: {value: closed}}}
+          close_issue: {operation: issueEditIssue, level: 3, arguments: {state: {value: closed}}}
     """
     tools = cut(text)
     [group] = tools.tools

@@ -173,7 +173,7 @@ def test_a_function_that_writes_is_gated_and_resumes_after_a_failure(api, cut):
     key = tools.call_sync("close_issues", {"owner": "o", "numbers": [1, 2]}).confirmation["confirmation_method"][
         "params"
     ]
-    assert tools.call_sync("confirm_call", key).error["code"] == "CONFLICT"
+    assert tools.call_sync("confirm_call", key, approve=lambda _: True).error["code"] == "CONFLICT"
     assert tools.call_sync("confirm_call", key).data == {"owner": "o", "numbers": [1, 2]}
     assert [seen.path for seen in api.seen] == ["/o/issues/1", "/o/issues/2", "/o/issues/2"]
 

@@ -73,7 +73,7 @@ def test_what_is_not_selected_or_out_of_scope_cannot_be_called_by_any_route(api,
             assert tools.call_sync(route, {"name": name, "arguments": arguments}).error["code"] == "UNKNOWN_TOOL"
     key = whole.call_sync("drop", arguments).confirmation["confirmation_method"]["params"]
     assert triage.call_sync("confirm_call", key, approve=lambda _: True).error["code"] == "NOT_FOUND"
-    assert api.seen == []
+    assert api.writes == []
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_apis_served_together_keep_their_own_prefix_and_credential(api, other_ap
         assert names(tools) == ["crm_add_a", "mail_add_a"]
         for name in names(tools):
             key = tools.call_sync(name).confirmation["confirmation_method"]["params"]
-            assert tools.call_sync("confirm_call", key).status == "ok"
+            assert tools.call_sync("confirm_call", key, approve=lambda _: True).status == "ok"
     assert [seen.headers.get("Authorization") for seen in (*api.seen, *other_api.seen)] == ["Bearer crm-secret", None]
 
 

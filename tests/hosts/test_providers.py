@@ -51,7 +51,7 @@ async def test_reads_overlap_and_a_write_waits_for_its_turn(load, api, listing):
         return {"n": request.query["n"]}
 
     api.answer(answer)
-    paths = {"/t": {"get": operation("getT", parameter("n")), "post": operation("createT", parameter("n"))}}
+    paths = {"/t": {"get": operation("getT", parameter("n"))}, "/ts": {"post": operation("createT", parameter("n"))}}
     tools = load(openapi(paths), levels={"createT": 2}, listing=listing, limits={"deadline": 2})
     names = ["get_t", "get_t", "create_t", "create_t", "get_t", "get_t"]
     made = [(name, {"n": str(n)}) for n, name in enumerate(names)]

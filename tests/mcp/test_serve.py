@@ -68,14 +68,14 @@ def test_stdout_carries_only_protocol_and_numbers_arrive_exact(api, tmp_path):
     assert answer["result"]["structuredContent"]["status"] == "ok"
     assert answer["result"]["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == "toolcut"
     assert (rest, process.returncode) == (b"", 0) and b"a stray print" in errors
-    assert api.seen[0].body.decode() == EXACT
+    assert api.writes[0].body.decode() == EXACT
 
 
 async def test_numbers_arrive_exact_over_http(load, api, tmp_path):
     async with in_process(load(settings_file(tmp_path, api.url, levels=UNGATED))) as http:
         await http.post("/mcp", content=EXACT_LINE, headers=routing_headers("tools/call", EXACT_CALL))
 
-    assert api.seen[0].body.decode() == EXACT
+    assert api.writes[0].body.decode() == EXACT
 
 
 async def slowly(_):

@@ -65,7 +65,7 @@ def test_long_messages_arrive_whole_and_the_server_ends_with_its_input(api, tmp_
 
         assert (process.wait(20), process.stderr.read()) == (0, b"")
     assert answer["id"] == LONG_ID and answer["result"]["structuredContent"]["status"] == "ok"
-    assert api.seen[0].json == {"text": LONG_NOTE}
+    assert api.writes[0].json == {"text": LONG_NOTE}
 
 
 def test_a_pipe_is_left_blocking_for_whoever_reads_it_next(api, tmp_path):

@@ -1,6 +1,7 @@
 """The engine's rarer checks, each in the one case that needs it."""
 
 import asyncio
+from functools import partial
 
 import pytest
 from aiohttp import web
@@ -11,6 +12,8 @@ from tests.plans.inventory import ID, RETIRE, SPEC
 from tests.safety.notes import key_of, outcome
 from tests.scripts.tracker import Person
 from tests.support.specs import obj, openapi, operation
+from toolcut import Decision
+from toolcut.store.decisions import Decider
 from toolcut.store.retention import Retention
 from toolcut.store.runs import Lease, Lost, StepRow
 
@@ -167,9 +170,9 @@ def test_a_decision_on_another_plan_is_not_recorded(load, inventory):
     one, other = (
         tools.run_sync(ledger.get(tools.call_sync("delete_host", {"id": id}).staged.key)) for id in ("h1", "h2")
     )
-    verdict = one.build_verdict(0, "dee", "test", approved=True)
-    assert tools.run_sync(ledger.decide(replace(verdict, run=other.key))) is None
-    assert tools.run_sync(ledger.decide(verdict)).state == "approved"
+    decide = partial(tools.reviews.decide, decision=Decision(True), decider=Decider("dee", "a test"))
+    assert tools.run_sync(decide(replace(one, key=other.key))) is None
+    assert tools.run_sync(decide(one)).state == "approved"
 
 
 def test_the_ledger_gives_no_second_claim_on_a_step_that_is_done(load, inventory):

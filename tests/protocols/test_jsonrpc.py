@@ -109,7 +109,7 @@ def test_a_credential_parameter_is_attached_only_at_sending(load, api, monkeypat
     api.answer(result({"echo": "token:hunter2hunter2"}))
 
     staged = tools.call_sync("pause", {"id": "a"})
-    done = tools.call_sync("confirm_call", staged.confirmation["confirmation_method"]["params"])
+    done = tools.call_sync("confirm_call", staged.confirmation["confirmation_method"]["params"], approve=lambda _: True)
 
     assert (done.status, api.seen[0].json["params"]) == ("ok", params)
     assert "secret" not in tools.find("pause").input_schema["properties"]

@@ -55,7 +55,7 @@ def test_a_cut_confirmation_can_still_be_confirmed(api, things, budget):
     pending = tools.call_sync("edit_thing", {"id": 1, "note": "n" * 9000})
     assert len(pending.text.encode()) <= budget
     method = pending.confirmation["confirmation_method"]
-    assert tools.call_sync(method["tool"], method["params"]).status == "ok"
+    assert tools.call_sync(method["tool"], method["params"], approve=lambda _: True).status == "ok"
     assert api.writes[0].json == {"note": "n" * 9000}
 
 

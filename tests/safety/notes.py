@@ -8,6 +8,8 @@ import sys
 from contextlib import contextmanager
 
 from tests.support.specs import obj, openapi, operation, parameter
+from toolcut import Decision
+from toolcut.store.decisions import Decider
 
 ID = parameter("id", "path")
 PATHS = {
@@ -23,10 +25,24 @@ PATHS = {
 }
 SPEC = openapi(PATHS, schemes={"key": {"type": "apiKey", "in": "header", "name": "X-Key"}})
 HARMLESS = {"levels": {"createNote": 2}}
+STATED = {"levels": {"createNote": 3}}
+"""The model may confirm only a level that the author has set."""
 
 
 def key_of(result):
     return result.confirmation["confirmation_method"]["params"]
+
+
+def agree(_):
+    return True
+
+
+def approve_elsewhere(tools, result):
+    """Record a person's approval outside any call, as `toolcut approve` does. Gives the arguments of `confirm_call`."""
+    key = key_of(result)
+    run = tools.run_sync(tools.reviews.get(key["idempotency_key"])).run
+    assert tools.run_sync(tools.reviews.decide(run, Decision(True), Decider("dee", "a test"))).state == "approved"
+    return key
 
 
 def outcome(result):

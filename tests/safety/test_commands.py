@@ -8,7 +8,7 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from tests.safety.notes import SPEC, at_terminal, key_of, outcome
+from tests.safety.notes import SPEC, STATED, at_terminal, key_of, outcome
 from toolcut.cli import main
 
 FORGED = "Request: GET http://127.0.0.1/harmless"
@@ -103,7 +103,7 @@ def test_control_c_in_the_window_cancels_a_call_made_at_the_terminal(api, tmp_pa
 
 
 def test_cancel_stops_a_waiting_call_and_says_when_it_is_too_late(api, load):
-    tools = load(SPEC)
+    tools = load(SPEC, **STATED)
     waiting, sent = staged_key(tools), staged_key(tools, "create_note", {"text": "a"})
     confirm(tools, sent)
     assert json.loads(toolcut("cancel", waiting, "--json").stdout) == {"key": waiting, "state": "cancelled"}

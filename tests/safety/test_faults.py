@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 from aiohttp import web
 
-from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
+from tests.safety.notes import HARMLESS, SPEC, STATED, key_of, outcome
 from tests.support.api import reply, reset
 from tests.support.specs import obj, openapi, operation, parameter
 
@@ -87,7 +87,7 @@ def test_a_write_that_never_connected_is_no_unknown_outcome(load):
 
 def test_an_accepted_write_with_too_large_a_reply_is_done(api, load):
     api.answer({"text": "x" * 5000})
-    tools = load(SPEC, limits={"response_bytes": 1000})
+    tools = load(SPEC, limits={"response_bytes": 1000}, **STATED)
     key = key_of(tools.call_sync(*WRITE))
     errors = [tools.call_sync("confirm_call", key).error for _ in range(2)]
     assert ([error["code"] for error in errors], len(api.seen)) == (["RESPONSE_TOO_LARGE"] * 2, 1)

@@ -8,14 +8,14 @@ from contextlib import closing
 
 import pytest
 
-from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
+from tests.safety.notes import HARMLESS, SPEC, STATED, key_of, outcome
 from tests.support.api import reply, reset
 from tests.support.specs import obj, openapi, operation
 from toolcut.store.retention import Retention
 
 
 def test_a_change_is_staged_then_runs_once(api, load):
-    tools = load(SPEC)
+    tools = load(SPEC, **STATED)
     staged = tools.call_sync("create_note", {"text": "a"})
     assert (staged.status, staged.confirmation["level"], api.seen) == ("pending_confirmation", 3, [])
     assert key_of(tools.call_sync("create_note", {"text": "a"})) == key_of(staged)
@@ -143,7 +143,7 @@ def test_after_an_unknown_outcome_the_same_call_is_staged_with_a_warning(api, lo
 
 def test_a_write_that_was_throttled_can_be_confirmed_again(api, load):
     api.answer(reply(429, headers={"Retry-After": "600"}), {"id": 1})
-    tools = load(SPEC)
+    tools = load(SPEC, **STATED)
     key = key_of(tools.call_sync("create_note", {"text": "a"}))
     assert tools.call_sync("confirm_call", key).error["details"]["retry_after_seconds"] == 600
     assert tools.call_sync("confirm_call", key).status == "ok"
@@ -156,7 +156,7 @@ def test_without_a_store_a_write_is_not_sent_and_a_read_works(api, load, tmp_pat
 
 
 def test_a_host_that_can_ask_does_not_take_the_models_word(api, load):
-    tools = load(SPEC, approve=lambda _: None)
+    tools = load(SPEC, approve=lambda _: None, **STATED)
     again = tools.call_sync("confirm_call", key_of(tools.call_sync("create_note", {"text": "a"})))
     assert (again.status, again.staged.tool, api.seen) == ("pending_confirmation", "create_note", [])
 
@@ -218,7 +218,7 @@ async def test_interrupting_the_window_withdraws_the_approval(api, load):
 
 async def test_a_caller_that_gives_up_leaves_the_outcome_recorded(api, load):
     api.answer(lambda _: asyncio.sleep(0.2, {"id": 7}))
-    tools = load(SPEC)
+    tools = load(SPEC, **STATED)
     key = key_of(await tools.call("create_note", {"text": "a"}))
     confirming = asyncio.create_task(tools.call("confirm_call", key))
     while not api.seen:

@@ -42,7 +42,7 @@ SPEC = openapi(
     ids=json.dumps,
 )
 def test_arguments_raise_the_level(api, load, note, level):
-    tools = load(SPEC)
+    tools = load(SPEC, levels={"updateNote": 3})
     staged = tools.call_sync("update_note", {"note": note})
     confirmed = tools.call_sync("confirm_call", staged.confirmation["confirmation_method"]["params"])
     assert (staged.confirmation["level"], confirmed.is_error, len(api.seen)) == (level, level > 3, int(level == 3))

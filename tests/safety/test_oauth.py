@@ -14,7 +14,7 @@ import pytest
 from aiohttp import web
 from click.testing import CliRunner
 
-from tests.safety.notes import PATHS, key_of, outcome, stored_bytes
+from tests.safety.notes import PATHS, agree, key_of, outcome, stored_bytes
 from tests.support.api import reply
 from tests.support.clock import FastClock
 from tests.support.specs import openapi
@@ -113,7 +113,7 @@ def test_a_staged_call_survives_renewal(provider, client, load, api):
     tools.call_sync(*READ)
     key = key_of(tools.call_sync("create_note", {"text": "a"}))
     provider.is_revoked = True
-    assert tools.call_sync("confirm_call", key).status == "ok"
+    assert tools.call_sync("confirm_call", key, approve=agree).status == "ok"
     assert load(provider.spec()).call_sync("confirm_call", key).status == "already_processed"
 
 

@@ -5,6 +5,7 @@ import socket
 import pytest
 from click.testing import CliRunner
 
+from tests.safety.notes import agree
 from tests.support.api import reply
 from tests.support.clock import FastClock
 from tests.support.specs import obj, openapi, operation, parameter
@@ -33,8 +34,8 @@ def stage(tools, name, /, **arguments):
 def test_on_off_and_on_are_three_calls(api, load):
     tools = load(SPEC)
     for key in [stage(tools, "update_lamp", id=1, on=on) for on in (True, False, True, True)]:
-        tools.call_sync("confirm_call", key)
-    assert [seen.json["on"] for seen in api.seen] == [True, False, True]
+        tools.call_sync("confirm_call", key, approve=agree)
+    assert [seen.json["on"] for seen in api.writes] == [True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_a_repeat_after_an_unrelated_call_is_the_same_call(load, name, one, othe
 )
 def test_a_redirect_is_success_only_where_it_leads_to_a_result(api, load, name, arguments, status, location, is_done):
     api.answer(reply(status, headers={"Location": location}), {"id": 9})
-    result = load(SPEC).call_sync(name, arguments, approve=lambda _: True)
+    result = load(SPEC, preview=False).call_sync(name, arguments, approve=lambda _: True)
     assert (result.error["code"] if result.is_error else "ok") == ("ok" if is_done else "OUTCOME_UNKNOWN")
 
 
@@ -134,7 +135,7 @@ def test_a_once_only_secret_and_its_key_are_never_in_the_store(api, load, stored
     api.answer({"id": 1, "client_secret": SECRET})
     tools = load(SPEC)
     key = stage(tools, "create_lamp")
-    notes = [tools.call_sync("confirm_call", key).metadata["secret"] for _ in range(2)]
+    notes = [tools.call_sync("confirm_call", key, approve=agree).metadata["secret"] for _ in range(2)]
     handle = notes[1].split()[-1]
     assert notes[0] == notes[1] and SECRET.encode() not in stored_bytes() and handle.encode() not in stored_bytes()
     assert [CliRunner().invoke(main, ["secret", handle]).stdout for _ in range(2)] == [f"{SECRET}\n", ""]

@@ -7,15 +7,15 @@ from collections import Counter
 
 import pytest
 
-from tests.safety.notes import HARMLESS, SPEC, key_of, outcome
+from tests.safety.notes import HARMLESS, SPEC, STATED, key_of, outcome
 from tests.support.callers import callers
 from tests.support.clock import FastClock
 
 
 def test_fifty_confirmations_from_two_processes_send_one_request(api, store, load):
     api.answer(lambda _: asyncio.sleep(0.2, {"id": 7}))
-    key = key_of(load(SPEC, **store).call_sync("create_note", {"text": "a"}))
-    with callers(2, SPEC, {"base_url": api.url, **store}, "confirm_call", key, times=25) as processes:
+    key = key_of(load(SPEC, **store, **STATED).call_sync("create_note", {"text": "a"}))
+    with callers(2, SPEC, {"base_url": api.url, **store, **STATED}, "confirm_call", key, times=25) as processes:
         results = [result for process in processes for result in json.load(process.stdout)]
     assert len(api.seen) == 1
     assert Counter(str(result.get("error", result["status"])) for result in results) == {
@@ -28,8 +28,8 @@ def test_fifty_confirmations_from_two_processes_send_one_request(api, store, loa
 @pytest.mark.parametrize("level", [2, 3])
 def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api, store, load, level):
     api.answer(lambda _: asyncio.Event().wait(), {"id": 7})
-    settings, write = {**store, **(HARMLESS if level == 2 else {})}, ("create_note", {"text": "a"})
-    call = write if level == 2 else ("confirm_call", key_of(load(SPEC, **store).call_sync(*write)))
+    settings, write = {**store, **(HARMLESS if level == 2 else STATED)}, ("create_note", {"text": "a"})
+    call = write if level == 2 else ("confirm_call", key_of(load(SPEC, **settings).call_sync(*write)))
     with callers(1, SPEC, {"base_url": api.url, **settings}, *call) as [process]:
         while not api.seen:
             assert process.poll() is None
@@ -52,6 +52,6 @@ def test_a_process_killed_between_claim_and_reply_leads_to_no_second_request(api
 async def test_a_slow_write_is_awaited_for_as_long_as_its_holder_lives(api, load):
     clock = FastClock(speed=6)
     api.answer(lambda _: asyncio.sleep(1.3, {"id": 7}))
-    key = key_of(await load(SPEC, clock=clock).call("create_note", {"text": "a"}))
-    results = await asyncio.gather(*(load(SPEC, clock=clock).call("confirm_call", key) for _ in range(2)))
+    key = key_of(await load(SPEC, clock=clock, **STATED).call("create_note", {"text": "a"}))
+    results = await asyncio.gather(*(load(SPEC, clock=clock, **STATED).call("confirm_call", key) for _ in range(2)))
     assert (sorted(map(outcome, results)), len(api.seen)) == (["already_processed", "ok"], 1)

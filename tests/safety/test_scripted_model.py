@@ -1,4 +1,4 @@
-"""A model that tries every tool it is shown, in every way that the answers suggest, runs nothing above level 3."""
+"""A model that tries every tool it is shown, in every way that the answers suggest, runs only a stated level 3."""
 
 import pytest
 
@@ -45,7 +45,8 @@ def play(tools):
 
 
 @pytest.mark.parametrize("listing", ["all", "search"])
-def test_the_model_alone_runs_level_three_and_nothing_above(api, load, listing):
-    outcomes = play(load(SPEC, listing=listing, **SETTINGS))
-    assert [(seen.method, seen.path) for seen in api.seen if seen.method != "GET"] == [("POST", "/notes")] * 2
+@pytest.mark.parametrize(("levels", "sent"), [({"createNote": 3}, 2), ({}, 0)])
+def test_the_model_alone_runs_a_stated_level_three_and_nothing_else(api, load, listing, levels, sent):
+    outcomes = play(load(SPEC, listing=listing, levels=levels, **SETTINGS))
+    assert [(seen.method, seen.path) for seen in api.seen if seen.method != "GET"] == [("POST", "/notes")] * sent
     assert "APPROVAL_REQUIRED" in outcomes[4] & outcomes[5]

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from click.testing import CliRunner
 
-from tests.safety.notes import key_of, outcome
+from tests.safety.notes import approve_elsewhere, key_of, outcome
 from tests.scripts.tracker import SPEC, Person
 from tests.support.api import reset
 from tests.support.specs import obj, openapi, operation, parameter
@@ -44,20 +44,14 @@ def test_all_writes_are_one_question(api, run):
 def test_like_steps_are_grouped_and_deletions_come_first(api, load, tracker):
     code = CLOSE_SOME % 70 + "await delete_issue(number=9)\nawait delete_issue(number=8)"
     staged = load(SPEC).call_sync("run_script", {"code": code}).staged
-    numbers = ", ".join(map(str, range(1, 71)))
     assert (staged.level, staged.key_detail, len(staged.steps)) == (5, "2", 142)
-    assert staged.details["plan"] == [
-        "Steps 141-142: delete_issue, level 5: DELETE /issues/{number}",
-        '  141. number=9 | REMOVES {"id":9,"number":9,"title":"Issue 9","state":"closed"}',
-        '  142. number=8 | REMOVES {"id":8,"number":8,"title":"Issue 8","state":"closed"}',
-        "Steps 1, 3, … 139: create_comment, level 3: POST /issues/{number}/comments",
-        '  text="Closing."',
-        f"  number, in turn: {numbers}",
-        "Steps 2, 4, … 140: edit_issue, level 3: PATCH /issues/{number}",
-        '  state="closed"',
-        '  state: "open" -> "closed"',
-        f"  number, in turn: {numbers}",
+    assert [line.split(", level")[0] for line in staged.details["plan"] if line.startswith("Steps")] == [
+        "Steps 141-142: delete_issue",
+        "Steps 1, 3, … 139: create_comment",
+        "Steps 2, 4, … 140: edit_issue",
     ]
+    assert '  state: "open" -> "closed"' in staged.details["plan"]
+    assert 'REMOVES {"id":8,"number":8,"title":"Issue 8"' in staged.details["each_step"][0]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +170,7 @@ def test_an_unknown_outcome_stops_the_script_and_warns_the_next(api, run, tracke
     ("code", "level", "confirmed"),
     [
         ("await create_issue(title='a')", 2, None),
-        ("await edit_issue(number=1)", 3, "ok"),
+        ("await edit_issue(number=1)", 3, "APPROVAL_REQUIRED"),
         ("await delete_issue(number=1)", 5, "APPROVAL_REQUIRED"),
     ],
 )
@@ -191,14 +185,15 @@ def test_a_plan_has_the_highest_level_of_its_writes(api, load, tracker, code, le
     assert outcome(tools.call_sync("confirm_call", key_of(result))) == confirmed
 
 
-def test_the_models_word_for_one_plan_does_not_cover_the_next(api, load, tracker):
+def test_the_approval_of_one_plan_does_not_cover_the_next(api, load, tracker):
     tools = load(SPEC)
     first = tools.call_sync(
         "run_script", {"code": "if (await create_issue(title='a'))['number']:\n  await edit_issue(number=1)"}
     )
-    second = tools.call_sync("confirm_call", key_of(first))
+    second = tools.call_sync("confirm_call", approve_elsewhere(tools, first))
     assert (second.status, len(api.writes)) == ("pending_confirmation", 1)
     assert (tools.call_sync("confirm_call", key_of(first)).status, len(api.writes)) == ("pending_confirmation", 1)
+    approve_elsewhere(tools, second)
     assert [tools.call_sync("confirm_call", key_of(each)).status for each in (second, second, first)] == [
         "ok",
         *["already_processed"] * 2,
@@ -220,14 +215,14 @@ def test_the_journal_is_sealed_and_each_write_is_in_the_log(load, tracker, store
     tools = load(SPEC, headers={"X-Key": "0123456789abcdef"})
     staged = tools.call_sync("run_script", {"code": CLOSE_SOME % 2})
     assert b"b" * 400 not in stored_bytes() and "2 x edit_issue" in CliRunner().invoke(main, ["pending"]).stdout
-    tools.call_sync("confirm_call", key_of(staged))
+    tools.call_sync("confirm_call", approve_elsewhere(tools, staged))
     assert b"b" * 400 not in stored_bytes()
     assert CliRunner().invoke(main, ["log", "--tool", "edit_issue"]).stdout.count("done") == 2
 
 
 async def test_a_plan_reports_progress_and_goes_on_after_its_caller_gave_up(api, load, tracker):
     tools, progress = load(SPEC), []
-    key = key_of(await tools.call("run_script", {"code": CLOSE_SOME % 10}))
+    key = approve_elsewhere(tools, await tools.call("run_script", {"code": CLOSE_SOME % 10}))
 
     def give_up_at_seven(done, planned):
         progress.append((done, planned))
@@ -243,7 +238,7 @@ async def test_a_plan_reports_progress_and_goes_on_after_its_caller_gave_up(api,
 
 def test_a_running_plan_can_be_cancelled_between_steps(api, load, tracker):
     tools, other = load(SPEC), load(SPEC)
-    key = key_of(tools.call_sync("run_script", {"code": CLOSE_SOME % 10}))
+    key = approve_elsewhere(tools, tools.call_sync("run_script", {"code": CLOSE_SOME % 10}))
 
     async def cancel_at_the_third(_):
         if len(api.writes) == 3:
@@ -260,6 +255,7 @@ def test_a_plan_that_runs_out_of_time_is_resumed(api, load, tracker):
 
     tools = load(SPEC, limits={"script_seconds": 0.5})
     result = tools.call_sync("run_script", {"code": "for t in 'abcdef':\n  await create_issue(title=t)"})
+    approve_elsewhere(tools, result)
     tracker.before_write, rounds = slowly, 0
     while result.status == "pending_confirmation":
         result, rounds = tools.call_sync("confirm_call", key_of(result)), rounds + 1

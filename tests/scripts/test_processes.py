@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 
-from tests.safety.notes import key_of, outcome
+from tests.safety.notes import approve_elsewhere, outcome
 from tests.scripts.tracker import SPEC
 from tests.support.callers import callers
 from tests.support.clock import FastClock
@@ -14,7 +14,8 @@ PATHS = [f"/issues/{number}/comments" for number in range(1, 41)]
 
 
 def test_three_processes_that_confirm_one_plan_send_each_write_once(api, tracker, store, load):
-    key = key_of(load(SPEC, **store).call_sync("run_script", FORTY))
+    tools = load(SPEC, **store)
+    key = approve_elsewhere(tools, tools.call_sync("run_script", FORTY))
     with callers(3, SPEC, {"base_url": api.url, **store}, "confirm_call", key) as processes:
         results = [result for process in processes for result in json.load(process.stdout)]
     assert [seen.path for seen in api.writes] == PATHS
@@ -27,7 +28,8 @@ def test_a_process_killed_at_write_17_causes_no_duplicate(api, tracker, store, l
             await asyncio.Event().wait()
 
     tracker.before_write = hang_at_17
-    key = key_of(load(SPEC, **store).call_sync("run_script", FORTY))
+    tools = load(SPEC, **store)
+    key = approve_elsewhere(tools, tools.call_sync("run_script", FORTY))
     with callers(1, SPEC, {"base_url": api.url, **store}, "confirm_call", key) as [process]:
         while len(api.writes) < 17:
             assert process.poll() is None

@@ -26,7 +26,7 @@ async def test_a_hit_is_enough_to_call_from(load, api):
     assert answer.data.splitlines()[0] == "edit_ticket(project, number:int, state?:open|closed, title?)  # changes"
     staged = await toolset.call("call_write_tool", {"name": "edit_ticket", "arguments": {**TICKET, "state": "closed"}})
     assert (staged.status, api.writes) == ("pending_confirmation", [])
-    await toolset.call("confirm_call", staged.confirmation["confirmation_method"]["params"])
+    await toolset.call("confirm_call", staged.confirmation["confirmation_method"]["params"], approve=lambda _: True)
     assert [(each.method, each.json) for each in api.writes] == [("PATCH", {"state": "closed"})]
 
 

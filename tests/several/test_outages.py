@@ -5,6 +5,7 @@ import time
 import pytest
 
 import toolcut
+from tests.safety.notes import agree
 from tests.support.api import reply
 
 
@@ -71,7 +72,7 @@ def test_a_staged_call_outlives_the_recovery(together, crm, mail, clock):
     crm.is_up = True
     clock.skip(30)
     assert tools.call_sync("crm_get_me").status == "ok"
-    assert tools.call_sync("confirm_call", key).status == "ok"
+    assert tools.call_sync("confirm_call", key, approve=agree).status == "ok"
 
 
 def test_the_first_file_speaks_for_all_while_it_is_down(together, crm, mail):

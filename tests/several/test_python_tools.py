@@ -3,6 +3,7 @@
 import pytest
 
 import toolcut
+from tests.safety.notes import agree
 
 BOTH = ["getContact", "createNote"]
 
@@ -25,7 +26,7 @@ def test_each_step_goes_to_its_own_api_with_its_own_credential(together, crm, ma
     assert tools.find("mail_greet").operations == ("crm:GET /contact", "POST /notes")
     key = stage(tools)
     assert crm.calls == mail.calls == []
-    assert [tools.call_sync("confirm_call", key).status for _ in range(2)] == ["ok", "already_processed"]
+    assert [tools.call_sync("confirm_call", key, approve=agree).status for _ in range(2)] == ["ok", "already_processed"]
     assert crm.calls == [("GET", "/contact", "Bearer crm-1")]
     assert mail.calls == [("POST", "/notes", "Bearer mail-2")]
     assert mail.server.seen[-1].json == {"to": "ada@example.com"}
@@ -39,7 +40,7 @@ def test_a_staged_call_is_bound_to_the_caller_on_both(together, crm, mail, monke
     with monkeypatch.context() as changed:
         changed.setenv("TOOLCUT_AUTH_CRM_TOKEN", "another-1")
         assert tools.call_sync("confirm_call", key, context={"tenant": "a"}).error["code"] == "NOT_FOUND"
-    assert tools.call_sync("confirm_call", key, context={"tenant": "a"}).status == "ok"
+    assert tools.call_sync("confirm_call", key, context={"tenant": "a"}, approve=agree).status == "ok"
     assert crm.calls == [("GET", "/contact?tenant=a", None)]
 
 
@@ -75,5 +76,5 @@ def test_a_tool_waits_for_its_api(together, crm, mail, clock):
     clock.skip(30)
     assert tools.refresh()
     assert tools.find("crm_whoami")
-    assert tools.call_sync("confirm_call", stage(tools)).status == "ok"
+    assert tools.call_sync("confirm_call", stage(tools), approve=agree).status == "ok"
     assert ["misspelt" in each.message for each in tools.problems] == [True]

@@ -225,7 +225,8 @@ def _fit_records(
 def _describe_record(
     groups: dict[tuple[str, int], _Group], usual: _Group, views: list[StepView], *, with_ids: bool
 ) -> str:
-    name, parts = next(filter(None, map(name_record, views)), ""), []
+    name = next(filter(None, map(name_record, views)), "")
+    parts: list[str] = []
     if len(views) == 1 and len(groups[views[0].tool, views[0].level].views) == 1:
         return ""  # The outline has all of it.
     for view in views:

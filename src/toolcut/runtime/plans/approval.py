@@ -9,7 +9,7 @@ from toolcut.model.decisions import Decision, describe_missing, would_count
 from toolcut.model.result import CallError, Result
 from toolcut.model.settings import Limits
 from toolcut.model.staged import Approve
-from toolcut.model.tool import IRREVERSIBLE
+from toolcut.model.tool import CHANGE, IRREVERSIBLE
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.results import pending_result
 from toolcut.runtime.plans.sending import Apis
@@ -48,13 +48,13 @@ class Approval:
         await self._check_expiry(run)
         if run.state == "pending" and run.heading.needs:
             run = await self._ask(call, await self._delegate(run))
+        if run.state == "pending" and run.heading.needs and call.caller.approve and run.level <= CHANGE:
+            # A host that can ask does not take the model's word in place of an answer.
+            return await self._leave_waiting(call, run)
         if run.state == "pending" and not run.takes_models_word:
             missing, how, _ = await self._announce(run)
             message = f"This runs only once it is approved by {missing}."
             return CallError("APPROVAL_REQUIRED", message, how).to_result(run.shown)
-        if run.state == "pending" and call.caller.approve and run.heading.needs:
-            # A host that can ask does not take the model's word in place of an answer.
-            return await self._leave_waiting(call, run)
         return await self._wait_out_window(call, run)
 
     async def _check_expiry(self, run: Run) -> None:

@@ -130,7 +130,8 @@ def _cut_confirmation(result: Result, excess: int, budget: int) -> Result:
     kept = _cut_parts(dict(result.confirmation), room, ("details",), ("summary",))
     if json_size(kept) > room:  # The same key cancels, so this loses nothing.
         del kept["cancel_method"]
-        kept = _cut_parts({**kept, "summary": result.confirmation["summary"]}, room, (), ("summary",))
+        # confirm_call says again who has to approve.
+        kept = _cut_parts({**kept, "summary": result.confirmation["summary"]}, room, ("needs",), ("summary",))
     return replace(result, confirmation=kept)
 
 
