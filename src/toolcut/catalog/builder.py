@@ -101,7 +101,9 @@ class Builder:
         """The tool behind a step. It reads replies as an entry of `tools` for the same operation says to."""
         operation = self._operations.named(operation_name, path)
         for key, entry in (self._settings.tools or {}).items():
-            stated = ToolSettings(paging=entry.paging, job=entry.job, failure=entry.failure, preview=entry.preview)
+            stated = ToolSettings(
+                paging=entry.paging, job=entry.job, failure=entry.failure, preview=entry.preview, undo=entry.undo
+            )
             place = ("tools", key)
             if stated != _PLAIN and entry.operation and self._operations.named(entry.operation, place) is operation:
                 return self.operation_tool(name, operation, stated, place)
@@ -207,6 +209,8 @@ def _check_keys(chosen: ToolSettings, path: KeyPath) -> None:
         if getattr(chosen, key) != getattr(_PLAIN, key):
             hint = "; set it on a tool of its own, and name that as the action" if chosen.actions else ""
             raise SettingError((*path, key), f"does not apply to a tool with `{kinds[0]}`{hint}")
+    if chosen.steps and not isinstance(chosen.undo, bool):
+        raise SettingError((*path, "undo"), "a tool with `steps` is undone step by step, so it takes only `false`")
     for condition in chosen.level_when:
         expression_keys(condition, (*path, "level_when"))
     if chosen.split and chosen.variant is not None:

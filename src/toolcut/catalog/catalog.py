@@ -13,6 +13,7 @@ from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
+from toolcut.model.settings.tools import UndoSettings
 from toolcut.model.tool import BUILT_IN_NAMES, READ, Tool
 from toolcut.schema.portable import PORTABLE_KEY
 from toolcut.schema.validate import UnionSize
@@ -146,6 +147,9 @@ class Catalog(Selected):
             except (BrokenOperation, RecursionError) as error:
                 raise SettingError(path, f"its operation is broken in the description: {error}") from None
             self._check_guidance(tool, path, [each.name for each in configured])
+        for key, entry in (self.settings.tools or {}).items():
+            if isinstance(entry.undo, UndoSettings):
+                self._declare_inverse(entry.undo, ("tools", key, "undo"))
         check_failure(self.settings.results.failure, ("results", "failure"))
         for term, name in self.settings.terms.items():
             if not PORTABLE_KEY.fullmatch(name):
@@ -153,6 +157,17 @@ class Catalog(Selected):
         for name, chosen in self.settings.arguments.items():
             self._check_shared_argument(name, chosen.source or name)
         self._scopes = {scope: self._scope_names(scope, configured) for scope in self.settings.scopes}
+
+    def _declare_inverse(self, undo: UndoSettings, path: KeyPath) -> None:
+        """Like a composite's step, its operation need not be selected."""
+        from toolcut.catalog.steps import check_inverse
+
+        route = self.operations.named(undo.operation, (*path, "operation")).route
+        tool = self.builder.step_tool(self.default_names[route], undo.operation, (*path, "operation"))
+        if route in self._barred or tool.level == READ:
+            raise SettingError((*path, "operation"), f"{route} {'only reads' if tool.level == READ else 'is excluded'}")
+        check_inverse(undo, tool, path)
+        self.related.declared_inverses[undo.operation] = tool
 
     def _check_guidance(self, tool: Tool, path: KeyPath, configured: list[str]) -> None:
         chosen, known = tool.settings, [*configured, *self.selected]

@@ -1,6 +1,7 @@
 """The arguments of a composite tool, and the checks on its steps. `runtime.steps` runs them."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import UNSET
 
@@ -10,7 +11,7 @@ from toolcut.catalog.narrowing import declared_schema
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
 from toolcut.common.expressions import parse, roots_in
 from toolcut.conventions.notation import regex
-from toolcut.model.settings.tools import StepSettings, ToolSettings
+from toolcut.model.settings.tools import StepSettings, ToolSettings, UndoSettings
 from toolcut.model.tool import Argument, Bindings, Tool
 
 _ARGUMENT = regex(r"args\.(\w+)")
@@ -35,6 +36,24 @@ def bind_steps(settings: ToolSettings, members: Mapping[str, Tool], path: KeyPat
     return curate(bindings, settings.arguments, {}, (*path, "arguments"))
 
 
+def check_inverse(undo: UndoSettings, tool: Tool, path: KeyPath) -> None:
+    """Raises SettingError if `undo` could never make a call of `tool`."""
+    _check_inputs(undo, tool, path)
+    for key, expression in undo.arguments.items():
+        place = (*path, "arguments", key)
+        if unknown := [
+            root for root in roots_in(_parse(expression, place)) if root not in ("args", "before", "result")
+        ]:
+            raise SettingError(place, f"'{unknown[0]}' is none of `args`, `before` and `result`")
+
+
+def _parse(expression: str, place: KeyPath) -> Any:
+    try:
+        return parse(expression)
+    except ValueError as error:
+        raise SettingError(place, str(error)) from None
+
+
 def _passed_through(steps: list[StepSettings], members: Mapping[str, Tool]) -> dict[str, Argument]:
     """Each `args.NAME` that a step takes as it is, with that step's schema."""
     arguments: dict[str, Argument] = {}
@@ -49,7 +68,7 @@ def _passed_through(steps: list[StepSettings], members: Mapping[str, Tool]) -> d
     return arguments
 
 
-def _check_inputs(step: StepSettings, tool: Tool, place: KeyPath) -> None:
+def _check_inputs(step: StepSettings | UndoSettings, tool: Tool, place: KeyPath) -> None:
     takes = tool.bindings.arguments
     for key, given in (("arguments", step.arguments), ("values", step.values)):
         for name in given:
@@ -75,11 +94,7 @@ def _check_expression(expression: str | None, names: set[str], arguments: set[st
     """A misspelt name would evaluate to null, and so drop a value without a word."""
     if expression is None:
         return
-    try:
-        tree = parse(expression)
-    except ValueError as error:
-        raise SettingError(place, str(error)) from None
-    for root in roots_in(tree):
+    for root in roots_in(_parse(expression, place)):
         if root not in names:
             hint = did_you_mean(root, names) or " A constant goes under `values`."
             raise SettingError(place, f"'{root}' is neither `args` nor an earlier step.{hint}")

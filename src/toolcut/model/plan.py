@@ -74,6 +74,8 @@ class StepView(Struct, frozen=True, kw_only=True, omit_defaults=True):
     undo: Undo
     undo_note: str = ""
     """What an undo would not bring back, or why there is none."""
+    undoes: str = ""
+    """For a step of an undo: the run and the step that it takes back."""
     is_private: bool = False
     """Whether `fields` keeps a part of its subject from the model."""
 

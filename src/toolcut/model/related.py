@@ -54,6 +54,18 @@ class Related(Protocol):
         """The one selected read whose path differs from this only by segments such as `admin` or `v2`."""
         ...
 
+    def find_writers(self, method: str, path: str, scope: str | None, within: Tool | None = None) -> list[Tool]:
+        """The selected tools that send this method to a path, and then such steps of `within`."""
+        ...
+
+    def list_collections_under(self, path: str) -> list[str]:
+        """The paths of the API's lists right below one thing that can be added to, be they selected or not."""
+        ...
+
+    def find_declared_inverse(self, tool: Tool) -> Tool | None:
+        """The tool for the operation that this one's `undo` names."""
+        ...
+
     def name_step(self, member: Tool) -> str:
         """What the operation behind a composite or Python tool's step is called as a tool of its own."""
         ...

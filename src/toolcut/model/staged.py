@@ -18,7 +18,16 @@ LOCAL_USER = "local_user"
 LARGEST_QUESTION = 6000
 """In bytes."""
 
-_LISTS_OF_LINES = ("changes", "plan", "changed_meanwhile", "unlike_the_rest", "records", "long_values", "each_step")
+_LISTS_OF_LINES = (
+    "changes",
+    "plan",
+    "changed_meanwhile",
+    "unlike_the_rest",
+    "records",
+    "long_values",
+    "each_step",
+    "left_alone",
+)
 _ROOM_FOR_THE_END, _SHORTEST_CUT = 250, 120
 
 

@@ -17,10 +17,10 @@ from toolcut.model.settings import ToolSettings
 READ, HARMLESS, CHANGE, SENSITIVE, IRREVERSIBLE = 1, 2, 3, 4, 5
 LEVEL_OF_DANGER = {"needs_a_person": SENSITIVE, "destroys": IRREVERSIBLE}
 
-RUN_SCRIPT, UNDO_CALL = "run_script", "undo_call"
+RUN_SCRIPT, CONFIRM_CALL, UNDO_CALL = "run_script", "confirm_call", "undo_call"
 
 BUILT_IN_NAMES = frozenset(
-    {RUN_SCRIPT, UNDO_CALL, "confirm_call", "cancel_call", "read_result", "check_job"}
+    {RUN_SCRIPT, CONFIRM_CALL, UNDO_CALL, "cancel_call", "read_result", "check_job"}
     | {"search_tools", "describe_tool", "call_read_tool", "call_write_tool"}
 )
 """No other tool may have one of these names."""

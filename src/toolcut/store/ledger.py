@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import Connection, Update, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Update, and_, bindparam, func, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolcut.common.clock import Clock
@@ -41,7 +41,7 @@ from toolcut.store.runs import (
 )
 from toolcut.store.statements import execute
 from toolcut.store.sweeping import RUN_SIZE, end_lapsed_claims, sweep
-from toolcut.store.tables import HAS_MANY_STEPS, IS_LATER_ROUND, IS_UNSETTLED, events, runs, steps
+from toolcut.store.tables import HAS_MANY_STEPS, IS_LATER_ROUND, IS_UNDO, IS_UNSETTLED, events, runs, steps
 
 T = TypeVar("T")
 
@@ -96,6 +96,8 @@ class Ledger:
                     raise Repeats(earlier)
             self._check_room(connection, run)
             log_run(connection, run.created_at, run, "staged", run.caller, note=summary)
+            if run.undoes and not run.round:
+                log_run(connection, run.created_at, replace(run, key=run.undoes), "undo", run.asker, note=run.key)
             return run
 
         return await self._database.run(write)
@@ -229,6 +231,15 @@ class Ledger:
             return run
         later = select(runs).where(runs.c.root == run.root, IS_LATER_ROUND, runs.c.round > run.round)
         return next(iter(await self._select_runs(later.order_by(runs.c.round.desc()).limit(1))), run)
+
+    async def list_job(self, root: str) -> list[Run]:
+        """The runs of one job, in order."""
+        later = and_(runs.c.root == root, IS_LATER_ROUND)
+        return await self._select_runs(select(runs).where(or_(runs.c.key == root, later)).order_by(runs.c.round))
+
+    async def list_undos(self, root: str) -> list[Run]:
+        """The runs that have begun to take a job back."""
+        return await self._select_runs(select(runs).where(runs.c.undoes == root, IS_UNDO, runs.c.has_begun))
 
     async def find_same(self, slot: str, digest: str) -> tuple[Run | None, Run | None]:
         """For a job of several steps: the run that holds its slot, and the last with its digest that began."""

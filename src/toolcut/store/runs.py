@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.model.plan import StepView
-from toolcut.model.staged import Staged
+from toolcut.model.staged import LOCAL_USER, Staged
 
 FORMAT = 3
 
@@ -106,6 +106,15 @@ class Run(Struct, frozen=True, kw_only=True):
         return self.kind in ("script", "undo")
 
     @property
+    def caller_identity(self) -> Identity:
+        return msgspec.json.decode(self.identity, type=Identity) if self.identity else Identity()
+
+    @property
+    def asker(self) -> str:
+        """Its caller, or whoever has made the call for them."""
+        return str(self.caller_identity.context.get(LOCAL_USER) or self.caller)
+
+    @property
     def is_repeat(self) -> bool:
         return self.warned_until is not None
 
@@ -139,6 +148,15 @@ class Run(Struct, frozen=True, kw_only=True):
     def takes_models_word(self) -> bool:
         """Whether `confirm_call` may run it with nobody's approval."""
         return all(need.takes_models_word for need in self.heading.needs)
+
+    def keeps_values(self, now: float) -> bool:
+        return self.values_until is not None and now < self.values_until
+
+    def pair_with_views(self, rows: list["StepRow"]) -> list[tuple["StepRow", StepView]]:
+        """Its rows, each with its step as that was shown or came."""
+        planned = dict(enumerate(self.views, 1))
+        own = ((row, msgspec.convert(jsontext.decode(row.view), StepView) if row.view else None) for row in rows)
+        return [(row, view or planned[row.number]) for row, view in own if view or row.number in planned]
 
     def is_overdue(self, now: float) -> bool:
         return self.state in WAITING and self.expires_at < now

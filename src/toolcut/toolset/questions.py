@@ -9,14 +9,15 @@ from toolcut.common import jsontext
 from toolcut.common.errors import StoreError
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
-from toolcut.model.tool import READ, RUN_SCRIPT, Tool
+from toolcut.model.tool import CONFIRM_CALL, READ, RUN_SCRIPT, UNDO_CALL, Tool
 from toolcut.runtime.call import Call, Caller
 from toolcut.runtime.plans.gate import open_job
 from toolcut.runtime.plans.records import Draft
 from toolcut.runtime.plans.staging import Job, seal_draft, show_draft
 from toolcut.store.runs import Run
+from toolcut.toolset.builtins.runs import find_run
 from toolcut.toolset.builtins.scripts import identify_script, open_script
-from toolcut.toolset.builtins.staged import CONFIRM_CALL, find_run
+from toolcut.toolset.builtins.undo import start_undo
 from toolcut.toolset.view import View
 
 
@@ -58,6 +59,9 @@ async def _prepare(view: View, name: str, arguments: Any, caller: Caller, will_a
         return Question(latest.shown) if latest.state == "pending" else None
     if tool.name == RUN_SCRIPT:
         return await _prepare_script(view, await identify_script(view, caller), call.arguments["code"], will_ask)
+    if tool.name == UNDO_CALL:
+        job = await start_undo(view, caller, call.arguments["run"])
+        return await _ask_about(view, job, await job.draft())
     if not call.writes or tool.is_built_in:
         return None
     job = open_job(view.apis, call)

@@ -161,6 +161,8 @@ def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | N
     for tool in pending:
         # A step runs at its composite's level; a group's action runs at its own.
         pending += [m if tool.is_group else replace(m, rate=tool.rate) for m in tool.members.values()]
+        if (inverse := loaded.catalog.related.find_declared_inverse(tool)) and inverse not in pending:
+            pending.append(inverse)
         if (
             tool.operation
             and tool.api == loaded.catalog.prefix

@@ -10,12 +10,13 @@ from msgspec import Struct
 from toolcut.common.errors import StoreError
 from toolcut.model.decisions import Decision, Verdict
 from toolcut.model.result import CallError, Result
+from toolcut.model.tool import CONFIRM_CALL
 from toolcut.runtime.call import Caller
 from toolcut.store.decisions import Decider
 from toolcut.store.runs import WAITING, Identity, Run, StepRow
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.builtins.listing import open_view
-from toolcut.toolset.builtins.staged import CONFIRM_CALL, find_run
+from toolcut.toolset.builtins.runs import find_run
 from toolcut.toolset.view import View
 
 logger = logging.getLogger("toolcut")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,17 +12,18 @@ from toolcut.catalog.curation import find_argument
 from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.write_back import WriteBackRules, Writes
 from toolcut.catalog.selected import Selected
-from toolcut.common.casing import snake_case
+from toolcut.common.casing import singular, snake_case
 from toolcut.common.errors import BrokenOperation, KeyPath, SettingError, did_you_mean
 from toolcut.common.marks import holds_mark
 from toolcut.common.paths import shown_name, value_at
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions.english import PATH_NOISE
 from toolcut.conventions.notation import regex
-from toolcut.conventions.resources import SAME_THINGS_UNDER
+from toolcut.conventions.resources import SAME_THINGS_UNDER, SINGLE_THINGS, last_word
 from toolcut.model.operation import Operation
 from toolcut.model.settings import ToolSettings
 from toolcut.model.settings.results import FailureSettings
+from toolcut.model.settings.tools import UndoSettings
 from toolcut.model.tool import READ, Tool
 from toolcut.schema.resolve import properties_of
 
@@ -42,6 +43,10 @@ class RelatedTools:
         self._writes = Writes([], [])
         self._readers: dict[str, list[tuple[Tool, Tool]]] = {}
         """By path: each GET, with the selected tool that offers it, which may be its group."""
+        self._writers: dict[tuple[str, str], list[tuple[Tool, Tool]]] = {}
+        """The same for the other methods, by method and path."""
+        self.declared_inverses: dict[str, Tool] = {}
+        """By the name that a tool's `undo` gives their operation."""
         self._names: dict[str, list[str]] = {}
         self._write_backs: dict[Tool, WriteBackRules] = {}
 
@@ -79,6 +84,33 @@ class RelatedTools:
         wanted = _drop_noise(_shape_of_path(path))
         twins = [shape for shape in self._readers if _drop_noise(shape) == wanted]
         return self.find_reader(twins[0], scope) if len(twins) == 1 else None
+
+    def find_writers(self, method: str, path: str, scope: str | None, within: Tool | None = None) -> list[Tool]:
+        self._index()
+        route = method, _shape_of_path(path)
+        found = [writer for owner, writer in self._writers.get(route, ()) if self._offers(owner, scope)]
+        members = [each for each in within.members.values() if each.api == self._catalog.prefix] if within else []
+        return found + [each for each in members if each.operation and _route(each.operation) == route]
+
+    def list_collections_under(self, path: str) -> list[str]:
+        return self._collections.get(_shape_of_path(path), [])
+
+    def find_declared_inverse(self, tool: Tool) -> Tool | None:
+        undo = tool.settings.undo
+        return self.declared_inverses.get(undo.operation) if isinstance(undo, UndoSettings) else None
+
+    @cached_property
+    def _collections(self) -> dict[str, list[str]]:
+        operations = [each for each in self._catalog.api.operations if each.protocol == "http"]
+        routes = set(map(_route, operations))
+        found: dict[str, list[str]] = {}
+        for operation in operations:
+            shape, word = _shape(operation), last_word(operation)
+            additions = {("POST", shape), ("POST", f"{shape}/{{}}"), ("PUT", f"{shape}/{{}}")}
+            is_list = operation.method == "GET" and not shape.endswith("}") and singular(word) != word
+            if is_list and word not in SINGLE_THINGS and additions & routes:
+                found.setdefault(shape.rpartition("/")[0], []).append(operation.path)
+        return found
 
     def name_step(self, member: Tool) -> str:
         return self._catalog.default_names[member.operations[0]]
@@ -185,6 +217,7 @@ class RelatedTools:
             return
         by_shape: dict[str, list[Operation]] = {}
         readers: dict[str, list[tuple[Tool, Tool]]] = {}
+        writers: dict[tuple[str, str], list[tuple[Tool, Tool]]] = {}
         names: dict[str, list[str]] = {}
         reads: list[Operation] = []
         writes: list[Operation] = []
@@ -197,7 +230,9 @@ class RelatedTools:
                         names.setdefault(each.operation.route, []).extend({tool.name, each.name})
                     if each.level == READ and each.operation.method == "GET" and not tool.has_steps:
                         readers.setdefault(_shape(each.operation), []).append((tool, each))
-        self._readers, self._names = readers, names
+                    elif each.level != READ and not tool.has_steps:
+                        writers.setdefault(_route(each.operation), []).append((tool, each))
+        self._readers, self._writers, self._names = readers, writers, names
         self._by_shape, self._inputs, self._writes, self._write_backs = by_shape, {}, Writes(writes, reads), {}
         self._indexed = len(selected)
 
@@ -227,6 +262,10 @@ def check_failure(setting: FailureSettings | bool | None, path: KeyPath) -> None
 def _is_plain_read(tool: Tool, shape: str) -> bool:
     operation = tool.operation
     return operation is not None and operation.method == "GET" and tool.level == READ and _shape(operation) == shape
+
+
+def _route(operation: Operation) -> tuple[str, str]:
+    return operation.method, _shape(operation)
 
 
 def _shape(operation: Operation) -> str:

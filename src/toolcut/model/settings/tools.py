@@ -50,6 +50,15 @@ class StepSettings(Section, frozen=True, kw_only=True):
     expect: dict[str, str] = field(default_factory=dict)
 
 
+class UndoSettings(Section, frozen=True, kw_only=True):
+    """The operation that takes a tool's write back. `arguments` are JMESPath on `args`, `before` and `result`."""
+
+    operation: str
+    arguments: dict[str, str] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
+    loses: str | None = None
+
+
 class ToolSettings(ToolResultSettings, frozen=True, kw_only=True):
     """One tool: an `operation`, a chain of `steps`, or a group of `actions`."""
 
@@ -67,5 +76,6 @@ class ToolSettings(ToolResultSettings, frozen=True, kw_only=True):
     level: Level | None = None
     level_when: dict[str, Level] = field(default_factory=dict)
     preview: bool = True
+    undo: UndoSettings | bool = True
     arguments: dict[str, ArgumentSettings] = field(default_factory=dict)
     only_listed_arguments: bool = False

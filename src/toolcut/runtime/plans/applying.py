@@ -85,6 +85,10 @@ class ApplyingPass(Pass):
         self._read_at = asyncio.get_running_loop().time()
         return answer
 
+    def note_subject(self, subject: Subject, data: Any) -> None:
+        super().note_subject(subject, data)
+        self._read_at = asyncio.get_running_loop().time()
+
     async def write(self, wanted: Wanted) -> Answer | Pending:
         if answer := self._recall_write(wanted):
             return answer
@@ -108,8 +112,10 @@ class ApplyingPass(Pass):
         self._check_unasked(wanted)
         self._last_appended += 1
         executor = self.apis.executor_of(wanted.call.tool)
-        view, subject, seen = review_as_it_comes(executor, wanted, self._last_appended, sightings)
-        checks = {"subject": subject, "seen": seen, "is_acted_on_again": seen.check == "checked"}
+        number, lookout = self._last_appended, self._applier.lookout
+        view, subject, seen, just_read = await review_as_it_comes(executor, wanted, number, sightings, lookout)
+        is_known = seen.check == "checked" and just_read is UNSET
+        checks = {"subject": subject, "seen": seen, "just_read": just_read, "is_acted_on_again": is_known}
         sent = await self._send(
             wanted, view, part_of, **checks, view=jsontext.encode(view), deadline=wanted.call.deadline
         )
@@ -136,7 +142,7 @@ class ApplyingPass(Pass):
         if number in self._clearance.moving:
             wanted = await self._take_shown_values(number, wanted)
         step, view = self.plan.steps[number - 1], self._views[number - 1]
-        executor, within = self.apis.executor_of(wanted.call.tool), wanted.outer.call.tool if wanted.outer else None
+        executor, within = self.apis.executor_of(wanted.call.tool), wanted.within
         subject = find_subject(executor, wanted.call, within)
         sent = await self._send(
             wanted,
@@ -197,6 +203,7 @@ class ApplyingPass(Pass):
             run_unplanned=partial(wanted.run_unplanned, self) if wanted.run_unplanned else None,
             within=(outer.call.tool,) if outer else (),
             level=shown.level,
+            can_be_undone=shown.undo != "none",
             **checks,
         )
         self.sightings = Sightings()  # The write may change any of it.

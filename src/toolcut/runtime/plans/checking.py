@@ -25,6 +25,7 @@ from toolcut.runtime.plans.baseline import (
     shares_a_word,
     tells_state,
 )
+from toolcut.runtime.plans.differences import look_up, with_value
 from toolcut.runtime.plans.read_backs import list_names, list_path_values
 from toolcut.runtime.plans.records import Effect, Seen
 from toolcut.runtime.plans.replaced import Replaced, list_sent_fields
@@ -124,8 +125,8 @@ class Checker:
 
     def _apply_own_changes(self, subject: Subject, shown: Any) -> Any:
         for path, (found, left) in self._values.get(subject.address, {}).items():
-            if _digest(_look_up(shown, path)) in found:
-                shown = _with_value(shown, path, left)
+            if _digest(look_up(shown, path)) in found:
+                shown = with_value(shown, path, left)
         return shown
 
     def _was_removed(self, subject: Subject) -> bool:
@@ -210,16 +211,3 @@ def _describe_difference(call: Call, expected: list[Replaced], found: list[Repla
 
 def _digest(value: Any) -> str:
     return "" if value is UNSET else jsontext.digest(value)
-
-
-def _look_up(data: Any, path: tuple[str, ...]) -> Any:
-    for key in path:
-        data = data.get(key, UNSET) if isinstance(data, dict) else UNSET
-    return data
-
-
-def _with_value(data: Any, path: tuple[str, ...], value: Any) -> Any:
-    if not path:
-        return value
-    holder = data if isinstance(data, dict) else {}
-    return {**holder, path[0]: _with_value(holder.get(path[0]), path[1:], value)}

@@ -37,8 +37,8 @@ async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: F
     wants = [each.wanted for each in run.planned]
     mentioned = {*driver.list_names(plan), *run.apis.rules.list_names()}
     steps, views, repeats_at = await review_plan(run.apis, wants, run.sightings or Sightings(), mentioned)
-    notes = {**_list_notes(plan, run.journal, finish), **notes}
-    is_the_call_itself = not plan.code and len(wants) == 1 and wants[0].name == call.tool.name
+    notes = {**_list_notes(plan, run.journal, finish), **finish.notes, **notes}
+    is_the_call_itself = plan.call is not None and len(wants) == 1 and wants[0].name == call.tool.name
     if is_the_call_itself:
         question = ask_about_call(wants[0].call, views[0], notes)
     else:
@@ -51,7 +51,7 @@ async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: F
     plan = replace(plan, journal=_keep_what_writes_rest_on(plan, run), steps=steps, good_reads=run.good_reads)
     writes = [_describe_write(call, run, *each) for each in zip(wants, steps, views, strict=True)]
     earlier = sum(answer.is_of_write for answer in run.journal.values()) + len(plan.doubts)
-    needs = run.apis.rules.judge_run(writes, earlier=earlier, may_repeat=bool(times))
+    needs = run.apis.rules.judge_run(writes, earlier=earlier, may_repeat=bool(times), is_undo=bool(plan.undoes))
     question = replace(question, needs=needs, script=_mask_script(call, plan.code, wants))
     return Draft(question, views, plan, max(times, default=None))
 
@@ -85,7 +85,7 @@ def _mask_script(call: Call, code: str, wants: list[Wanted]) -> str:
 
 def _list_notes(plan: Plan, journal: Journal, finish: Finish) -> dict[str, Any]:
     notes: dict[str, Any] = {}
-    if done := count_writes(journal) if plan.code else list_steps_done(journal):
+    if done := count_writes(journal) if plan.call is None else list_steps_done(journal):
         notes["already_done"] = done
     if plan.changed:
         notes["changed_meanwhile"] = plan.changed

@@ -98,9 +98,9 @@ class DrivenJob:
 
     async def _find_in_earlier_release(self, plan: Plan, last: Run | None) -> Run | None:
         """Its half-applied plans and its unknown outcomes hold no slot that this call would ask for."""
-        if self.call.caller.context.get("intent"):
+        if self.call.caller.context.get("intent") or plan.undoes:
             return None
-        if not plan.code:
+        if plan.call:
             return last if last and last.state == "unknown" and last.plan and last.slot is None else None
         for run in await self._ledger.find_earlier_releases(self._driver.tool_digest):
             if not run.has_intent and open_plan(self.call, run, []).code == plan.code:
@@ -155,7 +155,13 @@ class DrivenJob:
         if len(sealed) > _LARGEST_PLAN:
             raise CallError("SCRIPT_FAILED", "The plan is too large to keep until it is approved.", "Do it in parts.")
         slot, digest = self._driver.identify(draft.plan)
-        columns = {"digest": digest, "slot": slot, "tool_digest": self._driver.tool_digest, "plan": sealed}
+        columns: dict[str, Any] = {
+            "digest": digest,
+            "slot": slot,
+            "tool_digest": self._driver.tool_digest,
+            "plan": sealed,
+        }
+        columns["undoes"] = draft.plan.undoes or None
         run = build_run(self._apis, self.call, draft, self._driver.kind, key, **columns)
         if earlier is None:
             return run

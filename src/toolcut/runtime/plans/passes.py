@@ -13,6 +13,7 @@ from toolcut.runtime.plans.records import Answer, Journal, Plan
 from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, References
 from toolcut.runtime.plans.sending import Apis
 from toolcut.runtime.plans.sightings import Sightings
+from toolcut.runtime.plans.subjects import Subject
 from toolcut.runtime.plans.wanted import Finish, Paused, Planned, Stopped, Wanted
 from toolcut.store.runs import Kind, Run
 
@@ -87,6 +88,10 @@ class Pass:
         return False
 
     @property
+    def is_approved(self) -> bool:
+        return self._matcher is not None
+
+    @property
     def has_unsent(self) -> bool:
         """Whether it has answered any write with a stand-in."""
         return bool(self.planned or self.left_out)
@@ -121,6 +126,11 @@ class Pass:
         """Keep for the result what a composite tool's answer says beside its data. Its steps have the rest."""
         if answer.warnings or answer.secret:
             self.journal[f"{key} extras"] = Answer(warnings=answer.warnings, secret=answer.secret)
+
+    def note_subject(self, subject: Subject, data: Any) -> None:
+        """Say what the driver has just read of the next write's subject."""
+        if self.sightings:
+            self.sightings.note_thing(subject.address, data)
 
     async def read(self, wanted: Wanted) -> Answer | Pending:
         """UNKNOWN for a read whose answer depends on a planned write."""

@@ -12,7 +12,17 @@ from toolcut.questions.summary import Summary, summarize_plan
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.views import summarize_call, view_call
 
-_ABOUT_THE_API = ("changes", "record", "plan", "changed_meanwhile", "unlike_the_rest", "records", "each_step", "undo")
+_ABOUT_THE_API = (
+    "changes",
+    "record",
+    "plan",
+    "changed_meanwhile",
+    "unlike_the_rest",
+    "records",
+    "each_step",
+    "undo",
+    "left_alone",
+)
 # The rest is for the first line and the headings.
 _SHARE_OF_THE_SUMMARY = 0.88
 
@@ -32,8 +42,7 @@ def ask_about_call(call: Call, view: StepView, notes: dict[str, Any]) -> Staged:
         details["record"] = view.record
     if lines := describe_step(view):
         details["changes"] = lines
-    if view.undo != "none":
-        details["undo"] = describe_undo([view])
+    details["undo"] = describe_undo([view])
     if view.unknown_since:
         when = view.unknown_since
         details["warning"] = f"The same call was sent at {when} and may have taken effect. Check before you repeat it."

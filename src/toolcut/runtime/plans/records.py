@@ -149,6 +149,8 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     code: str = ""
     call: StagedCall | None = None
     """For a composite or Python tool, in place of `code`."""
+    undoes: str = ""
+    """For an undo, in place of both: the key of the job that it takes back."""
     started_at: float = 0
     nonce: str = ""
     journal: Journal = {}
@@ -167,6 +169,29 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     """What a composite or Python tool had done under an earlier release, by position."""
 
 
+class Added(Struct, frozen=True):
+    """An item that a step is known to have added to a collection, and its read just afterwards, as JSON."""
+
+    id: Any
+    after: str
+
+
+class Undoable(Struct, frozen=True, omit_defaults=True):
+    """What a step's inverse needs, beside its subject before and after."""
+
+    call: StagedCall
+    tool: str
+    """The selected tool that made it, itself or by a step."""
+    api: str
+    route: str
+    is_read_back: bool = False
+    """Whether its Effect's `after` is known to be its subject, with the work done."""
+    added: list[Added] = []
+    new_name: str = ""
+    reply: str = ""
+    """As JSON, for an inverse that its author has declared."""
+
+
 class Effect(Struct, frozen=True, omit_defaults=True):
     """What one step did to its subject. The values are JSON, and empty where there was or is nothing to read."""
 
@@ -182,6 +207,7 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     """The fields that it sent."""
     parent: "Effect | None" = None
     """What it did to the thing above its subject."""
+    undoable: Undoable | None = None
 
 
 class Draft(Struct, frozen=True):

@@ -39,13 +39,13 @@ def list_replaced(call: Call, current: Any) -> list[Replaced]:
     """For an update. `current` is the reply of the read on the same path."""
     assert call.tool.operation
     body, method = _find_sent(call), call.tool.operation.method
-    if _is_json_patch(body):
+    if is_json_patch(body):
         return _apply_patch(current, body)
     if not (isinstance(body, dict) and isinstance(current, dict)):
         is_comparable = type(body) is type(current) and (method == "PUT" or isinstance(body, str))
         return [Replaced(("body",), _as_given(current, body), body)] if is_comparable else []
     sent, entity = _match_sides(call, body, current)
-    replaced = list(_pair(sent, _with_nested(entity, sent), (), merges=call.tool.bindings.is_merge_patch, is_top=True))
+    replaced = list(_pair(sent, with_nested(entity, sent), (), merges=call.tool.bindings.is_merge_patch, is_top=True))
     if method == "PUT":
         replaced += _list_left_out(sent, entity, (), only=_list_writable(call))
     return replaced
@@ -57,15 +57,15 @@ def list_unread(call: Call, current: Any) -> list[str]:
     if not isinstance(body, dict):
         return [] if list_replaced(call, current) else ["body"]
     sent, entity = _match_sides(call, body, current if isinstance(current, dict) else {})
-    entity = _with_nested(entity, sent)
-    return [key for key in sent if _find_before(entity, key) is UNSET and key not in SAME_VERSION]
+    entity = with_nested(entity, sent)
+    return [key for key in sent if find_field(entity, key) is UNSET and key not in SAME_VERSION]
 
 
 def list_sent_fields(call: Call) -> list[str]:
     """The names of the fields that a write sends, at any depth."""
     pending, names = [_find_sent(call)], []
     for value in pending:
-        if _is_json_patch(value):
+        if is_json_patch(value):
             names += [part for step in value for part in str(step["path"]).split("/") if part]
         elif isinstance(value, dict):
             names += [key for key, child in value.items() if not (isinstance(child, dict) and child)]
@@ -92,20 +92,25 @@ def _list_hidden(call: Call) -> set[str]:
     return {each.target[-1] for each in call.tool.bindings.fixed}
 
 
-def _match_sides(call: Call, body: dict[str, Any], current: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def pair_sides(body: dict[str, Any], current: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The fields that are sent, and the object of the reply that has the most of them."""
-    sent, entity = max(_list_pairings(body, current), key=lambda pair: _count_shared(*pair))
+    return max(_list_pairings(body, current), key=lambda pair: _count_shared(*pair))
+
+
+def _match_sides(call: Call, body: dict[str, Any], current: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """As `pair_sides`, without the fields that the host sets."""
+    sent, entity = pair_sides(body, current)
     hidden = _list_hidden(call)
     return {key: value for key, value in sent.items() if key not in hidden}, entity
 
 
-def _with_nested(entity: dict[str, Any], sent: dict[str, Any]) -> dict[str, Any]:
+def with_nested(entity: dict[str, Any], sent: dict[str, Any]) -> dict[str, Any]:
     """`entity`, with the sent fields that it keeps one level down, such as under `metadata`."""
     parts = [value for key, value in entity.items() if isinstance(value, dict) and OWN_SECTION.fullmatch(key)]
     found = {}
     for key in sent if parts else ():
         holders = [part for part in parts if key in part]
-        if len(holders) == 1 and _find_before(entity, key) is UNSET:
+        if len(holders) == 1 and find_field(entity, key) is UNSET:
             found[key] = holders[0][key]
     return entity | found if found else entity
 
@@ -127,20 +132,20 @@ def _pair(
     sent: dict[str, Any], entity: dict[str, Any], path: tuple[str, ...], *, merges: bool, is_top: bool = False
 ) -> Iterator[Replaced]:
     for key, after in sent.items():
-        before = _find_before(entity, key)
+        before = find_field(entity, key)
         if isinstance(before, dict) and isinstance(after, dict):
             yield from _pair(after, before, (*path, key), merges=merges)
             only_refers = bool(after) and all(map(is_id, after))
             if not merges and not only_refers:
                 yield from _list_left_out(after, before, (*path, key))
-        elif isinstance(before, dict) and _is_json_patch(after):
+        elif isinstance(before, dict) and is_json_patch(after):
             yield from (each._replace(path=(*path, key, *each.path)) for each in _apply_patch(before, after))
         elif before is not UNSET or not is_top:
             # At the top, what the read lacks may be an option of the write, such as a commit message.
             yield Replaced((*path, key), _as_given(before, after), after)
 
 
-def _find_before(entity: dict[str, Any], key: str) -> Any:
+def find_field(entity: dict[str, Any], key: str) -> Any:
     """`assignee_ids` replaces `assignees`, and `owner_id` replaces `owner`."""
     name = snake_case(key)
     stem = name.removesuffix("_ids").removesuffix("_id")
@@ -199,23 +204,34 @@ def _list_writable(call: Call) -> set[str] | None:
     return {snake_case(target[1]) for target in targets if target[1] not in hidden}
 
 
-def _is_json_patch(value: Any) -> bool:
+def is_json_patch(value: Any) -> bool:
     if not (isinstance(value, list) and value):
         return False
     return all(isinstance(step, dict) and is_patch_step(step) for step in value)
+
+
+def find_patched(current: Any, steps: list[dict[str, Any]]) -> Any:
+    """The reply or the record in it, whichever a JSON Patch fits. UNSET if neither."""
+    import jsonpatch
+
+    for document in (current, find_entity(current)):
+        with suppress(jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, LookupError, TypeError):
+            jsonpatch.apply_patch(document, steps)
+            return document
+    return UNSET
 
 
 def _apply_patch(current: Any, steps: list[dict[str, Any]]) -> list[Replaced]:
     """The top-level values that a JSON Patch touches. None at all if it does not fit `current`."""
     import jsonpatch
 
-    for document in (current, find_entity(current)):
-        with suppress(jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, LookupError, TypeError):
-            patched = jsonpatch.apply_patch(document, steps)
-            if not (isinstance(document, dict) and isinstance(patched, dict)):
-                return [Replaced(("body",), document, patched)]
-            pointers = [step[side] for step in steps for side in ("path", "from") if step.get(side)]
-            touched = {jsonpatch.JsonPointer(pointer).parts[0] for pointer in pointers}
-            keys = [key for key in document | patched if key in touched or document.get(key) != patched.get(key)]
-            return [Replaced((key,), document.get(key, UNSET), patched.get(key)) for key in keys]
-    return []
+    document = find_patched(current, steps)
+    if document is UNSET:
+        return []
+    patched = jsonpatch.apply_patch(document, steps)
+    if not (isinstance(document, dict) and isinstance(patched, dict)):
+        return [Replaced(("body",), document, patched)]
+    pointers = [step[side] for step in steps for side in ("path", "from") if step.get(side)]
+    touched = {jsonpatch.JsonPointer(pointer).parts[0] for pointer in pointers}
+    keys = [key for key in document | patched if key in touched or document.get(key) != patched.get(key)]
+    return [Replaced((key,), document.get(key, UNSET), patched.get(key)) for key in keys]

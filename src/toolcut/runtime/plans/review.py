@@ -19,6 +19,9 @@ from toolcut.model.staged import timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.baseline import build_baseline, choose_guarded, list_affected, list_guarded, shares_a_word
+from toolcut.runtime.plans.inverses.collection import Lookout
+from toolcut.runtime.plans.inverses.forecast import add_forecast
+from toolcut.runtime.plans.inverses.written import Written
 from toolcut.runtime.plans.read_backs import list_names, list_path_values, list_subject_ids
 from toolcut.runtime.plans.records import Seen, Step, call_digest, step_digest
 from toolcut.runtime.plans.replaced import list_unread
@@ -41,43 +44,51 @@ class Reviewed(NamedTuple):
     """When the last write was sent that one of them repeats, and whose outcome is unknown."""
 
 
-async def review_call(executor: Executor, call: Call, mentioned: Collection[str]) -> tuple[StepView, Seen]:
+async def review_call(
+    executor: Executor, call: Call, mentioned: Collection[str], lookout: Lookout
+) -> tuple[StepView, Seen]:
     """For a single write. `mentioned` are the names of the fields that rules read."""
     subject = find_subject(executor, call)
     view = view_call(call, 1, _judge_unread(executor, call))
-    return (
-        _look(view, call, subject, await _try_reading(executor, subject), mentioned)
-        if subject
-        else (view, Seen(view.check))
-    )
+    seen = Seen(view.check)
+    if subject:
+        view, seen = _look(view, call, subject, await _try_reading(executor, subject), mentioned)
+    return await add_forecast(view, Written(executor, call, None, subject, seen.value), lookout), seen
 
 
-def review_as_it_comes(
-    executor: Executor, wanted: Wanted, number: int, sightings: Sightings
-) -> tuple[StepView, Subject | None, Seen]:
-    """For a write that nobody was shown. It must not replace another value than its own tool has read."""
+async def review_as_it_comes(
+    executor: Executor, wanted: Wanted, number: int, sightings: Sightings, lookout: Lookout
+) -> tuple[StepView, Subject | None, Seen, Any]:
+    """For a write that nobody was shown. It must not replace another value than its own tool has read.
+
+    If that has read none, this reads the subject for the log and for an undo, and gives it last. Otherwise UNSET.
+    """
     call, view = wanted.call, _view_wanted(executor, wanted, number)
-    subject = find_subject(executor, call, wanted.outer.call.tool if wanted.outer else None)
-    data = sightings.find(subject) if subject else UNSET
-    if subject and data is UNSET and _is_enough(call, subject, item := sightings.find_in_list(subject), whole=False):
-        data = item
-    if subject is None or data is UNSET:
-        return view, subject, Seen(view.check)
-    view, seen = _look(view, call, subject, data, ())
-    return view, subject, seen
+    subject, seen, just_read = find_subject(executor, call, wanted.within), Seen(view.check), UNSET
+    if subject:
+        data = sightings.find(subject)
+        if data is UNSET and _is_enough(call, subject, item := sightings.find_in_list(subject), whole=False):
+            data = item
+        if data is UNSET:
+            data = just_read = await _try_reading(executor, subject)
+        view, seen = _look(view, call, subject, data, ())
+    view = await add_forecast(view, Written(executor, call, wanted.within, subject, seen.value), lookout)
+    return view, subject, seen, just_read if seen.check == "checked" else UNSET
 
 
 async def review_plan(apis: Apis, wants: list[Wanted], sightings: Sightings, mentioned: Collection[str]) -> Reviewed:
     """`mentioned` are the names that the driver spells out."""
     subjects = [_find_subject(apis, wanted) for wanted in wants]
     found = await _Reader(apis, sightings, mentioned).read_all(wants, subjects)
-    so_far, views, seens = _PlanSoFar(), [], []
+    so_far, lookout, seens = _PlanSoFar(), Lookout(), []
+    views: list[StepView] = []
     for number, (wanted, subject) in enumerate(zip(wants, subjects, strict=True), 1):
-        view = _view_wanted(apis.executor_of(wanted.call.tool), wanted, number)
-        view, seen = so_far.look(view, wanted, subject, found, mentioned)
+        executor = apis.executor_of(wanted.call.tool)
+        view, seen = so_far.look(_view_wanted(executor, wanted, number), wanted, subject, found, mentioned)
         if subject is None and len(wants) > 1:
-            view = _add_parent(apis.executor_of(wanted.call.tool), view, wanted.call, sightings)
-        views.append(view)
+            view = _add_parent(executor, view, wanted.call, sightings)
+        written = Written(executor, wanted.call, wanted.within, subject, seen.value)
+        views.append(await _forecast_step(view, written, views, lookout))
         seens.append(seen)
         if number % _STEPS_BETWEEN_TURNS == 0:
             await asyncio.sleep(0)
@@ -236,8 +247,16 @@ class _Reader:
 
 
 def _find_subject(apis: Apis, wanted: Wanted) -> Subject | None:
-    within = wanted.outer.call.tool if wanted.outer else None
-    return find_subject(apis.executor_of(wanted.call.tool), wanted.call, within)
+    return find_subject(apis.executor_of(wanted.call.tool), wanted.call, wanted.within)
+
+
+async def _forecast_step(view: StepView, written: Written, earlier: list[StepView], lookout: Lookout) -> StepView:
+    """An edit of what the plan makes is taken back with the making."""
+    makers = [earlier[number - 1] for number in view.depends_on if 0 < number < view.step]
+    is_edit = view.check == "not_made_yet" and written.subject is not None and written.subject.role == "changes"
+    if is_edit and len(makers) == 1 and makers[0].check != "checked" and written.call.tool.settings.undo is True:
+        return replace(view, undo=makers[0].undo, undo_note=makers[0].undo_note)
+    return await add_forecast(view, written, None if makers else lookout)
 
 
 def _add_parent(executor: Executor, view: StepView, call: Call, sightings: Sightings) -> StepView:
@@ -291,7 +310,7 @@ def _judge_unread(executor: Executor, call: Call) -> Check:
 def _view_wanted(executor: Executor, wanted: Wanted, number: int) -> StepView:
     call, outer = wanted.call, wanted.outer
     view = view_call(call, number, _judge_unread(executor, call), has_references=bool(wanted.references))
-    view = replace(view, depends_on=sorted(wanted.needs))
+    view = replace(view, depends_on=sorted(wanted.needs), undoes=wanted.undoes)
     if outer is None or call.tool.has_steps:
         return view
     # An author may have set the whole tool above each of its steps.

@@ -55,7 +55,9 @@ class Rules:
 
         return {snake_case(key) for rule in self._all if rule.when for key in keys_in(parse(rule.when))}
 
-    def judge_run(self, writes: Sequence[Write], *, earlier: int = 0, may_repeat: bool = False) -> list[Need]:
+    def judge_run(
+        self, writes: Sequence[Write], *, earlier: int = 0, may_repeat: bool = False, is_undo: bool = False
+    ) -> list[Need]:
         """`earlier` counts the writes that its job has tried. It `may_repeat` one whose outcome is unknown."""
         by_need: dict[Need, list[int]] = {}
         unruled = []
@@ -67,11 +69,11 @@ class Rules:
         most = min(self._find_executor(each.call.tool).limits.unasked_writes for each in writes)
         if unruled and earlier + len(unruled) > most:
             by_need.setdefault(_A_PERSON, []).extend(unruled)
-        is_alone = len(writes) == 1 and not earlier and not writes[0].call.tool.has_steps
+        is_alone = len(writes) == 1 and not (earlier or is_undo) and not writes[0].call.tool.has_steps
         is_stated = list(by_need) == [_A_PERSON] and not unruled and _has_stated_level(writes[0])
         if is_alone and (is_stated or (may_repeat and not by_need)):
             return [Need(takes_models_word=True)]
-        if may_repeat:
+        if may_repeat or is_undo:
             by_need[_A_PERSON] = list(range(1, len(writes) + 1))
         return [
             replace(need, steps=() if len(steps) == len(writes) else tuple(steps)) for need, steps in by_need.items()

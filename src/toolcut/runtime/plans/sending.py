@@ -22,6 +22,10 @@ from toolcut.runtime.failures import as_call_error
 from toolcut.runtime.in_flight import InFlight
 from toolcut.runtime.notices import Notices
 from toolcut.runtime.plans.checking import Checker, Conflict, Unreadable, build_effect, shows_outcome
+from toolcut.runtime.plans.inverses.collection import Lookout
+from toolcut.runtime.plans.inverses.creations import Taken
+from toolcut.runtime.plans.inverses.keeping import look_after, look_before
+from toolcut.runtime.plans.inverses.written import Written
 from toolcut.runtime.plans.records import Effect, Seen, call_digest, label_step, seal_record
 from toolcut.runtime.plans.rules import Rules, Write
 from toolcut.runtime.plans.subjects import Subject, read_subject
@@ -93,6 +97,7 @@ class Outgoing(Struct, frozen=True, kw_only=True):
     just_read: Any = UNSET
     """Its subject, if its driver has read that this very moment."""
     is_acted_on_again: bool = False
+    can_be_undone: bool = False
     parent: Subject | None = None
     """A thing that it may alter, and that a later step acts on."""
     within: tuple[Tool, ...] = ()
@@ -121,6 +126,7 @@ class Applier:
         self._verdicts: list[Verdict] | None = None
         self.lease = lease
         self.checker = Checker(self._clock)
+        self.lookout = Lookout()
 
     async def take(self) -> list[StepRow]:
         """Hold the run before any step is claimed. Gives the steps that it has so far. Raises Lost."""
@@ -152,6 +158,7 @@ class Applier:
     async def send_step(self, step: Outgoing) -> Sent:
         """Check, claim, send and record one step. Raises Lost, and StoreError if that kept it from being sent."""
         executor = self.apis.executor_of(step.call.tool)
+        taken = await look_before(_describe_write(executor, step), self.lookout) if step.can_be_undone else None
         try:
             before = await self._check(executor, step, step.just_read)
             while not (row := await self._claim(executor, step)):
@@ -159,7 +166,7 @@ class Applier:
         except (Conflict, Unreadable, Repeats) as refusal:
             return _explain_refusal(refusal)
         record_by = asyncio.get_running_loop().time() + executor.limits.deadline
-        sent, effect = await self._send(executor, step, row, before)
+        sent, effect = await self._send(executor, step, row, before, taken)
         try:
             with patient_until(record_by if self.lease.run.kind == "call" else record_by + executor.limits.deadline):
                 await self._record(step, row, sent, effect)
@@ -212,7 +219,9 @@ class Applier:
         """Without an intent, identical harmless calls are separate calls."""
         return self.lease.status == "unstored" and other.state == "running" and other.run in self.apis.in_flight.writes
 
-    async def _send(self, executor: Executor, step: Outgoing, row: StepRow, before: Any) -> tuple[Sent, Effect | None]:
+    async def _send(
+        self, executor: Executor, step: Outgoing, row: StepRow, before: Any, taken: Taken | None
+    ) -> tuple[Sent, Effect | None]:
         async def check_again() -> None:
             nonlocal before
             before = await self._check(executor, step)
@@ -226,7 +235,7 @@ class Applier:
             assert step.finish
             request, payload = await executor.whole.send_first(call, None)
             was_accepted = True
-            if self.lease.run.kind != "call" or before is not UNSET:
+            if self.lease.run.kind != "call" or before is not UNSET or step.can_be_undone:
                 reply = jsontext.encode(payload.data if payload.kind == "json" else None)  # Masking will change it.
             sent = Sent("done", await step.finish(call, request, payload))
         except (Conflict, Unreadable) as refusal:
@@ -236,7 +245,13 @@ class Applier:
             sent = _settle_failure(call, error, was_accepted or (error.follows_success and not step.run_unplanned))
         if sent.state != "done" or not reply:
             return sent._replace(unsettled_at=row.at if sent.state == "unknown" else None), None
-        return sent, await self._observe(executor, step, jsontext.decode(reply), before, parent_before)
+        written = replace(_describe_write(executor, step), before=before)
+        effect = await self._observe(written, step, jsontext.decode(reply), taken, payload.reply.status)
+        if step.parent and parent_before is not UNSET:
+            parent_after = await _try_reading(executor, step.parent)
+            effect = replace(effect, parent=build_effect(step.call, step.parent, parent_before, parent_after))
+        self.checker.note(effect)
+        return sent, effect
 
     def _authorize(
         self, executor: Executor, step: Outgoing, row: StepRow, check_again: Callable[[], Awaitable[None]]
@@ -257,20 +272,23 @@ class Applier:
             approved_by=run.approver,
         )
 
-    async def _observe(self, executor: Executor, step: Outgoing, reply: Any, before: Any, parent_before: Any) -> Effect:
-        """What a step has made of the things that later ones act on. It reads where the reply does not show that."""
-        call, subject = step.call, step.subject
-        after = reply if reply is not None else UNSET
-        if subject and subject.role == "removes":
-            after = UNSET
-        elif subject and before is not UNSET and not shows_outcome(call, subject, before, reply):
-            after = await _try_reading(executor, subject) if step.is_acted_on_again else UNSET
-        effect = build_effect(call, subject, before, after)
-        if step.parent and parent_before is not UNSET:
-            parent_after = await _try_reading(executor, step.parent)
-            effect = replace(effect, parent=build_effect(call, step.parent, parent_before, parent_after))
-        self.checker.note(effect)
-        return effect
+    async def _observe(self, written: Written, step: Outgoing, reply: Any, taken: Taken | None, status: int) -> Effect:
+        """What a step has made of its subject, for later steps and an undo. It reads if the reply does not show it."""
+        call, subject, before = step.call, step.subject, written.before
+        is_shown = subject is not None and before is not UNSET and shows_outcome(call, subject, before, reply)
+        after, undoable = UNSET, None
+        if step.can_be_undone:
+            after, undoable = await look_after(
+                replace(written, after=reply if is_shown else UNSET), taken, status, reply
+            )
+        is_settled = after is not UNSET
+        if not (is_settled or (subject and subject.role == "removes")):
+            if is_shown or subject is None or before is UNSET:
+                after = UNSET if reply is None else reply
+            elif step.is_acted_on_again:
+                after = await _try_reading(written.executor, subject)
+        undoable = undoable and replace(undoable, is_read_back=is_settled)
+        return replace(build_effect(call, subject, before, after), undoable=undoable)
 
     async def _record(self, step: Outgoing, row: StepRow, sent: Sent, effect: Effect | None) -> None:
         kept = step.keep(sent)
@@ -320,6 +338,10 @@ async def wait_for_run(apis: Apis, run: Run, seconds: float) -> Run:
         if (is_over and task is None) or state not in (*WAITING, "running"):
             return await ledger.reread(run)
         await clock.sleep(_POLL_SECONDS)
+
+
+def _describe_write(executor: Executor, step: Outgoing) -> Written:
+    return Written(executor, step.call, step.within[0] if step.within else None, step.subject)
 
 
 async def _try_reading(executor: Executor, subject: Subject | None) -> Any:

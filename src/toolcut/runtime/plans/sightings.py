@@ -29,12 +29,15 @@ class Sightings:
         operation = read.tool.operation
         if read.request is None or operation is None or (operation.protocol, operation.method) != ("http", "GET"):
             return
-        self.latest = read.request.url
         if is_list:
+            self.latest = read.request.url
             self._lists.setdefault(strip_query(read.request.url), []).append(jsontext.encode(data))
             self._items.pop(strip_query(read.request.url), None)
         else:
-            self._things[read.request.url] = jsontext.encode(data)
+            self.note_thing(read.request.url, data)
+
+    def note_thing(self, address: str, data: Any) -> None:
+        self.latest, self._things[address] = address, jsontext.encode(data)
 
     def find(self, subject: Subject) -> Any:
         """The subject as its own read gave it, or UNSET."""

@@ -15,6 +15,7 @@ from toolcut.model.result import Result
 from toolcut.model.staged import timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.earlier_releases import is_outdated
+from toolcut.runtime.plans.inverses.collection import Lookout
 from toolcut.runtime.plans.question import ask_about_call
 from toolcut.runtime.plans.records import (
     Draft,
@@ -59,9 +60,10 @@ class SingleWrite:
         self._ledger = apis.store.ledger
         self._clock = apis.store.clock
         self._executor = apis.executor_of(call.tool)
+        self._lookout = Lookout()
 
     async def draft(self) -> Draft:
-        view, seen = await review_call(self._executor, self.call, self._apis.rules.list_names())
+        view, seen = await review_call(self._executor, self.call, self._apis.rules.list_names(), self._lookout)
         return self._build_draft(view, Plan(call=freeze_call(self.call, seen)), None)
 
     async def stage(self) -> Run | Result:
@@ -105,6 +107,8 @@ class SingleWrite:
             results.append(self._build_result(call, applier.lease.run, sent))
             return Kept(ending=_end(call, applier.lease.run, sent, results[0]))
 
+        if lease.status == "unstored":  # Nobody was asked, so what was read is still fresh.
+            applier.lookout = self._lookout
         subject = find_subject(self._executor, call)
         step = Outgoing(
             number=1,
@@ -115,6 +119,7 @@ class SingleWrite:
             finish=self._finish,
             subject=subject,
             seen=seen,
+            can_be_undone=lease.run.views[0].undo != "none",
             just_read=seen.value if seen and lease.status == "unstored" else UNSET,
         )
         try:

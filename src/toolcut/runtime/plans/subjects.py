@@ -72,15 +72,9 @@ def find_subject(executor: Executor, call: Call, within: Tool | None = None) -> 
         own = _bind_subject(executor, call, operation.path, role, within)
         by_id = _find_by_sent_id(executor, call, operation, within) if own and own.read.plan.paging else None
         return by_id or (None if own and role == "removes" and _may_remove_a_part(call, own.read) else own)
-    if _ends_in_placeholder(operation):
+    if ends_in_placeholder(operation):
         return _find_elsewhere(executor, call, operation, role, within)
     return _find_by_sent_id(executor, call, operation, within) or _find_above(executor, call, operation, within)
-
-
-def find_item(executor: Executor, call: Call, within: Tool | None = None) -> Subject | None:
-    """For a call of a tool whose path names one thing, that thing, whatever the call would do to it."""
-    subject = find_subject(executor, call, within)
-    return subject and replace(subject, role="changes")
 
 
 def find_parent(executor: Executor, call: Call, within: Tool | None = None) -> Subject | None:
@@ -97,7 +91,7 @@ def adds_an_item(executor: Executor, call: Call) -> bool:
     operation = call.tool.operation
     if operation is None or operation.protocol != "http" or operation.method != "POST":
         return False
-    if _ends_in_placeholder(operation):
+    if ends_in_placeholder(operation):
         return False
     if _ends_in_plural(operation):
         return True
@@ -108,7 +102,7 @@ def adds_an_item(executor: Executor, call: Call) -> bool:
 def has_empty_filter(call: Call) -> bool:
     """Whether it acts on whatever a filter matches, and has none. Many APIs then act on everything."""
     operation, declared = call.tool.operation, call.tool.bindings.arguments
-    if operation is None or _ends_in_placeholder(operation):
+    if operation is None or ends_in_placeholder(operation):
         return False
     if any(is_empty(value) and name in SELECTORS for name, value in call.arguments.items()):
         return True
@@ -138,7 +132,7 @@ async def read_subject(executor: Executor, subject: Subject) -> Any:
             return await _read_item(executor, read, subject.item)
         if subject.role == "removes" and read.plan.paging and not subject.known_by:
             payload, page = await executor.whole.read_pages(read, _MOST_PAGES_COUNTED)
-            if page and not (read.tool.operation and _ends_in_placeholder(read.tool.operation) and page.path):
+            if page and not (read.tool.operation and ends_in_placeholder(read.tool.operation) and page.path):
                 return page.items if page.next_page.has_more is False else Start(page.items)
             return read_data(payload)
         return extract_subject(subject, read_data(await executor.sender.send(read, read.request)))
@@ -254,7 +248,7 @@ def _may_remove_a_part(call: Call, read: Call) -> bool:
     others += body.values() if isinstance(body, dict) else [] if body is None else [body]
     picking = [value for value in others if not (isinstance(value, bool) or is_empty(value))]
     return (
-        any(isinstance(each, list) for each in picking) if _ends_in_placeholder(call.tool.operation) else bool(picking)
+        any(isinstance(each, list) for each in picking) if ends_in_placeholder(call.tool.operation) else bool(picking)
     )
 
 
@@ -301,7 +295,7 @@ def _is_private(call: Call, reader: Tool, within: Tool | None) -> bool:
     return is_hidden or bool(reader.bindings.reply_plan.fields or call.plan.fields)
 
 
-def _ends_in_placeholder(operation: Operation) -> bool:
+def ends_in_placeholder(operation: Operation) -> bool:
     return operation.path.rstrip("/").removesuffix(".json").endswith("}")
 
 

@@ -10,6 +10,7 @@ from toolcut.common import jsontext
 from toolcut.common.paths import Terms
 from toolcut.model.message import Payload
 from toolcut.model.result import CallError
+from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.records import Answer
@@ -63,6 +64,12 @@ class Wanted(Struct, frozen=True, kw_only=True):
     """Given if its result has the API's own keys."""
     run_unplanned: Callable[[Any, Call], Awaitable[Answer]] | None = None
     """For a call whose writes cannot be planned. It takes the pass that applies it."""
+    undoes: str = ""
+    """As `StepView.undoes`."""
+
+    @property
+    def within(self) -> Tool | None:
+        return self.outer.call.tool if self.outer else None
 
     @property
     def needs(self) -> set[int]:
@@ -98,6 +105,8 @@ class Finish(Struct, frozen=True):
     is_open_ended: bool = False
     is_final: bool = False
     """Whether the same call, made again, must not go on from here."""
+    notes: dict[str, Any] = {}
+    """Further details for the question about its writes."""
 
 
 # These end a pass, and its driver cannot catch them. They are no Exceptions, so that they pass the call path, which

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from toolcut.model.tool import READ, RUN_SCRIPT, Tool
+from toolcut.model.tool import READ, RUN_SCRIPT, UNDO_CALL, Tool
 from toolcut.runtime.jobs.detect import announces_jobs
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.builtins.results import result_tools
 from toolcut.toolset.builtins.scripts import script_tool
 from toolcut.toolset.builtins.search import search_tools
 from toolcut.toolset.builtins.staged import staged_tools
+from toolcut.toolset.builtins.undo import undo_tool
 from toolcut.toolset.view import View
 
 MOST_LISTED = 30
@@ -17,9 +18,8 @@ MOST_LISTED = 30
 def open_view(apis: ApiSet, scope: str | None) -> View:
     """A view with its built-in tools."""
     view = View(apis, scope)
-    view.built_ins = {
-        tool.name: tool for tool in (*search_tools(view), *staged_tools(view), *result_tools(view), script_tool(view))
-    }
+    own = *search_tools(view), *staged_tools(view), *result_tools(view), script_tool(view), undo_tool(view)
+    view.built_ins = {tool.name: tool for tool in own}
     return view
 
 
@@ -38,6 +38,7 @@ def list_tools(view: View) -> list[Tool]:
         "call_write_tool": writes and not only_scripts,
         "confirm_call": writes,
         "cancel_call": writes,
+        UNDO_CALL: writes and _can_undo(view),
         "read_result": not only_scripts,
     }
     return [view.built_ins[name] for name, is_wanted in wanted.items() if is_wanted]
@@ -49,12 +50,16 @@ def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:
     if any(tool.definition.summarized for tool in tools):
         names.append("describe_tool")
     if _any_writes([tool for tool in tools if not tool.is_built_in]):
-        names += ["confirm_call", "cancel_call"]
+        names += ["confirm_call", "cancel_call", *([UNDO_CALL] if _can_undo(view) else ())]
     if tools:
         names.append("read_result")
     if any(map(announces_jobs, tools)):
         names.append("check_job")
     return [*tools, *(view.built_ins[name] for name in names)]
+
+
+def _can_undo(view: View) -> bool:
+    return any(each.loaded.settings.limits.undo_for for each in view.apis.wired)
 
 
 def _any_writes(tools: Sequence[Tool]) -> bool:

@@ -1,0 +1,1 @@
+"""Taking a job back, as the driver of another run."""
