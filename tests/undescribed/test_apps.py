@@ -134,3 +134,47 @@ def test_an_app_that_was_never_called_is_stopped_too():
     events = []
     toolcut.load(make_app(events)).close()
     assert events == ["started", "stopped"]
+
+
+def test_an_app_that_takes_the_lifespan_for_a_request_has_none():
+    async def bare(scope, receive, send):
+        size = len((await receive())["body"])
+        await JSONResponse({"size": size})(scope, receive, send)
+
+    with toolcut.load(bare, routes={"GET /me": {"name": "get_me"}}) as tools:
+        assert tools.call_sync("get_me").data == {"size": 0}
+
+
+@pytest.mark.parametrize(("method", "expected"), [("POST", "committed"), ("GET", "cancelled")])
+def test_only_a_read_is_stopped_when_its_caller_gives_up(method, expected):
+    events = []
+
+    async def work(scope, receive, send):
+        await asyncio.sleep(0.5)
+        await StreamingResponse(iter([b"{", b"}"]), media_type="application/json")(scope, receive, send)
+
+    async def app(scope, receive, send):
+        """It cancels its handler on a disconnect, as Django does."""
+        assert scope.get("path") == "/orders"
+        await receive()
+        handler = asyncio.create_task(work(scope, receive, send))
+        await asyncio.wait([handler, asyncio.create_task(receive())], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([handler], timeout=0.05)
+        events.append("cancelled" if handler.cancel() else handler.exception() or "committed")
+
+    routes = {f"{method} /orders": {"name": "order"}}
+    with toolcut.load(app, routes=routes, limits={"deadline": 0.2, "cancel_window": 0}) as tools:
+        assert tools.call_sync("order", approve=lambda _: True).is_error
+    assert events == [expected]
+
+
+@pytest.mark.parametrize("prefix", ["", "/api/v1"])
+@pytest.mark.parametrize("path", ["/me", "/users/{id}"])
+def test_the_servers_path_is_used_only_if_the_routes_have_it(prefix, path):
+    inputs = [{"name": "id", "in": "path", "schema": {"type": "string", "default": "7"}}] if "{" in path else []
+    paths = {path: {"get": {"operationId": "getUser", "parameters": inputs}}}
+    description = {"openapi": "3.1.0", "info": {}, "servers": [{"url": "/api/v1"}], "paths": paths}
+    answers = {"/openapi.json": description, prefix + path: {"id": 7}}
+    app = Starlette(routes=[Route(at, lambda _, data=data: JSONResponse(data)) for at, data in answers.items()])
+    with toolcut.load(app) as tools:
+        assert tools.call_sync("get_user", {"id": "7"} if inputs else {}).data == {"id": 7}

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from contextlib import suppress
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from toolcut.common.background_loop import run_blocking
 from toolcut.common.errors import ToolcutError
+from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.model.message import Request
 from toolcut.model.operation import Api
 from toolcut.model.result import CallError
@@ -19,13 +21,15 @@ from toolcut.model.settings import Settings
 from toolcut.sources.documents import LARGEST_DOCUMENT, Document, parse
 from toolcut.sources.openapi.shapes import mapping, sequence, text
 from toolcut.wire.asgi import AsgiTransport
+from toolcut.wire.urls import escaped
 
 # Where FastAPI, Connexion, Litestar, Django Ninja and drf-spectacular put it.
 _USUAL_PATHS = (
     *("/openapi.json", "/openapi.yaml", "/swagger.json", "/schema/openapi.json"),
     *("/api/openapi.json", "/api/schema/", "/schema/", "/schema"),
 )
-_SECONDS = 60
+_SECONDS, _ROUTE_SECONDS = 60, 5
+_MOST_ROUTES_TRIED = 3
 
 
 def start_app(settings: Settings) -> AsgiTransport:
@@ -63,8 +67,31 @@ def served_by(api: Api, app: AsgiTransport, settings: Settings) -> Api:
     document = mapping(api.document)
     stated = text(document.get("basePath") or mapping(next(iter(sequence(document.get("servers"))), None)).get("url"))
     is_path = stated.startswith("/") and not stated.startswith("//")
-    server = urljoin(app.base_url, stated) if is_path and not settings.base_url else app.base_url
+    server = app.base_url
+    if is_path and stated != "/" and not settings.base_url and not _is_stripped_by_proxy(stated, api, app):
+        server = urljoin(app.base_url, stated)
     return replace(api, operations=[replace(each, server=server) for each in api.operations])
+
+
+def _is_stripped_by_proxy(prefix: str, api: Api, app: AsgiTransport) -> bool:
+    """Whether the app's routes lack the server's path. Only the routes of reads are tried, and with OPTIONS."""
+    paths = [each.path for each in api.operations if each.method == "GET"]
+    # A made-up id may be why a path is not found, so paths without one come first.
+    for path in sorted(paths, key=lambda each: "{" in each)[:_MOST_ROUTES_TRIED]:
+        route = escaped(PLACEHOLDER.sub("1", path))
+        is_under_prefix = run_blocking(_has_route(app, prefix.rstrip("/") + route))
+        if is_under_prefix != run_blocking(_has_route(app, route)):
+            return not is_under_prefix
+    # FastAPI describes its routes by their whole paths, and strips only its own `root_path`.
+    return callable(getattr(app.app, "openapi", None)) and not getattr(app.app, "root_path", "")
+
+
+async def _has_route(app: AsgiTransport, path: str) -> bool:
+    with suppress(TimeoutError, CallError):
+        async with asyncio.timeout(_ROUTE_SECONDS) as limit:
+            reply = await app.call(Request("OPTIONS", app.base_url + path), limit.when() or 0, LARGEST_DOCUMENT)
+        return reply.status != 404
+    return True
 
 
 async def _ask(app: AsgiTransport, request: Request) -> tuple[int, dict[str, Any]]:

@@ -116,7 +116,7 @@ class _Server:
         try:
             return await exchange.reply(stream_seconds)
         finally:
-            exchange.ended.set()
+            exchange.leave()
 
     async def _announce(self, event: str, seconds: float) -> str | None:
         """Tell the lifespan of an event, and give the cause if it fails."""
@@ -131,12 +131,21 @@ class _Server:
 
     async def _run_lifespan(self) -> None:
         scope = {"type": "lifespan", "asgi": _ASGI, "state": self._state}
+        has_answered = False
+
+        async def send(message: Message) -> None:
+            nonlocal has_answered
+            has_answered |= message["type"].startswith("lifespan.")
+            await self._answers.put(message)
+
         try:
-            await self._app(scope, self._events.get, self._answers.put)
+            await self._app(scope, self._events.get, send)
         except (Exception, SystemExit) as error:
-            # An app with no lifespan raises before it asks for the first event.
-            if self._events.empty():
+            # By ASGI's rules, an app that raises before it answers has no lifespan, and is served all the same.
+            if has_answered or isinstance(error, SystemExit):
                 self._answers.put_nowait({"type": "lifespan.failed", "message": f"{type(error).__name__}: {error}"})
+            elif self._events.empty():
+                logger.warning("The app raised %s at startup, so it runs with no lifespan.", type(error).__name__)
         self._answers.put_nowait({"type": "lifespan.ended"})
 
 
@@ -144,11 +153,13 @@ class _Exchange:
     """One request and its reply."""
 
     def __init__(self, request: Request, largest_reply: int) -> None:
-        self.ended = asyncio.Event()
         self._request = request
+        self._is_write = request.method not in ("GET", "HEAD")
         self._largest_reply = largest_reply
         self._begun = asyncio.Event()
-        self._is_read = self._is_whole = False
+        self._ended = asyncio.Event()
+        """Set once no more of the reply is taken, which is when the app hears of a disconnect."""
+        self._is_read = self._is_whole = self._has_caller_left = False
         self._status = 0
         self._headers: dict[str, str] = {}
         self._body = bytearray()
@@ -162,14 +173,14 @@ class _Exchange:
             logger.debug("The app's exception", exc_info=True)
         finally:
             self._begun.set()
-            self.ended.set()
+            self._ended.set()
 
     async def reply(self, stream_seconds: float) -> Reply:
         await self._begun.wait()
-        is_stream = Reply(self._status, self._headers, b"").media_type in STREAMS
+        is_stream = self._is_stream()
         with suppress(TimeoutError):
             async with asyncio.timeout(stream_seconds if is_stream else None):
-                await self.ended.wait()
+                await self._ended.wait()
         if not self._status:
             return Reply(500, {"content-type": "text/plain"}, b"Internal Server Error", self._request.url)
         if len(self._body) > self._largest_reply and not is_stream:
@@ -181,28 +192,41 @@ class _Exchange:
         body = b"" if self._request.method == "HEAD" else bytes(self._body)
         return Reply(self._status, self._headers, body, self._request.url, cut_short=not self._is_whole)
 
+    def leave(self) -> None:
+        """Note that the caller has gone. A write is not told, since some frameworks would cancel its handler."""
+        self._has_caller_left = True
+        if not self._is_write or self._is_stream():
+            self._ended.set()
+
+    def _is_stream(self) -> bool:
+        return Reply(self._status, self._headers, b"").media_type in STREAMS
+
     async def _receive(self) -> Message:
         if not self._is_read:
             self._is_read = True
             return {"type": "http.request", "body": self._request.body or b"", "more_body": False}
-        await self.ended.wait()
+        await self._ended.wait()
         return {"type": "http.disconnect"}
 
     async def _send(self, message: Message) -> None:
-        if self.ended.is_set():
-            if not self._is_whole:
+        if self._ended.is_set():
+            # An error here would roll a write back. Only a read's reply, which may be endless, is broken off.
+            if message.get("more_body") and not self._is_write:
                 raise ConnectionResetError("the caller has gone")
+            await asyncio.sleep(0)
         elif message["type"] == "http.response.start":
             self._status = message["status"]
             for raw_name, raw_value in message.get("headers", ()):
                 name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
                 self._headers[name] = f"{self._headers[name]}, {value}" if name in self._headers else value
             self._begun.set()
+            if self._has_caller_left and self._is_stream():
+                self._ended.set()
         elif message["type"] == "http.response.body":
             self._body += message.get("body", b"")
             self._is_whole = not message.get("more_body", False)
             if self._is_whole or len(self._body) > self._largest_reply:
-                self.ended.set()
+                self._ended.set()
             else:
                 await asyncio.sleep(0)  # A stream that never waits would otherwise hold the loop.
 
