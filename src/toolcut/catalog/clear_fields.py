@@ -22,6 +22,7 @@ CLEAR = "clear_fields"
 _EACH_ITEM = "[]"
 _ABOUT_TOP_LEVEL = "Fields to erase. A null argument erases nothing."
 _ABOUT_CLEAR = "Fields to erase. With this argument, any null leaves its field alone."
+_ABOUT_NOTHING_TO_CLEAR = "Leave it empty. With this argument, any null leaves its field out."
 
 
 def with_clear_fields(tool: Tool, *, is_filled: bool, only_top_level: bool = False) -> Schema:
@@ -31,9 +32,13 @@ def with_clear_fields(tool: Tool, *, is_filled: bool, only_top_level: bool = Fal
     """
     schema = tool.input_schema
     paths = _clearable(tool, only_top_level=only_top_level)
-    if not paths:
-        return schema
     marker = _marker(tool)
+    if not paths:
+        if only_top_level or not _sends_nested_nulls(tool):
+            return schema
+        # Its presence alone tells the nulls that fill keys from those that are data.
+        bare = {"type": "array", "items": {"type": "string"}, "description": _ABOUT_NOTHING_TO_CLEAR}
+        return {**schema, "properties": {**schema["properties"], marker: bare}}
     # The API's own text often says that null clears.
     properties = {
         name: noted(child, f"Here null leaves it alone; use {marker} to erase it.")
@@ -103,6 +108,24 @@ def _clearable(tool: Tool, *, only_top_level: bool = False) -> list[str]:
                 if not only_top_level:
                     paths += _nullable_inside(tool.input_schema["properties"][name], name, own.bindings.is_merge_patch)
     return list(dict.fromkeys(paths))
+
+
+def _sends_nested_nulls(tool: Tool) -> bool:
+    """Whether an argument has a field whose null is sent though its schema allows none."""
+    kinds = {kind for own in (tool.members.values() if tool.is_group else [tool]) for kind in own.bindings.replaces}
+    return bool(kinds) and any(
+        _has_replaced_field(each, kinds) for each in tool.input_schema.get("properties", {}).values()
+    )
+
+
+def _has_replaced_field(schema: Schema, kinds: set[str]) -> bool:
+    members, items = _inside(schema)
+    fields = members.get("properties", {})
+    if "objects" in kinds and fields:
+        return True
+    if items and _has_replaced_field(items, {"objects"}):
+        return True
+    return any(_has_replaced_field(each, kinds) for each in fields.values())
 
 
 def _nullable_inside(schema: Schema, place: str, is_merge_patch: bool) -> Iterator[str]:

@@ -71,6 +71,8 @@ class Bindings(Struct, frozen=True):
     """Whether `{}` is sent when no argument fills the body."""
     has_json_body: bool = False
     is_merge_patch: bool = False
+    replaces: frozenset[str] = frozenset()
+    """The kinds of nested value, `lists` and `objects`, that the API stores whole. A null in one of them is data."""
     reply_plan: ReplyPlan = ReplyPlan()
     note: str = ""
     """A rule that spans arguments, for the description."""

@@ -1,5 +1,6 @@
 """Lossless repairs of the slips that models make."""
 
+from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
@@ -15,13 +16,16 @@ class Repairer:
     """The repairs to one call's values.
 
     JSON text is parsed where text is not allowed, a key that results respell gets its wire spelling back, and a
-    null is left out where null is not allowed. With `keeps_nulls`, as in a merge patch, it stays.
+    null is left out where null is not allowed. It stays in the kinds of value that `keeps_nulls_in` names: `maps`,
+    `objects`, or anywhere inside `lists`.
     """
 
-    def __init__(self, definitions: Definitions, terms: Terms | None = None, *, keeps_nulls: bool = False) -> None:
+    def __init__(
+        self, definitions: Definitions, terms: Terms | None = None, *, keeps_nulls_in: Collection[str] = ()
+    ) -> None:
         self._definitions = definitions
         self._terms = terms or {}
-        self._keeps_nulls = keeps_nulls
+        self._keeps_nulls_in = keeps_nulls_in
         self.dropped_nulls: list[str] = []
         """By path."""
 
@@ -53,11 +57,15 @@ class Repairer:
             schema = properties.get(key, others if isinstance(others, dict) else {})
             if child is not None:
                 repaired[key] = self.repair(child, schema, f"{place}.{key}")
-            elif self._keeps_nulls or allows_null(schema, self._definitions):
+            elif self._keeps_null(place, is_field=key in properties) or allows_null(schema, self._definitions):
                 repaired[key] = None
             else:
                 self.dropped_nulls.append(f"{place}.{key}")
         return repaired
+
+    def _keeps_null(self, place: str, *, is_field: bool) -> bool:
+        kinds = self._keeps_nulls_in
+        return ("objects" if is_field else "maps") in kinds or ("lists" in kinds and "[]" in place)
 
 
 def repair(value: Any, schema: Schema, definitions: Definitions, *, digits_as_text: bool = False) -> Any:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from toolcut.common.casing import singular, snake_case, split_words
 from toolcut.common.errors import BrokenOperation
 from toolcut.conventions.ids import IDS
-from toolcut.conventions.verbs import CREATING_VERBS, SAVING_VERBS
+from toolcut.conventions.verbs import BATCH_WORDS, CREATING_VERBS, SAVING_VERBS, UPDATING_VERBS
 from toolcut.model.operation import Operation, Schema
+from toolcut.model.tool import Argument
 from toolcut.schema.resolve import types_of, variants
 
 _DEEPEST = 8
@@ -85,6 +86,20 @@ def may_replace(operation: Operation, body_keys: frozenset[str]) -> bool:
     said = set(name_words(operation))
     only_creates = not CREATING_VERBS.isdisjoint(said) and SAVING_VERBS.isdisjoint(said) and body_keys.isdisjoint(IDS)
     return operation.method == "PUT" or not only_creates
+
+
+def list_replaced_kinds(operation: Operation, arguments: list[Argument]) -> frozenset[str]:
+    """The kinds of nested value that a write on one thing stores whole. The items of a batch may be patches."""
+    body = operation.signature.body
+    if operation.protocol != "http" or body is None or body.kind != "json":
+        return frozenset()
+    if operation.method == "PUT":
+        return frozenset({"lists", "objects"})
+    keys = frozenset(snake_case(each.target[-1]) for each in arguments if each.target[0] == "body")
+    said = set(name_words(operation))
+    updates = operation.method == "PATCH" or not said.isdisjoint(SAVING_VERBS | UPDATING_VERBS)
+    names_one = "{" in operation.path or not keys.isdisjoint(IDS)
+    return frozenset({"lists"} if updates and names_one and said.isdisjoint(BATCH_WORDS) else ())
 
 
 def name_words(operation: Operation) -> list[str]:

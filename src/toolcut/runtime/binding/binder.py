@@ -60,7 +60,8 @@ class Binder:
 
         `stand_ins` are texts in place of values that are not known yet, so that no schema can find fault with them.
         """
-        arguments, ignored = self._accept(given)
+        accepted, omitted = self._accept(given)
+        arguments, ignored = accepted, list(omitted)
         if any(map(_may_need_repair, arguments.values())):
             arguments = self._repair(arguments, ignored)
         bound, faults = self._check(arguments, context, stand_ins)
@@ -71,6 +72,10 @@ class Binder:
             return self.bind({name: value for name, value in arguments.items() if name not in blanks}, context)
         if bound is None or faults:
             raise invalid_arguments(faults, self._bindings)
+        if len(ignored) > len(omitted) and self._bindings.has_json_body:
+            # Descriptions seldom declare the nulls that are data, so those go back in once the rest is checked.
+            ignored = omitted
+            bound = self._place(self._repair(accepted, ignored, is_checked=True), context)
         return bound._replace(ignored_nulls=tuple(dict.fromkeys(ignored))) if ignored else bound
 
     def name_of(self, target: Target) -> str:
@@ -132,16 +137,28 @@ class Binder:
             missing = [each for each in missing if each.target[0] != "body" or len(each.target) == 1 or each.narrowed]
         return [each.name for each in missing]
 
-    def _repair(self, arguments: dict[str, Any], ignored: list[str]) -> dict[str, Any]:
+    def _repair(self, arguments: dict[str, Any], ignored: list[str], *, is_checked: bool = False) -> dict[str, Any]:
         """The nulls that this leaves out are added to `ignored`."""
-        repairer = Repairer(self._definitions, self._terms, keeps_nulls=self._bindings.is_merge_patch)
         repaired = {}
         for name, value in arguments.items():
             argument = self._arguments[name]
+            repairer = Repairer(
+                self._definitions, self._terms, keeps_nulls_in=self._keeps_nulls_in(argument, is_checked)
+            )
             value = repairer.repair(value, argument.schema, name, digits_as_text=argument.target[0] == "path")
             repaired[name] = self._make_sendable(argument, value)
-        ignored += repairer.dropped_nulls
+            ignored += repairer.dropped_nulls
         return repaired
+
+    def _keeps_nulls_in(self, argument: Argument, is_checked: bool) -> Collection[str]:
+        """Where a null means more than omitted. In a map it removes its key, so it is sent or else refused."""
+        if self._bindings.is_merge_patch:
+            return "maps", "objects"
+        if argument.target[0] != "body":
+            return ()
+        if argument.narrowed or not self._bindings.has_json_body:
+            return ("maps",)
+        return ("maps", *self._bindings.replaces) if is_checked else ()
 
     def _place(self, arguments: dict[str, Any], context: Mapping[str, Any]) -> Bound:
         bound = Bound(arguments, {}, {})
