@@ -23,6 +23,7 @@ _ONLY_BESIDE_A_PAGE = any_of(
     "total_count|has_more|page_info|pagination|paging",
     "next(_(page|records|results))?(_(ur[li]|link|href|token|cursor|marker|key|offset))?",
 )
+_ID_COLUMN = "ids"
 _CONTAINERS = frozenset({dict, list})
 _MOST_OTHER_KEYS = 3
 _MOST_KEYS = 40
@@ -46,9 +47,7 @@ def find_items(data: Any, *, lists: bool, may_list: bool = False, _depth: int = 
         return None
     names = {key: snake_case(key) for key in data}
     lists = lists or any(map(_ONLY_BESIDE_A_PAGE.fullmatch, names.values()))
-    candidates = [
-        key for key, value in data.items() if isinstance(value, list) and not _SIDE_LIST.fullmatch(names[key])
-    ]
+    candidates = list_candidates(data)
     if _has_identity(data):
         key = _list_of_entity(candidates, names) if lists else None
         return None if key is None else (key,)
@@ -56,11 +55,49 @@ def find_items(data: Any, *, lists: bool, may_list: bool = False, _depth: int = 
     others = [key for key in data if key not in candidates and not _ABOUT_A_LIST.fullmatch(names[key])]
     if not candidates:
         return _find_in_wrapper(data, others, lists, may_list, _depth)
+    if find_columns(data):
+        return None
     if lists:
         key = _main_list(data, candidates, names)
     else:
         key = _evident_list(data, candidates, names, len(others), may_list)
     return None if key is None else (key,)
+
+
+def list_candidates(data: dict[str, Any]) -> list[str]:
+    """The keys of the lists that could be a reply's results. One that names other keys only echoes a request."""
+    return [
+        key
+        for key, value in data.items()
+        if isinstance(value, list) and not _SIDE_LIST.fullmatch(snake_case(key)) and not _names_keys_of(data, value)
+    ]
+
+
+def find_columns(data: Any) -> list[str]:
+    """The keys of a reply that has a list for each field of its rows, as `{"ids": [1, 2], "names": ["a", "b"]}`."""
+    if not isinstance(data, dict) or len(data) > _MOST_KEYS or _has_identity(data):
+        return []
+    keys = list_candidates(data)
+    if len(keys) < 2 or _usual_key(keys, {key: snake_case(key) for key in keys}):
+        return []
+    filled = [key for key in keys if data[key]]
+    if len({len(data[key]) for key in filled}) != 1:
+        return []
+    plain = [data[key] for key in filled if not _holds_objects(data[key])]
+    if _ID_COLUMN in filled:
+        return filled if len(plain) > 1 or len(filled) > 2 else []
+    # Beside objects, short lists are as long by chance. So is a table's header, beside rows of its length.
+    is_square = any(type(each[0]) is list and len(each[0]) == len(each) for each in plain)
+    return filled if len(plain) == len(filled) > 1 and not is_square else []
+
+
+def declares_columns(shape: Any) -> bool:
+    """As `find_columns`, for a schema's skeleton. That has no lengths, so it takes a column of ids to tell."""
+    return _ID_COLUMN in find_columns(shape)
+
+
+def _names_keys_of(data: dict[str, Any], values: list[Any]) -> bool:
+    return 0 < len(values) < len(data) and all(type(each) is str and each in data for each in values)
 
 
 def _has_identity(data: dict[str, Any]) -> bool:

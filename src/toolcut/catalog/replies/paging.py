@@ -19,7 +19,7 @@ from toolcut.catalog.replies.paging_inputs import (
 from toolcut.common.casing import snake_case, split_words
 from toolcut.common.errors import KeyPath
 from toolcut.common.paths import FieldPath, value_at
-from toolcut.conventions.lists import find_items, holds_lists
+from toolcut.conventions.lists import declares_columns, find_items, holds_lists
 from toolcut.conventions.notation import regex
 from toolcut.conventions.paging import MAY_HOLD_A_TOKEN
 from toolcut.conventions.verbs import LISTING_WORDS
@@ -76,6 +76,8 @@ def _find_list(operation: Operation, shape: Any, roles: Roles) -> FieldPath | No
     """Where the declared reply has its list. Empty when only a real reply can tell, and None when there is none."""
     if shape is None:
         return () if _may_list(operation, is_paged=len(roles) > 1 or "token" in roles) else None
+    if declares_columns(shape):
+        return None
     items = find_items(shape, lists=bool(roles), may_list=_is_collection(operation))
     if items is not None:
         return items

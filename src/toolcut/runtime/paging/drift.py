@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import encode
 from toolcut.common.paths import value_at
+from toolcut.conventions.fields import is_volatile
 from toolcut.conventions.ids import IDS
 from toolcut.conventions.paging import input_role
 from toolcut.model.reply_plan import Paging
@@ -48,6 +49,7 @@ def with_trail(page: Page, request: PageRequest, paging: Paging, now: float) -> 
         before_url=request.url,
         read_at=now,
         rows=rows[-_MOST_ROWS:],
+        last_row=_identify_row(page.items[-1]) if page.items else "",
         can_restart=earlier.can_restart and are_told_apart and len(rows) <= _MOST_ROWS,
         # A total that equals the page may only count that page.
         total=total if total and total > len(page.items) else None,
@@ -73,10 +75,19 @@ def has_shrunk(page: Page, trail: Trail | None) -> bool:
     return trail is not None and trail.total is not None and total is not None and total < trail.total
 
 
+def ends_with_last_row(items: list[Any], trail: Trail) -> bool:
+    return bool(items) and _identify_row(items[-1]) == trail.last_row
+
+
+def holds_last_row(items: list[Any], trail: Trail) -> bool:
+    """Whether a later page has the last row again. Then rows have moved down, and none was passed over."""
+    return have_ids(items) and trail.last_row in map(_identify_row, items)
+
+
 def has_moved_up(items: list[Any], request: PageRequest) -> bool:
     """Whether the page before `request`, read again as `items`, now holds rows that were never shown."""
     assert request.trail
-    if fingerprint(items) == request.previous_page:
+    if fingerprint(items) == request.previous_page or ends_with_last_row(items, request.trail):
         return False
     return not items or _digest_row(items[-1]) not in request.trail.rows
 
@@ -91,6 +102,14 @@ def restart(request: PageRequest) -> PageRequest | None:
 
 def have_ids(rows: list[Any]) -> bool:
     return all(type(row) is dict and not _ROW_IDS.isdisjoint(row) for row in rows)
+
+
+def _identify_row(row: Any) -> str:
+    """A digest of a row's ids, or else of its fields that do not change by themselves."""
+    if type(row) is not dict:
+        return _digest_row(row)
+    ids = {key: value for key, value in row.items() if key in _ROW_IDS}
+    return _digest_row(ids or {key: value for key, value in row.items() if not is_volatile(key)} or row)
 
 
 def _digest_row(row: Any) -> str:

@@ -26,7 +26,8 @@ _REFUSED = (400, 403, 422)
 _SAME_AGAIN = "the API gave the same page again"
 _FAR = 100_000
 _MOST_RESTARTS = 2
-# Pages that are read within this many seconds of each other are taken to show the same list.
+_USUAL_SIZES = (10, 15, 20, 25, 30, 50)
+# Within this many seconds, a short page that nothing follows is taken to have been the last.
 _SAME_MOMENT = 2.0
 
 
@@ -56,22 +57,28 @@ class Pager:
 
     async def fetch(self, request: PageRequest, limit: int | None = None, *, looks_ahead: bool = True) -> Page:
         """A page after the first, of about `limit` items. Raises CallError."""
+        request, page, fresh = await self._fetch_unseen(request, limit, is_trial=False)
+        return await self._look_ahead(request, page, fresh) if looks_ahead else fresh
+
+    async def _fetch_unseen(
+        self, request: PageRequest, limit: int | None, *, is_trial: bool
+    ) -> tuple[PageRequest, Page, Page]:
+        """The next page that has new rows: its request, all its rows, and the new ones. A trial is never shown."""
         # However the rows have moved, only so many pages can hold nothing but rows that were shown.
         size = min(limit or math.inf, request.largest_page) or 1
         most_pages = (int(request.seen // size) + 2) * (_MOST_RESTARTS + 1)
-        if await self._has_list_moved(request):
-            request = self._recover(request)
         for _ in range(most_pages):
             request = with_size(request, self._paging, limit)
             page = await self._fetch_one(request)
-            if drift.has_shrunk(page, request.trail):
+            if drift.has_shrunk(page, request.trail) or (not is_trial and await self._has_list_moved(request, page)):
                 request = self._recover(request)
                 continue
             fresh = await offload(page.size, partial(drift.without_repeats, page, request.trail))
             if fresh.items or not page.items or page.next_page.request is None:
-                return await self._look_ahead(request, page, fresh) if looks_ahead else fresh
+                return request, page, fresh
             request = page.next_page.request
-        return _stop(request, "the API keeps giving items that it gave before", is_end=False)
+        stop = _stop(request, "the API keeps giving items that it gave before", is_end=False)
+        return request, stop, stop
 
     async def _read(self, request: PageRequest, payload: Payload) -> Page | None:
         size = len(payload.reply.body)
@@ -131,6 +138,8 @@ class Pager:
         elif not request.is_guess and not drift.have_ids(page.items) and _moves_on(request, page):
             return page
         is_end = request.is_guess and request.follows_short_page
+        if request.is_guess and not (is_end or request.gap) and _may_be_unpaged(request, paging, len(page.items)):
+            return Page([], next_page=NextPage(has_more=None))
         return _stop(request, _SAME_AGAIN, is_end=is_end)
 
     async def _heeds_position(self, request: PageRequest, payload: Payload) -> bool:
@@ -151,20 +160,39 @@ class Pager:
         second = with_input(replace(request, values=values, may_be_first=True), self._paging.page, 1)
         return await self._fetch_one(second)
 
-    async def _has_list_moved(self, request: PageRequest) -> bool:
-        """Where time has passed or a write was made since the last page, this reads that page again."""
+    async def _has_list_moved(self, request: PageRequest, page: Page) -> bool:
+        """Whether rows have moved up past the start of `page`. A total cannot tell, since another row may have come."""
         trail = request.trail
-        if trail is None or not request.seen:
+        if trail is None or not request.seen or request.gap or page.next_page.gap:
             return False
-        if self._clock.time() - trail.read_at < _SAME_MOMENT and self._sender.last_write_at < trail.read_at:
+        is_quiet = self._clock.time() - trail.read_at < _SAME_MOMENT and self._sender.last_write_at < trail.read_at
+        # That only confirms the end of a list, and most lists are short.
+        if is_quiet and request.follows_short_page and not page.items:
             return False
+        if await offload(page.size, partial(drift.holds_last_row, page.items, trail)):
+            return False
+        last_row = self._ask_for_row_before(request)
+        if last_row and drift.ends_with_last_row(await self._read_again(last_row), trail):
+            return False
+        return drift.has_moved_up(await self._read_again(PageRequest(trail.before, trail.before_url)), request)
+
+    def _ask_for_row_before(self, request: PageRequest) -> PageRequest | None:
+        """An offset can ask for that row alone, which costs the server less than its page."""
+        paging = self._paging
+        offset = number_sent(request, paging.offset)
+        if request.url or not offset or paging.offset is None or paging.size is None or paging.smallest_size > 1:
+            return None
+        return with_input(with_input(PageRequest(request.values), paging.offset, offset - 1), paging.size, 1)
+
+    async def _read_again(self, request: PageRequest) -> list[Any]:
+        """The rows of a page that was there before. This check is not counted among a script's requests."""
+        call = replace(self._call, caller=self._call.caller.without_limits())
         try:
-            again = await self._send(PageRequest(trail.before, trail.before_url))
+            return self._rows_in(await send_page(call, request, self._sender, self._settings))
         except CallError as error:
             if error.http_status not in (*_NO_SUCH_PAGE, *_REFUSED):
                 raise
-            return True
-        return drift.has_moved_up(self._rows_in(again), request)
+            return []
 
     def _recover(self, request: PageRequest) -> PageRequest:
         """The request to go on with after rows have moved up: the first again, or else this one with a known gap."""
@@ -180,7 +208,7 @@ class Pager:
         if following is None or not following.is_guess or not is_doubted:
             return shown
         try:
-            ahead = await self.fetch(following, looks_ahead=False)
+            _, _, ahead = await self._fetch_unseen(following, None, is_trial=True)
         except CallError:
             return shown  # The page in hand is good, and the cursor will try again.
         if ahead.items or ahead.next_page.request:
@@ -224,6 +252,14 @@ def _stop(request: PageRequest, gap: str, *, is_end: bool) -> Page:
     """No further page: the end of the list, or else a gap for this reason."""
     gap = request.gap if is_end else gap
     return Page([], next_page=NextPage(has_more=bool(gap), gap=gap))
+
+
+def _may_be_unpaged(request: PageRequest, paging: Paging, count: int) -> bool:
+    """Whether a server that ignores the position seems to ignore the size too, and so gives all that it has."""
+    size = number_sent(request, paging.size) or paging.usual_size
+    if size is not None and count >= size:
+        return count > size
+    return count not in _USUAL_SIZES and count % _USUAL_SIZES[-1] != 0
 
 
 def _moves_on(request: PageRequest, page: Page) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.paths import FieldPath, locate, value_at, without
-from toolcut.conventions.lists import find_items, holds_lists
+from toolcut.conventions.lists import find_columns, find_items, holds_lists, list_candidates
 from toolcut.model.message import Payload
 from toolcut.model.operation import Operation
 from toolcut.model.reply_plan import Paging
@@ -17,6 +17,8 @@ from toolcut.runtime.paging.page import Page
 from toolcut.runtime.records import NextPage, PageRequest
 
 _UNPAGED = Paging()
+_ROWS = ("items",)
+"""Stands for the path of a list that its reply does not have as such."""
 
 Located = tuple[FieldPath, list[Any]]
 """A list, and where its reply has it."""
@@ -40,6 +42,8 @@ class PageReader:
             return None
         path, items = located
         others = without(payload.data, path) if path else {}
+        if path == _ROWS and "items" not in payload.data and (columns := find_columns(payload.data)):
+            others = {key: value for key, value in others.items() if key not in columns}
         if path[-1:] == ("nodes",):
             others = without(others, (*path[:-1], "edges"))
 
@@ -76,12 +80,16 @@ class PageReader:
         """The API's own paging inputs are hidden from the model, so something here has to be the list."""
         if self._has_schema and not holds_lists(data):
             return None
-        lists = {key: value for key, value in data.items() if isinstance(value, list) and value}
-        if lists:
-            key = max(lists, key=lambda each: len(lists[each]))
-            return (key,), lists[key]
+        # Only rows can be counted, cut and joined.
+        if columns := find_columns(data):
+            rows = zip(*(data[key] for key in columns), strict=True)
+            return _ROWS, [dict(zip(columns, row, strict=True)) for row in rows]
+        if candidates := list_candidates(data):
+            key = max(candidates, key=lambda each: len(data[each]))
+            if data[key] or holds_lists(data):
+                return (key,), data[key]
         # An empty list was left out, and the token must not be lost with it.
-        return (("items",), []) if gives_next(data) else None
+        return (_ROWS, []) if gives_next(data) else None
 
     def _locate_in(self, payload: Payload) -> Located | None:
         is_list = self._lists and (self._paging.advances or self._paging.size or self._is_described)
