@@ -38,11 +38,17 @@ TOKEN_KEYS = ("access_token", "token", "jwt", "access", "auth_token", "id_token"
 """Where a sign-in's reply usually has its token, as JMESPath."""
 LIFETIME_KEYS = ("expires_in", "data.expires_in", "auth.lease_duration")
 SIGN_IN_PAGE = regex(r"/(log[_-]?[io]n|sign[_-]?in)(\.\w+)?/?$", re.IGNORECASE)
+SIGN_IN_ACTION = regex(r"log[_-]?[io]n|sign[_-]?[io]n|auth(?!ors?\b)|session|security_check|\bsso\b", re.IGNORECASE)
+"""Part of the URL that a form to sign in with goes to."""
 SAYS_TOKEN_HAS_ENDED = regex(
-    r"\b(invalid|expired|revoked)( \w+)? token\b|\btoken( \w+)? (invalid|expired|revoked)\b", re.I
+    r"\b(invalid|expired|revoked)( \w+)? token\b|\btoken( \w+)? (invalid|expired|revoked)\b"
+    r"|\btoken included in the request is (invalid|expired)",
+    re.IGNORECASE,
 )
-"""What Vault and Airflow say with a 403, where others answer 401."""
+"""What Vault, Airflow and OpenSearch say with a 403, where others answer 401."""
 SAYS_CSRF = regex(r"[cx]srf", re.IGNORECASE)
+SAYS_FORGERY = regex(r"[cx]srf|anti-?forgery|authenticity.?token|\b(origin|referr?er)\b (header|check)", re.I)
+"""What a guard against forged requests says when it stops one."""
 SAYS_AWS_SIGNATURE = regex(r"\b(amazon|aws)( s3)? signature|\bsigv4\b", re.IGNORECASE)
 
 

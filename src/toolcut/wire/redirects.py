@@ -33,7 +33,7 @@ async def send_following(
             authorized = await authorized
         reply = await transport.send(operation, authorized, deadline)
         if observe:
-            observe(request, reply)
+            observe(authorized, reply)
         return reply
 
     home = request.url

@@ -16,6 +16,13 @@ def _origin(start: str) -> tuple[str, str, int | None]:
     return parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
 
 
+def spell_origin(url: str) -> str:
+    """A URL's origin as a browser writes it, with no default port."""
+    scheme, host, port = origin(url)
+    start = f"{scheme}://[{host}]" if ":" in host else f"{scheme}://{host}"
+    return start if port == _DEFAULT_PORTS.get(scheme) else f"{start}:{port}"
+
+
 def same_origin(first: str, second: str) -> bool:
     try:
         return origin(first) == origin(second)

@@ -17,7 +17,7 @@ from toolcut.wire.protocols import Signer, codec_for
 if TYPE_CHECKING:
     from toolcut.wire.auth.renewal import RenewableToken
     from toolcut.wire.auth.sign_in.session import Session, SessionState
-    from toolcut.wire.auth.sigv4 import AwsSigner
+    from toolcut.wire.auth.sigv4 import AwsKeys, AwsSigner
 
 
 class Authorizer(Struct):
@@ -29,10 +29,10 @@ class Authorizer(Struct):
     presented: list[tuple[Scheme, str]] = []
     tokens: list[tuple[RenewableToken, str]] = []
     sessions: list[tuple[Session, SessionState]] = []
-    aws_signers: list[AwsSigner] = []
+    aws_signers: list[tuple[AwsKeys, AwsSigner]] = []
     signatures: set[str] = set()
     """Those that were sent, which a reply may echo."""
-    has_lost_session: bool = False
+    has_stale_session: bool = False
 
     def __call__(self, request: Request) -> Request:
         """`request` with all but the host's signature."""
@@ -41,7 +41,7 @@ class Authorizer(Struct):
             request = codec_for(self.operation.protocol).attach(self.operation, request, scheme, credential)
         for _, state in self.sessions:
             request = state.attach(request)
-        for aws_signer in self.aws_signers:
+        for _, aws_signer in self.aws_signers:
             request = self._remember(request, aws_signer(request))
         return request
 
@@ -59,20 +59,26 @@ class Authorizer(Struct):
             raise
 
     def observe(self, request: Request, reply: Reply) -> None:
-        """Take note of a reply from the API's own origin. Raises CallError if it leads to the sign-in page."""
+        """Take note of a reply from the API's own origin. Raises CallError if it asks for a sign-in."""
         for session, state in self.sessions:
-            self.has_lost_session |= session.observe(state, request, reply)
-            session.check_signed_in(request, reply)
+            asks_to_sign_in = session.asks_to_sign_in(request, reply)
+            self.has_stale_session |= session.observe(state, request, reply, asks_to_sign_in)
+            if asks_to_sign_in:
+                raise session.explain_sign_out(request, reply)
 
     def discard_refused(self, error: CallError) -> bool:
-        """Give up the tokens that `error` refuses. True if the API did nothing, and fresh credentials may help."""
+        """Give up the credentials that `error` refuses. True if the API did nothing, and fresh credentials may help."""
         if error.maybe_processed:
             return False
         says_ended = error.code == "PERMISSION_DENIED" and SAYS_TOKEN_HAS_ENDED.search(error.message)
-        refused = self.tokens if error.code == "AUTH_FAILED" or says_ended else []
+        is_refused = error.code == "AUTH_FAILED" or says_ended
+        refused = self.tokens if is_refused else []
         for source, token in refused:
             source.discard(token)
-        return bool(refused) or self.has_lost_session
+        # AWS names the cause in the body, which the reply to a HEAD lacks.
+        may_be_refused = is_refused or (self.operation.method == "HEAD" and error.http_status in (400, 403))
+        renewable = [source.discard(signer.keys) for source, signer in self.aws_signers if may_be_refused]
+        return bool(refused) or any(renewable) or self.has_stale_session
 
     def _remember(self, plain: Request, signed: Request) -> Request:
         self.signatures.update(find_signatures(plain, signed))

@@ -84,7 +84,7 @@ class CallerCredentials:
         for scheme in sorted(schemes, key=self._rank):
             source = self._issued.get(scheme.name)
             if source is not None and source.kind == "keys":
-                authorizer.aws_signers.append(await source.signer())
+                authorizer.aws_signers.append((source, await source.signer()))
             elif source is not None and source.kind == "session":
                 await authorizer.join(source, route)
             else:

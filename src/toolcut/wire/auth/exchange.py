@@ -17,6 +17,7 @@ from toolcut.wire.protocols import Transport, open_transport
 from toolcut.wire.urls import for_display
 
 _SECONDS = 20
+_ASKS_TO_REPEAT = (408, 421, 425)
 
 
 class Route(Struct, frozen=True):
@@ -53,6 +54,6 @@ def read_answer(reply: Reply) -> Any:
 def find_outage(reply: Reply, message: str) -> CallError | None:
     """The error to retry on, if the server is busy or down and has not judged the credential."""
     cause = failure(reply) if reply.status >= 400 else None
-    if cause is None or not cause.retryable:
+    if cause is None or not (cause.retryable or reply.status in _ASKS_TO_REPEAT):
         return None
     return CallError(cause.code, message, retryable=True, retry_after=cause.retry_after)

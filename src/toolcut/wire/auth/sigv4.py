@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+import hashlib
 import logging
 import os
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any, Literal
 from urllib.parse import quote, unquote_to_bytes, urlsplit, urlunsplit
@@ -24,6 +26,7 @@ from toolcut.wire.auth.issuer import CALLERS_REMEMBERED, Issuer, Parts
 
 _S3_SERVICES = ("s3", "s3-outposts", "s3-object-lambda", "s3express")
 _SIGNATURE_HEADERS = ("Authorization", "X-Amz-Date", "X-Amz-Security-Token", "X-Amz-Content-SHA256")
+_KEYS_MASKED = 8
 _SET_KEYS = (
     "Ask the user to set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or to run `aws sso login`."
 )
@@ -52,7 +55,12 @@ class AwsSigner(Struct, frozen=True):
         from botocore.awsrequest import AWSRequest
 
         is_s3 = self.service in _S3_SERVICES
-        signed = AWSRequest(request.method, _canonical_url(request.url, is_s3), request.headers, request.body)
+        # Given a Date, botocore would sign another in its place. X-Amz-Date overrides it.
+        headers = {name.lower(): value for name, value in request.headers.items() if name.lower() != "date"}
+        # Some services refuse a request without the hash, and botocore adds it for S3 alone.
+        if not is_s3:
+            headers.setdefault("x-amz-content-sha256", hashlib.sha256(request.body or b"").hexdigest())
+        signed = AWSRequest(request.method, _canonical_url(request.url, is_s3), headers, request.body)
         with _quiet_botocore():
             (S3SigV4Auth if is_s3 else SigV4Auth)(self.keys, self.service, self.region).add_auth(signed)
         added = {name: signed.headers[name] for name in _SIGNATURE_HEADERS if name in signed.headers}
@@ -69,30 +77,42 @@ class AwsKeys:
         self._scheme = scheme
         self._auth = auth
         self._given = keys
-        self._latest = keys
+        self._used = deque([keys] if keys else [], _KEYS_MASKED)
+        self._refused: Keys | None = None
+        self._session: Any = None
         self._lock = threading.Lock()
 
     @property
     def secrets(self) -> list[str]:
-        return [self._latest.secret_key, self._latest.token or ""] if self._latest else []
+        return [secret for keys in list(self._used) for secret in (keys.secret_key, keys.token or "")]
+
+    def discard(self, keys: Keys) -> bool:
+        """Give up keys that the API refused. True if the chain may have others by now."""
+        self._refused = keys
+        return self._given is None
 
     async def signer(self) -> AwsSigner:
         """Raises CallError."""
         # The chain may read files, run a program or ask a server.
         return await asyncio.to_thread(self._resolve)
 
-    @cached_property
-    def _session(self) -> Any:
+    def _open_session(self) -> None:
+        """A session reads a file of keys only once, so it takes a new one to find the keys that replaced them."""
         from botocore.session import Session
 
-        return Session()
+        refused, self._refused = self._refused, None
+        if self._session is None or (self._given is None and self._used and refused == self._used[-1]):
+            self._session = Session()
 
     def _resolve(self) -> AwsSigner:
         try:
             with self._lock, _quiet_botocore():
+                self._open_session()
                 region = self._auth.region or os.environ.get("AWS_REGION")
                 region = region or self._session.get_config_variable("region")
-                keys = self._latest = self._given or self._ask_chain()
+                keys = self._given or self._ask_chain()
+                if keys and not (self._used and keys == self._used[-1]):
+                    self._used.append(keys)
         except Exception as error:
             # Not its message, which may quote a program's output or a server's reply.
             message = f"AWS's credential chain failed ({type(error).__name__})."

@@ -6,7 +6,7 @@ from urllib.parse import urlencode, urljoin
 
 from toolcut.common import jsontext
 from toolcut.common.casing import letters
-from toolcut.conventions.credentials import is_secret_header, names_password, names_user
+from toolcut.conventions.credentials import SAYS_FORGERY, is_secret_header, names_password, names_user
 from toolcut.conventions.secrets import names_secret
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
@@ -16,8 +16,11 @@ from toolcut.wire.auth.exchange import Route, exchange, find_outage
 from toolcut.wire.auth.issuer import Parts
 from toolcut.wire.auth.redaction import basic_credential, secret_parts
 from toolcut.wire.auth.renewal import PasswordRefused
+from toolcut.wire.failures import failure
 from toolcut.wire.styles import checked_header
 from toolcut.wire.urls import escaped, for_display, is_url, same_origin
+
+_PAGE_EXPIRED = 419  # Laravel's status for an old CSRF value.
 
 Fields = tuple[tuple[str, str], ...]
 """Values by field name, which replace those of the settings."""
@@ -128,7 +131,14 @@ class Login:
             raise CallError("AUTH_FAILED", message, self.ask_to_check("url") + " A leading / starts at the host.")
         if reply.status == 500:  # Some servers answer a wrong password so, and each retry would count against it.
             raise CallError("AUTH_FAILED", message, "Tell the user to check the server and the password. Do not retry.")
-        raise find_outage(reply, message) or self.refused(f"HTTP {reply.status}")
+        if outage := find_outage(reply, message):
+            raise outage
+        if reply.status > 500:
+            raise CallError("AUTH_FAILED", message, "Tell the user to check the server.")
+        if is_stopped_as_forgery(reply):
+            fix = f"Ask the user to check auth.{self.site.scheme}.csrf, and that base_url is the site's own address."
+            raise CallError("AUTH_FAILED", f"{message} Its check against forged requests failed.", fix)
+        raise self.refused(f"HTTP {reply.status}")
 
     def refused(self, sign: str, other_key: str = "") -> PasswordRefused:
         """`other_key` is a setting that would give the same sign if it were wrong."""
@@ -145,6 +155,16 @@ class Login:
         if basic := self._sections["basic"]:
             headers["Authorization"] = "Basic " + basic_credential(f"{basic['username']}:{basic['password']}")
         return headers
+
+
+def is_stopped_as_forgery(reply: Reply) -> bool:
+    """Whether a guard against forged requests stopped the request, so that no password was judged."""
+    if reply.status == _PAGE_EXPIRED:
+        return True
+    if not 400 <= reply.status < 500:
+        return False
+    said = failure(reply).message
+    return bool(SAYS_FORGERY.search(said)) and "password" not in said.lower()
 
 
 def _list_texts(value: Any, name: str = "") -> Iterator[tuple[str, str]]:

@@ -4,23 +4,25 @@ from collections import deque
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
+from msgspec.structs import replace
+
 from toolcut.common.clock import Clock
 from toolcut.conventions.credentials import SIGN_IN_PAGE, is_secret_cookie
 from toolcut.model.message import Reply, Request
 from toolcut.model.result import CallError
 from toolcut.model.settings.auth import CsrfSettings
 from toolcut.wire.auth.exchange import Route, find_outage, read_answer
-from toolcut.wire.auth.renewal import Renewable
+from toolcut.wire.auth.renewal import PasswordRefused, Renewable
 from toolcut.wire.auth.sign_in.cookies import read_cookies
-from toolcut.wire.auth.sign_in.login import Login, Site
-from toolcut.wire.auth.sign_in.pages import Page
+from toolcut.wire.auth.sign_in.login import Login, Site, is_stopped_as_forgery
 from toolcut.wire.auth.sign_in.token import pick
-from toolcut.wire.urls import escaped, for_display, same_origin
+from toolcut.wire.pages import Page, is_sign_in_page
+from toolcut.wire.urls import escaped, for_display, same_origin, spell_origin
 
 # Django and SAP answer 403 to a session that has ended, Laravel 419, and IIS 440.
 _ENDED_STATUSES = (401, 403, 419, 440)
 _ASKS_FOR_TOKEN, _SAYS_TOKEN_IS_MISSING = "Fetch", "required"
-_MOST_REDIRECTS = 5
+_MOST_REDIRECTS = 10
 _SECONDS_BETWEEN_DOUBTFUL_SIGN_INS = 900
 _VALUES_MASKED = 64
 
@@ -34,6 +36,8 @@ class SessionState:
         self.started_at = started_at
         self.was_accepted = False
         self.has_ended = False
+        self.rotates_csrf = False
+        """Whether replies of success bring new CSRF values too."""
         self._home = home
         self._csrf = csrf
 
@@ -53,8 +57,12 @@ class SessionState:
         headers = {"Cookie": "; ".join(pairs)} if pairs else {}
         if self._csrf and self.csrf_token:
             headers[self._csrf.header] = self.csrf_token
-        if request.method not in ("GET", "HEAD") and "Referer" not in request.headers:
-            headers["Referer"] = urljoin(self._home, "/")  # Over TLS, Django and Flask refuse a write without it.
+        # As a browser sends them. Without these, many sites refuse a write, and some ignore the session.
+        stated = set(map(str.lower, request.headers))
+        if "referer" not in stated:
+            headers["Referer"] = f"{spell_origin(request.url)}/"
+        if "origin" not in stated and request.method not in ("GET", "HEAD"):
+            headers["Origin"] = spell_origin(request.url)
         return request.with_headers(headers)
 
 
@@ -72,21 +80,31 @@ class Session(Renewable[SessionState]):
         self._csrf = csrf
         self._masked: deque[str] = deque(maxlen=_VALUES_MASKED)
         self._has_worked = False
+        self._needs_its_page = False
+        """Whether a sign-in was refused while its page was broken, and so must wait for that page."""
 
     @property
     def secrets(self) -> list[str]:
         current = [*self._list_secret_values(self._held.cookies), self._held.fetched_csrf]
         return [*(self._login.secrets if self._login else ()), *self._masked, *current]
 
-    def observe(self, state: SessionState, request: Request, reply: Reply) -> bool:
-        """Follow the changes that a reply makes to the session. True if it has ended, and a new one is due."""
+    def observe(self, state: SessionState, request: Request, reply: Reply, asks_to_sign_in: bool) -> bool:
+        """Follow the changes that a reply makes to the session. True if the request would now be sent otherwise."""
         if not same_origin(request.url, self._site.home):
             return False
-        is_refusal = reply.status in _ENDED_STATUSES or self.is_sent_to_sign_in(request, reply)
+        is_refusal = asks_to_sign_in or reply.status in _ENDED_STATUSES
         if not is_refusal:
             # Other cookies are not kept: they could carry one call's state into the next.
             self._take(state, reply, keeps_new_cookies=False)
-            if reply.status < 500:
+            if self._has_new_csrf(state, request):
+                if reply.status == 409 and not state.rotates_csrf:
+                    return True
+                state.rotates_csrf |= reply.status < 300
+        # Flask answers 400 to an old CSRF value, and Rails 422.
+        if not is_refusal and not (self._csrf and is_stopped_as_forgery(reply)):
+            # A redirect within the site may yet lead to the sign-in page.
+            target = _redirect_target(request.url, reply)
+            if reply.status < 500 and not (target and same_origin(target, self._site.home)):
                 state.was_accepted = self._has_worked = True
             return False
         age = self._clock.monotonic() - state.started_at
@@ -97,17 +115,28 @@ class Session(Renewable[SessionState]):
         # Otherwise the sign-in may only have looked like a success, and repeating it could lock the account.
         return state.has_ended
 
-    def check_signed_in(self, request: Request, reply: Reply) -> None:
-        """Raises CallError if a reply leads to the sign-in page."""
-        if self.is_sent_to_sign_in(request, reply):
-            message = "The API asks for a new sign-in."
-            raise CallError("AUTH_FAILED", message, maybe_processed=_may_have_run(request, reply))
+    def explain_sign_out(self, request: Request, reply: Reply) -> CallError:
+        """The error for a reply that asks for a sign-in."""
+        message = "The API asks for a new sign-in."
+        return CallError("AUTH_FAILED", message, maybe_processed=_may_have_run(request, reply))
 
-    def is_sent_to_sign_in(self, request: Request, reply: Reply) -> bool:
-        if self._login is None or (target := _redirect_target(request.url, reply)) is None:
+    def asks_to_sign_in(self, request: Request, reply: Reply) -> bool:
+        """Whether a reply is the sign-in page, or leads to it."""
+        if self._login is None:
+            return False
+        if reply.status < 300:
+            if "html" not in reply.media_type or _is_same_page(request.url, self._login.url):
+                return False
+            return is_sign_in_page(reply, urlsplit(self._login.url).path)
+        if (target := _redirect_target(request.url, reply)) is None:
             return False
         is_sign_in = _is_same_page(target, self._login.url) or SIGN_IN_PAGE.search(urlsplit(target).path)
         return bool(is_sign_in) and not _is_same_page(request.url, target)
+
+    def _has_new_csrf(self, state: SessionState, sent: Request) -> bool:
+        if self._csrf is None or not state.csrf_token:
+            return False
+        return state.csrf_token != sent.headers.get(self._csrf.header)
 
     def _is_usable(self, held: SessionState) -> bool:
         return not held.has_ended
@@ -121,27 +150,71 @@ class Session(Renewable[SessionState]):
 
     async def _sign_in(self, login: Login, state: SessionState, route: Route) -> str | None:
         """Gives the page that a browser would go on to."""
-        url, hidden_fields = login.url, {}
+        url, page = login.url, None
         if not same_origin(url, self._site.home):
             message = f"A session's cookies stay on one origin, and {for_display(url)} is not on the API's."
             raise CallError("AUTH_FAILED", message, login.ask_to_check("url"))
         # Sign-in pages are guarded against CSRF too.
         if login.settings.method != "GET" and (login.settings.form is not None or (self._csrf and self._csrf.cookie)):
-            hidden_fields = Page(await self._visit(url, state, route)).hidden_fields
+            page = await self._prepare(url, state, route)
+        hidden_fields = Page(page).hidden_fields if page else {}
         if self._csrf and self._csrf.cookie and self._csrf.url and not state.csrf_token:
-            await self._visit(self._site.resolve(self._csrf.url), state, route)
-        request = state.attach(login.build_request(hidden_fields))
+            page = await self._prepare(self._site.resolve(self._csrf.url), state, route)
+        try:
+            return await self._send_password(login, hidden_fields, state, route)
+        except PasswordRefused as error:
+            if page is None or page.status != 500:
+                raise
+            self._needs_its_page = True
+            raise CallError("UPSTREAM_ERROR", f"{error.message} Its page answered HTTP 500.", retryable=True) from None
+
+    async def _prepare(self, url: str, state: SessionState, route: Route) -> Reply:
+        """Get a page that a sign-in needs. While that is down, a right password would be refused. Raises CallError."""
+        reply = await self._visit(url, state, route)
+        outage = find_outage(reply, f"The sign-in page at {for_display(url)} answered HTTP {reply.status}.")
+        # A route that only takes a POST may answer every GET with 500.
+        if outage and (reply.status != 500 or self._needs_its_page):
+            raise outage
+        return reply
+
+    async def _send_password(
+        self, login: Login, hidden_fields: dict[str, str], state: SessionState, route: Route
+    ) -> str | None:
+        """Gives the page that the sign-in ends at, if it leads on."""
+        url, plain = login.url, login.build_request(hidden_fields)
+        request = state.attach(plain)
         if self._csrf and not state.csrf_token:
             request = request.with_headers({self._csrf.header: _ASKS_FOR_TOKEN})
         reply = await self._site.send(request, route)
+        if reply.status == 409:
+            self._take(state, reply, keeps_new_cookies=True)
+            if self._has_new_csrf(state, request):
+                reply = await self._site.send(state.attach(plain), route)
         login.check(reply)
         state.fetched_csrf = ""  # Servers change it at sign-in.
         self._take(state, reply, keeps_new_cookies=True)
         self._read_csrf(state, reply)
         landing = _redirect_target(url, reply)
-        if sign := _find_sign_of_refusal(url, reply, landing, state):
+        if sign := _find_sign_of_refusal(url, reply, landing):
             raise login.refused(sign)
-        return landing if landing and same_origin(landing, url) else None
+        landing = await self._land(landing, state, route) if landing and same_origin(landing, url) else None
+        if not any(state.cookies.values()):
+            raise login.refused("it set no cookie")
+        return landing
+
+    async def _land(self, url: str, state: SessionState, route: Route) -> str:
+        """Follow a sign-in's redirects, any of which may set the session's cookie. Gives their last URL."""
+        try:
+            reply = await self._visit(url, state, route)
+            if outage := find_outage(reply, f"The page after the sign-in answered HTTP {reply.status}."):
+                raise outage
+        except CallError as error:
+            if not any(state.cookies.values()):
+                raise error.replace(retryable=False) from None  # Each retry would send the password again.
+            # The cookies so far may do. If not, that is no sign of a wrong password.
+            state.was_accepted = True
+            return url
+        return reply.url
 
     async def _fetch_csrf(self, csrf: CsrfSettings, state: SessionState, route: Route, landing: str | None) -> None:
         url = self._site.resolve(csrf.url) if csrf.url else landing or self._site.resolve("")
@@ -172,7 +245,7 @@ class Session(Renewable[SessionState]):
             if target is None or not same_origin(target, self._site.home):
                 break
             url = target
-        return reply
+        return replace(reply, url=url)
 
     def _take(self, state: SessionState, reply: Reply, *, keeps_new_cookies: bool) -> None:
         """Keep a reply's cookies, and a CSRF value in its header."""
@@ -208,19 +281,19 @@ class Session(Renewable[SessionState]):
         return {form for value in values if unquote(value) not in public for form in (value, unquote(value))}
 
 
-def _may_have_run(request: Request, redirect: Reply) -> bool:
+def _may_have_run(request: Request, reply: Reply) -> bool:
     """Whether a request that was sent on to the sign-in page may have had an effect, as a change of password has.
 
     A server that stopped it on the way says where to come back to, as in `/login?next=/orders`.
     """
-    if request.method in ("GET", "HEAD") or redirect.status not in (302, 303):
+    if request.method in ("GET", "HEAD") or reply.status in (301, 307, 308):
         return False
-    ways_back = (value for _, value in parse_qsl(redirect.headers["location"].partition("?")[2]))
+    ways_back = (value for _, value in parse_qsl(reply.headers.get("location", "").partition("?")[2]))
     own_path = unquote(urlsplit(request.url).path)
     return not any(unquote(each).partition("?")[0].endswith(own_path) for each in ways_back)
 
 
-def _find_sign_of_refusal(url: str, reply: Reply, landing: str | None, state: SessionState) -> str | None:
+def _find_sign_of_refusal(url: str, reply: Reply, landing: str | None) -> str | None:
     """Why a sign-in with a status of success has failed, if it has."""
     if landing and _is_same_page(landing, url):
         return "it leads back to the sign-in page"
@@ -229,7 +302,7 @@ def _find_sign_of_refusal(url: str, reply: Reply, landing: str | None, state: Se
     answer = read_answer(reply)
     if isinstance(answer, dict) and (answer.get("error") or answer.get("success", answer.get("ok")) is False):
         return "its reply reports a failure"
-    return None if any(state.cookies.values()) else "it set no cookie"
+    return None
 
 
 def _redirect_target(url: str, reply: Reply) -> str | None:
