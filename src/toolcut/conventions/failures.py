@@ -25,6 +25,14 @@ RPC_NOISE_KEYS = STACK_TRACE_KEYS | words("exception locations")
 SAYS_THROTTLED = regex(r"rate.?limit|too many requests|throttl", re.IGNORECASE)
 THROTTLED_CODE = regex(r"(throttl(ed|ing)|(rate|request)_?limit_?exceeded|too_?many_?requests)(exception)?$", re.I)
 
+_AWS_CODES: dict[Code, frozenset[str]] = {
+    "RATE_LIMITED": words(vendors.AWS_THROTTLED),
+    "AUTH_FAILED": words(vendors.AWS_KEYS_REFUSED),
+    "PERMISSION_DENIED": words("AccessDenied UnauthorizedOperation"),
+    "NOT_FOUND": words("ResourceNotFound"),
+    "CONFLICT": words("ConditionalCheckFailed ResourceInUse"),
+}
+
 # In order, because "invalid token" is about the credential and "invalid id: not found" about a missing thing.
 _PHRASES: dict[Code, str] = {
     "RATE_LIMITED": r"rate ?limit\w*|throttl\w+|too many requests",
@@ -50,3 +58,9 @@ def code_named_by(*texts: Any) -> Code | None:
         if found := next((code for code, pattern in _PATTERNS.items() if pattern.search(words)), None):
             return found
     return None
+
+
+def read_aws_code(stated: Any) -> Code | None:
+    """What one of AWS's error codes stands for. It may come as `namespace#Code` or `Code:URL`."""
+    name = str(stated).partition(":")[0].rpartition("#")[2].removesuffix("Exception")
+    return next((code for code, names in _AWS_CODES.items() if name in names), None)

@@ -37,6 +37,7 @@ _AROUND_THE_DATA = any_of(
 _REFUSAL_FLAGS = words("succeeded approved accepted paid valid is_valid applied acknowledged")
 _VERDICT_KEY = any_of("(.+_)?(status|state|stat|result|outcome|conclusion|verdict|decision)", "status_code")
 _BAD_VERDICT = regex(r"(.*_)?(error(ed)?|fail(ed|ure)?|rejected|declined|denied|refused|invalid|timed_?out)(_.*)?")
+_REFUSAL = regex("rejected|declined|denied|refused|invalid|update")
 _TROUBLE_KEY = any_of(
     "(.+_)?(errors?|failures?|failed|fault|exception|rejected|unprocessed)",
     "(errors?|err|failure|failed|decline|reject(ion)?|unprocessed)_?(code|message|msg|reason|details?|count|items|keys|entries|records)",
@@ -70,6 +71,14 @@ def is_failure_sign(key: str, value: Any) -> bool:
     if type(value) is int:  # The HTTP status of one request in a batch.
         return name in ("status", "status_code") and 400 <= value < 600
     return type(value) is str and len(value) <= _LONGEST_VERDICT and bool(_BAD_VERDICT.fullmatch(snake_case(value)))
+
+
+def may_be_own_state(key: str, value: Any) -> bool:
+    """Whether a sign of failure could describe a thing as it was, and is not in words that answer a request."""
+    name = snake_case(key)
+    if name in SUCCESS_FLAGS or name in ("errors", *ERROR_CODES) or (type(value) is int and name in RESULT_CODES):
+        return False
+    return not (type(value) is str and _VERDICT_KEY.fullmatch(name) and _REFUSAL.search(value.lower()))
 
 
 def may_be_refusal(key: str, value: Any) -> bool:

@@ -95,6 +95,24 @@ ATLASSIAN_ERROR_LIST = "errorMessages"
 AWS_ERROR_CODE = "__type"
 """`400` with `{"__type": "ThrottlingException"}`"""
 
+AWS_ERROR_HEADER = "x-amzn-errortype"
+"""`400` with `x-amzn-ErrorType: ThrottlingException:http://...`"""
+
+AWS_THROTTLED = (
+    "Throttling Throttled RequestThrottled EC2Throttled TooManyRequests ProvisionedThroughputExceeded SlowDown"
+    " LimitExceeded RequestLimitExceeded BandwidthLimitExceeded PriorRequestNotComplete TransactionInProgress"
+)
+"""`503` with `<Error><Code>SlowDown</Code></Error>`. Any of AWS's codes may end in `Exception` too."""
+
+AWS_KEYS_REFUSED = (
+    "ExpiredToken RequestExpired InvalidToken TokenRefreshRequired InvalidClientTokenId UnrecognizedClient"
+    " InvalidAccessKeyId AuthFailure SignatureDoesNotMatch InvalidSignature IncompleteSignature"
+)
+"""`400` with `{"__type": "ExpiredTokenException"}`"""
+
+AWS_REQUEST_ID_HEADER = "x-amz-request-id"
+"""S3 sends `200` before it is done, and then an `<Error>` or nothing. A stored file has an ETag beside this."""
+
 GITHUB_SECONDARY_LIMIT = "secondary rate limit"
 """`403` with these words and no time to wait, which then is a minute."""
 

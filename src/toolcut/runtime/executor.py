@@ -63,7 +63,7 @@ class Executor:
         self._clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
-        self.sender = Sender(settings, transports, store.clock)
+        self.sender = Sender(settings, transports, related, store.clock)
         self._jobs = JobTracker(settings, self.sender, self.handles, store.clock)
         self.fitter = Fitter(settings, related, self.handles)
         self.whole = WholeCalls(settings, related, self.binding, self.sender, self._jobs, store.clock)

@@ -2,7 +2,7 @@
 
 import re
 
-from toolcut.model.message import Payload
+from toolcut.model.message import Payload, Reply
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
 from toolcut.wire.failures import explain_payload
@@ -37,6 +37,13 @@ def check_kind(operation: Operation, payload: Payload) -> Payload:
     if operation.read_only and payload.kind == "text" and len(output.media_types) == 1 and _declares_data(operation):
         raise _wrong_kind(payload, reply.media_type or "text", "Tell the user.")
     return payload
+
+
+def may_ask_for_page(operation: Operation, reply: Reply) -> bool:
+    """Whether a web page may be the very thing that a read is for, as with a stored file."""
+    declares_other = any("json" not in each for each in operation.output.media_types) or _declares_text(operation)
+    is_file = "content-disposition" in reply.headers or {"etag", "last-modified"} <= reply.headers.keys()
+    return declares_other or is_file
 
 
 def _read_json_lines(payload: Payload) -> Payload:

@@ -21,6 +21,7 @@ from toolcut.conventions.failures import (
     NESTING_KEYS,
     SAYS_THROTTLED,
     THROTTLED_CODE,
+    read_aws_code,
 )
 from toolcut.conventions.notation import regex
 from toolcut.model.message import Payload, Reply
@@ -44,6 +45,7 @@ _CODES: dict[int, Code] = {
     504: "TIMEOUT",
 }
 _NOT_SHOWN = regex(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
+_XML_CODE = regex(r"<Code>\s*([\w.]+)\s*</Code>")
 _SECONDS = regex(r"[0-9]{1,15}(\.[0-9]+)?")
 _POLICY_VALUE = regex(r"\b(r|t|remaining|reset)=(\d{1,9})")
 _REMAINING = regex(r"(x-)?rate-?limit-.*remaining")
@@ -56,11 +58,13 @@ _EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12
 def failure(reply: Reply) -> CallError:
     """The error for a reply whose status is not one of success."""
     status = reply.status
-    message, details = explain_payload(read_content(reply))
+    payload = read_content(reply)
+    message, details = explain_payload(payload)
+    named = find_aws_cause(payload)
     message = message or f"The API answered HTTP {status}."
     error = partial(CallError, message=message, details=details, http_status=status)
     wait = retry_after(reply.headers)
-    if _is_throttled(status, message, details, wait):
+    if named == "RATE_LIMITED" or _is_throttled(status, message, details, wait):
         if wait is None and vendors.GITHUB_SECONDARY_LIMIT in message.lower():
             wait = _SECONDARY_LIMIT_SECONDS
         return error("RATE_LIMITED", retryable=True, retry_after=wait)
@@ -73,7 +77,18 @@ def failure(reply: Reply) -> CallError:
         remediation = "The redirect was not followed. Tell the user that the base URL may be out of date."
         redirect = error("UPSTREAM_ERROR", remediation=remediation, maybe_processed=status in (302, 303))
         return redirect.with_details(location=reply.headers.get("location", "").partition("?")[0])
-    return error(_CODES.get(status, "INVALID_ARGUMENT"))
+    return error(named or _CODES.get(status, "INVALID_ARGUMENT"))
+
+
+def find_aws_cause(payload: Payload) -> Code | None:
+    """AWS answers 400 to most things, and names the cause in a code."""
+    data, stated = payload.data, payload.reply.headers.get(vendors.AWS_ERROR_HEADER)
+    if isinstance(data, str) and (element := _XML_CODE.search(data[:_LARGEST_DETAILS])):
+        stated = stated or element[1]
+    elif isinstance(data, dict):
+        error = data["Error"] if isinstance(data.get("Error"), dict) else data
+        stated = stated or error.get(vendors.AWS_ERROR_CODE) or error.get("Code")
+    return read_aws_code(stated) if stated else None
 
 
 def _is_throttled(status: int, message: str, details: dict[str, Any], wait: float | None) -> bool:

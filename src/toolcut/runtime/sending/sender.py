@@ -16,9 +16,11 @@ from toolcut.common.offload import offload
 from toolcut.conventions.ids import REPEATABILITY_ID, REPEATABILITY_TIME
 from toolcut.model.message import Payload, Reply, Request
 from toolcut.model.operation import Operation
+from toolcut.model.related import Related
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.runtime.call import Call
+from toolcut.runtime.sending.etags import EntityTags, explain_weak_tag
 from toolcut.runtime.sending.outcome import check_outcome
 from toolcut.runtime.sending.throttle import Throttle, rate_limited
 from toolcut.runtime.sending.transports import Transports
@@ -37,11 +39,12 @@ _LONGEST_BACKOFF = 8.0
 class Sender:
     """The send stage of one API. Its methods give the decoded reply with credentials masked, or raise CallError."""
 
-    def __init__(self, settings: Settings, transports: Transports, clock: Clock) -> None:
+    def __init__(self, settings: Settings, transports: Transports, related: Related, clock: Clock) -> None:
         self._settings = settings
         self._transports = transports
         self._clock = clock
         self._throttle = Throttle(settings.limits, clock)
+        self._tags = EntityTags(related)
         self.last_write_at = 0.0
         """A list that was read before this may have changed."""
 
@@ -53,8 +56,13 @@ class Sender:
         if call.writes and header and call.write_key:
             request = _with_idempotency_key(request, header, call.write_key, call.keyed_at or self._clock.time())
             has_key = True
+        request = self._tags.prepare(call, request)
         try:
             payload = await self._retry(call, request, is_write=call.writes, has_key=has_key)
+            if self._tags.notice_compression(call, request, payload.reply):
+                payload = await self._retry(call, self._tags.prepare(call, request), is_write=False, has_key=False)
+        except CallError as error:
+            raise explain_weak_tag(error, request) from None
         finally:
             if call.writes:
                 self.last_write_at = self._clock.time()

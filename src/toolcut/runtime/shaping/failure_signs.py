@@ -1,5 +1,6 @@
 """The signs in a successful reply that a part of it failed. No `fields`, trimming or budget may hide them."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from toolcut.common.jsontext import dumps
@@ -17,13 +18,18 @@ class FailureSign(NamedTuple):
     fields: dict[str, Any]
 
 
-def find_failure_signs(data: Any) -> tuple[FailureSign, ...]:
+def find_failure_signs(
+    data: Any, list_own_keys: Callable[[dict[str, Any]], set[str]] | None = None
+) -> tuple[FailureSign, ...]:
+    """`list_own_keys` gives the keys of an object that say nothing of the call. An item of a list has none."""
     signs = []
     pending = [("", data, 0)]
     for place, value, depth in pending:
         if type(value) is list:
             pending += [(f"{place}[{at}]", item, depth) for at, item in enumerate(value) if type(item) is dict]
         elif type(value) is dict:
+            if list_own_keys and "[" not in place and (own := list_own_keys(value)):
+                value = {key: each for key, each in value.items() if key not in own}
             fields = {key: each for key, each in value.items() if is_failure_sign(key, each)}
             if fields:
                 reasons = {

@@ -26,6 +26,7 @@ from toolcut.runtime.shaping.failure_signs import FailureSign, find_failure_sign
 from toolcut.runtime.shaping.fields import FieldFilter
 from toolcut.runtime.shaping.headers import pick_headers
 from toolcut.runtime.shaping.mask import Masker
+from toolcut.runtime.shaping.own_state import OwnState
 from toolcut.runtime.shaping.respell import list_respelled_keys, respell
 from toolcut.runtime.shaping.round_trip import open_round_trip
 
@@ -96,6 +97,8 @@ class Projector:
 
     def _find_failures(self, data: Any) -> tuple[FailureSign, ...]:
         signs = find_failure_signs(data)
+        if signs and self._call.writes:
+            signs = find_failure_signs(data, OwnState(self._call).list_keys)
         Masker().mask([sign.fields for sign in signs])
         return signs
 
