@@ -186,6 +186,13 @@ def test_the_name_of_a_key_is_no_secret(api, reader, key):
     assert reader()().data["key"] == key
 
 
+@pytest.mark.parametrize(("name",), cases(AWS_SIGNED_LINK_TOKEN=["X-Amz-Security-Token"]))
+def test_a_signed_link_stays_whole(api, reader, name):
+    link = f"https://files.test/a.pdf?{name}={'Ab1' * 12}&X-Amz-Expires=60"
+    api.answer({"id": 1, "link": link})
+    assert reader()().data["link"] == link
+
+
 @pytest.mark.parametrize(("header",), cases(PAYPAL_IDEMPOTENCY_HEADER=["PayPal-Request-Id"]))
 def test_the_idempotency_key_is_filled_in(api, writer, header):
     writer(parameter(header, "header"))()

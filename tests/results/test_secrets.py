@@ -1,9 +1,10 @@
 """Secrets in replies."""
 
+import pytest
 from click.testing import CliRunner
 
 from tests.support.api import reply
-from tests.support.specs import openapi, operation
+from tests.support.specs import obj, openapi, operation
 from toolcut.cli import main
 from toolcut.common.marks import MASK
 
@@ -72,3 +73,67 @@ def test_a_new_token_is_a_secret_under_any_plain_name(api, load):
     api.answer({"id": 1, "name": "deploy-bot-for-staging", "value": "a1" * 20})
     tools = load(openapi({"/tokens": {"post": operation("createToken")}}), levels={"*": 2})
     assert tools.call_sync("create_token").data == {"id": 1, "name": "deploy-bot-for-staging", "value": MASK}
+
+
+OPAQUE = "Zq7xK9fT2mQ7vB4nL8pZ1cR5"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"deployToken": OPAQUE},
+        {"join_token": f"abcdef.{OPAQUE}"},
+        {"REGISTRATION_TOKEN": OPAQUE},
+        {"webhooktoken": OPAQUE},
+        {"git-sync-agent-token": OPAQUE},
+        {"tokenValue": OPAQUE},
+        {"enrollmentTokens": [OPAQUE]},
+        {"inviteToken": {"value": OPAQUE}},
+        {"token": OPAQUE},
+        {"userJwt": OPAQUE},
+        {"presharedKey": OPAQUE},
+        {"env": [{"name": "DEPLOY_TOKEN", "value": OPAQUE}]},
+    ],
+)
+def test_a_token_for_any_purpose_is_neither_shown_nor_logged(api, load, fields):
+    api.answer({"id": 1, **fields})
+    body = obj(**{name: {} for name in fields})
+    paths = {"/host": {"get": operation("getHost"), "patch": operation("updateHost", body=body)}}
+    asked = []
+    tools = load(openapi(paths), levels={"updateHost": 4}, approve=lambda request: not asked.append(request))
+    read, written = tools.call_sync("get_host"), tools.call_sync("update_host", fields)
+    assert MASK in read.text and api.seen[-1].json == fields
+    log = CliRunner().invoke(main, ["log", "--json"]).output
+    assert "update_host" in log and OPAQUE not in read.text + written.text + log + str(asked[0])
+
+
+@pytest.mark.parametrize("text", ["deployToken={}", '{{"join_token": "{}"}}', "<JoinToken>{}</JoinToken>"])
+def test_a_token_is_masked_inside_a_text(api, things, text):
+    api.answer({"id": 1, "config": text.format(OPAQUE)})
+    assert things().call_sync("get_thing", {"id": 1}).data["config"] == text.format(MASK)
+
+
+def test_tokens_that_open_nothing_are_shown(api, things):
+    places = ("next_page_token", "prev_token", "continuation_token", "sync_token", "next_forward_token")
+    plain = {
+        **dict.fromkeys((*places, "idempotency_token", "lock_token", "token_id", "cache_key"), OPAQUE),
+        "total_tokens": 12,
+        "max_tokens": "4096",
+        "price_for_token": "0.0000025",
+        "from_token": "USDC",
+        "to_token": "0x" + "a1" * 20,
+        "eos_token": "<|endoftext|>",
+        "matched_tokens": ["international", "tea"],
+        "listing": {"token": OPAQUE, "size": 2},
+        "link": f"https://shop.test/a?pageToken={OPAQUE}",
+    }
+    api.answer({"id": 1, **plain})
+    assert things().call_sync("get_thing", {"id": 1}).data == {"id": 1, **plain}
+
+
+def test_the_person_who_approves_sees_which_currency_a_token_is(api, load):
+    asked = []
+    paths = {"/swaps": {"post": operation("createSwap", body=obj(token="string", to_token="string"))}}
+    tools = load(openapi(paths), levels={"*": 4}, approve=asked.append)
+    tools.call_sync("create_swap", {"token": "USDC", "to_token": "ethereum"})
+    assert "USDC" in str(asked[0]) and "ethereum" in str(asked[0])

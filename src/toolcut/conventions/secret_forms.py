@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from toolcut.common.casing import snake_case
+from toolcut.conventions import vendors
 from toolcut.conventions.notation import Scanner, regex
+from toolcut.conventions.secret_tokens import is_bare_token, is_secret_token
 from toolcut.conventions.secrets import names_secret
 
 _TOKEN_PREFIXES = (
@@ -46,7 +48,9 @@ def find_secrets(text: str) -> list[tuple[int, int]]:
     """Where each secret starts and ends, in order. They may overlap."""
     spans = [match.span("secret") for form in (_TOKEN, _BEARER, _PRIVATE_KEY) for match in form.finditer(text)]
     spans += [match.span("secret") for match in _IN_URL.finditer(text) if _is_real(match["secret"])]
-    spans += [m.span("secret") for m in _IN_ELEMENT.finditer(text) if names_secret(m["name"]) and _is_real(m["secret"])]
+    for match in _IN_ELEMENT.finditer(text):
+        if _is_named_as_secret(match["name"], match["secret"]) and _is_real(match["secret"]):
+            spans.append(match.span("secret"))
     return sorted([*spans, *_find_assignments(text)])
 
 
@@ -55,7 +59,7 @@ def _find_assignments(text: str) -> Iterator[tuple[int, int]]:
     for match in _ASSIGNMENT.finditer(text):
         name, group = match["name"], "quoted" if match["quote"] else "bare"
         value = match[group]
-        if not (names_secret(name) or _VARIABLE.fullmatch(name) or snake_case(name) in _CONNECTION_KEYS):
+        if not (_is_named_as_secret(name, value) or _VARIABLE.fullmatch(name) or snake_case(name) in _CONNECTION_KEYS):
             continue
         is_folder = name.lower() == "pwd" and value.startswith("/")
         # In prose and in source code, what follows "password:" or "password = " is seldom one.
@@ -63,6 +67,14 @@ def _find_assignments(text: str) -> Iterator[tuple[int, int]]:
         is_same_word = snake_case(value.rstrip(")").rpartition(".")[2]) == snake_case(name)
         if is_plain_value and _is_real(value) and not is_folder and not is_same_word:
             yield match.span(group)
+
+
+def _is_named_as_secret(name: str, value: str) -> bool:
+    if names_secret(name):
+        return True
+    # A link that is handed out to be opened does not work without its token.
+    is_part_of_link = is_bare_token(name) or name.lower() == vendors.AWS_SIGNED_LINK_TOKEN
+    return not is_part_of_link and is_secret_token(name, value)
 
 
 def _is_real(value: str) -> bool:

@@ -10,6 +10,7 @@ from toolcut.common.placeholders import BRACED
 from toolcut.conventions import vendors
 from toolcut.conventions.credentials import names_credential
 from toolcut.conventions.notation import regex, words
+from toolcut.conventions.secret_tokens import SECRET_KEY_KINDS, is_secret_token, names_token
 
 LIVE_CREDENTIAL = regex(
     r"\b(?:[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{16,}|sk-[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}"
@@ -47,7 +48,10 @@ SECRET_SIGNS = (
     "encryption",
     "seed",
     "codes",
+    "jwt",
+    *SECRET_KEY_KINDS,
 )
+SECRET_SIGN = regex("|".join(SECRET_SIGNS))
 PLAIN_SUSPECTS = words("key value number pan authorization")
 """A key that is sensitive holds one of the signs, or is one of these. That is a quick first test for a large map."""
 
@@ -77,6 +81,7 @@ class Sensitivity(Enum):
     """Why a field of a reply may have to be masked."""
 
     SECRET = "Its name says so."
+    TOKEN = "It may hold a token that grants access."
     CARD = "It may hold a card's number."
     ISSUED = "It may hold a credential under a name as plain as `value`."
 
@@ -86,6 +91,8 @@ def sensitivity_of(key: str) -> Sensitivity | None:
     """What a field's name alone says. For all but SECRET, its value decides."""
     if names_secret(key):
         return Sensitivity.SECRET
+    if names_token(key):
+        return Sensitivity.TOKEN
     if _CARD_FIELD.fullmatch(snake_case(key)):
         return Sensitivity.CARD
     if _ISSUED_FIELD.fullmatch(snake_case(key)):
@@ -107,9 +114,29 @@ def is_secret_argument(name: str) -> bool:
     return names_credential(name) or bool(_PERSONAL.fullmatch(letters(name))) or names_secret(name)
 
 
-def is_secret_argument_key(holder: dict[str, Any], key: str) -> bool:
-    """As `is_secret_argument`, for a key inside an argument."""
-    return is_secret_argument(key) or (key == "number" and not vendors.STRIPE_CARD_KEYS.isdisjoint(holder))
+def is_secret_value(name: str, value: Any) -> bool:
+    """As `is_secret_argument`, where the value is known and can decide for a token."""
+    return is_secret_argument(name) or is_secret_token(name, value)
+
+
+def is_secret_argument_key(holder: dict[str, Any], key: str, is_holder_secret: bool) -> bool:
+    """As `is_secret_value`, for a key inside an argument. The holder of `{password: {value: ...}}` is secret."""
+    if key == "number" and not vendors.STRIPE_CARD_KEYS.isdisjoint(holder):
+        return True
+    if key.lower() == "value":
+        return is_holder_secret or is_labelled_secret(holder, holder[key])
+    return is_secret_value(key, holder[key])
+
+
+def is_labelled_secret(holder: dict[str, Any], value: Any) -> bool:
+    """Whether `value` is the secret of a pair such as `{name: DB_PASSWORD, value: ...}`."""
+    for key in PAIR_LABELS:
+        label = holder.get(key)
+        if type(label) is not str or not SECRET_SIGN.search(label.lower()):
+            continue
+        if names_secret(label[:100]) or is_secret_token(label[:100], value):
+            return True
+    return False
 
 
 def issues_credentials(route: str) -> bool:

@@ -127,6 +127,9 @@ STRIPE_RETRY_HEADER = "stripe-should-retry"
 AWS_KEY_ID_PREFIX = "AKIA"
 """`{"key": "AKIA..."}` only names an access key, so it is no secret in a reply."""
 
+AWS_SIGNED_LINK_TOKEN = "x-amz-security-token"
+"""In lower case. It is part of a presigned link, and opens nothing else without the secret key."""
+
 GOOGLE_DEVICE_PAGE = "verification_url"
 """`{"device_code": "...", "verification_url": "https://..."}`, where RFC 8628 says `verification_uri`."""
 

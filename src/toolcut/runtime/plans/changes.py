@@ -12,7 +12,7 @@ from toolcut.common import jsontext
 from toolcut.common.marks import MASK
 from toolcut.conventions.notation import regex
 from toolcut.conventions.records import identify_item
-from toolcut.conventions.secrets import is_secret_argument
+from toolcut.conventions.secrets import is_secret_value
 from toolcut.model.plan import Change
 from toolcut.runtime.plans.replaced import Replaced
 from toolcut.runtime.shaping.mask import Masker
@@ -87,6 +87,6 @@ def _decode_both(before: str, after: str) -> tuple[Any, Any]:
 def _mask_at(path: tuple[str, ...], value: Any) -> Any:
     if value is UNSET:
         return value
-    if value and isinstance(value, str) and is_secret_argument(path[-1]):
+    if value and isinstance(value, str) and is_secret_value(path[-1], value):
         return MASK
     return mask_fields({path[-1]: value})[path[-1]]

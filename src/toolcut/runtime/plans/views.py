@@ -13,7 +13,7 @@ from toolcut.common.casing import snake_case
 from toolcut.common.printable import printable
 from toolcut.conventions.fields import LABELS, STATES, is_own_id, role_of
 from toolcut.conventions.records import choose_name, find_entity, list_objects, refer_to, without_details
-from toolcut.conventions.secrets import is_secret_argument, is_secret_argument_key
+from toolcut.conventions.secrets import is_secret_argument_key, is_secret_value
 from toolcut.model.plan import Change, Check, StepView
 from toolcut.questions.columns import flatten
 from toolcut.runtime.call import Call
@@ -131,13 +131,13 @@ def _is_secret(call: Call, name: str) -> bool:
     if argument.target[0] == "path":
         return False  # It names what the call acts on, which a person has to see.
     is_marked = resolve(argument.schema, bindings.definitions).get("format") == "password"
-    return is_marked or is_secret_argument(name) or is_secret_argument(argument.target[-1])
+    return is_marked or any(is_secret_value(each, call.arguments.get(name)) for each in (name, argument.target[-1]))
 
 
 def _find_secrets(value: Any, is_secret: bool) -> Iterator[str]:
     if isinstance(value, dict):
         for key, child in value.items():
-            yield from _find_secrets(child, is_secret_argument_key(value, key))
+            yield from _find_secrets(child, is_secret_argument_key(value, key, is_secret))
     elif isinstance(value, list):
         for item in value:
             yield from _find_secrets(item, is_secret)
@@ -151,7 +151,9 @@ def _show_argument(call: Call, name: str, value: Any) -> Any:
 
 def _mask(value: Any, is_secret: bool, are_files: bool) -> Any:
     if isinstance(value, dict):
-        return {key: _mask(child, is_secret_argument_key(value, key), are_files) for key, child in value.items()}
+        return {
+            key: _mask(child, is_secret_argument_key(value, key, is_secret), are_files) for key, child in value.items()
+        }
     if isinstance(value, list):
         return [_mask(item, is_secret, are_files) for item in value]
     if isinstance(value, str) and is_secret:

@@ -13,28 +13,29 @@ from toolcut.common.marks import MASK
 from toolcut.common.paths import FieldPath
 from toolcut.common.turns import turns
 from toolcut.conventions import vendors
+from toolcut.conventions.ids import IDS
 from toolcut.conventions.notation import regex
 from toolcut.conventions.secret_forms import find_secrets, may_hold_secret
+from toolcut.conventions.secret_tokens import is_bare_token, is_secret_token
 from toolcut.conventions.secrets import (
     CAPTION_HOLDERS,
     LIVE_CREDENTIAL,
     NEVER_ISSUED,
     NUMERIC_SECRETS,
-    PAIR_LABELS,
     PLAIN_SUSPECTS,
     PRIVATE_KEY_MARK,
+    SECRET_SIGN,
     SECRET_SIGNS,
     WORDS_FOR_PASSWORD,
     Sensitivity,
     is_card_number,
-    names_secret,
+    is_labelled_secret,
     sensitivity_of,
 )
 from toolcut.model.reply_plan import Fields
 
 _OPAQUE = regex(r"[\w.+/=~|-]+")
 _COMPLAINT = regex(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
-_SIGN = regex("|".join(SECRET_SIGNS))
 _SMALLEST_CARD_NUMBER = 10**12
 _FOLDER = regex(r"/|[A-Z]:\\")
 _CAPTION = regex(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
@@ -112,9 +113,9 @@ class Masker:
     def _mask_field(self, holder: dict[str, Any], key: str, kind: Sensitivity | None, places: "_Places") -> None:
         value = holder[key]
         if type(value) is dict:
-            if kind is Sensitivity.SECRET:  # `{"password": {"value": ...}}`
+            if kind is Sensitivity.SECRET or is_secret_token(key, value):  # `{"password": {"value": ...}}`
                 for inner in value.keys() & {"value", "Value"}:
-                    self._mask_field(value, inner, kind, places)
+                    self._mask_field(value, inner, Sensitivity.SECRET, places)
             return
         if not value or value == MASK:
             return
@@ -138,9 +139,11 @@ class Masker:
             return kind is Sensitivity.SECRET and type(value) is int and name.endswith(NUMERIC_SECRETS)
         if PRIVATE_KEY_MARK in value:
             return True
-        if kind is Sensitivity.SECRET or (name == "value" and _is_labelled_secret(holder)):
+        if kind is Sensitivity.SECRET or (name == "value" and is_labelled_secret(holder, value)):
             is_folder = name == "pwd" and _FOLDER.match(value)
             return not is_folder and not self._is_complaint(value)
+        if kind is Sensitivity.TOKEN and _is_access_token(holder, key):
+            return not self._is_complaint(value)
         return self._looks_issued(value) and not NEVER_ISSUED.fullmatch(name)
 
     def _is_complaint(self, text: str) -> bool:
@@ -195,7 +198,7 @@ def _find_suspects(keys: set[str]) -> set[str]:
     if len(keys) > _MOST_KEYS_JUDGED:  # Judging each key of a large map by every rule would take seconds.
         text = " ".join(keys).lower()
         has_sign = any(sign in text for sign in SECRET_SIGNS)
-        signed = [key for key in keys if _SIGN.search(key.lower())] if has_sign else []
+        signed = [key for key in keys if SECRET_SIGN.search(key.lower())] if has_sign else []
         keys = {*signed, *PLAIN_SUSPECTS}
     return set(filter(sensitivity_of, keys))
 
@@ -219,10 +222,8 @@ def _is_caption(holder: dict[str, Any], key: str, places: _Places) -> bool:
     return is_translated_key or bool(CAPTION_HOLDERS.search(around.lower()))
 
 
-def _is_labelled_secret(holder: dict[str, Any]) -> bool:
-    """Whether this is a pair such as `{name: DB_PASSWORD, value: ...}`."""
-    for key in PAIR_LABELS:
-        label = holder.get(key)
-        if type(label) is str and _SIGN.search(label.lower()) and names_secret(label[:100]):
-            return True
-    return False
+def _is_access_token(holder: dict[str, Any], key: str) -> bool:
+    if not is_secret_token(key, holder[key]):
+        return False
+    # A bare `token` may page a list or be a thing's id, but hardly beside an id or a time at which it ends.
+    return not is_bare_token(key) or any(name.lower() in IDS or name.lower().startswith("expir") for name in holder)
