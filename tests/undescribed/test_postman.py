@@ -205,3 +205,93 @@ def test_odd_entries_cost_only_themselves(load):
 def test_a_search_that_pages_in_its_body_passes_the_round_trip():
     search = request("POST", "{{url}}/teas/search", "Search teas", {"text": "a", "limit": 5, "offset": 0})
     assert round_trip(collection(search)).ok
+
+
+def auth(kind, **values):
+    return {"type": kind, kind: [{"key": key, "value": value} for key, value in values.items()]}
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "is_kept"),
+    [
+        ("api.shop.co.uk", "api.rates.co.uk", False),
+        ("shop.herokuapp.com", "rates.herokuapp.com", False),
+        ("shop.com.au", "{{region}}.rates.com.au", False),
+        ("10.0.1.2", "10.9.1.2", False),
+        ("[fd00::1]:8000", "[fd00::2]:8000", False),
+        ("shop", "rates", False),
+        ("{{host}}", "api.rates.test", False),
+        ("api.shop.co.uk", "FILES.shop.co.uk.:8443", True),
+        ("shop.herokuapp.com", "files.shop.herokuapp.com", True),
+    ],
+)
+def test_a_site_is_a_registrable_domain(own, other, is_kept):
+    items = [request("GET", f"https://{url}") for url in (f"{other}/rates", f"{own}/orders", f"{own}/teas")]
+    with toolcut.load(collection(*items, auth=auth("bearer")), offline=True) as tools:
+        assert routes(tools) == ["GET /orders", *["GET /rates"] * is_kept, "GET /teas"]
+        assert any(each.code == "other-origins" for each in tools.problems) != is_kept
+
+
+def test_base_url_says_which_written_host_is_the_apis_own():
+    urls = ["{{url}}/a", "{{url}}/b", "https://api.shop.test/c", "https://rates.test/d"]
+    source = collection(*(request("GET", url) for url in urls))
+    with toolcut.load(source, base_url="https://staging.shop.test", offline=True) as tools:
+        assert routes(tools) == ["GET /a", "GET /b", "GET /c"]
+
+
+def test_no_auth_is_inherited_and_overridden(load, api, monkeypatch):
+    monkeypatch.setenv("TOOLCUT_AUTH_BEARER", "my-own")
+    public = [request("GET", "{{url}}/status"), request("GET", "{{url}}/me", auth=auth("bearer"))]
+    items = [
+        {"name": "Public", "auth": auth("noauth"), "item": [{"name": "Inner", "item": public}]},
+        request("GET", "{{url}}/ping", auth=auth("noauth")),
+        request("GET", "{{url}}/own", auth=auth("noauth"), header=[{"key": "Authorization", "value": "Bearer {{t}}"}]),
+        request("GET", "{{url}}/orders", auth={"type": "inherit"}),
+        request("GET", "{{url}}/orders", "Is refused without a token", auth=auth("noauth")),
+    ]
+    tools = load(collection(*items, auth=auth("bearer")))
+    assert [tools.call_sync(tool.name).status for tool in tools.tools] == ["ok"] * 5
+    assert {each.path for each in api.seen if "Authorization" in each.headers} == {"/me", "/own", "/orders"}
+
+
+def test_a_request_with_no_credential_never_gets_another_hosts(load, api, monkeypatch):
+    monkeypatch.setenv("TOOLCUT_AUTH_X_API_KEY_FILES_SHOP_TEST", "for-files")
+    files = request("GET", "https://files.shop.test/files", header=[{"key": "X-Api-Key", "value": "{{key}}"}])
+    tools = load(collection(*(request("GET", f"https://api.shop.test/{name}") for name in ("teas", "cups")), files))
+    tools.call_sync("list_teas"), tools.call_sync("list_files")
+    assert [each.headers.get("X-Api-Key") for each in api.seen] == [None, "for-files"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "variable", "sent"),
+    [
+        (auth("oauth2"), "BEARER", {"Authorization": "Bearer my-own"}),
+        (auth("oauth2", headerPrefix="Shop-OAuth "), "BEARER", {"Authorization": "Shop-OAuth my-own"}),
+        (auth("oauth2", headerPrefix=""), "BEARER", {"Authorization": "my-own"}),
+        (auth("oauth2", addTokenTo="queryParams"), "BEARER", {"access_token": "my-own"}),
+        (auth("jwt", headerPrefix="{{tokenPrefix}}"), "BEARER", {"Authorization": "JWT my-own"}),
+        (auth("jwt", addTokenTo="queryParam", queryParamKey="jwt"), "BEARER", {"jwt": "my-own"}),
+        (auth("apikey", key="{{keyHeader}}", value="{{key}}"), "X_SHOP_KEY", {"X-Shop-Key": "my-own"}),
+        (auth("apikey", key="auth.key", **{"in": "query"}), "AUTH_KEY", {"auth.key": "my-own"}),
+        (auth("apikey", key="{{key}}", value="{{key}}"), "X_API_KEY", {"X-API-Key": "my-own"}),
+    ],
+)
+def test_a_credential_goes_where_auth_puts_it(load, api, monkeypatch, saved, variable, sent):
+    monkeypatch.setenv(f"TOOLCUT_AUTH_{variable}", "my-own")
+    values = {"tokenPrefix": "JWT", "keyHeader": "X-Shop-Key", "key": "saved-secret"}
+    variables = [{"key": key, "value": value} for key, value in values.items()]
+    tools = load(collection(request("GET", "{{url}}/me", auth=saved), variable=variables))
+    tools.call_sync("get_me")
+    [seen] = api.seen
+    assert {name: value for name, value in (*seen.headers.items(), *seen.query) if "my-own" in value} == sent
+    assert "saved-secret" not in repr([tools.apis[0].api.document, tools.problems])
+
+
+@pytest.mark.parametrize("name", ["host", "server", "authHost"])
+def test_a_host_that_auth_also_uses_is_no_secret(api, name):
+    saved = auth("oauth2", accessTokenUrl="http://{{%s}}/token" % name, clientId="{{client}}")
+    variables = [{"key": name, "value": api.url.removeprefix("http://")}, {"key": "client", "value": "shop-client"}]
+    item = request("GET", "http://{{%s}}/me" % name, description="As shop-client.")
+    with toolcut.load(collection(item, auth=saved, variable=variables)) as tools:
+        assert tools.call_sync("get_me").status == "ok"
+        assert "shop-client" not in only(tools).description

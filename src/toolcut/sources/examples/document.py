@@ -15,6 +15,7 @@ from toolcut.sources.examples.example import (
     JSON,
     MULTIPART,
     USUAL_METHODS,
+    Credential,
     Example,
     Field,
     header_value,
@@ -22,6 +23,7 @@ from toolcut.sources.examples.example import (
 )
 from toolcut.sources.examples.schemas import field_schema, input_schema, is_field_name, reply_schema
 from toolcut.sources.examples.secrets import SavedSecrets, credentials_of, scheme_name
+from toolcut.sources.openapi.security import PREFIX_EXTENSION
 
 _NUMBERING = re.compile(r"^\W*((step|task) *)?[\d.]+[a-z]?\b\W*", re.IGNORECASE)
 _MOST_NAME_WORDS, _MOST_SUMMARIES, _MOST_COMBINED = 6, 4, 4
@@ -40,6 +42,7 @@ class _Writer:
         self._secrets = secrets
         self._main_server = next(iter(Counter(each.server for each in examples).most_common(1)), ("", 0))[0]
         self._schemes: dict[str, Any] = {}
+        self._main_schemes: dict[str, None] = {}
 
     def document(self, title: str, description: str) -> dict[str, Any]:
         items: dict[str, dict[str, Any]] = {}
@@ -49,7 +52,13 @@ class _Writer:
                 item[method.lower()] = operation
             else:
                 item.setdefault("additionalOperations", {})[method] = operation
+        # An operation that names no scheme would take any, also one that is another host's.
+        has_foreign_schemes = len(self._main_schemes) < len(self._schemes)
+        security: dict[str, Any] = (
+            {"security": [{name: []} for name in self._main_schemes]} if has_foreign_schemes else {}
+        )
         return {
+            **security,
             "openapi": "3.1.0",
             "info": {"title": self._secrets.hide(title), "version": "", "description": self._secrets.hide(description)},
             "servers": [{"url": self._main_server or "{baseUrl}"}],
@@ -157,29 +166,43 @@ class _Writer:
         }
 
     def _security(self, examples: list[Example], server: str) -> dict[str, Any]:
-        names = []
-        for credential in dict.fromkeys(each for example in examples for each in credentials_of(example)):
-            name = scheme_name(credential)
-            scheme = {"type": "apiKey", "in": credential.location, "name": credential.name}
-            if credential.prefix.istitle():
-                scheme = {"type": "http", "scheme": credential.prefix.lower()}
-            elif credential.prefix:
-                # An HTTP scheme's name would lose its casing, on which some servers insist.
-                scheme["description"] = f"The whole value, which begins with {credential.prefix}."
-            # One host's credential must not go to another.
-            if _host(server) != _host(self._main_server) and not credential.is_for_every_host:
-                name = f"{name}_{snake_case(_host(server))}"
-            if self._schemes.setdefault(name, scheme).get("in") != scheme.get("in"):
-                name = f"{name}_{credential.location}"
-                self._schemes[name] = scheme
-            names.append(name)
+        credentials = dict.fromkeys(each for example in examples for each in credentials_of(example))
+        names = [self._declare(each, _host(server)) for each in credentials]
         if not names:
             # Browsers leave credentials out of what they export, so silence does not mean that none is needed.
-            return {} if _host(server) == _host(self._main_server) else {"security": []}
+            may_need_one = _host(server) == _host(self._main_server) and not all(each.is_anonymous for each in examples)
+            return {} if may_need_one else {"security": []}
         # Which of them the API insists on is unknown, so as many are sent as the user has.
         names = list(dict.fromkeys(names))
         sizes = range(len(names), 0, -1) if len(names) <= _MOST_COMBINED else (len(names), 2, 1)
         return {"security": [{name: [] for name in some} for size in sizes for some in combinations(names, size)]}
+
+    def _declare(self, credential: Credential, host: str) -> str:
+        """The name of the credential's scheme, which is added if it is new."""
+        name, scheme = scheme_name(credential), _write_scheme(credential)
+        # One host's credential must not go to another.
+        is_for_main_host = host == _host(self._main_server) or credential.is_for_every_host
+        if not is_for_main_host:
+            name = f"{name}_{snake_case(host)}"
+        known = self._schemes.setdefault(name, scheme)
+        if any(known.get(key) != scheme.get(key) for key in ("in", PREFIX_EXTENSION)):
+            name = f"{name}_{snake_case(scheme.get(PREFIX_EXTENSION, '')) or credential.location}"
+            self._schemes[name] = scheme
+        if is_for_main_host:
+            self._main_schemes[name] = None
+        return name
+
+
+def _write_scheme(credential: Credential) -> dict[str, str]:
+    if credential.prefix == "Bearer" or (credential.prefix.istitle() and not credential.scheme):
+        return {"type": "http", "scheme": credential.prefix.lower()}
+    # An HTTP scheme's name would lose its casing, on which some servers insist.
+    scheme = {"type": "apiKey", "in": credential.location, "name": credential.name}
+    if credential.prefix and credential.scheme:
+        scheme[PREFIX_EXTENSION] = f"{credential.prefix} "
+    elif credential.prefix:
+        scheme["description"] = f"The whole value, which begins with {credential.prefix}."
+    return scheme
 
 
 def _host(server: str) -> str:

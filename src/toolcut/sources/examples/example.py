@@ -47,6 +47,8 @@ class Credential(NamedTuple):
     prefix: str = ""
     is_for_every_host: bool = False
     """Whether its author set it up once for all requests. Otherwise each host has its own."""
+    scheme: str = ""
+    """Its name, where that does not follow from its place. The user then gives the secret without the prefix."""
 
 
 @dataclass(kw_only=True)
@@ -64,6 +66,8 @@ class Example:
     """The successful ones, with their statuses."""
     credentials: list[Credential] = field(default_factory=list)
     """Those that are stated apart from the headers and the query."""
+    is_anonymous: bool = False
+    """Whether its author said that it has no credential but those in its headers and query."""
     name: str = ""
     description: str = ""
     tags: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from toolcut.common.errors import ToolcutError
@@ -26,13 +27,15 @@ from toolcut.sources.examples.example import (
     read_query,
 )
 from toolcut.sources.examples.paths import template, with_placeholders
+from toolcut.sources.examples.postman_auth import NO_AUTH, Auth
 from toolcut.sources.examples.secrets import says_secret
+from toolcut.sources.examples.sites import UNKNOWN_SITE, find_sites
 from toolcut.sources.openapi.shapes import mapping, sequence, text
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
 _SERVER = re.compile(r"(?:([^/?]*)://)?(?:[^/?]*@)?([^/?]*)(.*)", re.DOTALL)
 _LANGUAGES = {"json": JSON, "xml": "application/xml", "html": "text/html"}
-_PREFIXES = {"bearer": "Bearer", "oauth2": "Bearer", "jwt": "Bearer", "basic": "Basic"}
+_NAMES_A_HOST = re.compile(r"(host(name)?|domain)$", re.IGNORECASE)
 _DEEPEST_FOLDER, _DEEPEST_VARIABLE, _LONGEST_VALUE = 50, 4, 2000
 
 
@@ -40,25 +43,27 @@ def convert_postman(collection: dict[str, Any], name: str, settings: Settings) -
     collection = mapping(collection.get("collection")) or collection  # Postman's own API wraps it.
     if not isinstance(_children(collection), list):
         raise ToolcutError(f"{name}: not a Postman collection: `item` must be a list of requests and folders")
-    reader = _Reader(name, settings.server_variables, _own_auth(collection))
-    examples = reader.on_main_site(reader.with_paths(list(reader.examples(collection, (), None, {}))))
+    reader = _Reader(name, settings.server_variables, collection)
+    examples = reader.with_paths(list(reader.examples(collection, (), Auth({}), {})))
+    examples = reader.on_main_site(examples, settings.base_url)
     info = mapping(collection.get("info"))
     title = text(info.get("name")) or "API"
     return openapi_from(examples, title, _prose(info), reader.secrets), list(reader.problems)
 
 
 class _Reader:
-    def __init__(self, name: str, given: dict[str, str], common_auth: dict[str, Any]) -> None:
+    def __init__(self, name: str, given: dict[str, str], collection: dict[str, Any]) -> None:
         """`given` are the user's own values, in place of a Postman environment."""
         self._name = name
         self._given = given
-        self._common_auth = common_auth
+        self._common_auth = Auth(collection)
+        self._placing_variables = _find_placing_variables(collection)
         self.secrets: set[str] = set()
         self.problems: dict[Problem, None] = {}
 
-    def examples(self, item: Any, folders: tuple[str, ...], auth: Any, variables: dict[str, str]) -> Iterator[Example]:
+    def examples(self, item: Any, folders: tuple[str, ...], auth: Auth, variables: dict[str, str]) -> Iterator[Example]:
         """Those of a request, or of all in a folder. Both inherit `auth` and `variables`."""
-        auth = _own_auth(item) or auth
+        auth = _choose_auth(item, auth)
         variables = variables | self._variables(item, auth)
         if "request" in item:
             if example := self._example(item, folders[:-1], auth, variables):
@@ -82,29 +87,36 @@ class _Reader:
                 )
         return kept
 
-    def on_main_site(self, examples: list[Example]) -> list[Example]:
+    def on_main_site(self, examples: list[Example], base_url: str | None) -> list[Example]:
         """Without the requests to other sites, which must never get a credential that was set up for this API."""
-        sites = Counter(_site(each.server) for each in examples)
-        main = max(sites, key=sites.__getitem__, default="")
-        others = sorted(set(sites) - {main, ""}) if main else []
+        sites = find_sites({each.server for each in examples} | ({base_url} if base_url else set()))
+        counts = Counter(sites[each.server] for each in examples)
+        # Where most go to a variable with no value, nothing shows that a written host is the API's own.
+        main = max(counts, key=lambda site: (counts[site], site == UNKNOWN_SITE), default=UNKNOWN_SITE)
+        if base_url and (main == UNKNOWN_SITE or sites[base_url] in counts):
+            main = sites[base_url]
+        others = sorted(set(counts) - {main, UNKNOWN_SITE})
         if others:
-            self._report("other-origins", f"left out the requests to {', '.join(others)}, since most go to {main}")
-        return [each for each in examples if _site(each.server) not in others]
+            reason = f"the API is at {main}" if main else "the API's own host is unknown; set `base_url`"
+            self._report("other-origins", f"left out the requests to {', '.join(others)}, since {reason}")
+        return [each for each in examples if sites[each.server] not in others]
 
-    def _variables(self, item: dict[str, Any], auth: Any) -> dict[str, str]:
+    def _variables(self, item: dict[str, Any], auth: Auth) -> dict[str, str]:
         """The values that are safe to use. The rest are only remembered, to be kept out of prose."""
-        usable, in_auth = {}, set(_VARIABLE.findall(repr(auth)))
+        usable, private = {}, _find_variables(auth.list_private_values())
         for entry in map(mapping, sequence(item.get("variable"))):
             key, value = text(entry.get("key") or entry.get("id")), _as_text(entry.get("value"))
             is_url = value.startswith(("http://", "https://", "{{"))
-            if entry.get("type") == "secret" or ((says_secret(key) or key in in_auth) and not is_url):
+            is_place = key in self._placing_variables or _NAMES_A_HOST.search(key)
+            may_be_secret = key in private or (says_secret(key) and not is_place)
+            if entry.get("type") == "secret" or (may_be_secret and not is_url):
                 self.secrets.add(value)
             elif value and not entry.get("disabled"):
                 usable[key] = value
         return usable
 
     def _example(
-        self, item: dict[str, Any], folders: tuple[str, ...], auth: Any, variables: dict[str, str]
+        self, item: dict[str, Any], folders: tuple[str, ...], auth: Auth, variables: dict[str, str]
     ) -> Example | None:
         request = {"url": item["request"]} if isinstance(item["request"], str) else mapping(item["request"])
         method, url = (text(request.get("method")) or "GET").upper(), request.get("url")
@@ -113,7 +125,7 @@ class _Reader:
         if not METHOD.fullmatch(method) or not (server or path):
             self._report("broken-operation", f"left out a request in '{'/'.join(folders)}' that has no URL or method")
             return None
-        headers = _fields(request.get("header"), variables)
+        headers, auth = _fields(request.get("header"), variables), _choose_auth(request, auth)
         return Example(
             method=method,
             server=server,
@@ -123,35 +135,18 @@ class _Reader:
             path_fields=_fields(mapping(url).get("variable"), variables),
             body=_body(mapping(request.get("body")), header_value(headers, "content-type"), variables),
             replies=list(_replies(item)),
-            credentials=self._credentials(_own_auth(request) or mapping(auth)),
+            credentials=self._credentials(auth, variables),
+            is_anonymous=auth.kind == NO_AUTH,
             name=text(item.get("name")),
             description=_prose(request) or _prose(item),
             tags=tuple(filter(None, folders)),
         )
 
-    def _credentials(self, auth: dict[str, Any]) -> list[Credential]:
-        kind = text(auth.get("type"))
-        saved = auth.get(kind)
-        # v2.0 has a mapping here, and v2.1 a list of pairs.
-        values = mapping(saved) or {
-            text(mapping(each).get("key")): mapping(each).get("value") for each in sequence(saved)
-        }
-        secret_keys = ("value",) if kind == "apikey" else filter(says_secret, values)
-        self.secrets.update(
-            text(values.get(key))
-            for key in secret_keys
-            if not re.search("(?i)type|url|name|prefix|authentication|to$", key)
-        )
-        is_common = auth == self._common_auth
-        if kind in _PREFIXES:
-            return [Credential("header", "Authorization", _PREFIXES[kind], is_common)]
-        if kind == "apikey":
-            name = text(values.get("key"))
-            location = "query" if values.get("in") == "query" else "header"
-            return [Credential(location, name if re.fullmatch(r"[\w-]+", name) else "X-API-Key", "", is_common)]
-        if kind not in ("", "noauth"):
-            self._report("unusable-auth", f"its '{kind}' sign-in is not taken over; declare one under `auth`")
-        return []
+    def _credentials(self, auth: Auth, variables: dict[str, str]) -> list[Credential]:
+        self.secrets.update(auth.list_secrets())
+        found = auth.find_credential(partial(_resolved, variables=variables), partial(self._report, "unusable-auth"))
+        is_common = (auth.kind, auth.values) == (self._common_auth.kind, self._common_auth.values)
+        return [found._replace(is_for_every_host=is_common)] if found else []
 
     def _report(self, code: str, message: str) -> None:
         self.problems[Problem(code, self._name, message)] = None
@@ -162,9 +157,25 @@ def _children(folder: dict[str, Any]) -> Any:
     return folder.get("item", folder.get("items"))
 
 
-def _own_auth(holder: dict[str, Any]) -> dict[str, Any]:
-    auth = mapping(holder.get("auth"))
-    return auth if auth.get("type") not in (None, "inherit") else {}
+def _choose_auth(holder: dict[str, Any], inherited: Auth) -> Auth:
+    own = Auth(holder)
+    return own if own.kind else inherited
+
+
+def _find_variables(values: list[str]) -> set[str]:
+    return set(_VARIABLE.findall(" ".join(values)))
+
+
+def _find_placing_variables(collection: dict[str, Any]) -> set[str]:
+    """Those that some `auth` takes a header's name or the like from, and none a secret. `apiKeyHeader` may be one."""
+    placing, private, pending = [], [], [collection]
+    while pending:
+        holder = pending.pop()
+        for auth in (Auth(holder), Auth(mapping(holder.get("request")))):
+            placing += auth.list_placing_values()
+            private += auth.list_private_values()
+        pending += map(mapping, sequence(_children(holder)))
+    return _find_variables(placing) - _find_variables(private)
 
 
 def _url_text(url: Any) -> str:
@@ -215,13 +226,6 @@ def _server_parts(url: str) -> tuple[str, str, str]:
     if not scheme and (joined := re.fullmatch(r"(\{\{[^{}]+\}\})(\w.*)", host)):
         return "", joined[1], f"/{joined[2]}{rest}"
     return scheme, host, rest
-
-
-def _site(server: str) -> str:
-    """The last two labels of the host, or nothing when a variable hides them."""
-    host = _server_parts(server)[1].partition(":")[0].lower()
-    site = host if host.replace(".", "").isdigit() else ".".join(host.split(".")[-2:])
-    return "" if "{" in site else site
 
 
 def _resolved(value: str, variables: dict[str, str]) -> str:

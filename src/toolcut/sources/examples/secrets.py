@@ -9,7 +9,7 @@ from toolcut.conventions.credentials import is_secret_header, may_be_credential,
 from toolcut.conventions.examples import CSRF_HEADER, SIGNING_QUERY, looks_like_id
 from toolcut.conventions.ids import IDEMPOTENCY_HEADER
 from toolcut.conventions.secret_forms import find_secrets
-from toolcut.conventions.secrets import NEVER_ISSUED, is_secret_argument
+from toolcut.conventions.secrets import NEVER_ISSUED, is_secret_argument, is_secret_value
 from toolcut.sources.examples.example import Credential, Example, Field
 
 _HIDDEN = "(hidden)"
@@ -48,7 +48,7 @@ def credentials_of(example: Example) -> list[Credential]:
 
 def scheme_name(credential: Credential) -> str:
     """`bearer`, `basic`, `cookie` or `x_api_key`. It names the credential's variable."""
-    return snake_case(credential.prefix or credential.name) or "key"
+    return credential.scheme or snake_case(credential.prefix or credential.name) or "key"
 
 
 def says_secret(name: str) -> bool:
@@ -98,4 +98,4 @@ def _secret_values(example: Example) -> Iterator[str]:
             pending += value
         elif isinstance(value, dict):
             pending += value.values()
-            yield from (child for key, child in value.items() if isinstance(child, str) and is_secret_argument(key))
+            yield from (child for key, child in value.items() if isinstance(child, str) and is_secret_value(key, child))

@@ -9,6 +9,9 @@ from toolcut.sources.openapi import swagger
 from toolcut.sources.openapi.shapes import mapping, text
 from toolcut.sources.references import References
 
+PREFIX_EXTENSION = "x-toolcut-prefix"
+"""On an `apiKey` scheme, what is sent before the key."""
+
 
 class Security:
     """A description's schemes by name. One that a requirement names by its URI is added when that is read."""
@@ -69,7 +72,7 @@ def _scheme(name: str, raw: dict[str, Any]) -> Scheme:
     kind, description = text(raw.get("type")).lower(), text(raw.get("description"))
     http_scheme = text(raw.get("scheme")).lower()
     if kind == "apikey" and raw.get("in") in ("header", "query", "cookie") and text(raw.get("name")):
-        return Scheme(name, "key", raw["in"], raw["name"], description=description)
+        return Scheme(name, "key", raw["in"], raw["name"], text(raw.get(PREFIX_EXTENSION)), description)
     if kind == "http" and http_scheme == "basic":
         return Scheme(name, "basic", prefix="Basic ", description=description)
     if kind == "http" and http_scheme not in ("", "digest", "negotiate", "ntlm"):
