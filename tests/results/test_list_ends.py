@@ -323,3 +323,42 @@ def test_a_select_says_when_it_covers_only_a_page(count, select, warns):
     with tools:
         handle = tools.call_sync("list_rows").omitted["result_id"]
         assert bool(tools.call_sync("read_result", {"result_id": handle, "select": select}).metadata) == warns
+
+
+def as_text(name, description="", **schema):
+    return parameter(name, schema={"type": "string", **schema}, description=description)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [as_text("start", default="0"), as_text("start", "Pagination offset"), as_text("from", "Rows to skip")],
+)
+@pytest.mark.parametrize("matches", [0, 30, 50, 120])
+def test_an_offset_that_is_declared_as_text_pages_the_matches(start, matches):
+    found = [{"id": number} for number in range(matches)]
+
+    def answer(query):
+        page = found[int(query.get(start["name"], 0)) :][:50]
+        return {"total": 500, "count": len(page), "rows_count": matches, "rows": page}
+
+    tools, _ = connect(answer, start, as_text("limit", default="50"))
+    with tools:
+        assert walk(tools) == (found, True)
+
+
+def test_a_count_of_the_page_does_not_end_the_list():
+    found = [{"id": number} for number in range(120)]
+
+    def answer(query):
+        page = found[int(query.get("offset", 0)) :][:50]
+        return {"total": 120, "rows_count": len(page), "rows": page}
+
+    tools, _ = connect(answer, OFFSET, LIMIT)
+    with tools:
+        assert walk(tools) == (found, True)
+
+
+def test_a_start_in_time_is_no_offset():
+    tools, _ = connect(lambda _: [], as_text("start", "Unix time of the first row", default="0"), LIMIT)
+    with tools:
+        assert "start" in tools.find("list_rows").input_schema["properties"]

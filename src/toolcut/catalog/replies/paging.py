@@ -116,7 +116,7 @@ def _build_paging(
     known: dict[str, Any] = {**{role: each.target for role, each in roles.items()}, **paths}
     return Paging(
         first=first,
-        usual_size=bounds["default"] if type(bounds.get("default")) is int else None,
+        usual_size=int(bounds["default"]) if str(bounds.get("default")).isdecimal() else None,
         smallest_size=max(int(bounds.get("minimum", 1)), 1),
         largest_size=largest,
         start=start,

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
+from toolcut.common.jsontext import as_list
 from toolcut.conventions import vendors
 from toolcut.conventions.notation import regex
 from toolcut.conventions.paging import (
@@ -27,6 +28,8 @@ from toolcut.schema.resolve import properties_of, resolve, types_of
 _SAYS_PAGING = regex(r"cursor|paginat|paging|next page|page of|per page|offset|to skip", re.IGNORECASE)
 _SAYS_TOKEN = regex(r"cursor|token|opaque|previous (response|request|call)", re.IGNORECASE)
 _SAYS_TIME = regex(r"\b(date|time|timestamp|epoch|unix|utc)\b", re.IGNORECASE)
+_SAYS_OFFSET = regex(r"\b(offset|to skip|index of|(zero|0)[- ]based)\b", re.IGNORECASE)
+_COUNT = regex(r"0|[1-9]\d{0,3}")
 _SHORT_IN_A_HOLDER = ("number", "size", "token", "after", "before", "index")
 
 
@@ -42,6 +45,14 @@ class PagingInput(NamedTuple):
     @property
     def is_number(self) -> bool:
         return not {"integer", "number"}.isdisjoint(types_of(self.schema))
+
+    @property
+    def is_number_as_text(self) -> bool:
+        """Whether it is declared as text, and its default, its example or its description shows a count."""
+        if self.is_number or _SAYS_TOKEN.search(self.description) or _SAYS_TIME.search(self.description):
+            return False
+        shown = [self.schema.get("default"), *as_list(self.schema.get("examples", []))]
+        return any(_COUNT.fullmatch(str(each)) for each in shown) or bool(_SAYS_OFFSET.search(self.description))
 
     @property
     def may_page(self) -> bool:
@@ -121,12 +132,14 @@ def _evident_role(each: PagingInput) -> InputRole | None:
 
 
 def _can_take(each: PagingInput, role: InputRole, roles: Roles) -> bool:
+    is_count = each.is_number or each.is_number_as_text
     if role == "token":
-        return not each.is_number and not each.required
+        is_offset = each.is_number_as_text and each.name in DOUBTFUL_INPUTS["offset"]
+        return not each.is_number and not is_offset and not each.required
     if role == "offset":
-        return each.is_number and not each.required
+        return is_count and not each.required
     # Where even the page number is declared as text, a type says nothing.
-    return each.is_number or ("page" in roles and not roles["page"].is_number)
+    return is_count or ("page" in roles and not roles["page"].is_number)
 
 
 def _is_vouched_for(each: PagingInput, role: InputRole, roles: Roles) -> bool:

@@ -22,15 +22,28 @@ class Fact(NamedTuple):
     value: Any
 
 
-def list_facts(others: Any, items_path: FieldPath, headers: Mapping[str, str]) -> list[Fact]:
-    """`others` is the reply without its list. The surest name for a total comes first."""
+def list_facts(others: Any, items_path: FieldPath, count: int, headers: Mapping[str, str]) -> list[Fact]:
+    """`others` is the reply without its list of `count` items. The surest name for a total comes first."""
     facts = [*_field_facts(others, (), items_path), *_header_facts(headers)]
+    facts = _prefer_count_of_matches(facts, items_path, count)
     return sorted(facts, key=lambda fact: (fact.name == "count", fact.name == "total"))
 
 
 def gives_next(data: dict[str, Any]) -> bool:
     """Whether a reply has a link or a token for a next page at its top level."""
     return any(value and hint_of(snake_case(key)) == "next" for key, value in islice(data.items(), _MOST_KEYS))
+
+
+def _prefer_count_of_matches(facts: list[Fact], items_path: FieldPath, count: int) -> list[Fact]:
+    """Beside a smaller number that is named after the list, as `messages_count` is, `total` counts more than it."""
+    numbers = {fact.name: fact.value for fact in facts if type(fact.value) is int}
+    name = f"{snake_case(items_path[-1])}_count" if items_path else ""
+    if name not in numbers or not count <= numbers[name] < numbers.get("total", 0):
+        return facts
+    # It may count only this page, unless it is larger or another field does that.
+    if numbers[name] == count and numbers.get("count") != count:
+        return facts
+    return [fact._replace(name="total_count") if fact.name == name else fact for fact in facts]
 
 
 def _field_facts(holder: Any, path: FieldPath, items_path: FieldPath) -> Iterator[Fact]:

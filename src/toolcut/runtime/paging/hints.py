@@ -57,7 +57,7 @@ def read_hints(
     others: Any, items_path: FieldPath, count: int, headers: Mapping[str, str], paging: Paging, request: PageRequest
 ) -> Hints:
     """`others` is the reply to `request` without its `count` items, which stood at `items_path`."""
-    return _Reader(others, count, paging, request).read(list_facts(others, items_path, headers), headers)
+    return _Reader(others, count, paging, request).read(list_facts(others, items_path, count, headers), headers)
 
 
 class _Reader:
