@@ -122,3 +122,9 @@ def is_volatile(key: str) -> bool:
 COMMON_FILTERS = words("state status q query search name title label labels tag tags type kind body value ref branch")
 RARE_FILTER = any_of(".+_(gte?|lte?|before|after|pattern|prefix|min|max)", "sudo|x_.+|if_.+|accept.*|expand|fields")
 """The optional arguments that a signature names first, and last."""
+
+UPDATE_MASK = regex(r"update_(field_)?mask(_(field_)?paths)?")
+"""In snake_case, an input that lists the fields which an update changes."""
+
+MASK_OF_ANY_KIND = regex(r"(?!read_|response_).*(fields?_?mask(_(field_)?paths)?|mask_paths)")
+"""In snake_case, an input's name or format. On a read or a creation, such a mask picks the fields of the reply."""

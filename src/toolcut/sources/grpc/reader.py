@@ -17,6 +17,7 @@ from toolcut.sources.grpc.files import Descriptors, from_protos, from_set
 from toolcut.sources.grpc.messages import Messages
 from toolcut.sources.grpc.pool import Comments, build_pool
 from toolcut.sources.recognition import is_grpc_url, suffix_of
+from toolcut.sources.update_masks import relax_masked_body
 from toolcut.wire.urls import for_display
 
 
@@ -75,6 +76,10 @@ def _operation(
 ) -> Operation:
     service = method.containing_service
 
+    def read_signature() -> Signature:
+        signature = Signature(body=Body(messages.request(method.input_type)))
+        return relax_masked_body(signature, messages, is_update=method.name.startswith(("Update", "Patch")))
+
     def read_output() -> Output:
         schema = messages.named(method.output_type, is_reply=True)
         value = {"type": "array", "items": schema} if method.server_streaming else schema
@@ -91,7 +96,7 @@ def _operation(
         read_only=method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS,
         place=place,
         definitions=messages,
-        read_signature=lambda: Signature(body=Body(messages.request(method.input_type))),
+        read_signature=read_signature,
         read_output=read_output,
         server=server,
         description=about,
