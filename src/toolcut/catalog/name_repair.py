@@ -1,6 +1,7 @@
 """Better names for the few operations whose usual one misleads or cannot be guessed."""
 
 import re
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -9,17 +10,22 @@ from toolcut.common.casing import singular, split_words
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions.english import (
     ARTICLES,
+    BULK_WORDS,
     CALLER_WORDS,
     HANDLER_WORDS,
     PLURALS_OF_ONE,
 )
 from toolcut.conventions.harm import WRITE_METHODS
-from toolcut.conventions.ids import IDENTITY_SIGNS
+from toolcut.conventions.ids import IDENTITY_SIGNS, IDS
 from toolcut.conventions.notation import regex
 from toolcut.conventions.verbs import (
+    CREATING_VERBS,
     CRUD_VERBS,
     METHOD_VERBS,
+    NOUN_VERBS,
     PLAIN_VERBS,
+    SIGN_IN_VERBS,
+    SETTING_VERBS,
     verb_index,
 )
 from toolcut.model.operation import Operation
@@ -35,7 +41,12 @@ def better_names(name: str, operation: Operation) -> list[list[str]]:
         return []
     if handler := handler_of(operation):
         is_raw = name != "_".join(name_from_handler(handler, operation))
-        return _names_for_handler(handler, operation) if is_raw or HANDLER_WORDS.issuperset(handler) else []
+        if is_raw or HANDLER_WORDS.issuperset(handler):
+            return _names_for_handler(handler, operation)
+        return _names_with_object(handler, operation)
+    is_named_by_method = name.startswith("create_") and operation.method == "POST" and not operation.id
+    if is_named_by_method and (found := _names_for_other_post(name, operation)):
+        return found
     if not name.startswith("list_") and not name.endswith("_by"):
         return []
     if words := split_words(operation.id or ""):
@@ -68,6 +79,62 @@ def _names_for_handler(handler: list[str], operation: Operation) -> list[list[st
     said = set(map(singular, (verb, *things)))
     qualifiers = [word for word in from_route[1:] if singular(word) not in said]
     return _told_apart([verb, *qualifiers, *things], operation)
+
+
+def _names_with_object(handler: list[str], operation: Operation) -> list[list[str]]:
+    """`import_one`, `bulk_delete` and `get_by_slug` do not say what they act on, and their path does."""
+    end = handler.index("by") if "by" in handler else len(handler)
+    action, key = handler[:end], handler[end:]
+    telling = [word for word in action if word != "one" and word not in BULK_WORDS]
+    if len(telling) != 1 or telling[0] in SIGN_IN_VERBS:
+        return []
+    verb = telling[0]
+    if verb not in PLAIN_VERBS | NOUN_VERBS and action[1:] not in (["one"], ["many"]):
+        return []
+    things = [word for word in name_from_route(replace(operation, method="PUT"))[1:] if word not in (*handler, "root")]
+    has_collection = "{" in operation.path or any(singular(word) != word for word in things)
+    if not things or (handler == [verb] and not has_collection):
+        return []
+    if "one" in action:
+        things[-1] = singular(things[-1])
+    amount = [word for word in action if word in BULK_WORDS]
+    return _told_apart([verb, *amount, *things, *key], operation)
+
+
+def _names_for_other_post(name: str, operation: Operation) -> list[list[str]]:
+    """A POST is taken to create. Its summary, or the id of an existing thing that ends its path, may say otherwise."""
+    things = name_from_route(replace(operation, method="PUT", path=_KEY.sub("/{key}", operation.path)))[1:]
+    own_words = set(map(singular, split_words(BRACED.sub("", operation.path))))
+    if "create" in own_words:
+        return []
+    said = [singular(word) for word in split_words(operation.summary)]
+    verbs = [word for word in said if word in PLAIN_VERBS | NOUN_VERBS | CREATING_VERBS and word not in own_words]
+    if _says_it_creates(said, own_words):
+        return []
+    if not _ends_in_own_id(name, operation, things):
+        return _told_apart(["update", *things], operation) if verbs and verbs[0] in SETTING_VERBS else []
+    has_own_verb = len(verbs) == 1 and verbs[0] in PLAIN_VERBS - SETTING_VERBS - CREATING_VERBS
+    return _told_apart([verbs[0] if has_own_verb else "update", *things], operation)
+
+
+def _says_it_creates(summary: list[str], things: set[str]) -> bool:
+    """To add a customer creates the path's thing, and to add an address changes it."""
+    told = [word for word in summary if word not in ARTICLES]
+    if "upsert" in told or told[:1] == ["create"]:
+        return True
+    return any(word in CREATING_VERBS and after in things for word, after in pairwise(told))
+
+
+def _ends_in_own_id(name: str, operation: Operation, things: list[str]) -> bool:
+    """`/customers/{customer_id}` does, and `/comments/{post_id}` does not."""
+    if _ends_in_key(operation):
+        return True
+    last = BRACED.fullmatch(operation.path.partition("?")[0].rstrip("/").rpartition("/")[2])
+    if last is None:
+        return False
+    key = [word for word in split_words(last[0]) if word not in things]
+    # A name with `by` had to be told apart from the POST on the collection, which is the one that creates.
+    return not key or (len(key) == 1 and key[0] in IDS) or "_by_" in name
 
 
 def _names_with_list_as_noun(words: list[str], operation: Operation) -> list[list[str]]:

@@ -34,6 +34,12 @@ METHOD_VERBS = words("get post put patch delete")
 
 CREATING_VERBS = words("create add new register")
 UPDATING_VERBS = words("update edit modify patch")
+SETTING_VERBS = UPDATING_VERBS | words("change replace rename set")
+"""A write that is named with one of these sets fields of a thing, and does not make it act."""
+
+SIGN_IN_VERBS = words("login logout register authenticate authorize")
+"""These need no object. A change to this list or to the two above renames released tools."""
+
 SAVING_VERBS = words("apply batch bulk import put replace restore save set store sync update upsert write")
 """A write that is named with one of these may overwrite what exists with what it is given."""
 
