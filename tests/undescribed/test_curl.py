@@ -7,6 +7,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
+from toolcut import ToolcutError
 from toolcut.cli import main
 
 FILE = Path("toolcut.yaml")
@@ -142,3 +143,40 @@ def test_a_refused_command_changes_nothing(command, cause):
     refused = add(command)
     assert (refused.exit_code, FILE.read_text()) == (2, before)
     assert cause in refused.output and "SECRET" not in refused.output
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "fields"),
+    [
+        ("--data-urlencode 'link=/find?a=1&b=2'", "form", {"link": "string"}),
+        ("--data-urlencode text@SECRET.txt -d to=ann", "form", {"text": "string", "to": "string"}),
+        ("--data-urlencode to=ann@SECRET.test", "form", {"to": "string"}),
+        ("--data-urlencode SECRET --data-urlencode =SECRET -d @SECRET -d a=b", "form", {"a": "string"}),
+        ("-d 'a=x&b=y'", "form", {"a": "string", "b": "string"}),
+        ("--form-string to=@ann -F photo=@me.png", "form", {"to": "string", "photo": "file"}),
+        ("-G --data-urlencode 'q=a&b=c'", "query", {"q": "string"}),
+        ("--url-query 'q=a&b=c' --url-query '+x=y&z=w'", "query", {"q": "string", "x": "string", "z": "string"}),
+        ("""--json '{"a": "x",' --json '"b": "y"}'""", "body", {"a": "string", "b": "string"}),
+    ],
+)
+def test_each_option_gives_the_fields_that_curl_sends(options, key, fields):
+    assert add(f"curl a.test/notes {options}").exit_code == 0
+    [keys] = yaml.safe_load(FILE.read_text())["routes"].values()
+    assert keys[key] == fields and "SECRET" not in FILE.read_text()
+
+
+@pytest.mark.parametrize("method", ["DELETE", pytest.param("MERGE", id="ODATA_PARTIAL_UPDATE")])
+def test_a_method_override_and_a_dialect_are_kept(load, api, method):
+    dialect = "application/json;odata=verbose"
+    headers = {"X-HTTP-Method": method, "Accept": dialect, "Content-Type": dialect}
+    options = " ".join(f"-H '{name}: {value}'" for name, value in headers.items())
+    assert add(f"""curl a.test/notes/7 {options} -d '{{"text": "a"}}'""", "--name", "change_note").exit_code == 0
+    assert load(FILE).call_sync("change_note", {"note_id": "7", "text": "b"}).status == "ok"
+    [seen] = api.seen
+    assert (seen.method, {name: seen.headers[name] for name in headers}) == ("POST", headers)
+
+
+@pytest.mark.parametrize("keys", [{"method_override": "Host"}, {"accept": "json"}])
+def test_a_wrong_override_or_accept_is_refused(load, keys):
+    with pytest.raises(ToolcutError, match=next(iter(keys))):
+        load(None, routes={"DELETE /notes": keys})

@@ -63,3 +63,47 @@ def test_whichever_of_the_credentials_the_user_has_are_sent(load, api, monkeypat
 def test_a_recording_with_no_call_says_so(load):
     with pytest.raises(toolcut.ToolcutError, match="none of its 2 requests is a successful call"):
         load({"log": {"entries": [HAR["log"]["entries"][0], None]}})
+
+
+def recording(*entries):
+    return {"log": {"entries": list(entries)}}
+
+
+UPLOAD = b'--b\r\nContent-Disposition: form-data; name="title"\r\n\r\n\xff\xfe\r\n--b--'
+
+
+@pytest.mark.parametrize("key", ["encoding", "_encoding"])
+@pytest.mark.parametrize(
+    ("media_type", "body"),
+    [("application/json", b'{"title": "Tea"}'), (FORM["mimeType"], b"title=Tea"), ("multipart/form-data", UPLOAD)],
+)
+def test_a_request_body_in_base64_gives_its_fields(load, key, media_type, body):
+    posted = {"mimeType": media_type, key: "base64", "text": base64.b64encode(body).decode()}
+    [tool] = load(recording(entry("POST", "https://shop.test/notes", {}, postData=posted))).tools
+    assert list(tool.input_schema["properties"]) == ["title", "extra_fields"]
+
+
+def test_a_body_that_only_looks_like_base64_is_read_as_it_is(load):
+    posted = {"mimeType": FORM["mimeType"], "text": "subject="}
+    [tool] = load(recording(entry("POST", "https://shop.test/notes", {}, postData=posted))).tools
+    assert "subject" in tool.input_schema["properties"]
+
+
+@pytest.mark.parametrize(
+    ("header", "saved", "sent"),
+    [
+        ("Accept", "application/json; version=2", "application/json; version=2"),
+        ("Accept", "application/json;odata=verbose;q=0.9, */*;q=0.1", "application/json;odata=verbose"),
+        ("Accept", "application/vnd.shop+json, text/plain", "application/vnd.shop+json"),
+        ("Accept", "text/html, */*;q=0.8", "application/json"),
+        ("Content-Type", 'application/json; profile="https://a.test"', 'application/json; profile="https://a.test"'),
+        ("Content-Type", "application/json; charset=latin-1", "application/json"),
+        ("Content-Type", "application/json; token=SAVED; v={{v}}", "application/json"),
+    ],
+)
+def test_a_media_type_keeps_the_parameters_that_hold_for_every_request(load, api, header, saved, sent):
+    posted = {"mimeType": "application/json", "text": '{"text": "Hi"}'}
+    source = recording(entry("POST", "https://shop.test/notes", {"id": 1}, headers={header: saved}, postData=posted))
+    assert load(source).call_sync("create_note", {"text": "é"}).status == "ok"
+    assert (api.seen[0].headers[header], api.seen[0].json) == (sent, {"text": "é"})
+    assert round_trip(source).ok

@@ -289,9 +289,51 @@ def test_a_credential_goes_where_auth_puts_it(load, api, monkeypatch, saved, var
 
 @pytest.mark.parametrize("name", ["host", "server", "authHost"])
 def test_a_host_that_auth_also_uses_is_no_secret(api, name):
-    saved = auth("oauth2", accessTokenUrl="http://{{%s}}/token" % name, clientId="{{client}}")
+    server = "http://{{" + name + "}}"
+    saved = auth("oauth2", accessTokenUrl=f"{server}/token", clientId="{{client}}")
     variables = [{"key": name, "value": api.url.removeprefix("http://")}, {"key": "client", "value": "shop-client"}]
-    item = request("GET", "http://{{%s}}/me" % name, description="As shop-client.")
+    item = request("GET", f"{server}/me", description="As shop-client.")
     with toolcut.load(collection(item, auth=saved, variable=variables)) as tools:
         assert tools.call_sync("get_me").status == "ok"
         assert "shop-client" not in only(tools).description
+
+
+@pytest.mark.parametrize("header", ["X-HTTP-Method-Override", "X-HTTP-Method", "x-method-override"])
+def test_a_method_override_is_sent_as_saved_and_rated_by_what_it_means(load, api, header):
+    def tunnel(method, **keys):
+        return request("POST", "{{url}}/notes/:id", header=[{"key": header, "value": method, **keys}])
+
+    source = collection(tunnel("DELETE"), tunnel("PUT", disabled=True), request("PATCH", "{{url}}/notes/:id"))
+    tools = load(source)
+    by_method = {tool.operation.method: tool for tool in tools.tools}
+    for method in ("DELETE", "POST", "PATCH"):
+        assert tools.call_sync(by_method[method].name, {"id": "1"}).status == "ok"
+    sent = [(each.method, each.headers.get(header)) for each in api.seen]
+    assert sent == [("POST", "DELETE"), ("POST", None), ("PATCH", None)]
+    assert by_method["DELETE"].level == 5 and round_trip(source).ok
+
+
+def test_a_read_inside_a_post_keeps_its_form(load, api):
+    item = request("POST", "{{url}}/teas", header=[{"key": "X-HTTP-Method-Override", "value": "GET"}])
+    item["request"]["body"] = {"mode": "urlencoded", "urlencoded": [{"key": "q", "value": "a"}]}
+    assert load(collection(item)).call_sync("list_teas", {"q": "green"}).status == "ok"
+    assert (api.seen[0].method, api.seen[0].form) == ("POST", [("q", "green")])
+
+
+@pytest.mark.parametrize(
+    ("path", "titles", "name"),
+    [
+        ("/customers/:id", ["Update Customer by ID", "AddAddress", "ChangeEmail"], "update_customer"),
+        ("/customers/{{customer-id}}", ["AddAddress", "RemoveAddress"], "update_customer"),
+        ("/customers/7", [""], "update_customer"),
+        ("/customers/:id", ["Customer: cancel"], "cancel_customer"),
+        ("/settings", ["Updates the settings"], "update_settings"),
+        ("/customers/:id", ["Create a customer", "Change email"], "create_customer"),
+        ("/customers/:id", ["New customer"], "create_customer"),
+        ("/comments/:post_id", [""], "create_comment"),
+        ("/status_updates", ["Status update"], "create_status_update"),
+        ("/customers", ["With an address", "With a card"], "create_customer"),
+    ],
+)
+def test_a_post_is_named_create_only_if_it_may_create(load, path, titles, name):
+    assert only(load(collection(*(request("POST", "{{url}}" + path, title) for title in titles)))).name == name

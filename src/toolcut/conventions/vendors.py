@@ -130,6 +130,9 @@ AWS_KEY_ID_PREFIX = "AKIA"
 AWS_SIGNED_LINK_TOKEN = "x-amz-security-token"
 """In lower case. It is part of a presigned link, and opens nothing else without the secret key."""
 
+ODATA_PARTIAL_UPDATE = "MERGE"
+"""The method that OData before version 4, and so SharePoint, has in place of PATCH."""
+
 GOOGLE_DEVICE_PAGE = "verification_url"
 """`{"device_code": "...", "verification_url": "https://..."}`, where RFC 8628 says `verification_uri`."""
 

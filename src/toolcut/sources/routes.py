@@ -9,13 +9,16 @@ from msgspec.structs import replace
 
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.common.placeholders import PLACEHOLDER
+from toolcut.conventions import vendors
+from toolcut.conventions.examples import METHOD_HEADER
 from toolcut.conventions.notation import regex
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
 from toolcut.model.settings.routes import RouteSettings
-from toolcut.sources.examples.example import FORM, JSON, MULTIPART, USUAL_METHODS
+from toolcut.sources.examples.example import FORM, JSON, MULTIPART, USUAL_METHODS, add_operation, media_type_in
 from toolcut.sources.openapi import read_openapi
+from toolcut.sources.openapi.reader import OVERRIDE_EXTENSION
 from toolcut.sources.route_schemas import read_body_schema, read_fields
 from toolcut.wire.styles import HEADER_NAME
 
@@ -31,7 +34,8 @@ def read_routes(settings: Settings) -> Api:
         if (earlier := seen.setdefault(route_shape(method, path), key)) != key:
             raise SettingError(("routes", key), f"this is the same route as '{earlier}'")
         declared = route if isinstance(route, RouteSettings) else RouteSettings(summary=route or "")
-        paths.setdefault(path, {})[method.lower()] = _operation(path, declared, ("routes", key))
+        item, operation = paths.setdefault(path, {}), _operation(path, declared, ("routes", key))
+        add_operation(item, method, operation)
     document = {"openapi": "3.1.0", "info": {"title": settings.name or "API", "version": ""}, "paths": paths}
     return read_openapi(document, "", settings)
 
@@ -54,7 +58,7 @@ def with_routes(api: Api, settings: Settings) -> Api:
 def split_route(key: str) -> tuple[str, str]:
     """The method, and the path with `{name}` for each value. Raises SettingError."""
     method, path = [*key.split(None, 1), "", ""][:2]
-    if method.upper() not in USUAL_METHODS or not path:
+    if method.upper() not in (*USUAL_METHODS, vendors.ODATA_PARTIAL_UPDATE) or not path:
         raise SettingError(("routes", key), "write a route as 'GET /runs/{id}': an HTTP method, then a path")
     if "://" in path.partition("?")[0]:
         raise SettingError(("routes", key), "give only the path here, and the start of the URL as `base_url`")
@@ -78,6 +82,7 @@ def _replaced(described: Operation, declared: Operation) -> Operation:
         summary=declared.summary or described.summary,
         description=declared.description or described.description,
         tags=declared.tags or described.tags,
+        override_header=declared.override_header or described.override_header,
         extensions={**described.extensions, **declared.extensions},
     )
 
@@ -95,7 +100,13 @@ def _operation(path: str, route: RouteSettings, place: KeyPath) -> dict[str, Any
         elif not named:
             raise SettingError((*place, "required", index), f"the route has no input '{name}'")
     reply = {} if route.response is None else read_body_schema(route.response, (*place, "response"))
+    if route.method_override and not METHOD_HEADER.fullmatch(route.method_override.lower()):
+        raise SettingError((*place, "method_override"), "must be a header such as X-HTTP-Method-Override")
+    if route.accept and not media_type_in(route.accept):
+        raise SettingError((*place, "accept"), "must be one media type, such as application/json; version=2")
+    content = {route.accept or JSON: {"schema": reply}} if reply or route.accept else {}
     return {
+        **({OVERRIDE_EXTENSION: route.method_override} if route.method_override else {}),
         **({"operationId": route.name, "x-toolcut-name": route.name} if route.name else {}),
         **({"x-agent-requires-approval": True} if route.requires_approval else {}),
         "summary": route.summary,
@@ -103,7 +114,7 @@ def _operation(path: str, route: RouteSettings, place: KeyPath) -> dict[str, Any
         "tags": route.tags,
         "parameters": parameters,
         **({"requestBody": body} if body else {}),
-        "responses": {"200": {"description": "", "content": {JSON: {"schema": reply}} if reply else {}}},
+        "responses": {"200": {"description": "", "content": content}},
     }
 
 

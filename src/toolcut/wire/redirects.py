@@ -28,7 +28,7 @@ async def send_following(
     """The last reply of the chain. `authorize` and `observe` apply only until the chain leaves the first origin."""
 
     async def send_at_home(request: Request) -> Reply:
-        authorized = authorize(request)
+        authorized = authorize(_tunnel(operation, request))
         if not isinstance(authorized, Request):
             authorized = await authorized
         reply = await transport.send(operation, authorized, deadline)
@@ -63,6 +63,13 @@ async def send_following(
             break
         reply = followed
     return replace(reply, url=request.url)
+
+
+def _tunnel(operation: Operation | None, request: Request) -> Request:
+    """The request as a POST, where the operation asks for that. Until here, every rule sees the real method."""
+    if operation is None or operation.override_header is None or request.method != operation.method:
+        return request
+    return replace(request.with_headers({operation.override_header: request.method}), method="POST")
 
 
 def _redirect_target(request: Request, reply: Reply) -> str | None:

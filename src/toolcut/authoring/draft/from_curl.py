@@ -133,13 +133,16 @@ def _route_keys(example: Example) -> dict[str, Any]:
         "query": _field_types(inputs.query_inputs(example)),
         "headers": headers,
         **(_body_keys(example.body) if example.body else {}),
+        "accept": accept if (accept := inputs.accept_of(example)) != JSON else None,
+        "method_override": inputs.override_header_of(example),
         "requires_approval": inputs.lets_caller_pick_action(example),
     }
     return {key: value for key, value in keys.items() if value}
 
 
 def _body_keys(body: Content) -> dict[str, Any]:
-    own_type = {} if body.media_type in (JSON, FORM) else {"content_type": body.media_type}
+    content_type = body.media_type + body.parameters
+    own_type = {} if content_type in (JSON, FORM) else {"content_type": content_type}
     if body.media_type in (FORM, MULTIPART):
         return {"form": _field_types(body.fields) or "object", **own_type}
     if "json" not in body.media_type:

@@ -15,6 +15,7 @@ from toolcut.authoring.sample import Sampler
 from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation
+from toolcut.conventions.examples import METHOD_HEADER
 from toolcut.model.operation import Api, Body, Operation, Schema, Values
 from toolcut.model.settings import Settings
 from toolcut.sources.openapi.bodies import is_json
@@ -39,13 +40,15 @@ class HttpResponder:
     def __call__(self, request: Incoming) -> Exchange:
         allowed: set[str] = set()
         sent = set(pairs_of(request.query))
+        overrides = [value for name, value in request.headers.items() if METHOD_HEADER.fullmatch(name)]
+        method = overrides[0].upper() if overrides and request.method == "POST" else request.method
         for matches in self._routes.find(request.path):
             allowed.update(operation.method for operation, _ in matches)
             # Several operations may share a method and a path, and differ in a fixed query or in their inputs.
             fitting = [
                 (operation, path)
                 for operation, path in sorted(matches, key=lambda match: "?" not in match[0].path)
-                if operation.method == request.method and _fixed_query(operation) <= sent
+                if operation.method == method and _fixed_query(operation) <= sent
             ]
             fitting = [match for match in fitting if match[0].route == request.meant] or fitting
             answers = [self._answer(operation, path, request) for operation, path in fitting]

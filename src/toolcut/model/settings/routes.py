@@ -20,6 +20,8 @@ class RouteSettings(Section, frozen=True, kw_only=True):
     body: Any = None
     form: Any = None
     content_type: str | None = None
+    accept: str | None = None
+    method_override: str | None = None
     required: list[str] = field(default_factory=list)
     response: Any = None
     requires_approval: bool = False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from toolcut.common.errors import ToolcutError
 from toolcut.conventions.notation import words
@@ -18,6 +19,7 @@ from toolcut.sources.examples.example import (
     media_type_in,
     read_content,
     read_query,
+    with_parameters,
 )
 from toolcut.sources.examples.paths import with_placeholders
 from toolcut.sources.examples.shell import split_command
@@ -62,8 +64,11 @@ def read_curl(command: str) -> Example:
     names = {name for name, _ in options}
     headers = [_header(value) for name, value in options if name == "header" and ":" in value]
     data = [(name, value) for name, value in options if name in _DATA]
-    in_query = [value for name, value in options if name == "url-query" or (name in _DATA and "get" in names)]
-    body = _body(options, [] if "get" in names else data, header_value(headers, "content-type"))
+    in_query = [
+        _as_sent(name, value) for name, value in options if name == "url-query" or (name in _DATA and "get" in names)
+    ]
+    content_type = header_value(headers, "content-type")
+    body = with_parameters(_body(options, [] if "get" in names else data, content_type), content_type)
     return Example(
         method=_method(options, has_body=body is not None),
         server=server,
@@ -128,17 +133,40 @@ def _method(options: Options, *, has_body: bool) -> str:
 
 
 def _body(options: Options, data: Options, content_type: str) -> Content | None:
-    if parts := [value.partition("=") for name, value in options if name in ("form", "form-string")]:
-        fields = (Field(name, value, is_file=value.startswith("@")) for name, _, value in parts)
-        return Content(MULTIPART, fields=tuple(fields))
+    if parts := [_read_part(name, value) for name, value in options if name in ("form", "form-string")]:
+        return Content(MULTIPART, fields=tuple(parts))
     if "upload-file" in dict(options):
         return Content(media_type_in(content_type) or "application/octet-stream")
-    text = "&".join(value for _, value in data)
-    if not text:
+    if not any(value for _, value in data):
         return None
-    if not content_type and text.startswith("@"):
-        content_type = JSON if text.endswith(".json") else "application/octet-stream"
-    return read_content(text, content_type or (JSON if "json" in dict(data) else FORM))
+    is_json = "json" in dict(data)
+    if not content_type and len(data) == 1 and _names_file(*data[0]):
+        content_type = JSON if is_json or data[0][1].endswith(".json") else "application/octet-stream"
+    text = ("" if is_json else "&").join(filter(None, (_as_sent(name, value) for name, value in data)))
+    return read_content(text, content_type or (JSON if is_json else FORM))
+
+
+def _read_part(option: str, written: str) -> Field:
+    name, _, value = written.partition("=")
+    return Field(name, value, is_file=option == "form" and value.startswith("@"))
+
+
+def _names_file(option: str, value: str) -> bool:
+    """Whether a file's content is sent as it is."""
+    return value.startswith("@") and option not in ("data-raw", "data-urlencode")
+
+
+def _as_sent(option: str, value: str) -> str:
+    """What an option adds to a body or a query, without what a file holds or has no name."""
+    if option == "url-query" and value.startswith("+"):
+        return value[1:]
+    if option not in ("data-urlencode", "url-query"):
+        return "" if _names_file(option, value) else value
+    # One field, as `name=text` or else as `name@file`.
+    name, has_text, content = value.partition("=")
+    if not has_text:
+        name = value.partition("@")[0] if "@" in value else ""
+    return f"{name}={quote(content, errors='replace')}" if name else ""
 
 
 def _credentials(names: set[str], has_login: bool) -> list[Credential]:

@@ -14,15 +14,15 @@ from toolcut.sources.examples.example import (
     FORM,
     JSON,
     MULTIPART,
-    USUAL_METHODS,
     Credential,
     Example,
     Field,
-    header_value,
+    add_operation,
     media_type_in,
 )
 from toolcut.sources.examples.schemas import field_schema, input_schema, is_field_name, reply_schema
 from toolcut.sources.examples.secrets import SavedSecrets, credentials_of, scheme_name
+from toolcut.sources.openapi.reader import OVERRIDE_EXTENSION
 from toolcut.sources.openapi.security import PREFIX_EXTENSION
 
 _NUMBERING = re.compile(r"^\W*((step|task) *)?[\d.]+[a-z]?\b\W*", re.IGNORECASE)
@@ -47,11 +47,7 @@ class _Writer:
     def document(self, title: str, description: str) -> dict[str, Any]:
         items: dict[str, dict[str, Any]] = {}
         for (method, path), examples in self._by_route().items():
-            item, operation = items.setdefault(path, {}), self._operation(method, path, examples)
-            if method in USUAL_METHODS:
-                item[method.lower()] = operation
-            else:
-                item.setdefault("additionalOperations", {})[method] = operation
+            add_operation(items.setdefault(path, {}), method, self._operation(method, path, examples))
         # An operation that names no scheme would take any, also one that is another host's.
         has_foreign_schemes = len(self._main_schemes) < len(self._schemes)
         security: dict[str, Any] = (
@@ -98,6 +94,7 @@ class _Writer:
             "parameters": self._parameters(path, examples),
             "requestBody": self._body(method, examples),
             "responses": _responses(examples),
+            OVERRIDE_EXTENSION: next(filter(None, map(inputs.override_header_of, examples)), None),
             "x-agent-requires-approval": any(map(inputs.lets_caller_pick_action, examples)),
         }
         security = self._security(examples, server)
@@ -144,7 +141,9 @@ class _Writer:
 
     def _body(self, method: str, examples: list[Example]) -> dict[str, Any] | None:
         # What a GET has as its body is mostly left over from a copied request.
-        bodies = [each.body for each in examples if each.body and (method not in ("GET", "HEAD") or each.body.data)]
+        bodies = [
+            each.body for each in examples if each.body and (each.method not in ("GET", "HEAD") or each.body.data)
+        ]
         if not bodies:
             # That no example has a body does not show that the API takes none.
             may_have_one = method in ("POST", "PUT", "PATCH")
@@ -162,7 +161,7 @@ class _Writer:
         is_always_object &= method != "GET"
         return {
             "required": is_always_object and bool(schema.get("properties")),
-            "content": {media_type: {"schema": schema}},
+            "content": {media_type + bodies[0].parameters: {"schema": schema}},
         }
 
     def _security(self, examples: list[Example], server: str) -> dict[str, Any]:
@@ -235,10 +234,10 @@ def _responses(examples: list[Example]) -> dict[str, Any]:
     replies = [reply for each in examples for reply in each.replies]
     status = min((status for status, _ in replies), default=200)
     contents = [content for _, content in replies if content]
-    asked = next(filter(None, (media_type_in(header_value(each.headers, "accept")) for each in examples)), "")
+    asked = next(filter(None, map(inputs.accept_of, examples)), "")
     media_type = contents[0].media_type if contents else asked
     # A vendor's own media type often picks a version, though the reply is labelled as plain JSON.
-    if media_type == JSON and "json" in asked:
+    if media_type == media_type_in(asked) or (media_type == JSON and "json" in asked):
         media_type = asked
     schema = reply_schema([each.data for each in contents])
     content = {media_type: {"schema": schema} if schema else {}} if media_type else {}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_plus
 
 from toolcut.common import jsontext
+from toolcut.conventions.credentials import may_be_credential
 from toolcut.model.message import media_type_of
 
 JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
@@ -14,6 +15,7 @@ USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "QU
 METHOD = re.compile(r"[A-Z][A-Z_-]*")
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+_PARAMETER = re.compile(r'; *([\w-]+)=([\w.+/:-]+|"[ !#-z]*") *(?=;|$)', re.ASCII)
 _PART = re.compile(r'(?im)^content-disposition: *form-data; *name="([^"]+)"(; *filename)?')
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _NOT_JSON = re.compile(rf"({_STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<\w+>)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -37,6 +39,8 @@ class Content(NamedTuple):
     media_type: str
     data: Any = None
     fields: tuple[Field, ...] = ()
+    parameters: str = ""
+    """Those of its media type, such as `;odata=verbose`."""
 
 
 class Credential(NamedTuple):
@@ -73,6 +77,14 @@ class Example:
     tags: tuple[str, ...] = ()
 
 
+def add_operation(path_item: dict[str, Any], method: str, operation: dict[str, Any]) -> None:
+    """Put an operation where OpenAPI has those of its method."""
+    if method in USUAL_METHODS:
+        path_item[method.lower()] = operation
+    else:
+        path_item.setdefault("additionalOperations", {})[method] = operation
+
+
 def read_query(query: str) -> list[Field]:
     pairs = (pair.partition("=") for pair in query.split("&"))
     return [Field(unquote_plus(name), unquote_plus(value)) for name, _, value in pairs if name]
@@ -86,6 +98,26 @@ def media_type_in(header: str) -> str:
     """Without its parameters, and empty unless it is well formed."""
     found = _MEDIA_TYPE.fullmatch(media_type_of(header))
     return found[0] if found else ""
+
+
+def parameters_in(header: str) -> str:
+    """The parameters of a media type that hold for every request, as they were written: `; version=2`."""
+    # A boundary and a weight belong to one request, and JSON is always written in UTF-8.
+    is_json = "json" in media_type_in(header)
+    kept = []
+    for match in _PARAMETER.finditer(header):
+        name, value = match[1].lower(), match[2].strip('"').lower()
+        is_other_charset = is_json and name == "charset" and value != "utf-8"
+        if name not in ("boundary", "q") and not is_other_charset and not may_be_credential(name):
+            kept.append(match[0].rstrip())
+    return "".join(kept)
+
+
+def with_parameters(body: Content | None, content_type: str) -> Content | None:
+    """A request's body with the parameters of its Content-Type, which may pick a version or a dialect."""
+    if body is None or body.media_type == MULTIPART or body.media_type != media_type_in(content_type):
+        return body
+    return body._replace(parameters=parameters_in(content_type))
 
 
 def read_content(text: str, content_type: str) -> Content:

@@ -22,6 +22,7 @@ from toolcut.sources.examples.example import (
     media_type_in,
     read_content,
     read_query,
+    with_parameters,
 )
 from toolcut.sources.examples.paths import template
 from toolcut.sources.openapi.shapes import mapping, sequence, text
@@ -90,13 +91,15 @@ def _example(entry: dict[str, Any]) -> Example | None:
         return None
     if request.get("cookies") and not header_value(headers, "cookie"):
         headers.append(Field("Cookie"))
+    posted = mapping(request.get("postData"))
+    content_type = header_value(headers, "content-type") or text(posted.get("mimeType"))
     return Example(
         method=method,
         server=f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}",
         path=parts.path.replace("{", "%7B").replace("}", "%7D") or "/",
         query=read_query(parts.query),
         headers=headers,
-        body=_body(mapping(request.get("postData")), header_value(headers, "content-type")),
+        body=with_parameters(_body(posted, content_type), content_type),
         replies=[(status, _reply(reply))] if status != 304 else [],
     )
 
@@ -112,8 +115,7 @@ def _is_part_of_page(entry: dict[str, Any], method: str, path: str, media_type: 
 
 
 def _body(posted: dict[str, Any], content_type: str) -> Content | None:
-    content_type = content_type or text(posted.get("mimeType"))
-    media_type, written = media_type_in(content_type), text(posted.get("text"))
+    media_type, written = media_type_in(content_type), _read_text(posted)
     if not written and media_type in (FORM, MULTIPART):
         fields = (
             Field(unquote_plus(text(each.get("name"))), text(each.get("value")), is_file="fileName" in each)
@@ -129,10 +131,17 @@ def _reply(content: dict[str, Any]) -> Content | None:
         return None
     if "json" not in media_type:
         return Content(media_type)
-    if content.get("encoding") == "base64":
+    return read_content(_read_text(content), media_type)
+
+
+def _read_text(body: dict[str, Any]) -> str:
+    """The format gives only a reply an `encoding`, so for a request some recorders write it as a field of their own."""
+    written = text(body.get("text"))
+    if text(body.get("encoding") or body.get("_encoding")).lower() == "base64":
         with suppress(ValueError):
-            written = base64.b64decode(written).decode()
-    return read_content(written, media_type)
+            # Only names are read from it, which the bytes of an uploaded file must not spoil.
+            return base64.b64decode(written).decode("utf-8-sig", errors="replace")
+    return written
 
 
 def _mappings(value: Any) -> list[dict[str, Any]]:

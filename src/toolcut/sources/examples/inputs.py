@@ -13,7 +13,7 @@ from toolcut.conventions.examples import (
     VERSION_QUERY,
     looks_like_id,
 )
-from toolcut.sources.examples.example import METHOD, Example, Field
+from toolcut.sources.examples.example import METHOD, Example, Field, header_value, media_type_in, parameters_in
 from toolcut.sources.examples.schemas import is_field_name
 from toolcut.sources.examples.secrets import credential_in
 from toolcut.wire.styles import HEADER_NAME
@@ -24,10 +24,26 @@ _GRAPHQL = re.compile(r"\s*(query|mutation|subscription|fragment)\b[^{]*\{|\s*\{
 
 def method_of(example: Example) -> str:
     """The method that the server acts on, which a header may override."""
-    stated = (
-        each.value.upper() for each in example.headers if each.is_sent and METHOD_HEADER.fullmatch(each.name.lower())
-    )
-    return next(filter(METHOD.fullmatch, stated), example.method)
+    override = _find_override(example)
+    return override.value.upper() if override else example.method
+
+
+def override_header_of(example: Example) -> str | None:
+    """The header that carries another method than the request's own."""
+    override = _find_override(example)
+    return override.name if override and override.value.upper() != example.method else None
+
+
+def _find_override(example: Example) -> Field | None:
+    sent = (each for each in example.headers if each.is_sent and METHOD_HEADER.fullmatch(each.name.lower()))
+    return next((each for each in sent if METHOD.fullmatch(each.value.upper())), None)
+
+
+def accept_of(example: Example) -> str:
+    """The media type that it asks for, with its parameters. A browser's list, led by HTML, asks for nothing."""
+    first, *others = header_value(example.headers, "accept").split(",")
+    media_type = media_type_in(first)
+    return media_type + parameters_in(first) if "json" in media_type or (media_type and not others) else ""
 
 
 def fixed_query(example: Example) -> str:

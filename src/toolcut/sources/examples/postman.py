@@ -25,6 +25,7 @@ from toolcut.sources.examples.example import (
     media_type_in,
     read_content,
     read_query,
+    with_parameters,
 )
 from toolcut.sources.examples.paths import template, with_placeholders
 from toolcut.sources.examples.postman_auth import NO_AUTH, Auth
@@ -126,6 +127,7 @@ class _Reader:
             self._report("broken-operation", f"left out a request in '{'/'.join(folders)}' that has no URL or method")
             return None
         headers, auth = _fields(request.get("header"), variables), _choose_auth(request, auth)
+        content_type = header_value(headers, "content-type")
         return Example(
             method=method,
             server=server,
@@ -133,7 +135,7 @@ class _Reader:
             query=_fields(mapping(url).get("query"), variables) or _resolved_fields(read_query(query), variables),
             headers=headers,
             path_fields=_fields(mapping(url).get("variable"), variables),
-            body=_body(mapping(request.get("body")), header_value(headers, "content-type"), variables),
+            body=with_parameters(_body(mapping(request.get("body")), content_type, variables), content_type),
             replies=list(_replies(item)),
             credentials=self._credentials(auth, variables),
             is_anonymous=auth.kind == NO_AUTH,

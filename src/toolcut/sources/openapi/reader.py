@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from toolcut.common.errors import BrokenOperation, ToolcutError
+from toolcut.conventions.examples import METHOD_HEADER
 from toolcut.model.operation import Api, Operation, Output, Signature
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
@@ -19,6 +20,10 @@ from toolcut.sources.openapi.servers import server_path, server_url
 from toolcut.sources.openapi.shapes import mapping, reporter, sequence, text
 from toolcut.sources.references import References
 from toolcut.sources.schemas import Schemas
+from toolcut.sources.update_masks import relax_masked_body
+
+OVERRIDE_EXTENSION = "x-toolcut-method-override"
+"""On an operation that is sent as a POST, the header that names its real method."""
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _READS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY"})
@@ -120,6 +125,7 @@ class _Reader:
             tags=tuple(map(str, sequence(raw.get("tags")))),
             deprecated=raw.get("deprecated") is True,
             security=security,
+            override_header=text(raw.get(OVERRIDE_EXTENSION)) or None,
             extensions={name: value for holder in (item[0], raw) for name, value in holder.items() if name[:2] == "x-"},
         )
 
@@ -128,6 +134,8 @@ class _Reader:
     ) -> Signature:
         if not re.fullmatch(r"[A-Z][A-Z_-]*", method):
             raise BrokenOperation(f"'{method}' is not an HTTP method")
+        if (header := text(own[0].get(OVERRIDE_EXTENSION))) and not METHOD_HEADER.fullmatch(header.lower()):
+            raise BrokenOperation(f"'{header}' is no header that overrides a method, as X-HTTP-Method-Override is")
         # A read can do without a parameter. A write might then do something else than it says.
         lost: list[str] = []
         unchecked: list[str] = []
@@ -148,7 +156,7 @@ class _Reader:
         report = reporter(self._problems, place)
         for message in (*(f"a parameter is left out: {cause}" for cause in lost), *unchecked):
             report(message)
-        return signature
+        return relax_masked_body(signature, self._schemas, is_update=method in ("PATCH", "PUT"))
 
     def _parameters(
         self, *holders: tuple[dict[str, Any], str], report: Callable[[str], None] | None
