@@ -24,8 +24,8 @@ from toolcut.conventions.verbs import (
     METHOD_VERBS,
     NOUN_VERBS,
     PLAIN_VERBS,
-    SIGN_IN_VERBS,
     SETTING_VERBS,
+    SIGN_IN_VERBS,
     verb_index,
 )
 from toolcut.model.operation import Operation

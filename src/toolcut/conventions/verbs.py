@@ -43,11 +43,6 @@ SIGN_IN_VERBS = words("login logout register authenticate authorize")
 SAVING_VERBS = words("apply batch bulk import put replace restore save set store sync update upsert write")
 """A write that is named with one of these may overwrite what exists with what it is given."""
 
-UPDATING_VERBS = words("update edit modify change patch set rename annotate tag label")
-"""A write that is named with one of these sets fields of a thing, and does not make it act."""
-
-BATCH_WORDS = words("batch bulk many")
-
 SEARCH_VERBS = words("search find query lookup")
 FINDING_WORDS = SEARCH_VERBS | words("list all")
 """A read that is named with one of these finds things whose ids the caller does not have."""

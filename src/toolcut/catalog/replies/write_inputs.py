@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from toolcut.common.casing import singular, snake_case, split_words
 from toolcut.common.errors import BrokenOperation
+from toolcut.conventions.english import BULK_WORDS
 from toolcut.conventions.ids import IDS
-from toolcut.conventions.verbs import BATCH_WORDS, CREATING_VERBS, SAVING_VERBS, UPDATING_VERBS
+from toolcut.conventions.verbs import CREATING_VERBS, SAVING_VERBS, SETTING_VERBS
 from toolcut.model.operation import Operation, Schema
 from toolcut.model.tool import Argument
 from toolcut.schema.resolve import types_of, variants
@@ -97,9 +98,9 @@ def list_replaced_kinds(operation: Operation, arguments: list[Argument]) -> froz
         return frozenset({"lists", "objects"})
     keys = frozenset(snake_case(each.target[-1]) for each in arguments if each.target[0] == "body")
     said = set(name_words(operation))
-    updates = operation.method == "PATCH" or not said.isdisjoint(SAVING_VERBS | UPDATING_VERBS)
+    updates = operation.method == "PATCH" or not said.isdisjoint(SAVING_VERBS | SETTING_VERBS)
     names_one = "{" in operation.path or not keys.isdisjoint(IDS)
-    return frozenset({"lists"} if updates and names_one and said.isdisjoint(BATCH_WORDS) else ())
+    return frozenset({"lists"} if updates and names_one and said.isdisjoint(BULK_WORDS) else ())
 
 
 def name_words(operation: Operation) -> list[str]:

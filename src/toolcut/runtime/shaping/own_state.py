@@ -6,7 +6,7 @@ from typing import Any
 from toolcut.common.casing import snake_case, split_words
 from toolcut.conventions.fields import REMARKS, is_id
 from toolcut.conventions.outcomes import ERROR_KEYS, is_failure_sign, may_be_own_state
-from toolcut.conventions.verbs import UPDATING_VERBS
+from toolcut.conventions.verbs import SETTING_VERBS
 from toolcut.runtime.call import Call
 
 
@@ -21,7 +21,7 @@ class OwnState:
         self._only_remarks = bool(self._changes) and self._changes.keys() <= REMARKS
         operation = call.tool.operation
         self._is_update = operation is not None and (
-            operation.method in ("PUT", "PATCH") or not UPDATING_VERBS.isdisjoint(split_words(operation.id or ""))
+            operation.method in ("PUT", "PATCH") or not SETTING_VERBS.isdisjoint(split_words(operation.id or ""))
         )
 
     def list_keys(self, holder: dict[str, Any]) -> set[str]:
