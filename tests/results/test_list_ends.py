@@ -1,5 +1,6 @@
 """The end of a list needs evidence: every row is seen, or the result says that the list is incomplete."""
 
+import itertools
 import json
 import random
 from urllib.parse import parse_qsl
@@ -362,3 +363,119 @@ def test_a_start_in_time_is_no_offset():
     tools, _ = connect(lambda _: [], as_text("start", "Unix time of the first row", default="0"), LIMIT)
     with tools:
         assert "start" in tools.find("list_rows").input_schema["properties"]
+
+
+def change_after(first_requests, answer, change):
+    """`answer`, for a list that someone else changes right after that many requests."""
+    count = itertools.count(1)
+
+    def answer_and_change(query):
+        data = answer(query)
+        if next(count) == first_requests:
+            change()
+        return data
+
+    return answer_and_change
+
+
+def slice_of(listed, query):
+    size = min(int(query.get("limit", 10)), 10)
+    return listed[int(query.get("offset", (int(query.get("page", 1)) - 1) * size)) :][:size]
+
+
+FROM_ONE = parameter("page", schema={"type": "integer", "default": 1})
+
+
+@pytest.mark.parametrize("inputs", [(OFFSET, LIMIT), (OFFSET,), (FROM_ONE, LIMIT), (FROM_ONE,)])
+@pytest.mark.parametrize("tells_total", [True, False])
+@pytest.mark.parametrize("moved", ["replaced", "sent to the end"])
+def test_a_row_that_goes_as_another_comes_hides_no_other(inputs, tells_total, moved):
+    listed = rows(15)
+
+    def change():
+        gone = listed.pop(9)
+        listed.append({"id": 99} if moved == "replaced" else gone)
+
+    def answer(query):
+        return {"items": slice_of(listed, query), **({"total": 15} if tells_total else {})}
+
+    items, is_complete = read_all(change_after(1, answer, change), *inputs)
+    assert is_complete and {row["id"] for row in items} >= set(range(1, 16))
+
+
+def test_a_row_that_comes_as_another_goes_repeats_no_other():
+    listed = rows(25)
+
+    def change():
+        listed[:] = [{"id": 99}, *listed[:-1]]
+
+    answer = change_after(1, lambda query: {"items": slice_of(listed, query), "total": 25}, change)
+    assert read_all(answer, OFFSET, LIMIT) == (rows(24), True)
+
+
+def test_moved_rows_with_no_ids_make_the_list_incomplete():
+    lines = [{"line": f"down {number}"} for number in range(25)]
+    answer = change_after(1, lambda query: slice_of(lines, query), lambda: lines.append(lines.pop(0)))
+    assert read_all(answer, OFFSET, LIMIT)[1] is False
+
+
+@pytest.mark.parametrize("key", ["id", "run_id", "name"])
+@pytest.mark.parametrize("counter", [OFFSET, FROM_ONE])
+def test_a_list_that_stands_still_costs_one_row_for_each_page(key, counter):
+    load = itertools.count()
+
+    def answer(query):
+        listed = [{key: f"r{number}", "owner_id": 7, "load": next(load)} for number in range(35)]
+        return {"items": slice_of(listed, query), "total": 35}
+
+    tools, server = connect(answer, counter, LIMIT)
+    with tools:
+        items, is_complete = walk(tools)
+    assert (len(items), is_complete) == (35, True)
+    assert [query.get("limit") for query in server.asked] == [None, *[None, "1"] * 3]
+
+
+def count_in_script(answer, *inputs):
+    tools, _ = connect(answer, *inputs)
+    with tools:
+        return tools.call_sync("run_script", {"code": "len(await list_rows())"})
+
+
+def test_a_server_that_ignores_paging_gives_a_script_all_its_rows():
+    assert count_in_script(lambda _: rows(235), PAGE, LIMIT).data == 235
+
+
+def test_a_full_page_that_never_moves_stops_a_script_and_does_not_blame_it():
+    error = count_in_script(lambda query: rows(int(query["limit"])), PAGE, LIMIT).error
+    assert "incomplete" in error["message"] and "not the script" in error["remediation"]
+
+
+@pytest.mark.parametrize(("status", "advice"), [(401, "credential"), (400, "Mend the script")])
+def test_a_script_is_blamed_only_for_its_own_mistake(status, advice):
+    assert advice in count_in_script(lambda _: (status, {})).error["remediation"]
+
+
+@pytest.mark.parametrize("inputs", [(), (OFFSET, LIMIT)])
+def test_columns_are_joined_by_row_and_their_echo_is_no_list(inputs):
+    def answer(query):
+        ids = [row["id"] for row in (at_offset(rows(25), query) if inputs else rows(3))]
+        return {"include": ["names", "scores"], "ids": ids, "names": list(map(str, ids)), "scores": None}
+
+    tools, _ = connect(answer, *inputs)
+    with tools:
+        data = tools.call_sync("run_script", {"code": "await list_rows()"}).data
+    assert data == ([{"ids": each, "names": str(each)} for each in range(1, 26)] if inputs else answer({}))
+
+
+@pytest.mark.parametrize(
+    ("data", "items"),
+    [
+        ({"results": ["a", "b"], "warnings": ["old", "slow"]}, ["a", "b"]),
+        ({"fields": ["id", "name"], "hits": rows(2)}, rows(2)),
+        ({"columns": ["a", "b"], "rows": [[1, 2], [3, 4]]}, [[1, 2], [3, 4]]),
+    ],
+)
+def test_lists_that_are_as_long_by_chance_are_no_columns(data, items):
+    tools, _ = connect(lambda _: data, CURSOR)
+    with tools:
+        assert tools.call_sync("list_rows").data["items"] == items

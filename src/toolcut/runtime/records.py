@@ -50,6 +50,8 @@ class Trail(Struct, frozen=True):
     """Whether `rows` tells every row so far from any other."""
     total: int | None = None
     is_restarted: bool = False
+    row_keys: tuple[str, ...] = ()
+    """The ids or names that tell the rows of the page before apart."""
     last_row: str = ""
     """A digest of what identifies the last row so far."""
 

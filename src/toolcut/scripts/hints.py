@@ -4,6 +4,7 @@ import ast
 import re
 
 from toolcut.common.printable import printable, shorten
+from toolcut.model.result import CallError, Code
 from toolcut.model.settings import Limits
 from toolcut.runtime.shaping.mask import Masker
 from toolcut.scripts.parse import parse_script
@@ -12,6 +13,7 @@ from toolcut.scripts.sandbox import Raised, Sandbox
 _LONGEST_OUTLINE = 500
 _MODULES = "json, re, base64, datetime, math, statistics, decimal, itertools, functools, collections, csv, hashlib"
 _LACKING = "The sandbox lacks this. Use plain functions."
+_NOT_THE_SCRIPTS_FAULT: tuple[Code, ...] = ("AUTH_FAILED", "PERMISSION_DENIED", "RATE_LIMITED", "TIMEOUT")
 _HINTS = {
     r"No module named '(requests|httpx|aiohttp|socket|subprocess|urllib\.request)": "Only the tools reach the API.",
     r"No module named 'urllib": "Split URLs with re or str.partition. Tools encode their own arguments.",
@@ -31,6 +33,14 @@ _HINTS = {
     r"RecursionError": "Use a loop.",
     r"OverflowError: the script printed": "Print less, and return a summary.",
 }
+
+
+def advise_on_failed_call(error: str) -> str | None:
+    """For a tool's error that no change to the script would mend. `error` starts with its code."""
+    code = error.partition(":")[0]
+    if code == "UPSTREAM_ERROR":
+        return "The API is the cause, and not the script. Narrow the request, try later, or tell the user."
+    return next((CallError(each, "").remediation for each in _NOT_THE_SCRIPTS_FAULT if each == code), None)
 
 
 def find_hint(raised: Raised, limits: Limits) -> str | None:

@@ -20,7 +20,7 @@ from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, Referen
 from toolcut.runtime.plans.wanted import Finish, Keys, Paused, PlanEnds, Stopped, Wanted
 from toolcut.runtime.shaping.declared import declared_entity
 from toolcut.scripts.answers import ScriptForm
-from toolcut.scripts.hints import find_hint, outline_holder
+from toolcut.scripts.hints import advise_on_failed_call, find_hint, outline_holder
 from toolcut.scripts.names import find_tools
 from toolcut.scripts.parse import parse_script
 from toolcut.scripts.reach import Reach, Tools
@@ -124,7 +124,7 @@ class ScriptRun:
             and (tool := self._reach.tools.find_selected(wanted.name))
         ):
             details = {"signatures": self._reach.tools.explain_misuse([tool], [])}
-        hint = None if wanted else find_hint(raised, self._limits)
+        hint = advise_on_failed_call(raised.message) if wanted else find_hint(raised, self._limits)
         return CallError("SCRIPT_FAILED", f"Line {line}: {cause}" if line else cause, hint, details=details)
 
     async def _answer_all(self, calls: list[HostCall]) -> dict[int, Any]:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import encode
 from toolcut.common.paths import value_at
-from toolcut.conventions.fields import is_volatile
+from toolcut.conventions.fields import LABELS, is_id, is_volatile
 from toolcut.conventions.ids import IDS
 from toolcut.conventions.paging import input_role
 from toolcut.model.reply_plan import Paging
-from toolcut.runtime.paging.page import Page, fingerprint, number_sent
+from toolcut.runtime.paging.page import Page, fingerprint, number_sent, with_input
 from toolcut.runtime.records import PageRequest, Trail
 
 LIST_CHANGED = "it changed while it was being read, so items may have been skipped"
@@ -42,14 +42,15 @@ def with_trail(page: Page, request: PageRequest, paging: Paging, now: float) -> 
     own = list(map(_digest_row, page.items[-_MOST_ROWS:]))
     rows = tuple(dict.fromkeys((*earlier.rows, *own)))
     are_told_apart = have_ids(page.items) and len(set(own)) == len(page.items)
-    total = page.next_page.total
+    total, keys = page.next_page.total, _find_row_keys(page.items)
     trail = replace(
         earlier,
         before=request.values,
         before_url=request.url,
         read_at=now,
         rows=rows[-_MOST_ROWS:],
-        last_row=_identify_row(page.items[-1]) if page.items else "",
+        row_keys=keys,
+        last_row=_identify_row(page.items[-1], keys) if page.items else "",
         can_restart=earlier.can_restart and are_told_apart and len(rows) <= _MOST_ROWS,
         # A total that equals the page may only count that page.
         total=total if total and total > len(page.items) else None,
@@ -64,7 +65,8 @@ def without_repeats(page: Page, trail: Trail | None) -> Page:
     seen = set(trail.rows)
     if trail.is_restarted:
         return replace(page, items=[row for row in page.items if _digest_row(row) not in seen])
-    if trail.total is not None and trail.total == page.next_page.total:
+    # Where rows may look alike, an unchanged total suggests that these only do.
+    if not trail.row_keys and trail.total is not None and trail.total == page.next_page.total:
         return page
     repeats = sum(1 for _ in takewhile(seen.__contains__, map(_digest_row, page.items)))
     return replace(page, items=page.items[repeats:]) if repeats else page
@@ -75,13 +77,27 @@ def has_shrunk(page: Page, trail: Trail | None) -> bool:
     return trail is not None and trail.total is not None and total is not None and total < trail.total
 
 
+def ask_for_last_row(request: PageRequest, paging: Paging) -> PageRequest | None:
+    """The request for the one row before the page that `request` is for. It costs the server less than a page."""
+    assert request.trail
+    counter, start = paging.counter, PageRequest(request.trail.start)
+    if counter is None or paging.size is None or paging.smallest_size > 1:
+        return None
+    first = paging.first
+    if counter == paging.offset:
+        first = number_sent(start, counter) or first or 0
+    return with_input(with_input(start, counter, (1 if first is None else first) + request.seen - 1), paging.size, 1)
+
+
 def ends_with_last_row(items: list[Any], trail: Trail) -> bool:
-    return bool(items) and _identify_row(items[-1]) == trail.last_row
+    return bool(items) and _identify_row(items[-1], trail.row_keys) == trail.last_row
 
 
-def holds_last_row(items: list[Any], trail: Trail) -> bool:
-    """Whether a later page has the last row again. Then rows have moved down, and none was passed over."""
-    return have_ids(items) and trail.last_row in map(_identify_row, items)
+def has_moved_down(items: list[Any], trail: Trail) -> bool:
+    """Whether a later page starts with rows that were shown, up to the last. Then none was passed over."""
+    if not items or not trail.row_keys or _digest_row(items[0]) not in trail.rows:
+        return False
+    return any(_identify_row(row, trail.row_keys) == trail.last_row for row in items)
 
 
 def has_moved_up(items: list[Any], request: PageRequest) -> bool:
@@ -104,12 +120,26 @@ def have_ids(rows: list[Any]) -> bool:
     return all(type(row) is dict and not _ROW_IDS.isdisjoint(row) for row in rows)
 
 
-def _identify_row(row: Any) -> str:
-    """A digest of a row's ids, or else of its fields that do not change by themselves."""
+def _find_row_keys(rows: list[Any]) -> tuple[str, ...]:
+    """The ids that differ in each of these rows, or else such names."""
+    if not rows or any(type(row) is not dict for row in rows):
+        return ()
+    sample = rows[-_MOST_ROWS:]
+    for kind in (_ROW_IDS.__contains__, is_id, LABELS.__contains__):
+        keys = [key for key in rows[-1] if kind(key) and len({str(row.get(key)) for row in sample}) == len(sample)]
+        # A single row cannot show whether `owner_id` is its own.
+        if keys and (len(rows) > 1 or _ROW_IDS.issuperset(keys)):
+            return tuple(keys)
+    return ()
+
+
+def _identify_row(row: Any, keys: tuple[str, ...]) -> str:
+    """A digest of a row's `keys`, or without any, of its fields that do not change by themselves."""
     if type(row) is not dict:
         return _digest_row(row)
-    ids = {key: value for key, value in row.items() if key in _ROW_IDS}
-    return _digest_row(ids or {key: value for key, value in row.items() if not is_volatile(key)} or row)
+    if keys:
+        return _digest_row([row.get(key) for key in keys])
+    return _digest_row({key: value for key, value in row.items() if not is_volatile(key)} or row)
 
 
 def _digest_row(row: Any) -> str:

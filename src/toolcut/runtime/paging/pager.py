@@ -43,6 +43,8 @@ class Pager:
         self._paging = call.plan.paging or Paging()
         self._reader = PageReader(call.tool.operation, call.plan.paging, claims_nothing=not call.tool.settings.paging)
         self._restarts_left = _MOST_RESTARTS
+        self._gives_one_row = True
+        """False once the server has answered the request for a single row with another."""
 
     async def read_first(self, request: PageRequest, payload: Payload, *, looks_ahead: bool = True) -> Page | None:
         """The page in a call's first reply, or None. With `looks_ahead`, a page that looks last is put to the test."""
@@ -169,20 +171,14 @@ class Pager:
         # That only confirms the end of a list, and most lists are short.
         if is_quiet and request.follows_short_page and not page.items:
             return False
-        if await offload(page.size, partial(drift.holds_last_row, page.items, trail)):
+        if await offload(page.size, partial(drift.has_moved_down, page.items, trail)):
             return False
-        last_row = self._ask_for_row_before(request)
+        last_row = drift.ask_for_last_row(request, self._paging) if self._gives_one_row else None
         if last_row and drift.ends_with_last_row(await self._read_again(last_row), trail):
             return False
-        return drift.has_moved_up(await self._read_again(PageRequest(trail.before, trail.before_url)), request)
-
-    def _ask_for_row_before(self, request: PageRequest) -> PageRequest | None:
-        """An offset can ask for that row alone, which costs the server less than its page."""
-        paging = self._paging
-        offset = number_sent(request, paging.offset)
-        if request.url or not offset or paging.offset is None or paging.size is None or paging.smallest_size > 1:
-            return None
-        return with_input(with_input(PageRequest(request.values), paging.offset, offset - 1), paging.size, 1)
+        has_moved = drift.has_moved_up(await self._read_again(PageRequest(trail.before, trail.before_url)), request)
+        self._gives_one_row &= has_moved
+        return has_moved
 
     async def _read_again(self, request: PageRequest) -> list[Any]:
         """The rows of a page that was there before. This check is not counted among a script's requests."""
