@@ -330,6 +330,8 @@ def test_a_read_inside_a_post_keeps_its_form(load, api):
         ("/settings", ["Updates the settings"], "update_settings"),
         ("/customers/:id", ["Create a customer", "Change email"], "create_customer"),
         ("/customers/:id", ["New customer"], "create_customer"),
+        ("/likes/tracks/:track_id", ["Likes a track"], "create_likes_track"),
+        ("/replies", ["Response to an update request"], "create_reply"),
         ("/comments/:post_id", [""], "create_comment"),
         ("/status_updates", ["Status update"], "create_status_update"),
         ("/customers", ["With an address", "With a card"], "create_customer"),

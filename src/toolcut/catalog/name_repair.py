@@ -111,8 +111,12 @@ def _names_for_other_post(name: str, operation: Operation) -> list[list[str]]:
     verbs = [word for word in said if word in PLAIN_VERBS | NOUN_VERBS | CREATING_VERBS and word not in own_words]
     if _says_it_creates(said, own_words):
         return []
-    if not _ends_in_own_id(name, operation, things):
-        return _told_apart(["update", *things], operation) if verbs and verbs[0] in SETTING_VERBS else []
+    if said and said[0] in SETTING_VERBS - own_words:
+        return _told_apart(["update", *things], operation)
+    # In "Likes a track" at `/likes/tracks/{id}`, the path names what is made.
+    is_told_by_path = bool(said) and said[0] in own_words - {singular(things[-1])} if things else True
+    if is_told_by_path or not _ends_in_own_id(name, operation, things):
+        return []
     has_own_verb = len(verbs) == 1 and verbs[0] in PLAIN_VERBS - SETTING_VERBS - CREATING_VERBS
     return _told_apart([verbs[0] if has_own_verb else "update", *things], operation)
 
@@ -129,10 +133,10 @@ def _ends_in_own_id(name: str, operation: Operation, things: list[str]) -> bool:
     """`/customers/{customer_id}` does, and `/comments/{post_id}` does not."""
     if _ends_in_key(operation):
         return True
-    last = BRACED.fullmatch(operation.path.partition("?")[0].rstrip("/").rpartition("/")[2])
-    if last is None:
+    collection, _, last = operation.path.partition("?")[0].rstrip("/").rpartition("/")
+    if not BRACED.fullmatch(last) or collection.endswith("}"):
         return False
-    key = [word for word in split_words(last[0]) if word not in things]
+    key = [word for word in split_words(last) if word not in things]
     # A name with `by` had to be told apart from the POST on the collection, which is the one that creates.
     return not key or (len(key) == 1 and key[0] in IDS) or "_by_" in name
 
