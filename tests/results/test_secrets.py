@@ -137,3 +137,9 @@ def test_the_person_who_approves_sees_which_currency_a_token_is(api, load):
     tools = load(openapi(paths), levels={"*": 4}, approve=asked.append)
     tools.call_sync("create_swap", {"token": "USDC", "to_token": "ethereum"})
     assert "USDC" in str(asked[0]) and "ethereum" in str(asked[0])
+
+
+@pytest.mark.parametrize(("path", "shown"), [("/runners/registration-token", MASK), ("/changes", OPAQUE)])
+def test_a_lone_token_is_judged_by_its_route(api, load, path, shown):
+    api.answer({"token": OPAQUE})
+    assert load(openapi({path: {"get": operation("getIt")}})).call_sync("get_it").data == {"token": shown}

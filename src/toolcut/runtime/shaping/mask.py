@@ -50,20 +50,26 @@ class Masker:
     """The masking rules for one call. It changes data in place, and leaves alone a field that `fields` names."""
 
     def __init__(
-        self, fields: Fields | None = None, *, is_issued: bool = False, collects: bool = False, refused: str = ""
+        self,
+        fields: Fields | None = None,
+        *,
+        is_about_credentials: bool = False,
+        writes: bool = False,
+        refused: str = "",
     ) -> None:
-        """`is_issued` says that the call makes a credential, and `collects` that `found` is wanted.
+        """`is_about_credentials` says that the call's route names one. A call that `writes` there makes one.
 
         `refused` is the text of a request that failed: in its error, `password` may say what is wrong with it.
         """
         self._named = {tuple(map(snake_case, path)) for path in fields.paths} if fields else set()
         self._named_keys = {path[-1] for path in self._named}
         self._words = fields.words if fields else frozenset()
-        self._is_issued = is_issued
-        self._collects = collects
+        self._is_about_credentials = is_about_credentials
+        self._is_issued = is_about_credentials and writes
+        self._collects = writes
         self._refused = refused
         self.found: list[tuple[str, Any]] = []
-        """What was masked, by dotted path."""
+        """What was masked in the reply to a write, by dotted path."""
 
     def mask(self, data: Any) -> None:
         # Many objects go together, so that each key is judged seldom and their texts are searched as one.
@@ -142,9 +148,17 @@ class Masker:
         if kind is Sensitivity.SECRET or (name == "value" and is_labelled_secret(holder, value)):
             is_folder = name == "pwd" and _FOLDER.match(value)
             return not is_folder and not self._is_complaint(value)
-        if kind is Sensitivity.TOKEN and _is_access_token(holder, key):
+        if kind is Sensitivity.TOKEN and self._is_access_token(holder, key):
             return not self._is_complaint(value)
         return self._looks_issued(value) and not NEVER_ISSUED.fullmatch(name)
+
+    def _is_access_token(self, holder: dict[str, Any], key: str) -> bool:
+        if not is_secret_token(key, holder[key]):
+            return False
+        if self._is_about_credentials or not is_bare_token(key):
+            return True
+        # A bare `token` may page a list or be a thing's id, but hardly beside an id or a time at which it ends.
+        return any(name.lower() in IDS or name.lower().startswith("expir") for name in holder)
 
     def _is_complaint(self, text: str) -> bool:
         return bool(self._refused and _COMPLAINT.fullmatch(text[:200]) and text not in self._refused)
@@ -220,10 +234,3 @@ def _is_caption(holder: dict[str, Any], key: str, places: _Places) -> bool:
     around = " ".join([*places.of(holder), *(name for name in holder if name.startswith(("lang", "locale")))])
     is_translated_key = key == "value" and value.lower() in WORDS_FOR_PASSWORD and "." in str(holder.get("key"))
     return is_translated_key or bool(CAPTION_HOLDERS.search(around.lower()))
-
-
-def _is_access_token(holder: dict[str, Any], key: str) -> bool:
-    if not is_secret_token(key, holder[key]):
-        return False
-    # A bare `token` may page a list or be a thing's id, but hardly beside an id or a time at which it ends.
-    return not is_bare_token(key) or any(name.lower() in IDS or name.lower().startswith("expir") for name in holder)

@@ -59,8 +59,8 @@ class Projector:
         self._related = related
         fields = call.plan.fields
         self._filter = FieldFilter(fields, terms) if fields else None
-        is_issued = call.writes and any(map(issues_credentials, call.tool.operations))
-        self._masker = Masker(fields, is_issued=is_issued, collects=call.writes)
+        is_about_credentials = any(map(issues_credentials, call.tool.operations))
+        self._masker = Masker(fields, is_about_credentials=is_about_credentials, writes=call.writes)
 
     async def project(self, payload: Payload, page: Page | None = None) -> Projection:
         """A reply of the API. `page` is what the page stage made of it, if that found a list."""
@@ -97,7 +97,7 @@ class Projector:
 
     def _find_failures(self, data: Any) -> tuple[FailureSign, ...]:
         signs = find_failure_signs(data)
-        if signs and self._call.writes:
+        if signs and self._call.writes and self._call.tool.operation:
             signs = find_failure_signs(data, OwnState(self._call).list_keys)
         Masker().mask([sign.fields for sign in signs])
         return signs
