@@ -168,10 +168,35 @@ def test_the_message_is_found(api, reader, body):
     assert reader()().error["message"] == "No such thing."
 
 
-@pytest.mark.parametrize(("body",), cases(AWS_ERROR_CODE=[{"__type": "ThrottlingException"}]))
-def test_throttling_is_recognized(api, reader, body):
-    api.answer(reply(400, body), ROWS)
+def aws_error(status, code):
+    return reply(status, body=f"<Error><Code>{code}</Code><Message>No.</Message></Error>", content_type="text/xml")
+
+
+@pytest.mark.parametrize(
+    ("answer",),
+    cases(
+        AWS_ERROR_CODE=[reply(400, {"__type": "com.amazonaws.kinesis#LimitExceededException"})],
+        AWS_ERROR_HEADER=[reply(400, {}, headers={"x-amzn-ErrorType": "ProvisionedThroughputExceededException:x"})],
+        AWS_THROTTLED=[aws_error(400, "PriorRequestNotComplete")],
+    ),
+)
+def test_throttling_is_recognized(api, reader, answer):
+    api.answer(answer, ROWS)
     assert reader()().data["items"] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("status", "stated", "code"),
+    [
+        pytest.param(400, "ExpiredToken", "AUTH_FAILED", id="AWS_KEYS_REFUSED"),
+        (400, "AccessDeniedException", "PERMISSION_DENIED"),
+        (400, "ValidationError", "INVALID_ARGUMENT"),
+        (409, "LimitExceeded", "CONFLICT"),
+    ],
+)
+def test_the_cause_is_read_from_its_code(api, reader, status, stated, code):
+    api.answer(aws_error(status, stated))
+    assert (reader()().error["code"], len(api.seen)) == (code, 1)
 
 
 @pytest.mark.parametrize(("header",), cases(STRIPE_RETRY_HEADER=["Stripe-Should-Retry"]))

@@ -126,6 +126,12 @@ def test_the_password_grant_tries_a_wrong_password_once(connect, other_api, monk
     assert tools.call_sync("get_log").status == "ok"
 
 
+@pytest.mark.parametrize("answer", [reply(503), reply(400, {"error": "temporarily_unavailable"})])
+def test_the_password_grant_outlasts_an_outage(connect, other_api, answer):
+    other_api.answer(answer, {"access_token": ACCESS})
+    assert connect("password", ACCOUNT).call_sync("get_log").status == "ok"
+
+
 @pytest.mark.parametrize(
     ("flow", "fix"),
     [("password", "OAUTH_PASSWORD"), ("clientCredentials", "OAUTH_CLIENT_SECRET"), ("implicit", "OAUTH. Do not")],

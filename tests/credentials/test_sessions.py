@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from tests.safety.notes import PATHS, outcome
-from tests.support.api import reply
+from tests.support.api import reply, reset
 from tests.support.leaks import find_leaks
 from tests.support.specs import openapi
 from toolcut.authoring.mock import mocked
@@ -58,7 +58,7 @@ class Site:
         form = await request.post()
         self.attempts += 1
         await asyncio.sleep(0.02)
-        if (form["password"], form["authenticity_token"], form.get("search")) != (PASSWORD, "a&b", None):
+        if (form["password"], form.get("authenticity_token"), form.get("search")) != (PASSWORD, "a&b", None):
             return page(LOGIN_PAGE)(request)
         session = f"session-number-{self.attempts}"
         self.sessions[session] = form["user"]
@@ -208,3 +208,80 @@ def test_a_mock_needs_no_session(sign_in):
     auth = {"session": {"type": "session", "sign_in": sign_in, "csrf": {"header": "X-Guard"}}}
     with mocked(openapi(PATHS), auth=auth) as tools:
         assert tools.call_sync(*READ).status == "ok"
+
+
+def intercept(api, site, route, *answers):
+    """Give `answers` to the next requests on this route, in the site's place."""
+    pending = list(answers)
+
+    async def serve(request):
+        is_due = pending and f"{request.method} {request.path}" == route
+        return pending.pop(0)(request) if is_due else await site.serve(request)
+
+    api.answer(serve)
+
+
+@pytest.mark.parametrize(
+    ("route", "answer"),
+    [
+        ("GET /login", reply(503)),
+        ("GET /login", reply(429)),
+        ("GET /login", reply(500)),
+        ("GET /login", reset),
+        ("POST /login", reply(502)),
+        ("POST /login", reply(408)),
+        ("POST /login", reply(419)),
+        ("POST /login", reply(403, {"detail": "Origin checking failed."})),
+        ("GET /home", reply(503)),
+    ],
+)
+def test_a_password_that_was_never_judged_is_tried_again(site, api, connect, route, answer):
+    intercept(api, site, route, answer)
+    tools = connect(limits={"attempts": 1})
+    tools.call_sync(*READ)
+    assert outcome(tools.call_sync(*READ)) == "ok"
+
+
+def test_a_wrong_password_is_not_tried_again_after_an_outage(site, api, connect):
+    intercept(api, site, "GET /login", reply(503))
+    tools = connect({"url": "/login", "form": {"user": "ops", "password": "wrong"}}, limits={"attempts": 1})
+    assert [outcome(tools.call_sync(*READ)) for _ in range(3)] == ["UPSTREAM_ERROR", "AUTH_FAILED", "AUTH_FAILED"]
+    assert site.attempts == 1
+
+
+def test_a_session_says_where_it_comes_from_and_only_to_its_own_site(site, api, other_api, connect):
+    tools = connect()
+    tools.call_sync(*WRITE)
+    intercept(api, site, "GET /notes/7/text", redirect(f"{other_api.url}/file"))
+    tools.call_sync(*READ)
+    assert {seen.headers["Referer"] for seen in api.seen} == {f"{api.url}/"}
+    assert [seen.headers["Origin"] for seen in api.writes] == [api.url] * 2
+    assert not {"Origin", "Referer"} & set(other_api.seen[0].headers)
+
+
+@pytest.mark.parametrize(("cookie", "outcomes"), [({"Set-Cookie": "sid=late-value"}, {"ok"}), ({}, {"AUTH_FAILED"})])
+def test_a_cookie_may_come_at_any_hop_after_the_sign_in(api, load, cookie, outcomes):
+    hops = {"/login": redirect("/next"), "/next": reply(303, headers={"Location": "/home", **cookie})}
+    api.answer(lambda request: hops.get(request.path, reply(data={"sid": "sid" in request.cookies}))(request))
+    auth = {"session": {"type": "session", "sign_in": {"url": "/login", "json": {"user": "ops", "pw": PASSWORD}}}}
+    tools = load(openapi(PATHS), auth=auth)
+    assert {outcome(tools.call_sync(*READ)) for _ in range(2)} == outcomes and len(api.writes) == 1
+
+
+def test_a_sign_in_page_with_200_renews_the_session_and_passes_for_no_write(site, connect):
+    site.when_signed_out = page(LOGIN_PAGE)
+    tools = connect()
+    tools.call_sync(*READ)
+    site.sessions.clear()
+    assert tools.call_sync(*READ).data["user"] == "ops"
+    site.sessions.clear()
+    assert [outcome(tools.call_sync(*each)) for each in (WRITE, READ)] == ["OUTCOME_UNKNOWN", "ok"]
+    assert site.writes == 0
+
+
+@pytest.mark.parametrize(("given", "expected", "sent"), [("new-value", "ok", 2), ("old-value", "CONFLICT", 1)])
+def test_a_409_is_a_conflict_unless_it_brings_a_new_csrf_value(api, load, given, expected, sent):
+    api.answer(reply(409, headers={"X-Guard": "old-value"}), reply(409, headers={"X-Guard": given}), {"id": 1})
+    auth = {"session": {"type": "session", "csrf": {"header": "X-Guard"}}}
+    assert outcome(load(openapi(PATHS), auth=auth, approve=lambda _: True).call_sync(*WRITE)) == expected
+    assert [seen.headers["X-Guard"] for seen in api.writes] == ["old-value", "new-value"][:sent]

@@ -116,3 +116,48 @@ def test_a_description_that_wants_an_aws_signature_says_how_to_get_one(api, load
     api.answer(reply(403))
     result = load(openapi(PATHS, schemes={"hmac": scheme})).call_sync(*READ)
     assert "aws_sigv4" in result.error["remediation"]
+
+
+def store_keys(folder, name):
+    content = f"[default]\naws_access_key_id={name}\naws_secret_access_key={name}-secret\naws_session_token={name}-t\n"
+    (folder / "aws_shared_credentials_file").write_text(content)
+
+
+def list_signers(api):
+    return [seen.headers["Authorization"].partition("=")[2].partition("/")[0] for seen in api.seen]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "signers"),
+    [
+        (reply(400, {"__type": "ExpiredTokenException"}), ["OLD", "OLD", "NEW"]),
+        (reply(403, {"message": "The security token included in the request is invalid."}), ["OLD", "OLD", "NEW"]),
+        (reply(403, {"__type": "AccessDeniedException"}), ["OLD", "OLD"]),
+    ],
+)
+def test_aws_keys_are_read_again_when_they_are_refused(api, load, aws, tmp_path, refusal, signers):
+    store_keys(tmp_path, "OLD")
+    tools = load(openapi(PATHS), auth=AWS)
+    tools.call_sync(*READ)
+    store_keys(tmp_path, "NEW")
+    api.answer(refusal, {"id": 7})
+    assert tools.call_sync(*READ).is_error == ("NEW" not in signers)
+    assert list_signers(api) == signers
+
+
+def test_a_callers_refused_aws_keys_never_give_way_to_the_services(api, load, aws, tmp_path):
+    store_keys(tmp_path, "SERVICE")
+    api.answer(reply(400, {"__type": "ExpiredTokenException"}))
+    keys = {"aws_access_key_id": "ADA", "aws_secret_access_key": "adas-secret"}
+    assert outcome(load(openapi(PATHS), auth=AWS, credentials=lambda _: keys).call_sync(*READ)) == "AUTH_FAILED"
+    assert list_signers(api) == ["ADA"]
+
+
+def test_the_time_and_the_hash_that_aws_checks_are_sent(api, load, aws):
+    aws(access_key_id="OPS", secret_access_key="ops-secret")
+    date = "Mon, 05 Jan 2026 10:00:00 GMT"
+    load(openapi(PATHS), auth=AWS, headers={"Date": date}, approve=lambda _: True).call_sync(*WRITE)
+    [seen] = api.seen
+    assert seen.headers["X-Amz-Content-SHA256"] == hashlib.sha256(seen.body).hexdigest()
+    assert "x-amz-content-sha256;x-amz-date," in seen.headers["Authorization"]
+    assert ";date;" not in seen.headers["Authorization"] and seen.headers["Date"] == date

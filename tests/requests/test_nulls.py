@@ -47,3 +47,50 @@ async def test_over_mcp_a_found_tool_follows_the_same_rule(api, people):
         for arguments in ({"name": "Ada", "email": None}, {"clear_fields": ["email"]}):
             await client.call_tool("call_write_tool", {"name": "update_me", "arguments": arguments})
     assert [seen.json for seen in api.seen] == [{"name": "Ada"}, {"email": None}]
+
+
+PANEL = obj(title="string", alert="string")
+BOARD = obj(id="integer", labels={"type": "object", "additionalProperties": {"type": "string"}}, layout=PANEL)
+BOARD["properties"]["panels"] = {"type": "array", "items": PANEL}
+EMPTY_PANEL = {"title": "CPU", "alert": None}
+
+
+@pytest.fixture
+def boards(load):
+    def boards(method, name, media_type="application/json"):
+        spec = openapi({"/boards": {method: operation(name, body=BOARD, media_type=media_type)}})
+        return load(spec, tools={"write": {"operation": name, "level": 2}})
+
+    return boards
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "given"),
+    [
+        ("patch", "updateBoard", {"labels": {"draft": None, "team": "ops"}}),
+        ("post", "createBoard", {"labels": {"draft": None}}),
+        ("post", "updateBoard", {"id": 2, "panels": [EMPTY_PANEL]}),
+        ("put", "replaceBoard", {"layout": EMPTY_PANEL, "panels": [EMPTY_PANEL]}),
+    ],
+)
+def test_a_null_that_is_data_is_sent_though_no_schema_allows_it(api, boards, method, name, given):
+    assert boards(method, name).call_sync("write", given).metadata == {"run": ANY}
+    assert api.writes[0].json == given
+
+
+@pytest.mark.parametrize(("method", "name"), [("post", "createBoard"), ("patch", "bulkUpdateBoards")])
+def test_a_null_in_an_item_that_is_new_or_a_patch_means_omitted(api, boards, method, name):
+    result = boards(method, name).call_sync("write", {"id": 2, "panels": [EMPTY_PANEL]})
+    assert api.writes[0].json["panels"] == [{"title": "CPU"}]
+    assert result.metadata["ignored_nulls"] == ["panels[].alert"]
+
+
+def test_a_null_does_not_excuse_the_rest_of_a_map(api, boards):
+    assert boards("patch", "updateBoard").call_sync("write", {"labels": {"a": None, "b": []}}).is_error
+    assert api.writes == []
+
+
+def test_a_null_in_a_map_that_a_form_cannot_carry_is_refused(api, boards):
+    tools = boards("post", "updateBoard", "application/x-www-form-urlencoded")
+    assert tools.call_sync("write", {"labels": {"draft": None}}).error["code"] == "INVALID_ARGUMENT"
+    assert api.writes == []

@@ -62,5 +62,6 @@ def code_named_by(*texts: Any) -> Code | None:
 
 def read_aws_code(stated: Any) -> Code | None:
     """What one of AWS's error codes stands for. It may come as `namespace#Code` or `Code:URL`."""
-    name = str(stated).partition(":")[0].rpartition("#")[2].removesuffix("Exception")
-    return next((code for code, names in _AWS_CODES.items() if name in names), None)
+    name = str(stated).partition(":")[0].rpartition("#")[2]
+    spellings = {name, name.removesuffix("Exception")}
+    return next((code for code, names in _AWS_CODES.items() if names & spellings), None)

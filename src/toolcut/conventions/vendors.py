@@ -100,9 +100,12 @@ AWS_ERROR_HEADER = "x-amzn-errortype"
 
 AWS_THROTTLED = (
     "Throttling Throttled RequestThrottled EC2Throttled TooManyRequests ProvisionedThroughputExceeded SlowDown"
-    " LimitExceeded RequestLimitExceeded BandwidthLimitExceeded PriorRequestNotComplete TransactionInProgress"
+    " LimitExceededException RequestLimitExceeded BandwidthLimitExceeded PriorRequestNotComplete TransactionInProgress"
 )
-"""`503` with `<Error><Code>SlowDown</Code></Error>`. Any of AWS's codes may end in `Exception` too."""
+"""`503` with `<Error><Code>SlowDown</Code></Error>`. A code may end in `Exception` too.
+
+IAM's plain `LimitExceeded` is a quota, which no waiting mends.
+"""
 
 AWS_KEYS_REFUSED = (
     "ExpiredToken RequestExpired InvalidToken TokenRefreshRequired InvalidClientTokenId UnrecognizedClient"

@@ -35,6 +35,7 @@ _DISCOVERED_AS = {
     "authorization_url": "authorization_endpoint",
     "device_url": "device_authorization_endpoint",
 }
+_SAYS_BUSY = ("temporarily_unavailable", "server_error")
 _SIGN_IN_SCOPES = ("openid", "offline_access")
 # The standard error codes, which are all that is ever told of a token endpoint's reply, with what to check for each.
 _TO_CHECK = {
@@ -156,6 +157,8 @@ class Provider:
         message = f"{for_display(url)} issued no token (HTTP {reply.status}{f', {code}' if is_standard else ''})."
         if not (is_password and reply.status == 500) and (outage := find_outage(reply, message)):
             return outage
+        if code in _SAYS_BUSY:
+            return CallError("UPSTREAM_ERROR", message, retryable=True)
         to_check = _TO_CHECK.get(code, "the credentials for {scheme}, and auth.{scheme}.token_url")
         fix = f"Ask the user to check {to_check.format(scheme=self.name)}."
         if is_password and reply.status < 500 and reply.status not in (404, 405):
