@@ -264,3 +264,109 @@ def test_a_refusal_by_an_api_that_declares_no_credential_says_how_to_add_one(api
     api.answer(reply(401, {"message": "Sign in."}))
     refused = load(openapi({"/thing": {"get": operation("getThing")}})).call_sync("get_thing")
     assert "type: basic" in refused.error["remediation"]
+
+
+def html(body, title="Shop"):
+    return reply(body=f"<html><head><title>{title}</title></head><body>{body}</body></html>", content_type="text/html")
+
+
+def xml(body, **headers):
+    return reply(body=f'<?xml version="1.0"?>\n{body}', content_type="application/xml", headers=headers)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        html('<form action="/j_security_check"><input name=user><input type=password name=pw></form>'),
+        html("<FORM><INPUT TYPE='PASSWORD'></FORM>"),
+        html('<a href="/sso">Continue</a>', "Sign in &middot; Shop"),
+        html("<div id=app></div>", "Shop - Session expired"),
+        html('<form action="/idp"><input type="hidden" name="SAMLRequest" value="x"></form>'),
+    ],
+)
+def test_a_sign_in_page_is_neither_data_nor_a_done_write(api, connect, answer):
+    api.answer(answer)
+    tools = connect()
+    assert [tools.call_sync(name).error["code"] for name in ("read", "write")] == ["AUTH_FAILED", "OUTCOME_UNKNOWN"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        html("<p>None yet.</p>", "Login history"),
+        html("<form><input type=password name=new><input type=password name=again></form>"),
+        html('<form action="/smtp"><input type=password name=key></form>'),
+    ],
+)
+def test_another_page_is_data_and_no_proof_of_a_write(api, connect, answer):
+    api.answer(answer)
+    tools = connect()
+    assert tools.call_sync("read").data.startswith("<html>")
+    assert "web page" in tools.call_sync("write").metadata["warnings"][0]
+
+
+def test_a_form_may_be_answered_with_a_page(api, load):
+    api.answer(html("Saved"))
+    described = operation("saveNote", body=obj(text="string"), media_type="application/x-www-form-urlencoded")
+    tools = load(openapi({"/notes": {"post": described}}), levels={"*": 2})
+    assert tools.call_sync("save_note", {"text": "a"}).metadata == {"run": ANY}
+
+
+FROM_S3 = {"x-amz-request-id": "4442587FB7D0A2F9"}
+S3_ERROR = "<Error><Code>InternalError</Code><Message>It broke.</Message></Error>"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        xml(S3_ERROR),
+        reply(body=f"   \n{S3_ERROR}", content_type="text/plain"),
+        xml(f'<ErrorResponse xmlns="urn:a">{S3_ERROR}</ErrorResponse>'),
+        xml('<s:Envelope xmlns:s="urn:a"><s:Body><s:Fault><reason>It broke.</reason></s:Fault></s:Body></s:Envelope>'),
+        xml("<response><status>error</status><message>It broke.</message></response>"),
+        pytest.param(xml("", **FROM_S3), id="AWS_REQUEST_ID_HEADER"),
+    ],
+)
+def test_an_error_in_xml_is_no_done_write(api, connect, answer):
+    api.answer(answer)
+    assert connect().call_sync("write").is_error
+
+
+def test_xml_that_is_a_result_or_a_stored_file_is_data(api, connect):
+    tools = connect()
+    api.answer(xml("<CopyObjectResult><ETag>a1</ETag></CopyObjectResult>", **FROM_S3))
+    assert tools.call_sync("write").metadata == {"run": ANY}
+    api.answer(xml(S3_ERROR, ETag='"a1"', **FROM_S3))
+    assert "It broke." in tools.call_sync("read").data
+
+
+def test_an_item_that_failed_in_xml_gives_a_warning(api, connect):
+    api.answer(xml(f"<DeleteResult><Deleted><Key>a</Key></Deleted>{S3_ERROR}</DeleteResult>"))
+    assert "It broke." in connect().call_sync("write").metadata["warnings"][0]
+
+
+FAILED_RUN = {"run_id": "r1", "state": "failed", "error": "Out of memory."}
+
+
+@pytest.mark.parametrize(
+    ("route", "sent", "answer", "warns"),
+    [
+        ("patch /runs/{id}", {"note": "Seen"}, {**FAILED_RUN, "note": "Seen"}, False),
+        ("patch /runs/{id}", {"note": "Seen"}, FAILED_RUN, False),
+        ("patch /runs/{id}", {"state": "failed"}, FAILED_RUN, False),
+        ("put /runs/{id}", {"priority": 2}, {"data": {**FAILED_RUN, "priority": 2}}, False),
+        ("post /runs/{id}/notes", {"text": "Seen"}, {**FAILED_RUN, "notes": ["Seen"]}, False),
+        ("post /runs/{id}/retry", {"comment": "Again"}, {**FAILED_RUN, "comment": "Again"}, True),
+        ("patch /runs/{id}", {"state": "queued"}, FAILED_RUN, True),
+        ("patch /runs/{id}", {"priority": 2}, FAILED_RUN, True),
+        ("patch /runs/{id}", {"note": "Seen"}, {**FAILED_RUN, "note": "Old"}, True),
+        ("patch /runs/{id}", {"size": 2}, {"run_id": "r1", "size": 2, "state": "UPDATE_FAILED"}, True),
+    ],
+)
+def test_a_script_is_warned_of_a_failed_write_and_not_of_a_failed_thing(api, load, route, sent, answer, warns):
+    api.answer(answer)
+    method, path = route.split()
+    described = operation("touchRun", parameter("id", "path"), body=obj(**{name: {} for name in sent}))
+    tools = load(openapi({path: {method: described}}), approve=lambda _: True)
+    result = tools.call_sync("run_script", {"code": f"await touch_run(id='r1', **{sent!r})\n1"})
+    assert (result.status, "reports a failure" in result.text) == ("ok", warns)

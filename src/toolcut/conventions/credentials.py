@@ -40,6 +40,14 @@ LIFETIME_KEYS = ("expires_in", "data.expires_in", "auth.lease_duration")
 SIGN_IN_PAGE = regex(r"/(log[_-]?[io]n|sign[_-]?in)(\.\w+)?/?$", re.IGNORECASE)
 SIGN_IN_ACTION = regex(r"log[_-]?[io]n|sign[_-]?[io]n|auth(?!ors?\b)|session|security_check|\bsso\b", re.IGNORECASE)
 """Part of the URL that a form to sign in with goes to."""
+SIGN_IN_TITLE = regex(
+    r"(^|\W\s)((please )?(log ?[io]n|sign[ -]?[io]n)( to .+| required)?"
+    r"|(your )?session (has )?(expired|timed out)|authentication required)[.!]?($|\s\W)",
+    re.IGNORECASE,
+)
+"""The title of a page that asks for a sign-in, such as `Sign in · Shop`. `Login history` is none."""
+SINGLE_SIGN_ON_FIELD = "SAMLRequest"
+"""A hidden field of the form that takes a browser to an identity provider."""
 SAYS_TOKEN_HAS_ENDED = regex(
     r"\b(invalid|expired|revoked)( \w+)? token\b|\btoken( \w+)? (invalid|expired|revoked)\b"
     r"|\btoken included in the request is (invalid|expired)",

@@ -20,7 +20,9 @@ LABELS = (*HANDLES, *NAMES, "full_name", "email", "path")
 SELECTORS = words("ids filter filters where query search match selector")
 """The inputs that pick what a write acts on."""
 
-REMARKS = words("note notes comment label labels tag tags name title description owner assignee")
+REMARKS = words(
+    "note notes comment comments annotate annotations label labels tag tags name title description owner assignee"
+)
 """What people write on a thing, and that cannot make it fail."""
 
 QUANTITIES = words("amount quantity price total currency value")

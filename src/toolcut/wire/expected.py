@@ -41,9 +41,19 @@ def check_kind(operation: Operation, payload: Payload) -> Payload:
 
 def may_ask_for_page(operation: Operation, reply: Reply) -> bool:
     """Whether a web page may be the very thing that a read is for, as with a stored file."""
-    declares_other = any("json" not in each for each in operation.output.media_types) or _declares_text(operation)
     is_file = "content-disposition" in reply.headers or {"etag", "last-modified"} <= reply.headers.keys()
-    return declares_other or is_file
+    return is_file or _declares_other_than_json(operation)
+
+
+def is_stray_page(operation: Operation, reply: Reply) -> bool:
+    """Whether a request of data got a whole web page, as a site gives for a route that it does not know."""
+    body = operation.signature.body
+    is_form = body is not None and body.kind != "json"
+    return not is_form and bool(_STARTS_AS_PAGE.match(reply.body[:_START])) and not _declares_other_than_json(operation)
+
+
+def _declares_other_than_json(operation: Operation) -> bool:
+    return any("json" not in each for each in operation.output.media_types) or _declares_text(operation)
 
 
 def _read_json_lines(payload: Payload) -> Payload:

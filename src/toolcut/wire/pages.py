@@ -1,13 +1,16 @@
 """What an HTML page says of signing in: whether it asks for that, its form's hidden fields, and a CSRF value."""
 
 import re
+from html import unescape
 from html.parser import HTMLParser
 
-from toolcut.conventions.credentials import SIGN_IN_ACTION, names_csrf_token
+from toolcut.conventions.credentials import SIGN_IN_ACTION, SIGN_IN_TITLE, SINGLE_SIGN_ON_FIELD, names_csrf_token
 from toolcut.conventions.notation import regex
 from toolcut.model.message import Reply
 
 _PASSWORD_INPUT = regex(r"""type\s*=\s*["']?password""", re.IGNORECASE)
+_TITLE = regex(r"<title\b[^<>]*>([^<]{1,200})</title>", re.IGNORECASE)
+_SINGLE_SIGN_ON = regex(rf"""<input\b[^<>]*\bname=["']?{SINGLE_SIGN_ON_FIELD}\b""", re.IGNORECASE)
 _LARGEST_SIGN_IN_PAGE = 1_000_000
 
 
@@ -46,10 +49,15 @@ class Page(HTMLParser):
 
 
 def is_sign_in_page(reply: Reply, known_path: str = "") -> bool:
-    """Whether a reply is a form to sign in with. `known_path` is where such a form is known to go."""
+    """Whether a reply is a page that asks for a sign-in. `known_path` is where its form is known to go."""
     if "html" not in reply.media_type or len(reply.body) > _LARGEST_SIGN_IN_PAGE:
         return False
-    if not _PASSWORD_INPUT.search(reply.body.decode(errors="replace")):
+    html = reply.body.decode(errors="replace")
+    # Single sign-on asks for no password here, and a script may draw the form.
+    title = _TITLE.search(html)
+    if (title and SIGN_IN_TITLE.search(unescape(title[1]).strip())) or _SINGLE_SIGN_ON.search(html):
+        return True
+    if not _PASSWORD_INPUT.search(html):
         return False
     page = Page(reply)
     if not page.asks_for_password or page.sets_password:

@@ -18,11 +18,12 @@ from toolcut.model.result import CallError, Code
 from toolcut.model.settings.results import FailureSettings
 from toolcut.runtime.call import Call
 from toolcut.runtime.sending.envelope import Envelope, may_be_failure
-from toolcut.wire.expected import may_ask_for_page
+from toolcut.wire.expected import is_stray_page, may_ask_for_page
 from toolcut.wire.failures import explain_payload, find_aws_cause
 from toolcut.wire.rpc_errors import MAY_HAVE_RUN
 
 _LONGEST_MESSAGE = 500
+_STRAY_PAGE = "The server answered with a web page, which does not show that the write was made. Read the state."
 
 
 def check_outcome(call: Call, operation: Operation, payload: Payload, default: FailureSettings | bool) -> Payload:
@@ -33,6 +34,8 @@ def check_outcome(call: Call, operation: Operation, payload: Payload, default: F
     setting = default if own is None else own
     if payload.kind == "text" and setting is not False:
         _check_for_sign_in_page(call, operation, payload.reply)
+        if call.writes and is_stray_page(operation, payload.reply):
+            return replace(payload, warnings=(*payload.warnings, _STRAY_PAGE))
         return _check_xml(call, operation, payload)
     if payload.kind != "json" or setting is False:
         return payload

@@ -18,18 +18,22 @@ class OwnState:
         self._ids = {str(value) for value in call.values.get("path", {}).values()}
         self._ids |= {str(value) for name, value in self._sent.items() if is_id(name)}
         self._changes = {name: value for name, value in self._sent.items() if not is_id(name)}
-        self._only_remarks = bool(self._changes) and self._changes.keys() <= REMARKS
         operation = call.tool.operation
-        self._is_update = operation is not None and (
-            operation.method in ("PUT", "PATCH") or not SETTING_VERBS.isdisjoint(split_words(operation.id or ""))
-        )
+        assert operation is not None
+        said = split_words(operation.id or "")
+        self._is_update = operation.method in ("PUT", "PATCH") or not SETTING_VERBS.isdisjoint(said)
+        self._adds_remark = not REMARKS.isdisjoint([*said, *split_words(operation.path)[-1:]])
+        self._only_remarks = bool(self._changes) and (self._adds_remark or self._changes.keys() <= REMARKS)
 
     def list_keys(self, holder: dict[str, Any]) -> set[str]:
         """The keys of an object in the reply that only say how the thing is."""
         is_named = any(
             type(value) in (str, int) and str(value) in self._ids and _identifies(key) for key, value in holder.items()
         )
-        if not self._is_echoed(holder) or not (self._is_update or (self._only_remarks and is_named)):
+        echoes = self._compare(holder)
+        # A remark need not be shown, but what carries one, such as a retry, may itself have failed.
+        is_remark = self._only_remarks and is_named and (self._is_update or self._adds_remark)
+        if not all(echoes) or not (is_remark or (echoes and self._is_update)):
             return set()
         if not (is_named or any(map(_identifies, holder))):
             return set()
@@ -48,11 +52,10 @@ class OwnState:
         is_plain_state = self._only_remarks and type(value) is str and name.endswith(("state", "status"))
         return is_plain_state or may_be_own_state(key, value)
 
-    def _is_echoed(self, holder: dict[str, Any]) -> bool:
-        """Whether the object shows the write as made: it has some of the new values, and none of them differs."""
+    def _compare(self, holder: dict[str, Any]) -> list[bool]:
+        """For each new value that the object shows, whether it is as it was sent."""
         shown = {snake_case(key): value for key, value in holder.items()}
-        matches = [shown[name] == value for name, value in self._changes.items() if name in shown]
-        return bool(matches) and all(matches)
+        return [shown[name] == value for name, value in self._changes.items() if name in shown]
 
 
 def _identifies(key: str) -> bool:
