@@ -51,6 +51,7 @@ def test_a_mask_in_the_body_leaves_the_request_its_own_required_fields(api, upda
         ("patch", parameter("subnetMask")),
         ("patch", parameter("readMask", schema={"type": "string", "format": "field-mask"})),
         ("post", parameter("fieldMask")),
+        ("patch", parameter("X-Fields", "header", {"type": "string", "format": "mask"})),
     ],
 )
 def test_another_kind_of_mask_changes_nothing(update, method, other):

@@ -21,6 +21,7 @@ from toolcut.conventions.notation import regex
 from toolcut.conventions.verbs import (
     CREATING_VERBS,
     CRUD_VERBS,
+    MAKING_VERBS,
     METHOD_VERBS,
     NOUN_VERBS,
     PLAIN_VERBS,
@@ -124,7 +125,7 @@ def _names_for_other_post(name: str, operation: Operation) -> list[list[str]]:
 def _says_it_creates(summary: list[str], things: set[str]) -> bool:
     """To add a customer creates the path's thing, and to add an address changes it."""
     told = [word for word in summary if word not in ARTICLES]
-    if "upsert" in told or told[:1] == ["create"]:
+    if "upsert" in told or not MAKING_VERBS.isdisjoint(told[:1]):
         return True
     return any(word in CREATING_VERBS and after in things for word, after in pairwise(told))
 

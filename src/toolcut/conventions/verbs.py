@@ -32,13 +32,16 @@ CRUD_VERBS = words("get list create update delete")
 METHOD_VERBS = words("get post put patch delete")
 """HTTP's methods, which generated names use in place of a verb."""
 
+MAKING_VERBS = words("create reply upload send")
+"""A summary that starts with one of these makes a new thing, whatever its object."""
+
 CREATING_VERBS = words("create add new register")
 UPDATING_VERBS = words("update edit modify patch")
 SETTING_VERBS = UPDATING_VERBS | words("change replace rename set")
 """A write that is named with one of these sets fields of a thing, and does not make it act."""
 
 SIGN_IN_VERBS = words("login logout register authenticate authorize")
-"""These need no object. A change to this list or to the two above renames released tools."""
+"""These need no object. A change to this list or to those of making and setting renames released tools."""
 
 SAVING_VERBS = words("apply batch bulk import put replace restore save set store sync update upsert write")
 """A write that is named with one of these may overwrite what exists with what it is given."""

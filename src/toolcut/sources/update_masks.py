@@ -38,7 +38,10 @@ def relax_masked_body(signature: Signature, definitions: Definitions, *, is_upda
 
     fields = resolve(body.schema, definitions).get("properties", {})
     masks = {name for name, schema in fields.items() if is_mask(name, schema)}
-    if not masks and not any(is_mask(each.name, each.schema) for each in signature.parameters):
+    # A mask in a header, such as X-Fields or X-Goog-FieldMask, picks the reply's fields.
+    if not masks and not any(
+        is_mask(each.name, each.schema) for each in signature.parameters if each.location != "header"
+    ):
         return signature
     in_path = {snake_case(each.name) for each in signature.parameters if each.location == "path"}
     kept = {name for name in fields if snake_case(name) in (*_ADDRESSING_FIELDS, *in_path)}
