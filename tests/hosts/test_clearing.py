@@ -127,3 +127,11 @@ def test_a_group_clears_nothing_for_an_action_whose_field_is_nullable(load, api)
     call_strictly(tools, {"action": "update", "title": "a"}, "manage")
     call_strictly(tools, {"action": "update", "clear_fields": ["note"]}, "manage")
     assert [each.json for each in api.seen] == [{"title": "a"}, {"note": None}]
+
+
+def test_a_list_that_is_replaced_gets_no_null_that_only_fills_a_key(load, api):
+    lines = {"type": "array", "items": obj(sku="string", count="integer")}
+    body = obj(lines=lines)
+    tools = load(openapi({"/thing": {"put": operation("updateThing", body=body)}}), approve=lambda staged: True)
+    assert call_strictly(tools, {"lines": [{"sku": "a"}]}).status == "ok"
+    assert api.seen[-1].json == {"lines": [{"sku": "a"}]}

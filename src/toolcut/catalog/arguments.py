@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from toolcut.catalog.entity_tags import quote_entity_tag, takes_entity_tag
 from toolcut.catalog.repeated_ids import filled_from_path
-from toolcut.catalog.replies.write_inputs import list_replaced_kinds
 from toolcut.common.casing import singular, snake_case
 from toolcut.common.jsontext import digest
 from toolcut.conventions.ids import BARE_PATH_IDS
@@ -70,7 +69,6 @@ def bind_operation(operation: Operation, reply_plan: ReplyPlan, settings: Settin
         empty_body=bool(body and body.required and is_object),
         has_json_body=bool(body and body.kind == "json"),
         is_merge_patch=bool(body and body.is_merge_patch),
-        replaces=list_replaced_kinds(operation, found),
         reply_plan=reply_plan,
         note=note,
     )

@@ -17,6 +17,7 @@ from toolcut.catalog.levels import infer_level, shared_summaries
 from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.plan import complete_reply_plan, narrowed, plan_replies
 from toolcut.catalog.replies.related import RelatedTools
+from toolcut.catalog.replies.write_inputs import list_replaced_kinds
 from toolcut.catalog.selected import Selected
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
@@ -122,6 +123,7 @@ class Builder:
     def _bind(self, operation: Operation, chosen: ToolSettings, path: KeyPath, tool: Tool) -> Bindings:
         reply_plan = plan_replies(operation, tool.level, chosen, self._settings, self._related, path)
         bindings = bind_operation(operation, reply_plan, self._settings)
+        bindings = replace(bindings, replaces=list_replaced_kinds(operation, bindings.arguments.values()))
         shared = self._settings.arguments
         bindings = curate(bindings, chosen.arguments, shared, (*path, "arguments"), chosen.only_listed_arguments)
         return complete_reply_plan(bindings, chosen, self._catalog, path)

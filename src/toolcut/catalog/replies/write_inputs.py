@@ -1,6 +1,6 @@
 """The objects that a write takes, at any depth of its body."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -89,7 +89,7 @@ def may_replace(operation: Operation, body_keys: frozenset[str]) -> bool:
     return operation.method == "PUT" or not only_creates
 
 
-def list_replaced_kinds(operation: Operation, arguments: list[Argument]) -> frozenset[str]:
+def list_replaced_kinds(operation: Operation, arguments: Iterable[Argument]) -> frozenset[str]:
     """The kinds of nested value that a write on one thing stores whole. The items of a batch may be patches."""
     body = operation.signature.body
     if operation.protocol != "http" or body is None or body.kind != "json":

@@ -46,7 +46,7 @@ class OwnState:
     def _is_own(self, key: str, value: Any, is_sign: bool) -> bool:
         name = snake_case(key)
         if name in self._sent:  # The items of a list that was sent may each have failed.
-            return self._sent[name] == value
+            return bool(self._sent[name] == value)
         if not is_sign:
             return True
         is_plain_state = self._only_remarks and type(value) is str and name.endswith(("state", "status"))
