@@ -313,6 +313,14 @@ def test_a_method_override_is_sent_as_saved_and_rated_by_what_it_means(load, api
     assert by_method["DELETE"].level == 5 and round_trip(source).ok
 
 
+def test_a_method_in_the_query_overrides_only_a_post(load, api):
+    source = collection(*(request(method, "{{url}}/notes/:id?_method=DELETE") for method in ("POST", "PUT")))
+    tools = load(source)
+    assert tools.call_sync("delete_note", {"id": "1"}).status == "ok" and tools.find("delete_note").level == 5
+    assert [(each.method, each.raw_url) for each in api.seen] == [("POST", "/notes/1?_method=DELETE")]
+    assert {tool.operation.method for tool in tools.tools} == {"DELETE", "PUT"} and round_trip(source).ok
+
+
 def test_a_read_inside_a_post_keeps_its_form(load, api):
     item = request("POST", "{{url}}/teas", header=[{"key": "X-HTTP-Method-Override", "value": "GET"}])
     item["request"]["body"] = {"mode": "urlencoded", "urlencoded": [{"key": "q", "value": "a"}]}
@@ -332,6 +340,7 @@ def test_a_read_inside_a_post_keeps_its_form(load, api):
         ("/customers/:id", ["New customer"], "create_customer"),
         ("/likes/tracks/:track_id", ["Likes a track"], "create_likes_track"),
         ("/replies", ["Response to an update request"], "create_reply"),
+        ("/comments/:id", ["Reply to a thread"], "create_comment"),
         ("/comments/:post_id", [""], "create_comment"),
         ("/status_updates", ["Status update"], "create_status_update"),
         ("/customers", ["With an address", "With a card"], "create_customer"),

@@ -17,7 +17,9 @@ CLIENT_HEADER = any_of(
 CONSTANT_HEADER = any_of("([a-z]+-)*(api)?version", "x-requested-with")
 """In lower case. The API wants the same value from everyone."""
 
-METHOD_HEADER = any_of("x-(http-)?method(-override)?")
+METHOD_PARAMETER = "_method"
+METHOD_OVERRIDE = any_of("x-(http-)?method(-override)?", METHOD_PARAMETER)
+"""In lower case. The headers, and the one query parameter, that name the real method of a POST."""
 
 SELECTORS = words("action method _method op operation cmd command act do task function wsfunction rest_route")
 """In lower case. An input of such a name may pick what a request does, as in `/api.php?action=delete`."""

@@ -133,8 +133,8 @@ class Operation(Struct, frozen=True, eq=False, kw_only=True, dict=True):
     deprecated: bool = False
     security: tuple[tuple[str, ...], ...] | None = None
     """Alternatives, each a set of scheme names that go together. None when the description is silent."""
-    override_header: str | None = None
-    """For a server that takes `method` only inside a POST, the header that names it there."""
+    method_override: str | None = None
+    """For a server that takes `method` only inside a POST, the header or query parameter that names it there."""
     extensions: Mapping[str, Any] = {}
     narrow: Callable[[Sequence[str]], Operation] | None = None
     """Gives the same operation asking for only these dotted fields, where the protocol can."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.common.placeholders import PLACEHOLDER
 from toolcut.conventions import vendors
-from toolcut.conventions.examples import METHOD_HEADER
+from toolcut.conventions.examples import METHOD_OVERRIDE
 from toolcut.conventions.notation import regex
 from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
@@ -82,7 +82,7 @@ def _replaced(described: Operation, declared: Operation) -> Operation:
         summary=declared.summary or described.summary,
         description=declared.description or described.description,
         tags=declared.tags or described.tags,
-        override_header=declared.override_header or described.override_header,
+        method_override=declared.method_override or described.method_override,
         extensions={**described.extensions, **declared.extensions},
     )
 
@@ -100,8 +100,8 @@ def _operation(path: str, route: RouteSettings, place: KeyPath) -> dict[str, Any
         elif not named:
             raise SettingError((*place, "required", index), f"the route has no input '{name}'")
     reply = {} if route.response is None else read_body_schema(route.response, (*place, "response"))
-    if route.method_override and not METHOD_HEADER.fullmatch(route.method_override.lower()):
-        raise SettingError((*place, "method_override"), "must be a header such as X-HTTP-Method-Override")
+    if route.method_override and not METHOD_OVERRIDE.fullmatch(route.method_override.lower()):
+        raise SettingError((*place, "method_override"), "must be a header such as X-HTTP-Method-Override, or _method")
     if route.accept and not media_type_in(route.accept):
         raise SettingError((*place, "accept"), "must be one media type, such as application/json; version=2")
     content = {route.accept or JSON: {"schema": reply}} if reply or route.accept else {}

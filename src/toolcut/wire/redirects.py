@@ -5,6 +5,7 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
 
+from toolcut.conventions.examples import METHOD_PARAMETER
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
@@ -67,9 +68,12 @@ async def send_following(
 
 def _tunnel(operation: Operation | None, request: Request) -> Request:
     """The request as a POST, where the operation asks for that. Until here, every rule sees the real method."""
-    if operation is None or operation.override_header is None or request.method != operation.method:
+    if operation is None or operation.method_override is None or request.method != operation.method:
         return request
-    return replace(request.with_headers({operation.override_header: request.method}), method="POST")
+    if operation.method_override == METHOD_PARAMETER:
+        url = f"{request.url}{'&' if '?' in request.url else '?'}{METHOD_PARAMETER}={request.method}"
+        return replace(request, method="POST", url=url)
+    return replace(request.with_headers({operation.method_override: request.method}), method="POST")
 
 
 def _redirect_target(request: Request, reply: Reply) -> str | None:

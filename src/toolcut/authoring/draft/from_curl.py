@@ -134,7 +134,7 @@ def _route_keys(example: Example) -> dict[str, Any]:
         "headers": headers,
         **(_body_keys(example.body) if example.body else {}),
         "accept": accept if (accept := inputs.accept_of(example)) != JSON else None,
-        "method_override": inputs.override_header_of(example),
+        "method_override": inputs.method_override_of(example),
         "requires_approval": inputs.lets_caller_pick_action(example),
     }
     return {key: value for key, value in keys.items() if value}

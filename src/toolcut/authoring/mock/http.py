@@ -15,7 +15,7 @@ from toolcut.authoring.sample import Sampler
 from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import BrokenOperation
-from toolcut.conventions.examples import METHOD_HEADER
+from toolcut.conventions.examples import METHOD_OVERRIDE
 from toolcut.model.operation import Api, Body, Operation, Schema, Values
 from toolcut.model.settings import Settings
 from toolcut.sources.openapi.bodies import is_json
@@ -40,7 +40,7 @@ class HttpResponder:
     def __call__(self, request: Incoming) -> Exchange:
         allowed: set[str] = set()
         sent = set(pairs_of(request.query))
-        overrides = [value for name, value in request.headers.items() if METHOD_HEADER.fullmatch(name)]
+        overrides = [value for name, value in (*request.headers.items(), *sent) if METHOD_OVERRIDE.fullmatch(name)]
         method = overrides[0].upper() if overrides and request.method == "POST" else request.method
         for matches in self._routes.find(request.path):
             allowed.update(operation.method for operation, _ in matches)

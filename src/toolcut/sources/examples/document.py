@@ -94,7 +94,7 @@ class _Writer:
             "parameters": self._parameters(path, examples),
             "requestBody": self._body(method, examples),
             "responses": _responses(examples),
-            OVERRIDE_EXTENSION: next(filter(None, map(inputs.override_header_of, examples)), None),
+            OVERRIDE_EXTENSION: next(filter(None, map(inputs.method_override_of, examples)), None),
             "x-agent-requires-approval": any(map(inputs.lets_caller_pick_action, examples)),
         }
         security = self._security(examples, server)

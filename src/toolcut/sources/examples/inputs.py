@@ -6,7 +6,8 @@ from urllib.parse import quote
 from toolcut.conventions.examples import (
     CLIENT_HEADER,
     CONSTANT_HEADER,
-    METHOD_HEADER,
+    METHOD_OVERRIDE,
+    METHOD_PARAMETER,
     SELECTOR_HEADERS,
     SELECTORS,
     VERSION,
@@ -23,20 +24,23 @@ _GRAPHQL = re.compile(r"\s*(query|mutation|subscription|fragment)\b[^{]*\{|\s*\{
 
 
 def method_of(example: Example) -> str:
-    """The method that the server acts on, which a header may override."""
+    """The method that the server acts on, which a header or the query may override."""
     override = _find_override(example)
-    return override.value.upper() if override else example.method
+    return override.value.strip().upper() if override else example.method
 
 
-def override_header_of(example: Example) -> str | None:
-    """The header that carries another method than the request's own."""
+def method_override_of(example: Example) -> str | None:
+    """The header or the query parameter that carries another method than the request's own."""
     override = _find_override(example)
-    return override.name if override and override.value.upper() != example.method else None
+    return override.name if override and method_of(example) != example.method else None
 
 
 def _find_override(example: Example) -> Field | None:
-    sent = (each for each in example.headers if each.is_sent and METHOD_HEADER.fullmatch(each.name.lower()))
-    return next((each for each in sent if METHOD.fullmatch(each.value.upper())), None)
+    in_query = [each for each in example.query if each.name == METHOD_PARAMETER and example.method == "POST"]
+    sent = (
+        each for each in (*example.headers, *in_query) if each.is_sent and METHOD_OVERRIDE.fullmatch(each.name.lower())
+    )
+    return next((each for each in sent if METHOD.fullmatch(each.value.strip().upper())), None)
 
 
 def accept_of(example: Example) -> str:
@@ -48,7 +52,8 @@ def accept_of(example: Example) -> str:
 
 def fixed_query(example: Example) -> str:
     """The part that picks the operation or the API's version, with its `?`. A model must not change it."""
-    pairs = sorted({f"{each.name}={quote(each.value)}" for each in example.query if _is_fixed(each)})
+    fields = [each for each in example.query if each is not _find_override(example)]
+    pairs = sorted({f"{each.name}={quote(each.value)}" for each in fields if _is_fixed(each)})
     return f"?{'&'.join(pairs)}" if pairs else ""
 
 
@@ -64,7 +69,7 @@ def header_inputs(example: Example) -> list[Field]:
         each
         for each in example.headers
         if HEADER_NAME.fullmatch(each.name)
-        and not (CLIENT_HEADER.fullmatch(each.name.lower()) or METHOD_HEADER.fullmatch(each.name.lower()))
+        and not (CLIENT_HEADER.fullmatch(each.name.lower()) or METHOD_OVERRIDE.fullmatch(each.name.lower()))
         and not _is_credential("header", each, example)
     ]
 

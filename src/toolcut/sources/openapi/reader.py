@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from toolcut.common.errors import BrokenOperation, ToolcutError
-from toolcut.conventions.examples import METHOD_HEADER
+from toolcut.conventions.examples import METHOD_OVERRIDE
 from toolcut.model.operation import Api, Operation, Output, Signature
 from toolcut.model.problem import Problem
 from toolcut.model.settings import Settings
@@ -23,7 +23,7 @@ from toolcut.sources.schemas import Schemas
 from toolcut.sources.update_masks import relax_masked_body
 
 OVERRIDE_EXTENSION = "x-toolcut-method-override"
-"""On an operation that is sent as a POST, the header that names its real method."""
+"""On an operation that is sent as a POST, the header that names its real method, or `_method` for the query."""
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _READS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY"})
@@ -125,7 +125,7 @@ class _Reader:
             tags=tuple(map(str, sequence(raw.get("tags")))),
             deprecated=raw.get("deprecated") is True,
             security=security,
-            override_header=text(raw.get(OVERRIDE_EXTENSION)) or None,
+            method_override=text(raw.get(OVERRIDE_EXTENSION)) or None,
             extensions={name: value for holder in (item[0], raw) for name, value in holder.items() if name[:2] == "x-"},
         )
 
@@ -134,7 +134,7 @@ class _Reader:
     ) -> Signature:
         if not re.fullmatch(r"[A-Z][A-Z_-]*", method):
             raise BrokenOperation(f"'{method}' is not an HTTP method")
-        if (header := text(own[0].get(OVERRIDE_EXTENSION))) and not METHOD_HEADER.fullmatch(header.lower()):
+        if (header := text(own[0].get(OVERRIDE_EXTENSION))) and not METHOD_OVERRIDE.fullmatch(header.lower()):
             raise BrokenOperation(f"'{header}' is no header that overrides a method, as X-HTTP-Method-Override is")
         # A read can do without a parameter. A write might then do something else than it says.
         lost: list[str] = []
