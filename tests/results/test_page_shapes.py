@@ -72,7 +72,7 @@ def test_fields_hides_no_failure(api, things):
 
 def test_pages_of_rows_that_share_one_id_are_told_apart(api, listing):
     rows = [{"id": "sensor", "at": number} for number in range(23)]
-    api.answer(rows[:10], rows[10:20], rows[20:])
+    api.answer(lambda request: rows[(int(request.query.get("page", 1)) - 1) * 10 :][:10])
     assert all_items(listing(PAGE)) == rows
 
 

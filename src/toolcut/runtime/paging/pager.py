@@ -167,6 +167,8 @@ class Pager:
         trail = request.trail
         if trail is None or not request.seen or request.gap or page.next_page.gap:
             return False
+        if not page.items and page.next_page.total == request.first_total == request.seen:
+            return False  # Every row that the first page counted has come.
         is_quiet = self._clock.time() - trail.read_at < _SAME_MOMENT and self._sender.last_write_at < trail.read_at
         # That only confirms the end of a list, and most lists are short.
         if is_quiet and request.follows_short_page and not page.items:
