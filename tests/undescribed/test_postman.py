@@ -205,3 +205,146 @@ def test_odd_entries_cost_only_themselves(load):
 def test_a_search_that_pages_in_its_body_passes_the_round_trip():
     search = request("POST", "{{url}}/teas/search", "Search teas", {"text": "a", "limit": 5, "offset": 0})
     assert round_trip(collection(search)).ok
+
+
+def auth(kind, **values):
+    return {"type": kind, kind: [{"key": key, "value": value} for key, value in values.items()]}
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "is_kept"),
+    [
+        ("api.shop.co.uk", "api.rates.co.uk", False),
+        ("shop.herokuapp.com", "rates.herokuapp.com", False),
+        ("shop.com.au", "{{region}}.rates.com.au", False),
+        ("10.0.1.2", "10.9.1.2", False),
+        ("[fd00::1]:8000", "[fd00::2]:8000", False),
+        ("shop", "rates", False),
+        ("{{host}}", "api.rates.test", False),
+        ("api.shop.co.uk", "FILES.shop.co.uk.:8443", True),
+        ("shop.herokuapp.com", "files.shop.herokuapp.com", True),
+    ],
+)
+def test_a_site_is_a_registrable_domain(own, other, is_kept):
+    items = [request("GET", f"https://{url}") for url in (f"{other}/rates", f"{own}/orders", f"{own}/teas")]
+    with toolcut.load(collection(*items, auth=auth("bearer")), offline=True) as tools:
+        assert routes(tools) == ["GET /orders", *["GET /rates"] * is_kept, "GET /teas"]
+        assert any(each.code == "other-origins" for each in tools.problems) != is_kept
+
+
+def test_base_url_says_which_written_host_is_the_apis_own():
+    urls = ["{{url}}/a", "{{url}}/b", "https://api.shop.test/c", "https://rates.test/d"]
+    source = collection(*(request("GET", url) for url in urls))
+    with toolcut.load(source, base_url="https://staging.shop.test", offline=True) as tools:
+        assert routes(tools) == ["GET /a", "GET /b", "GET /c"]
+
+
+def test_no_auth_is_inherited_and_overridden(load, api, monkeypatch):
+    monkeypatch.setenv("TOOLCUT_AUTH_BEARER", "my-own")
+    public = [request("GET", "{{url}}/status"), request("GET", "{{url}}/me", auth=auth("bearer"))]
+    items = [
+        {"name": "Public", "auth": auth("noauth"), "item": [{"name": "Inner", "item": public}]},
+        request("GET", "{{url}}/ping", auth=auth("noauth")),
+        request("GET", "{{url}}/own", auth=auth("noauth"), header=[{"key": "Authorization", "value": "Bearer {{t}}"}]),
+        request("GET", "{{url}}/orders", auth={"type": "inherit"}),
+        request("GET", "{{url}}/orders", "Is refused without a token", auth=auth("noauth")),
+    ]
+    tools = load(collection(*items, auth=auth("bearer")))
+    assert [tools.call_sync(tool.name).status for tool in tools.tools] == ["ok"] * 5
+    assert {each.path for each in api.seen if "Authorization" in each.headers} == {"/me", "/own", "/orders"}
+
+
+def test_a_request_with_no_credential_never_gets_another_hosts(load, api, monkeypatch):
+    monkeypatch.setenv("TOOLCUT_AUTH_X_API_KEY_FILES_SHOP_TEST", "for-files")
+    files = request("GET", "https://files.shop.test/files", header=[{"key": "X-Api-Key", "value": "{{key}}"}])
+    tools = load(collection(*(request("GET", f"https://api.shop.test/{name}") for name in ("teas", "cups")), files))
+    tools.call_sync("list_teas"), tools.call_sync("list_files")
+    assert [each.headers.get("X-Api-Key") for each in api.seen] == [None, "for-files"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "variable", "sent"),
+    [
+        (auth("oauth2"), "BEARER", {"Authorization": "Bearer my-own"}),
+        (auth("oauth2", headerPrefix="Shop-OAuth "), "BEARER", {"Authorization": "Shop-OAuth my-own"}),
+        (auth("oauth2", headerPrefix=""), "BEARER", {"Authorization": "my-own"}),
+        (auth("oauth2", addTokenTo="queryParams"), "BEARER", {"access_token": "my-own"}),
+        (auth("jwt", headerPrefix="{{tokenPrefix}}"), "BEARER", {"Authorization": "JWT my-own"}),
+        (auth("jwt", addTokenTo="queryParam", queryParamKey="jwt"), "BEARER", {"jwt": "my-own"}),
+        (auth("apikey", key="{{keyHeader}}", value="{{key}}"), "X_SHOP_KEY", {"X-Shop-Key": "my-own"}),
+        (auth("apikey", key="auth.key", **{"in": "query"}), "AUTH_KEY", {"auth.key": "my-own"}),
+        (auth("apikey", key="{{key}}", value="{{key}}"), "X_API_KEY", {"X-API-Key": "my-own"}),
+    ],
+)
+def test_a_credential_goes_where_auth_puts_it(load, api, monkeypatch, saved, variable, sent):
+    monkeypatch.setenv(f"TOOLCUT_AUTH_{variable}", "my-own")
+    values = {"tokenPrefix": "JWT", "keyHeader": "X-Shop-Key", "key": "saved-secret"}
+    variables = [{"key": key, "value": value} for key, value in values.items()]
+    tools = load(collection(request("GET", "{{url}}/me", auth=saved), variable=variables))
+    tools.call_sync("get_me")
+    [seen] = api.seen
+    assert {name: value for name, value in (*seen.headers.items(), *seen.query) if "my-own" in value} == sent
+    assert "saved-secret" not in repr([tools.apis[0].api.document, tools.problems])
+
+
+@pytest.mark.parametrize("name", ["host", "server", "authHost"])
+def test_a_host_that_auth_also_uses_is_no_secret(api, name):
+    server = "http://{{" + name + "}}"
+    saved = auth("oauth2", accessTokenUrl=f"{server}/token", clientId="{{client}}")
+    variables = [{"key": name, "value": api.url.removeprefix("http://")}, {"key": "client", "value": "shop-client"}]
+    item = request("GET", f"{server}/me", description="As shop-client.")
+    with toolcut.load(collection(item, auth=saved, variable=variables)) as tools:
+        assert tools.call_sync("get_me").status == "ok"
+        assert "shop-client" not in only(tools).description
+
+
+@pytest.mark.parametrize("header", ["X-HTTP-Method-Override", "X-HTTP-Method", "x-method-override"])
+def test_a_method_override_is_sent_as_saved_and_rated_by_what_it_means(load, api, header):
+    def tunnel(method, **keys):
+        return request("POST", "{{url}}/notes/:id", header=[{"key": header, "value": method, **keys}])
+
+    source = collection(tunnel("DELETE"), tunnel("PUT", disabled=True), request("PATCH", "{{url}}/notes/:id"))
+    tools = load(source)
+    by_method = {tool.operation.method: tool for tool in tools.tools}
+    for method in ("DELETE", "POST", "PATCH"):
+        assert tools.call_sync(by_method[method].name, {"id": "1"}).status == "ok"
+    sent = [(each.method, each.headers.get(header)) for each in api.seen]
+    assert sent == [("POST", "DELETE"), ("POST", None), ("PATCH", None)]
+    assert by_method["DELETE"].level == 5 and round_trip(source).ok
+
+
+def test_a_method_in_the_query_overrides_only_a_post(load, api):
+    source = collection(*(request(method, "{{url}}/notes/:id?_method=DELETE") for method in ("POST", "PUT")))
+    tools = load(source)
+    assert tools.call_sync("delete_note", {"id": "1"}).status == "ok" and tools.find("delete_note").level == 5
+    assert [(each.method, each.raw_url) for each in api.seen] == [("POST", "/notes/1?_method=DELETE")]
+    assert {tool.operation.method for tool in tools.tools} == {"DELETE", "PUT"} and round_trip(source).ok
+
+
+def test_a_read_inside_a_post_keeps_its_form(load, api):
+    item = request("POST", "{{url}}/teas", header=[{"key": "X-HTTP-Method-Override", "value": "GET"}])
+    item["request"]["body"] = {"mode": "urlencoded", "urlencoded": [{"key": "q", "value": "a"}]}
+    assert load(collection(item)).call_sync("list_teas", {"q": "green"}).status == "ok"
+    assert (api.seen[0].method, api.seen[0].form) == ("POST", [("q", "green")])
+
+
+@pytest.mark.parametrize(
+    ("path", "titles", "name"),
+    [
+        ("/customers/:id", ["Update Customer by ID", "AddAddress", "ChangeEmail"], "update_customer"),
+        ("/customers/{{customer-id}}", ["AddAddress", "RemoveAddress"], "update_customer"),
+        ("/customers/7", [""], "update_customer"),
+        ("/customers/:id", ["Customer: cancel"], "cancel_customer"),
+        ("/settings", ["Updates the settings"], "update_settings"),
+        ("/customers/:id", ["Create a customer", "Change email"], "create_customer"),
+        ("/customers/:id", ["New customer"], "create_customer"),
+        ("/likes/tracks/:track_id", ["Likes a track"], "create_likes_track"),
+        ("/replies", ["Response to an update request"], "create_reply"),
+        ("/comments/:id", ["Reply to a thread"], "create_comment"),
+        ("/comments/:post_id", [""], "create_comment"),
+        ("/status_updates", ["Status update"], "create_status_update"),
+        ("/customers", ["With an address", "With a card"], "create_customer"),
+    ],
+)
+def test_a_post_is_named_create_only_if_it_may_create(load, path, titles, name):
+    assert only(load(collection(*(request("POST", "{{url}}" + path, title) for title in titles)))).name == name

@@ -95,6 +95,27 @@ ATLASSIAN_ERROR_LIST = "errorMessages"
 AWS_ERROR_CODE = "__type"
 """`400` with `{"__type": "ThrottlingException"}`"""
 
+AWS_ERROR_HEADER = "x-amzn-errortype"
+"""`400` with `x-amzn-ErrorType: ThrottlingException:http://...`"""
+
+AWS_THROTTLED = (
+    "Throttling Throttled RequestThrottled EC2Throttled TooManyRequests ProvisionedThroughputExceeded SlowDown"
+    " LimitExceededException RequestLimitExceeded BandwidthLimitExceeded PriorRequestNotComplete TransactionInProgress"
+)
+"""`503` with `<Error><Code>SlowDown</Code></Error>`. A code may end in `Exception` too.
+
+IAM's plain `LimitExceeded` is a quota, which no waiting mends.
+"""
+
+AWS_KEYS_REFUSED = (
+    "ExpiredToken RequestExpired InvalidToken TokenRefreshRequired InvalidClientTokenId UnrecognizedClient"
+    " InvalidAccessKeyId AuthFailure SignatureDoesNotMatch InvalidSignature IncompleteSignature"
+)
+"""`400` with `{"__type": "ExpiredTokenException"}`"""
+
+AWS_REQUEST_ID_HEADER = "x-amz-request-id"
+"""S3 sends `200` before it is done, and then an `<Error>` or nothing. A stored file has an ETag beside this."""
+
 GITHUB_SECONDARY_LIMIT = "secondary rate limit"
 """`403` with these words and no time to wait, which then is a minute."""
 
@@ -108,6 +129,12 @@ STRIPE_RETRY_HEADER = "stripe-should-retry"
 
 AWS_KEY_ID_PREFIX = "AKIA"
 """`{"key": "AKIA..."}` only names an access key, so it is no secret in a reply."""
+
+AWS_SIGNED_LINK_TOKEN = "x-amz-security-token"
+"""In lower case. It is part of a presigned link, and opens nothing else without the secret key."""
+
+ODATA_PARTIAL_UPDATE = "MERGE"
+"""The method that OData before version 4, and so SharePoint, has in place of PATCH."""
 
 GOOGLE_DEVICE_PAGE = "verification_url"
 """`{"device_code": "...", "verification_url": "https://..."}`, where RFC 8628 says `verification_uri`."""

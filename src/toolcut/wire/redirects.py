@@ -5,6 +5,7 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
 
+from toolcut.conventions.examples import METHOD_PARAMETER
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
 from toolcut.model.result import CallError
@@ -28,12 +29,12 @@ async def send_following(
     """The last reply of the chain. `authorize` and `observe` apply only until the chain leaves the first origin."""
 
     async def send_at_home(request: Request) -> Reply:
-        authorized = authorize(request)
+        authorized = authorize(_tunnel(operation, request))
         if not isinstance(authorized, Request):
             authorized = await authorized
         reply = await transport.send(operation, authorized, deadline)
         if observe:
-            observe(request, reply)
+            observe(authorized, reply)
         return reply
 
     home = request.url
@@ -63,6 +64,16 @@ async def send_following(
             break
         reply = followed
     return replace(reply, url=request.url)
+
+
+def _tunnel(operation: Operation | None, request: Request) -> Request:
+    """The request as a POST, where the operation asks for that. Until here, every rule sees the real method."""
+    if operation is None or operation.method_override is None or request.method != operation.method:
+        return request
+    if operation.method_override == METHOD_PARAMETER:
+        url = f"{request.url}{'&' if '?' in request.url else '?'}{METHOD_PARAMETER}={request.method}"
+        return replace(request, method="POST", url=url)
+    return replace(request.with_headers({operation.method_override: request.method}), method="POST")
 
 
 def _redirect_target(request: Request, reply: Reply) -> str | None:

@@ -13,28 +13,29 @@ from toolcut.common.marks import MASK
 from toolcut.common.paths import FieldPath
 from toolcut.common.turns import turns
 from toolcut.conventions import vendors
+from toolcut.conventions.ids import IDS
 from toolcut.conventions.notation import regex
 from toolcut.conventions.secret_forms import find_secrets, may_hold_secret
+from toolcut.conventions.secret_tokens import is_bare_token, is_secret_token
 from toolcut.conventions.secrets import (
     CAPTION_HOLDERS,
     LIVE_CREDENTIAL,
     NEVER_ISSUED,
     NUMERIC_SECRETS,
-    PAIR_LABELS,
     PLAIN_SUSPECTS,
     PRIVATE_KEY_MARK,
+    SECRET_SIGN,
     SECRET_SIGNS,
     WORDS_FOR_PASSWORD,
     Sensitivity,
     is_card_number,
-    names_secret,
+    is_labelled_secret,
     sensitivity_of,
 )
 from toolcut.model.reply_plan import Fields
 
 _OPAQUE = regex(r"[\w.+/=~|-]+")
 _COMPLAINT = regex(r".*\w \w.*|required|invalid|missing|blank|too_\w+", re.IGNORECASE)
-_SIGN = regex("|".join(SECRET_SIGNS))
 _SMALLEST_CARD_NUMBER = 10**12
 _FOLDER = regex(r"/|[A-Z]:\\")
 _CAPTION = regex(r"[^\W\d_a-z][^\W\d_]*([ ',-]+[^\W\d_]+)*[.:!?…]?")
@@ -49,20 +50,26 @@ class Masker:
     """The masking rules for one call. It changes data in place, and leaves alone a field that `fields` names."""
 
     def __init__(
-        self, fields: Fields | None = None, *, is_issued: bool = False, collects: bool = False, refused: str = ""
+        self,
+        fields: Fields | None = None,
+        *,
+        is_about_credentials: bool = False,
+        writes: bool = False,
+        refused: str = "",
     ) -> None:
-        """`is_issued` says that the call makes a credential, and `collects` that `found` is wanted.
+        """`is_about_credentials` says that the call's route names one. A call that `writes` there makes one.
 
         `refused` is the text of a request that failed: in its error, `password` may say what is wrong with it.
         """
         self._named = {tuple(map(snake_case, path)) for path in fields.paths} if fields else set()
         self._named_keys = {path[-1] for path in self._named}
         self._words = fields.words if fields else frozenset()
-        self._is_issued = is_issued
-        self._collects = collects
+        self._is_about_credentials = is_about_credentials
+        self._is_issued = is_about_credentials and writes
+        self._collects = writes
         self._refused = refused
         self.found: list[tuple[str, Any]] = []
-        """What was masked, by dotted path."""
+        """What was masked in the reply to a write, by dotted path."""
 
     def mask(self, data: Any) -> None:
         # Many objects go together, so that each key is judged seldom and their texts are searched as one.
@@ -112,9 +119,9 @@ class Masker:
     def _mask_field(self, holder: dict[str, Any], key: str, kind: Sensitivity | None, places: "_Places") -> None:
         value = holder[key]
         if type(value) is dict:
-            if kind is Sensitivity.SECRET:  # `{"password": {"value": ...}}`
+            if kind is Sensitivity.SECRET or is_secret_token(key, value):  # `{"password": {"value": ...}}`
                 for inner in value.keys() & {"value", "Value"}:
-                    self._mask_field(value, inner, kind, places)
+                    self._mask_field(value, inner, Sensitivity.SECRET, places)
             return
         if not value or value == MASK:
             return
@@ -138,10 +145,20 @@ class Masker:
             return kind is Sensitivity.SECRET and type(value) is int and name.endswith(NUMERIC_SECRETS)
         if PRIVATE_KEY_MARK in value:
             return True
-        if kind is Sensitivity.SECRET or (name == "value" and _is_labelled_secret(holder)):
+        if kind is Sensitivity.SECRET or (name == "value" and is_labelled_secret(holder, value)):
             is_folder = name == "pwd" and _FOLDER.match(value)
             return not is_folder and not self._is_complaint(value)
+        if kind is Sensitivity.TOKEN and self._is_access_token(holder, key):
+            return not self._is_complaint(value)
         return self._looks_issued(value) and not NEVER_ISSUED.fullmatch(name)
+
+    def _is_access_token(self, holder: dict[str, Any], key: str) -> bool:
+        if not is_secret_token(key, holder[key]):
+            return False
+        if self._is_about_credentials or not is_bare_token(key):
+            return True
+        # A bare `token` may page a list or be a thing's id, but hardly beside an id or a time at which it ends.
+        return any(name.lower() in IDS or name.lower().startswith("expir") for name in holder)
 
     def _is_complaint(self, text: str) -> bool:
         return bool(self._refused and _COMPLAINT.fullmatch(text[:200]) and text not in self._refused)
@@ -195,7 +212,7 @@ def _find_suspects(keys: set[str]) -> set[str]:
     if len(keys) > _MOST_KEYS_JUDGED:  # Judging each key of a large map by every rule would take seconds.
         text = " ".join(keys).lower()
         has_sign = any(sign in text for sign in SECRET_SIGNS)
-        signed = [key for key in keys if _SIGN.search(key.lower())] if has_sign else []
+        signed = [key for key in keys if SECRET_SIGN.search(key.lower())] if has_sign else []
         keys = {*signed, *PLAIN_SUSPECTS}
     return set(filter(sensitivity_of, keys))
 
@@ -217,12 +234,3 @@ def _is_caption(holder: dict[str, Any], key: str, places: _Places) -> bool:
     around = " ".join([*places.of(holder), *(name for name in holder if name.startswith(("lang", "locale")))])
     is_translated_key = key == "value" and value.lower() in WORDS_FOR_PASSWORD and "." in str(holder.get("key"))
     return is_translated_key or bool(CAPTION_HOLDERS.search(around.lower()))
-
-
-def _is_labelled_secret(holder: dict[str, Any]) -> bool:
-    """Whether this is a pair such as `{name: DB_PASSWORD, value: ...}`."""
-    for key in PAIR_LABELS:
-        label = holder.get(key)
-        if type(label) is str and _SIGN.search(label.lower()) and names_secret(label[:100]):
-            return True
-    return False

@@ -14,14 +14,16 @@ from toolcut.sources.examples.example import (
     FORM,
     JSON,
     MULTIPART,
-    USUAL_METHODS,
+    Credential,
     Example,
     Field,
-    header_value,
+    add_operation,
     media_type_in,
 )
 from toolcut.sources.examples.schemas import field_schema, input_schema, is_field_name, reply_schema
 from toolcut.sources.examples.secrets import SavedSecrets, credentials_of, scheme_name
+from toolcut.sources.openapi.reader import OVERRIDE_EXTENSION
+from toolcut.sources.openapi.security import PREFIX_EXTENSION
 
 _NUMBERING = re.compile(r"^\W*((step|task) *)?[\d.]+[a-z]?\b\W*", re.IGNORECASE)
 _MOST_NAME_WORDS, _MOST_SUMMARIES, _MOST_COMBINED = 6, 4, 4
@@ -40,16 +42,19 @@ class _Writer:
         self._secrets = secrets
         self._main_server = next(iter(Counter(each.server for each in examples).most_common(1)), ("", 0))[0]
         self._schemes: dict[str, Any] = {}
+        self._main_schemes: dict[str, None] = {}
 
     def document(self, title: str, description: str) -> dict[str, Any]:
         items: dict[str, dict[str, Any]] = {}
         for (method, path), examples in self._by_route().items():
-            item, operation = items.setdefault(path, {}), self._operation(method, path, examples)
-            if method in USUAL_METHODS:
-                item[method.lower()] = operation
-            else:
-                item.setdefault("additionalOperations", {})[method] = operation
+            add_operation(items.setdefault(path, {}), method, self._operation(method, path, examples))
+        # An operation that names no scheme would take any, also one that is another host's.
+        has_foreign_schemes = len(self._main_schemes) < len(self._schemes)
+        security: dict[str, Any] = (
+            {"security": [{name: []} for name in self._main_schemes]} if has_foreign_schemes else {}
+        )
         return {
+            **security,
             "openapi": "3.1.0",
             "info": {"title": self._secrets.hide(title), "version": "", "description": self._secrets.hide(description)},
             "servers": [{"url": self._main_server or "{baseUrl}"}],
@@ -89,6 +94,7 @@ class _Writer:
             "parameters": self._parameters(path, examples),
             "requestBody": self._body(method, examples),
             "responses": _responses(examples),
+            OVERRIDE_EXTENSION: next(filter(None, map(inputs.method_override_of, examples)), None),
             "x-agent-requires-approval": any(map(inputs.lets_caller_pick_action, examples)),
         }
         security = self._security(examples, server)
@@ -135,7 +141,9 @@ class _Writer:
 
     def _body(self, method: str, examples: list[Example]) -> dict[str, Any] | None:
         # What a GET has as its body is mostly left over from a copied request.
-        bodies = [each.body for each in examples if each.body and (method not in ("GET", "HEAD") or each.body.data)]
+        bodies = [
+            each.body for each in examples if each.body and (each.method not in ("GET", "HEAD") or each.body.data)
+        ]
         if not bodies:
             # That no example has a body does not show that the API takes none.
             may_have_one = method in ("POST", "PUT", "PATCH")
@@ -153,33 +161,47 @@ class _Writer:
         is_always_object &= method != "GET"
         return {
             "required": is_always_object and bool(schema.get("properties")),
-            "content": {media_type: {"schema": schema}},
+            "content": {media_type + bodies[0].parameters: {"schema": schema}},
         }
 
     def _security(self, examples: list[Example], server: str) -> dict[str, Any]:
-        names = []
-        for credential in dict.fromkeys(each for example in examples for each in credentials_of(example)):
-            name = scheme_name(credential)
-            scheme = {"type": "apiKey", "in": credential.location, "name": credential.name}
-            if credential.prefix.istitle():
-                scheme = {"type": "http", "scheme": credential.prefix.lower()}
-            elif credential.prefix:
-                # An HTTP scheme's name would lose its casing, on which some servers insist.
-                scheme["description"] = f"The whole value, which begins with {credential.prefix}."
-            # One host's credential must not go to another.
-            if _host(server) != _host(self._main_server) and not credential.is_for_every_host:
-                name = f"{name}_{snake_case(_host(server))}"
-            if self._schemes.setdefault(name, scheme).get("in") != scheme.get("in"):
-                name = f"{name}_{credential.location}"
-                self._schemes[name] = scheme
-            names.append(name)
+        credentials = dict.fromkeys(each for example in examples for each in credentials_of(example))
+        names = [self._declare(each, _host(server)) for each in credentials]
         if not names:
             # Browsers leave credentials out of what they export, so silence does not mean that none is needed.
-            return {} if _host(server) == _host(self._main_server) else {"security": []}
+            may_need_one = _host(server) == _host(self._main_server) and not all(each.is_anonymous for each in examples)
+            return {} if may_need_one else {"security": []}
         # Which of them the API insists on is unknown, so as many are sent as the user has.
         names = list(dict.fromkeys(names))
         sizes = range(len(names), 0, -1) if len(names) <= _MOST_COMBINED else (len(names), 2, 1)
         return {"security": [{name: [] for name in some} for size in sizes for some in combinations(names, size)]}
+
+    def _declare(self, credential: Credential, host: str) -> str:
+        """The name of the credential's scheme, which is added if it is new."""
+        name, scheme = scheme_name(credential), _write_scheme(credential)
+        # One host's credential must not go to another.
+        is_for_main_host = host == _host(self._main_server) or credential.is_for_every_host
+        if not is_for_main_host:
+            name = f"{name}_{snake_case(host)}"
+        known = self._schemes.setdefault(name, scheme)
+        if any(known.get(key) != scheme.get(key) for key in ("in", PREFIX_EXTENSION)):
+            name = f"{name}_{snake_case(scheme.get(PREFIX_EXTENSION, '')) or credential.location}"
+            self._schemes[name] = scheme
+        if is_for_main_host:
+            self._main_schemes[name] = None
+        return name
+
+
+def _write_scheme(credential: Credential) -> dict[str, str]:
+    if credential.prefix == "Bearer" or (credential.prefix.istitle() and not credential.scheme):
+        return {"type": "http", "scheme": credential.prefix.lower()}
+    # An HTTP scheme's name would lose its casing, on which some servers insist.
+    scheme = {"type": "apiKey", "in": credential.location, "name": credential.name}
+    if credential.prefix and credential.scheme:
+        scheme[PREFIX_EXTENSION] = f"{credential.prefix} "
+    elif credential.prefix:
+        scheme["description"] = f"The whole value, which begins with {credential.prefix}."
+    return scheme
 
 
 def _host(server: str) -> str:
@@ -212,10 +234,10 @@ def _responses(examples: list[Example]) -> dict[str, Any]:
     replies = [reply for each in examples for reply in each.replies]
     status = min((status for status, _ in replies), default=200)
     contents = [content for _, content in replies if content]
-    asked = next(filter(None, (media_type_in(header_value(each.headers, "accept")) for each in examples)), "")
+    asked = next(filter(None, map(inputs.accept_of, examples)), "")
     media_type = contents[0].media_type if contents else asked
     # A vendor's own media type often picks a version, though the reply is labelled as plain JSON.
-    if media_type == JSON and "json" in asked:
+    if media_type == media_type_in(asked) or (media_type == JSON and "json" in asked):
         media_type = asked
     schema = reply_schema([each.data for each in contents])
     content = {media_type: {"schema": schema} if schema else {}} if media_type else {}

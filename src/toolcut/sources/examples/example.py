@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_plus
 
 from toolcut.common import jsontext
+from toolcut.conventions.credentials import may_be_credential
 from toolcut.model.message import media_type_of
 
 JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
@@ -14,6 +15,7 @@ USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "QU
 METHOD = re.compile(r"[A-Z][A-Z_-]*")
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+_PARAMETER = re.compile(r'; *([\w-]+)=([\w.+/:-]+|"[ !#-z]*") *(?=;|$)', re.ASCII)
 _PART = re.compile(r'(?im)^content-disposition: *form-data; *name="([^"]+)"(; *filename)?')
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _NOT_JSON = re.compile(rf"({_STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<\w+>)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -37,6 +39,8 @@ class Content(NamedTuple):
     media_type: str
     data: Any = None
     fields: tuple[Field, ...] = ()
+    parameters: str = ""
+    """Those of its media type, such as `;odata=verbose`."""
 
 
 class Credential(NamedTuple):
@@ -47,6 +51,8 @@ class Credential(NamedTuple):
     prefix: str = ""
     is_for_every_host: bool = False
     """Whether its author set it up once for all requests. Otherwise each host has its own."""
+    scheme: str = ""
+    """Its name, where that does not follow from its place. The user then gives the secret without the prefix."""
 
 
 @dataclass(kw_only=True)
@@ -64,9 +70,19 @@ class Example:
     """The successful ones, with their statuses."""
     credentials: list[Credential] = field(default_factory=list)
     """Those that are stated apart from the headers and the query."""
+    is_anonymous: bool = False
+    """Whether its author said that it has no credential but those in its headers and query."""
     name: str = ""
     description: str = ""
     tags: tuple[str, ...] = ()
+
+
+def add_operation(path_item: dict[str, Any], method: str, operation: dict[str, Any]) -> None:
+    """Put an operation where OpenAPI has those of its method."""
+    if method in USUAL_METHODS:
+        path_item[method.lower()] = operation
+    else:
+        path_item.setdefault("additionalOperations", {})[method] = operation
 
 
 def read_query(query: str) -> list[Field]:
@@ -82,6 +98,26 @@ def media_type_in(header: str) -> str:
     """Without its parameters, and empty unless it is well formed."""
     found = _MEDIA_TYPE.fullmatch(media_type_of(header))
     return found[0] if found else ""
+
+
+def parameters_in(header: str) -> str:
+    """The parameters of a media type that hold for every request, as they were written: `; version=2`."""
+    # A boundary and a weight belong to one request, and JSON is always written in UTF-8.
+    is_json = "json" in media_type_in(header)
+    kept = []
+    for match in _PARAMETER.finditer(header):
+        name, value = match[1].lower(), match[2].strip('"').lower()
+        is_other_charset = is_json and name == "charset" and value != "utf-8"
+        if name not in ("boundary", "q") and not is_other_charset and not may_be_credential(name):
+            kept.append(match[0].rstrip())
+    return "".join(kept)
+
+
+def with_parameters(body: Content | None, content_type: str) -> Content | None:
+    """A request's body with the parameters of its Content-Type, which may pick a version or a dialect."""
+    if body is None or body.media_type == MULTIPART or body.media_type != media_type_in(content_type):
+        return body
+    return body._replace(parameters=parameters_in(content_type))
 
 
 def read_content(text: str, content_type: str) -> Content:

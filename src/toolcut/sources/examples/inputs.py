@@ -6,14 +6,15 @@ from urllib.parse import quote
 from toolcut.conventions.examples import (
     CLIENT_HEADER,
     CONSTANT_HEADER,
-    METHOD_HEADER,
+    METHOD_OVERRIDE,
+    METHOD_PARAMETER,
     SELECTOR_HEADERS,
     SELECTORS,
     VERSION,
     VERSION_QUERY,
     looks_like_id,
 )
-from toolcut.sources.examples.example import METHOD, Example, Field
+from toolcut.sources.examples.example import METHOD, Example, Field, header_value, media_type_in, parameters_in
 from toolcut.sources.examples.schemas import is_field_name
 from toolcut.sources.examples.secrets import credential_in
 from toolcut.wire.styles import HEADER_NAME
@@ -23,16 +24,36 @@ _GRAPHQL = re.compile(r"\s*(query|mutation|subscription|fragment)\b[^{]*\{|\s*\{
 
 
 def method_of(example: Example) -> str:
-    """The method that the server acts on, which a header may override."""
-    stated = (
-        each.value.upper() for each in example.headers if each.is_sent and METHOD_HEADER.fullmatch(each.name.lower())
+    """The method that the server acts on, which a header or the query may override."""
+    override = _find_override(example)
+    return override.value.strip().upper() if override else example.method
+
+
+def method_override_of(example: Example) -> str | None:
+    """The header or the query parameter that carries another method than the request's own."""
+    override = _find_override(example)
+    return override.name if override and method_of(example) != example.method else None
+
+
+def _find_override(example: Example) -> Field | None:
+    in_query = [each for each in example.query if each.name == METHOD_PARAMETER and example.method == "POST"]
+    sent = (
+        each for each in (*example.headers, *in_query) if each.is_sent and METHOD_OVERRIDE.fullmatch(each.name.lower())
     )
-    return next(filter(METHOD.fullmatch, stated), example.method)
+    return next((each for each in sent if METHOD.fullmatch(each.value.strip().upper())), None)
+
+
+def accept_of(example: Example) -> str:
+    """The media type that it asks for, with its parameters. A browser's list, led by HTML, asks for nothing."""
+    first, *others = header_value(example.headers, "accept").split(",")
+    media_type = media_type_in(first)
+    return media_type + parameters_in(first) if "json" in media_type or (media_type and not others) else ""
 
 
 def fixed_query(example: Example) -> str:
     """The part that picks the operation or the API's version, with its `?`. A model must not change it."""
-    pairs = sorted({f"{each.name}={quote(each.value)}" for each in example.query if _is_fixed(each)})
+    fields = [each for each in example.query if each is not _find_override(example)]
+    pairs = sorted({f"{each.name}={quote(each.value)}" for each in fields if _is_fixed(each)})
     return f"?{'&'.join(pairs)}" if pairs else ""
 
 
@@ -48,7 +69,7 @@ def header_inputs(example: Example) -> list[Field]:
         each
         for each in example.headers
         if HEADER_NAME.fullmatch(each.name)
-        and not (CLIENT_HEADER.fullmatch(each.name.lower()) or METHOD_HEADER.fullmatch(each.name.lower()))
+        and not (CLIENT_HEADER.fullmatch(each.name.lower()) or METHOD_OVERRIDE.fullmatch(each.name.lower()))
         and not _is_credential("header", each, example)
     ]
 
