@@ -1,12 +1,14 @@
 """A call's outcome as a script is given it."""
 
 from base64 import b64encode
+from typing import Any
 
 from msgspec.structs import replace
 
 from toolcut.catalog.replies.paging_inputs import detect_roles, list_inputs
 from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import dumps
+from toolcut.common.paths import FieldPath
 from toolcut.common.printable import shorten
 from toolcut.model.message import Payload
 from toolcut.model.result import Attachment, CallError
@@ -57,10 +59,12 @@ def _answer_with(call: Call, projection: Projection) -> Answer:
     content, beside = projection.content, None
     if isinstance(content, Page):
         fields = dict(content.others)
+        for place, total in content.totals.items():
+            fields = _with_value(_with_value(fields, place, total), tuple(map(snake_case, place)), total)
         if content.next_page.total is not None:
             fields.setdefault("total_count", content.next_page.total)
         keys = [spelling for key in content.path[-1:] for spelling in (key, snake_case(key))]
-        content, beside = content.items, {"keys": keys, "fields": fields}
+        content, beside = content.items, {"keys": keys, "fields": fields, "tool": call.tool.name}
     elif isinstance(content, Attachment):  # In the form that an upload takes.
         content = {"media_type": content.media_type, "content_base64": b64encode(content.content).decode()}
     warnings = list(map(str, projection.warnings))
@@ -72,6 +76,11 @@ def _answer_with(call: Call, projection: Projection) -> Answer:
     if call.writes and _may_be_one_page(call, content):
         warnings.append("This is one page, since only a read is paged. Ask for the others by its own arguments.")
     return Answer(content, beside, warnings=[f"{call.tool.name}: {each}" for each in warnings])
+
+
+def _with_value(holder: Any, place: FieldPath, value: Any) -> dict[str, Any]:
+    holder = holder if isinstance(holder, dict) else {}
+    return {**holder, place[0]: _with_value(holder.get(place[0]), place[1:], value) if place[1:] else value}
 
 
 def _may_be_one_page(call: Call, content: object) -> bool:

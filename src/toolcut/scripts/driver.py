@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolcut.common.casing import snake_case
-from toolcut.common.jsontext import digest
+from toolcut.common.jsontext import digest, encode
 from toolcut.model.result import CallError, Result
 from toolcut.model.tool import READ
 from toolcut.runtime.call import Call
@@ -26,6 +26,7 @@ from toolcut.scripts.names import find_tools
 from toolcut.scripts.parse import parse_script
 from toolcut.scripts.reach import Tools
 from toolcut.scripts.run import ScriptRun
+from toolcut.scripts.summary import count_listed, shorten_replies
 from toolcut.scripts.values import to_plain
 from toolcut.store.runs import Kind, Run
 
@@ -82,6 +83,12 @@ class ScriptDriver:
         budget = min(executor.limits.script_result_bytes, executor.limits.result_bytes)
         data = _mask_texts(script.credentials.redactor.value(value))
         metadata: dict[str, Any] = {}
+        if not error and (short := shorten_replies(value, plan.code, journal)) != value:
+            handle = new_handle(StoredReply)
+            if await executor.handles.keep(script.owner, {handle: StoredReply(encode(data))}):
+                data, metadata["whole_result_id"] = _mask_texts(script.credentials.redactor.value(short)), handle
+        if not error and (listed := count_listed(value, finish.printed, journal)):
+            metadata["listed"] = listed
         if finish.printed:
             room = max(budget - _ENVELOPE_BYTES - json_size(data), min(_LEAST_PRINTED, budget // 4))
             metadata |= await _fit_printed(executor, script, Masker().mask_text(finish.printed.rstrip("\n")), room)

@@ -35,6 +35,8 @@ class Page(Struct, frozen=True):
     is_joined: bool = False
     size: int = 0
     """About how many bytes it came as."""
+    totals: dict[FieldPath, int] = {}
+    """The counts that were taken out of `others`, by where the reply had them."""
 
     def joined(self, following: "Page") -> "Page":
         items, warnings = self.items + following.items, self.warnings + following.warnings

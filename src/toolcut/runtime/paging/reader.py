@@ -5,8 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from toolcut.common.casing import snake_case
 from toolcut.common.paths import FieldPath, locate, value_at, without
 from toolcut.conventions.lists import find_items, holds_lists
+from toolcut.conventions.paging import hint_of
 from toolcut.model.message import Payload
 from toolcut.model.operation import Operation
 from toolcut.model.reply_plan import Paging
@@ -52,10 +54,12 @@ class PageReader:
             finder = NextPageFinder(paging, request, items, hints)
             next_page = finder.find(own_url if self._lists else None, is_bare=not path)
 
+        totals = {place: hints.total for place in hints.used if hints.total is not None and _is_total(place, paging)}
         if next_page.has_more is not None and not next_page.gap and _is_understood(paging, request, hints):
             for used in hints.used:
                 others = without(others, used)
-        return Page(_nodes_of(items) if path[-1:] == ("edges",) else items, path, others, next_page, payload.warnings)
+        items = _nodes_of(items) if path[-1:] == ("edges",) else items
+        return Page(items, path, others, next_page, payload.warnings, totals=totals)
 
     def locate(self, data: Any) -> Located | None:
         """The list in a reply's data: where the plan expects it, or else wherever it seems to be."""
@@ -108,6 +112,10 @@ def _is_understood(paging: Paging, request: PageRequest, hints: Hints) -> bool:
     if paging.advances or hints.next_url or request.url:
         return True
     return hints.has_more is not None or hints.total is not None
+
+
+def _is_total(place: FieldPath, paging: Paging) -> bool:
+    return bool(place) and (place == paging.total or hint_of(snake_case(place[-1])) in ("total", "count"))
 
 
 def _nodes_of(edges: list[Any]) -> list[Any]:

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from msgspec import Struct
+
 from toolcut.common.casing import snake_case
 from toolcut.common.marks import MASK
 from toolcut.conventions.fields import Role, is_id, role_of, tells_outcome
@@ -14,18 +16,25 @@ _LONGEST_ECHO = 80
 _DROP: Any = object()
 
 
-def acknowledge(entity: dict[str, Any], body: Any, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+class _Sent(Struct, frozen=True):
+    """The fields that a write set, and up to how many bytes of each its reply may echo."""
+
+    names: Collection[str] = ()
+    longest_echo: int = _LONGEST_ECHO
+
+
+def acknowledge(
+    entity: dict[str, Any], body: Any, arguments: Collection[str], *, longest_echo: int = _LONGEST_ECHO
+) -> tuple[dict[str, Any], list[str]]:
     """The short form, and the top-level keys that lost anything. The write was given `body` and `arguments`."""
     omitted: dict[str, None] = {}
-    sent = {*arguments, *_names_in(body)}
+    sent = _Sent({*arguments, *_names_in(body)}, longest_echo)
     kept = _keep_outcome(entity, sent, "", omitted)
     # A reply without ids is an answer of its own, and not the echo of what was stored.
     return (kept, list(omitted)) if _holds_id(kept) else (entity, [])
 
 
-def _keep_outcome(
-    holder: dict[str, Any], sent: Collection[str], field: str, omitted: dict[str, None]
-) -> dict[str, Any]:
+def _keep_outcome(holder: dict[str, Any], sent: _Sent, field: str, omitted: dict[str, None]) -> dict[str, Any]:
     kept = {}
     # What stands around the new entity says how the write went, and echoes nothing.
     is_wrapper = not field and not any(map(is_id, holder))
@@ -48,13 +57,13 @@ def _keep_outcome(
     return kept
 
 
-def _stays_as_it_is(key: str, value: Any, sent: Collection[str]) -> bool:
+def _stays_as_it_is(key: str, value: Any, sent: _Sent) -> bool:
     """Whether a field may tell of a refusal, or is a short value that was just set."""
-    return may_be_refusal(key, value) or (snake_case(key) in sent and json_size(value) <= _LONGEST_ECHO)
+    return may_be_refusal(key, value) or (snake_case(key) in sent.names and json_size(value) <= sent.longest_echo)
 
 
 def _keep_outcomes(items: list[Any], field: str, omitted: dict[str, None]) -> Any:
-    kept = [_keep_outcome(item, (), field, omitted) if isinstance(item, dict) else item for item in items]
+    kept = [_keep_outcome(item, _Sent(), field, omitted) if isinstance(item, dict) else item for item in items]
     return kept if any(kept) else _DROP
 
 
