@@ -16,13 +16,13 @@ def spelled_out(lines):
 
 def test_a_list_shows_the_fields_of_its_items(load):
     line = search(load(tracker()), "list tickets")[0]
-    assert line.startswith("list_ticket(project, q?, limit?:int) -> [{id, number, title, state, ")
+    assert line.startswith("list_ticket(project, q?, limit?:int) -> [{id number title body state:open|closed ")
     assert "events_url" not in line
 
 
 def test_several_queries_share_an_answer_and_no_tool_is_repeated(load):
     lines = search(load(tracker()), ["close ticket", "edit ticket", "list milestones", "xylophone"])
-    assert spelled_out(lines) == ["edit_ticket", "list_milestone"]
+    assert spelled_out(lines) == ["edit_ticket", "list_ticket", "list_milestone"]
     assert "\n".join(lines).count("edit_ticket") == 1
     assert any(line.startswith("# xylophone: nothing matched") for line in lines)
 
@@ -101,4 +101,4 @@ def test_a_result_shape_follows_terms(api, load):
     paths = {"/note": {"get": operation("getNote", returns=obj(id="integer", custNo="string"))}}
     tools = load(openapi(paths), terms={"cust_no": "customer"})
     assert list(tools.call_sync("get_note").data) == ["id", "customer"]
-    assert search(tools, "get note")[0].endswith("-> {id, customer}")
+    assert search(tools, "get note")[0].endswith("-> {id customer}")

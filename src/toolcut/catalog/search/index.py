@@ -27,6 +27,7 @@ _MOST_READ_IN_FULL = 5000
 class Index:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._entries = entries = list(map(Entry, tools))
+        self.entry_of = {entry.tool: entry for entry in entries}
         self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for number, entry in enumerate(entries):
             for term, strength in entry.strengths(with_schemas=len(entries) <= _MOST_READ_IN_FULL).items():

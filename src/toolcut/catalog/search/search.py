@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.search.index import Index
-from toolcut.catalog.search.query import Query, read_query
+from toolcut.catalog.search.query import Clause, Query, read_query
+from toolcut.catalog.search.shapes import gives_list
+from toolcut.catalog.search.terms import generic_kind, stem
 from toolcut.common.casing import split_words
 from toolcut.common.errors import nearest
-from toolcut.model.tool import Tool
+from toolcut.model.tool import READ, Tool
 
 # The share of a hit's score that its lookups earn: most when the query names a thing, least when it gives ids.
 _FOR_NAMES, _FOR_PLAIN, _FOR_IDS, _FOR_EACH_LATER = 0.85, 0.6, 0.3, 0.9
@@ -16,14 +18,16 @@ _LEADING = 3
 """This many matches get their lookups, and are never displaced by one."""
 _CLOSE = 0.8
 """The share of the best score from which a hit may well be the one that is meant."""
-_MOST_GUESSED = 2
+_MOST_GUESSED = _MOST_BESIDE_A_SURE_HIT = 2
 
 
 class Hits(NamedTuple):
-    """Each list is best first."""
+    """What a search found for a model. Each list is best first."""
 
     close: list[Tool]
     others: list[Tool]
+    lister: Tool | None = None
+    """The tool that lists what the best hit acts on, if the query names that."""
 
 
 class Search:
@@ -60,15 +64,27 @@ class Search:
         scores = self._matches(parsed, limit)
         ranked = self._best(scores, limit)
         close = [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * _CLOSE]
-        needs_lookup = bool(ranked) and parsed.gives_names and not parsed.gives_ids
-        lookups = self.suppliers(ranked[0])[:1] if needs_lookup else []
-        close = list(dict.fromkeys([*close[:1], *lookups, *close]))
-        return Hits(close, [tool for tool in ranked if tool not in close])
+        if not ranked:
+            return Hits([], [])
+        best, clause = ranked[0], parsed.clauses[0]
+        lister = self._find_lister(best, clause)
+        if lister and not clause.kinds and best.level == READ and self._is_all_about(lister, clause):
+            best = lister  # For a bare noun, its list has the fields of the single read too.
+        needs_lookup = parsed.gives_names and not parsed.gives_ids
+        lookups = self.suppliers(best)[:1] if needs_lookup else []
+        is_sure = len(parsed.clauses) == 1 and self._is_all_about(best, clause)
+        close = list(dict.fromkeys([best, *lookups, *([] if is_sure else close)]))
+        others = [tool for tool in ranked if tool not in (*close, lister)]
+        # After a bare noun, the other names are what can be done with it.
+        return Hits(close, others[:_MOST_BESIDE_A_SURE_HIT] if is_sure and clause.kinds else others, lister)
 
     def find_by_guess(self, name: str) -> list[Tool]:
         """The tools that a wrongly guessed name may stand for."""
         spelled = self._by_name.get(nearest(name[:100], self._by_name) or "")
-        found = self.find(" ".join(split_words(name)), _MOST_GUESSED, with_lookups=False)
+        parsed = read_query(" ".join(split_words(name)), self._index.knows)
+        scores = self._matches(parsed, _MOST_GUESSED)
+        ranked = self._best(scores, _MOST_GUESSED)
+        found = [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * _CLOSE]
         return list(dict.fromkeys([*found[:1], *([spelled] if spelled and self.is_usable(spelled) else found[1:])]))
 
     def suppliers(self, tool: Tool) -> list[Tool]:
@@ -77,6 +93,22 @@ class Search:
     def finders(self, tool: Tool) -> list[list[Tool]]:
         """The suppliers of each id that `tool` takes, best first."""
         return [list(filter(self.is_usable, found)) for found in self._lookups[tool.api].finders(tool)]
+
+    def _find_lister(self, tool: Tool, clause: Clause) -> Tool | None:
+        if tool.level == READ and gives_list(tool):
+            return None
+        said = set(map(stem, clause.weights))
+        finders = [found[0] for found in self.finders(tool) if found]
+        for each in filter(self.is_usable, [*self._lookups[tool.api].readers(tool), *finders]):
+            if each is not tool and gives_list(each) and not said.isdisjoint(self._index.entry_of[each].subjects):
+                return each
+        return None
+
+    def _is_all_about(self, tool: Tool, clause: Clause) -> bool:
+        """Whether the clause names the tool's resource and nothing else, and asks for its kind."""
+        entry = self._index.entry_of[tool]
+        nouns = {stem(term) for term in clause.weights if not generic_kind(term)}
+        return nouns == entry.resource and entry.kind in (clause.kinds or ("list",))
 
     def _matches(self, parsed: Query, limit: int) -> dict[Tool, float]:
         """Scores up to 1. Each clause's best match gets 1, so that no part of a query crowds out another."""

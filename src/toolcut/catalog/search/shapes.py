@@ -1,8 +1,9 @@
 """Schemas in a few characters each, for signatures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 
+from toolcut.catalog.search.terms import stem, terms_of
 from toolcut.common.casing import snake_case
 from toolcut.conventions.field_ranks import DRAFTED_BY_RANK, SELECTED_CONTENT, SELECTED_LAST, SELECTED_STATES
 from toolcut.conventions.fields import HANDLES, NAMES, Role, role_of
@@ -17,7 +18,10 @@ _LONGEST_CHOICES = 60
 _MOST_KEYS_OF_AN_INPUT = 6
 _MOST_FIELDS, _MOST_FIELDS_IN_BRIEF, _MOST_FIELDS_OF_A_WRITE = 12, 6, 2
 _MOST_INNER_FIELDS = 4
-_MOST_REFERENCES = 3
+_MOST_REFERENCES = _MOST_ASKED = 3
+_MOST_FIELDS_IN_FULL, _MOST_INNER_FIELDS_IN_FULL = 24, 8
+_LONGEST_WHOLE = 420
+_DEEPEST_RESULT = 4
 _DEEPEST_INPUT = 3
 _TYPE_NAMES = {"integer": "int", "number": "number", "boolean": "bool", "string": "str"}
 
@@ -37,61 +41,114 @@ def write_type(schema: Schema, definitions: Definitions, depth: int = 0, *, name
     return _TYPE_NAMES.get(kind, kind)
 
 
-def write_result_shape(tool: Tool, related: Related, *, is_brief: bool) -> str:
-    """The fields that an agent needs most of what the tool gives, in brackets for a list. Empty if none is known."""
+def write_result_shape(tool: Tool, related: Related, asked: Container[str] = (), *, is_brief: bool) -> str:
+    """The fields of what the tool gives, in brackets for a list. Empty if none is known. `asked` has stems."""
     plan, operation = tool.bindings.reply_plan, tool.operation
-    name = partial(related.list_shown_keys, tool)
-    most = _MOST_FIELDS_IN_BRIEF if is_brief else _MOST_FIELDS
     if plan.fields:
-        shape = "{" + ", ".join([*plan.fields.tree, *plan.fields.renamed]) + "}" if not plan.fields.expression else ""
+        shape = "{" + " ".join([*plan.fields.tree, *plan.fields.renamed]) + "}" if not plan.fields.expression else ""
     elif operation is None or operation.output.schema is None:
         return ""
     elif tool.level != READ:
         is_making = operation.method == "POST" and not is_brief
-        if not is_making:
-            return ""
-        return _write_fields(operation.output.schema, operation.definitions, _MOST_FIELDS_OF_A_WRITE, name)
+        fields = _Fields(operation.definitions, partial(related.list_shown_keys, tool))
+        return fields.write_main(operation.output.schema, _MOST_FIELDS_OF_A_WRITE) if is_making else ""
     else:
         path = (plan.paging and plan.paging.items) or ()
         entity = schema_at(operation.output.schema, path, operation.definitions)
         if path[-1:] == ("edges",):
             entity = schema_at(entity, ("node",), operation.definitions)
-        shape = _write_fields(entity, operation.definitions, most, name) or write_type(entity, operation.definitions)
-    is_list = plan.paging is not None and (plan.paging.items is not None or _gives_array(tool))
-    return f"[{shape}]" if shape and is_list else shape
+        fields = _Fields(operation.definitions, partial(related.list_shown_keys, tool), asked)
+        shape = fields.write_main(entity, _MOST_FIELDS_IN_BRIEF) if is_brief else fields.write_most(entity)
+        shape = shape or write_type(entity, operation.definitions)
+    return f"[{shape}]" if shape and gives_list(tool) else shape
 
 
-def _gives_array(tool: Tool) -> bool:
-    operation = tool.operation
+def gives_list(tool: Tool) -> bool:
+    paging, operation = tool.bindings.reply_plan.paging, tool.operation
+    if paging is None or paging.items is not None:
+        return paging is not None
     return operation is not None and "array" in types_of(resolve(operation.output.schema or {}, operation.definitions))
 
 
-def _write_fields(schema: Schema, definitions: Definitions, most: int, name: Callable[[list[str]], list[str]]) -> str:
-    """`name` gives keys as the data will have them."""
-    properties = properties_of(schema, definitions)
-    keys = sorted((key for key in properties if role_of(key) in (Role.PLAIN, Role.DOWNLOAD)), key=_rank)
-    if not keys:
-        return ""
-    # A thing may refer to a dozen others, which would crowd out all that it says of itself.
-    crowding = [key for key in keys if snake_case(key).endswith("_id")][_MOST_REFERENCES:]
-    keys.sort(key=crowding.__contains__)
-    shown = dict(zip(properties, name(list(properties)), strict=True))
-    fields = [shown[key] + _write_inner(properties[key], definitions) for key in keys[:most]]
-    return "{" + ", ".join([*fields, "…"] if len(keys) > most else fields) + "}"
+class _Fields:
+    """The writer of a reply's fields. They are set apart by spaces, since each comma would be a token."""
+
+    def __init__(
+        self, definitions: Definitions, name: Callable[[list[str]], list[str]], asked: Container[str] = ()
+    ) -> None:
+        """`name` gives keys as the data will have them."""
+        self._definitions = definitions
+        self._name = name
+        self._asked = asked
+
+    def write_most(self, schema: Schema) -> str:
+        """A small entity whole, which spares a model a look at the data. Of a large one, the main fields."""
+        if len(self._list_keys(schema)) <= _MOST_FIELDS_IN_FULL:
+            for depth in range(_DEEPEST_RESULT, 0, -1):
+                if len(whole := self._write_whole(schema, depth, self._spell(schema))) <= _LONGEST_WHOLE:
+                    return whole
+        return self.write_main(schema, _MOST_FIELDS)
+
+    def write_main(self, schema: Schema, most: int) -> str:
+        properties = properties_of(schema, self._definitions)
+        keys = sorted(self._list_keys(schema), key=_rank)
+        # A thing may refer to a dozen others, which would crowd out all that it says of itself.
+        crowding = [key for key in keys if snake_case(key).endswith("_id")][_MOST_REFERENCES:]
+        keys.sort(key=crowding.__contains__)
+        chosen = [*keys[:most], *list(filter(self._is_asked, keys[most:]))[:_MOST_ASKED]]
+        shown = self._spell(schema)
+        fields = [shown[key] + self._write_inner(properties[key]) for key in chosen]
+        return _in_braces([*fields, "…"] if len(keys) > len(chosen) else fields)
+
+    def _write_whole(self, schema: Schema, depth: int, shown: dict[str, str]) -> str:
+        properties, keys = properties_of(schema, self._definitions), self._list_keys(schema)
+        return _in_braces([shown.get(key, key) + self._write_value(properties[key], depth) for key in keys])
+
+    def _write_value(self, schema: Schema, depth: int) -> str:
+        """What follows a field's name: its own fields, or the values that it can have."""
+        forms = [form for form in variants(schema, self._definitions) if types_of(form) != ["null"]]
+        items = next((form.get("items", {}) for form in forms if "array" in types_of(form)), None)
+        inner = schema if items is None else items
+        keys = self._list_keys(inner)
+        if keys and (depth <= 1 or len(keys) > _MOST_INNER_FIELDS_IN_FULL):
+            return self._write_inner(schema)
+        kind = self._write_whole(inner, depth - 1, {}) if keys else self._write_kind(inner)
+        if items is not None:
+            return f":[{kind}]"
+        return f":{kind}" if kind else ""
+
+    def _write_kind(self, schema: Schema) -> str:
+        """Only what a field's name cannot tell."""
+        kind = write_type(schema, self._definitions, _DEEPEST_INPUT)
+        return kind if "|" in kind or kind == "{…}" else ""
+
+    def _write_inner(self, schema: Schema) -> str:
+        """What lies under a field, by its id and its name, or by its main fields if it has neither."""
+        is_list = any("array" in types_of(form) for form in variants(schema, self._definitions))
+        keys = Declared(schema, self._definitions).keys()
+        if not keys:
+            return ":[]" if is_list else ""
+        labels = [key for name in (*HANDLES, *NAMES) for key in keys if snake_case(key) == name][:1]
+        ids = [key for key in keys if key == "id"]
+        plain = sorted((key for key in keys if role_of(key) is Role.PLAIN), key=_rank)
+        chosen = [*ids, *labels] if labels and ids else plain[:_MOST_INNER_FIELDS]
+        inner = _in_braces(chosen) or "{…}"
+        return f":[{inner}]" if is_list else f":{inner}"
+
+    def _list_keys(self, schema: Schema) -> list[str]:
+        return [key for key in properties_of(schema, self._definitions) if role_of(key) in (Role.PLAIN, Role.DOWNLOAD)]
+
+    def _spell(self, entity: Schema) -> dict[str, str]:
+        """Only an entity's own keys are respelled, and not those inside them."""
+        keys = list(properties_of(entity, self._definitions))
+        return dict(zip(keys, self._name(keys), strict=True))
+
+    def _is_asked(self, key: str) -> bool:
+        return any(stem(term) in self._asked for term in terms_of(key))
 
 
-def _write_inner(schema: Schema, definitions: Definitions) -> str:
-    """What lies under a field, by its id and its name, or in full if it has neither."""
-    forms = variants(schema, definitions)
-    is_list = any("array" in types_of(form) for form in forms)
-    keys = Declared(schema, definitions).keys()
-    if not keys:
-        return ":[]" if is_list else ""
-    labels = [key for name in (*HANDLES, *NAMES) for key in keys if snake_case(key) == name][:1]
-    ids = [key for key in keys if key == "id"]
-    plain = sorted((key for key in keys if role_of(key) is Role.PLAIN), key=_rank)
-    inner = "{" + ",".join([*ids, *labels] if labels and ids else plain[:_MOST_INNER_FIELDS]) + "}"
-    return f":[{inner}]" if is_list else f":{inner}"
+def _in_braces(fields: list[str]) -> str:
+    return "{" + " ".join(fields) + "}" if fields else ""
 
 
 def _rank(key: str) -> float:

@@ -23,7 +23,7 @@ _EFFECTS = {2: "writes", 3: "changes", 4: "needs approval", 5: "irreversible"}
 
 def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: bool = False) -> str:
     """Every argument is named, and first those that `query` speaks of. An argument with no type is a string."""
-    asked = set(map(stem, terms_of(query)))
+    asked = _stems_of(query)
     arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
     required = [each for each in arguments if each.required]
     optional = sorted((each for each in arguments if not each.required), key=lambda each: _rank(tool, each, asked))
@@ -33,7 +33,7 @@ def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: 
         parts.append("limit?:int")
     if named := [each.name for each in optional if each not in typed]:
         parts.append(f"+{_name_together(named)}")
-    shape = write_result_shape(tool, related, is_brief=is_brief)
+    shape = write_result_shape(tool, related, asked - _stems_of(tool.name), is_brief=is_brief)
     notes = [_summarize(tool), _EFFECTS.get(tool.level, ""), *_list_notes(tool)]
     remark = "; ".join(filter(None, notes))
     line = f"{tool.name}({', '.join(parts)})"
@@ -44,10 +44,23 @@ def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: 
     return printable(line)
 
 
+def write_outline(tool: Tool, related: Related) -> str:
+    """The least to call a tool from: its required arguments, and the main fields of its result."""
+    arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
+    parts = [_write_argument(tool, each, is_brief=True) for each in arguments if each.required]
+    line = f"{tool.name}({', '.join([*parts, '…'] if len(parts) < len(arguments) else parts)})"
+    shape = write_result_shape(tool, related, is_brief=True)
+    return printable(f"{line} -> {shape}" if shape else line)
+
+
+def _stems_of(text: str) -> set[str]:
+    return set(map(stem, terms_of(text)))
+
+
 def _rank(tool: Tool, argument: Argument, asked: set[str]) -> tuple[bool, ...]:
     """An order for optional arguments. One that is filled in from another comes last."""
-    words = set(map(stem, terms_of(f"{argument.name} {write_type(argument.schema, tool.bindings.definitions)}")))
-    is_asked = bool(words & asked - set(map(stem, terms_of(tool.name))))
+    words = _stems_of(f"{argument.name} {write_type(argument.schema, tool.bindings.definitions)}")
+    is_asked = bool(words & asked - _stems_of(tool.name))
     is_rare = bool(RARE_FILTER.fullmatch(argument.name))
     return argument.same_as is not None, not is_asked, argument.name not in COMMON_FILTERS, is_rare
 
@@ -58,7 +71,7 @@ def _choose_typed(tool: Tool, optional: list[Argument], asked: set[str]) -> list
     for each in optional:
         kind = write_type(each.schema, tool.bindings.definitions)
         is_costly = each.target[0] == "header" or ("{" in kind and len(kind) > _LONGEST_UNASKED_OBJECT)
-        if not is_costly or len(optional) <= _FEW or set(map(stem, terms_of(each.name))) <= asked:
+        if not is_costly or len(optional) <= _FEW or _stems_of(each.name) <= asked:
             chosen.append(each)
     return chosen
 
@@ -99,9 +112,9 @@ def _name_together(names: list[str]) -> str:
 def _summarize(tool: Tool) -> str:
     """Its summary, unless its name and its arguments say as much."""
     summary = fit([headline(tool)], _LONGEST_SUMMARY, _LONGEST_SUMMARY).rstrip(".")
-    known = set(map(stem, terms_of(" ".join([tool.name, *tool.bindings.arguments]))))
+    known = _stems_of(" ".join([tool.name, *tool.bindings.arguments]))
     # `repo` says as much as `repository`.
-    new = [word for word in set(map(stem, terms_of(summary))) if not word.startswith(tuple(known))]
+    new = [word for word in _stems_of(summary) if not word.startswith(tuple(known))]
     return summary if len(new) > 1 else ""
 
 
@@ -110,4 +123,12 @@ def _list_notes(tool: Tool) -> list[str]:
     notes = ["~ as an id means all"] if _SAYS_ALL.search(about) else []
     if tool.operation and tool.operation.method == "PUT" and tool.level != READ and tool.bindings.has_json_body:
         notes.append("PUT")
+    if tool.operation and tool.operation.method == "PATCH" and _takes_object(tool):
+        # Only a merge patch promises to merge. A whole object is right whether the server merges or replaces.
+        notes.append("objects merge" if tool.bindings.is_merge_patch else "send objects whole")
     return notes
+
+
+def _takes_object(tool: Tool) -> bool:
+    fields = [each for each in tool.bindings.arguments.values() if each.target[0] == "body" and each.target[1:]]
+    return any(write_type(each.schema, tool.bindings.definitions).startswith("{") for each in fields)

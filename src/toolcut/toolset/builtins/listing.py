@@ -7,7 +7,7 @@ from toolcut.runtime.jobs.detect import announces_jobs
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.builtins.results import result_tools
 from toolcut.toolset.builtins.scripts import script_tool
-from toolcut.toolset.builtins.search import search_tools
+from toolcut.toolset.builtins.search import add_overview, search_tools
 from toolcut.toolset.builtins.staged import staged_tools
 from toolcut.toolset.view import View
 
@@ -31,7 +31,6 @@ def list_tools(view: View) -> list[Tool]:
         return with_built_ins(view, [*tools, view.built_ins[RUN_SCRIPT]] if tools and settings.has_scripts else tools)
     only_scripts, writes = settings.listing == "script" and settings.has_scripts, _any_writes(selected)
     wanted = {
-        "search_tools": True,
         "describe_tool": True,
         RUN_SCRIPT: settings.has_scripts,
         "call_read_tool": not only_scripts,
@@ -40,7 +39,8 @@ def list_tools(view: View) -> list[Tool]:
         "cancel_call": writes,
         "read_result": not only_scripts,
     }
-    return [view.built_ins[name] for name, is_wanted in wanted.items() if is_wanted]
+    search = add_overview(view.built_ins["search_tools"], selected)
+    return [search, *(view.built_ins[name] for name, is_wanted in wanted.items() if is_wanted)]
 
 
 def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
+
+from msgspec.structs import replace
 
 from toolcut.catalog.descriptions import describe_for_host
 from toolcut.catalog.input_schema import full_input_schema
+from toolcut.catalog.overview import write_overview
 from toolcut.common.jsontext import as_list, encode
 from toolcut.model.result import CallError, Result
-from toolcut.model.tool import IRREVERSIBLE, READ, Forward, RunBuiltIn, Tool
+from toolcut.model.tool import IRREVERSIBLE, READ, Definition, Forward, RunBuiltIn, Tool
 from toolcut.runtime.call import Call
 from toolcut.schema.prose import brief
 from toolcut.toolset.builtins.common import argument, built_in
@@ -55,6 +59,15 @@ def search_tools(view: View) -> list[Tool]:
             Forward(reads_only=False),
         ),
     ]
+
+
+def add_overview(search: Tool, selected: Sequence[Tool]) -> Tool:
+    """`search_tools` as it is listed: with the nouns and the names of the tools that it finds now."""
+
+    def define(_: Tool) -> Definition:
+        return replace(search.definition, description=f"{search.description} {write_overview(selected)}".rstrip())
+
+    return replace(search, define=define)
 
 
 async def _search(view: View, call: Call) -> Result:
