@@ -121,10 +121,44 @@ def test_sorting_or_searching_while_scrolled_shows_the_first_row(opened, made, w
         assert is_in_sight(page, first_row)
 
 
-def test_choosing_a_rule_above_the_list_does_not_scroll(opened, made):
-    page = opened(made)
+@on_both_screens
+def test_choosing_a_rule_shows_its_tools_and_dropping_it_stays_put(opened, made, width):
+    page = opened(made, width=width)
     page.click("button[data-rule=no-when-to-use]")
-    assert page.evaluate("scrollY") == 0
+    assert is_in_sight(page, "#tools .tool:not([hidden]) > summary")
+    page.click("button[data-rule=no-when-to-use]")
+    assert is_in_sight(page, "button[data-rule=no-when-to-use][aria-pressed=false]")
+
+
+@pytest.mark.parametrize("way", ["address bar", "link"])
+def test_the_same_link_opens_its_tool_again(opened, made, way):
+    page = opened(made, "#tool-get_thing20")
+    page.click("#tool-get_thing20 > summary")
+    page.fill("#search", "delete")
+    if way == "link":
+        page.evaluate("Object.assign(document.createElement('a'), {href: location.href}).click()")
+    else:
+        page.goto(page.url)
+    assert is_in_sight(page, "#tool-get_thing20[open] > summary")
+
+
+def test_a_tool_has_a_link_to_copy(opened, made):
+    page = opened(made)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.click("#tool-get_thing20 > summary")
+    page.click("#tool-get_thing20 .link")
+    page.wait_for_selector("#tool-get_thing20 output:text('Copied.')")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == page.url and copied.endswith("report.html#tool-get_thing20")
+
+
+def test_without_a_clipboard_the_link_is_in_the_address_bar(opened, made):
+    page = opened(made)
+    page.evaluate("delete Navigator.prototype.clipboard")
+    page.click("#tool-get_thing20 > summary")
+    page.click("#tool-get_thing20 .link")
+    assert page.inner_text("#tool-get_thing20 output") == "Copy it from the address bar."
+    assert page.url.endswith("#tool-get_thing20") and page.errors == []
 
 
 @pytest.mark.parametrize("width", [320, PHONE, 760, DESKTOP])

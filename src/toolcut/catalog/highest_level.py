@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcut.common.casing import singular, snake_case, split_words
+from toolcut.common.jsontext import dumps
 from toolcut.conventions.dangerous_arguments import is_patch_step, judge_argument, names_deletion
 from toolcut.conventions.resources import last_word
 from toolcut.conventions.verbs import FINDING_WORDS
@@ -24,18 +25,34 @@ def may_dispatch(operation: Operation) -> bool:
 
 
 def find_highest_level(tool: Tool) -> int:
-    """A free-form value can raise a call's level too, which no schema shows."""
-    if tool.is_built_in:
-        return tool.level
-    levels = [tool.level, *tool.settings.level_when.values()]
+    return max([tool.level, *list_rises(tool)])
+
+
+def list_rises(tool: Tool) -> dict[int, list[str]]:
+    """Each level above its own that a call can have, with the arguments that lead there.
+
+    A free-form value can raise a call's level too, which no schema shows.
+    """
+    rises: dict[int, dict[str, None]] = {}
+    for level, cause in () if tool.is_built_in else _list_causes(tool):
+        if level > tool.level:
+            rises.setdefault(level, {})[cause] = None
+    return {level: list(rises[level]) for level in sorted(rises)}
+
+
+def _list_causes(tool: Tool) -> Iterator[tuple[int, str]]:
+    yield from ((level, condition) for condition, level in tool.settings.level_when.items())
     if tool.is_group:
-        levels += map(find_highest_level, tool.members.values())
+        for action, member in tool.members.items():
+            chosen = f"action={dumps(action)}"
+            yield member.level, chosen
+            for level, causes in list_rises(member).items():
+                yield from ((level, f"{chosen} with {cause}") for cause in causes)
     elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.rating.may_dispatch):
         inputs = [(each.target[-1], each.schema) for each in tool.bindings.arguments.values()]
         for key, value in _list_possible_values(inputs, tool.bindings.definitions):
-            danger = judge_argument(key, value, of_read=tool.level == READ)
-            levels += [LEVEL_OF_DANGER[danger]] if danger else []
-    return max(levels)
+            if danger := judge_argument(key, value, of_read=tool.level == READ):
+                yield LEVEL_OF_DANGER[danger], f"{key}={dumps(value)}"
 
 
 def _list_possible_values(inputs: list[tuple[str, Schema]], definitions: Definitions) -> Iterator[tuple[str, Any]]:

@@ -22,6 +22,9 @@ IDENTITY_SIGNS = frozenset({*IDS, "sha", "name", "title", "login"})
 REFERENCES = frozenset({*IDS, "uri", "urn", "arn"})
 """The last word of an input that takes another entity's id, as in `owner_id` or `role_arn`."""
 
+KINDS_OF_REFERENCE = REFERENCES | {"identifier", "name", "slug", "url", "path", "alias", "username", "hostname", "ip"}
+"""What prose calls the ways to name a thing, as in "its name or URI"."""
+
 BARE_PATH_IDS = frozenset({"id", "uuid", *NATURAL_KEYS}) - {"code"}
 """Path values that `qualify_ids` renames. A change here renames released arguments."""
 

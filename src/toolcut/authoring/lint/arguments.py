@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from toolcut.authoring.lint.subject import Input, Subject
 from toolcut.authoring.lint.verdict import Finding
-from toolcut.common.casing import snake_case
+from toolcut.common.casing import singular, snake_case
+from toolcut.conventions.ids import KINDS_OF_REFERENCE
 from toolcut.schema.files import holds_files
 from toolcut.schema.portable import portability_faults
 from toolcut.schema.prose import sentences
@@ -38,7 +39,7 @@ _CHOICES = re.compile(
 _LISTED = re.compile(rf"[:(] ?(?P<values>{_VALUE}(?:(?:, {_VALUE})*,? or {_VALUE}|(?:, {_VALUE}){{2,}}))\)?\.?$")
 _OPEN_ENDED = re.compile(
     r"(?i)comma|csv|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b|may change"
-    r"|`\w+` (must|can) "
+    r"|`\w+` (must|can) |\b(eg|common|major|typical|usual)\b|following (?!values|options)\w+s\b"
 )
 _SAYS_REQUIRED = re.compile(r"(?i)\W*(this (field|parameter|value) is )?(required|mandatory)\W*")
 _SAYS_OPTIONAL = re.compile(r"(?i)\W*optional(\W*$|[.:)\]])")
@@ -173,8 +174,17 @@ def _choices_in_prose(each: Input) -> list[str]:
     values = [value.strip("`\"'") for value in re.findall(_VALUE, match["values"]) if value not in ("or", "and")]
     if each.name in values or any("=" in value for value in values):  # These are inputs, and not this one's values.
         return []
-    # "Its id or name" tells what a value is, and not which values there are.
-    return [] if {"id", "uuid", "slug"} & {value.lower() for value in values} and match.re is _LISTED else values
+    if match.re is _LISTED and any(map(_tells_form, values)):
+        return []
+    # An enum would refuse a value that the schema itself gives.
+    given = [value for form in each.forms for value in (form.get("default"), *form.get("examples", ()))]
+    return values if all(value in values for value in given if value) else []
+
+
+def _tells_form(value: str) -> bool:
+    """Whether it says what a value looks like, as in "name or URI" or `projects/{id}`, and is no value itself."""
+    last_word = singular(snake_case(value).rpartition("_")[2])
+    return last_word in KINDS_OF_REFERENCE or value.endswith("/") or not set(value).isdisjoint("{<")
 
 
 def _required_doubt(each: Input) -> str | None:

@@ -77,13 +77,19 @@ def judge(names: Sequence[str], findings: list[Finding], disabled: list[Finding]
     return Verdict(not failures, score, min_score, failures, tools, ordered, disabled)
 
 
-def _tool_score(name: str, counts: Counter[str], min_score: int) -> ToolScore:
+def count_lost_points(counts: Counter[str]) -> dict[str, int]:
+    """For each principle. `counts` has how many findings of each rule one tool has."""
     lost = dict.fromkeys(PRINCIPLES, 0)
     for rule_id, count in counts.items():
         rule = RULES[rule_id]
         if rule.principle:
             cost = rule.cost * min(count, _MOST_COUNTED_REPEATS)
             lost[rule.principle] = min(lost[rule.principle] + cost, PRINCIPLES[rule.principle])
+    return lost
+
+
+def _tool_score(name: str, counts: Counter[str], min_score: int) -> ToolScore:
+    lost = count_lost_points(counts)
     principles = {
         key: None if key in GUARANTEED and not lost[key] else 100 - 100 * lost[key] // most
         for key, most in PRINCIPLES.items()

@@ -9,6 +9,7 @@ from msgspec import Struct
 from toolcut.authoring.lint import Finding, Verdict
 from toolcut.authoring.tokens import estimate_tokens
 from toolcut.catalog import Catalog
+from toolcut.catalog.highest_level import list_rises
 from toolcut.model.operation import Schema
 from toolcut.model.settings import Settings
 from toolcut.model.tool import Tool
@@ -22,8 +23,16 @@ class Cost(Struct, frozen=True):
     tokens: int
 
 
+class Rise(Struct, frozen=True):
+    level: int
+    causes: list[str]
+
+
 class ToolFacts(Struct, frozen=True):
-    """`tasks` is how many eval tasks expect the tool, or None when no tasks were given."""
+    """`tasks` is how many eval tasks expect the tool, or None when no tasks were given.
+
+    `rises` has each higher level that a call can reach, with the arguments that lead there.
+    """
 
     name: str
     level: int
@@ -37,6 +46,7 @@ class ToolFacts(Struct, frozen=True):
     principles: dict[str, int | None]
     findings: list[Finding]
     tasks: int | None
+    rises: list[Rise] = []
 
 
 class Facts(Struct, frozen=True):
@@ -79,6 +89,7 @@ def gather(toolset: Toolset, verdict: Verdict, coverage: Mapping[str, int] | Non
             scored.principles if scored else {},
             found.get(tool.name, []),
             coverage.get(tool.name, 0) if coverage is not None and scored else None,
+            [Rise(*each) for each in list_rises(tool).items()],
         )
 
     tools, listed = list(map(facts_of, toolset.tools)), toolset.listed

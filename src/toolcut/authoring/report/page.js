@@ -10,11 +10,12 @@ const findingLists = [...document.querySelectorAll(".tool .findings")].map((elem
 const texts = new Map();
 const NO_FILTERS = { search: "", level: "", rule: "" };
 let view = { ...NO_FILTERS, order: "" };
+let followed = "";
 
 // The labels that every row shares would match every search, so only a tool's own text counts.
 function textOf(tool) {
   if (!texts.has(tool)) {
-    const parts = tool.querySelectorAll(".name, .description, td, .findings p:first-child");
+    const parts = tool.querySelectorAll(".name, .description, .rise code, td, .findings p:first-child");
     texts.set(tool, [...parts].map((part) => part.textContent).join(" ").toLowerCase());
   }
   return texts.get(tool);
@@ -25,7 +26,7 @@ function filter() {
   for (const { element, tools } of lists) {
     for (const tool of tools) {
       tool.hidden = !(
-        (!view.level || tool.dataset.level === view.level) &&
+        (!view.level || tool.dataset.levels.split(" ").includes(view.level)) &&
         (!view.rule || tool.dataset.rules.split(" ").includes(view.rule)) &&
         words.every((word) => textOf(tool).includes(word))
       );
@@ -73,9 +74,15 @@ function showFromFirstRow(changes) {
   if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
 }
 
+function chooseRule(rule) {
+  showFromFirstRow({ rule });
+  if (rule) bar.parentElement.scrollIntoView();
+}
+
 function followAddress() {
   // An entry that was visited before has its own view, and the browser restores its scroll position.
-  const visited = history.state;
+  const visited = location.href === followed ? null : history.state;
+  followed = location.href;
   show(visited);
   const tool = document.getElementById(location.hash.slice(1));
   if (!tool?.matches(".tool")) return;
@@ -85,6 +92,19 @@ function followAddress() {
   if (visited) return;
   if (tool.hidden) show(NO_FILTERS);
   tool.scrollIntoView();
+}
+
+// The address bar has the link too, for a browser that keeps the page from the clipboard.
+async function copyLink(link) {
+  const note = link.nextElementSibling;
+  followed = link.href;
+  history.replaceState(view, "", link.href);
+  try {
+    await navigator.clipboard.writeText(link.href);
+    note.textContent = "Copied.";
+  } catch {
+    note.textContent = "Copy it from the address bar.";
+  }
 }
 
 // The bar's height depends on how its controls wrap.
@@ -97,7 +117,7 @@ for (const control of [search, level, order]) {
 }
 for (const button of ruleButtons) {
   const rule = button.dataset.rule;
-  button.addEventListener("click", () => showFromFirstRow({ rule: rule === view.rule ? "" : rule }));
+  button.addEventListener("click", () => chooseRule(rule === view.rule ? "" : rule));
 }
 for (const button of document.querySelectorAll(".no-match button")) {
   button.addEventListener("click", () => {
@@ -105,6 +125,11 @@ for (const button of document.querySelectorAll(".no-match button")) {
     search.focus();
   });
 }
+document.addEventListener("click", (event) => {
+  if (!event.target.matches(".link") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  copyLink(event.target);
+});
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search) {
     event.preventDefault();
@@ -116,7 +141,8 @@ lists[0].element.addEventListener("focusin", ({ target }) => {
   const isCovered = target.getBoundingClientRect().top < bar.getBoundingClientRect().bottom;
   if (isCovered && target.matches(":focus-visible")) target.scrollIntoView();
 });
-window.addEventListener("hashchange", followAddress);
+// Unlike `hashchange`, this also comes when the same link is followed again.
+window.addEventListener("popstate", followAddress);
 new ResizeObserver(measureBar).observe(bar);
 measureBar();
 followAddress();

@@ -35,6 +35,7 @@ def page(facts: Facts) -> str:
         "main",
         _header(facts),
         _figures(facts),
+        _explain_score(facts),
         tag(
             "div",
             _card("Token cost of the definitions", _cost_chart(facts)),
@@ -92,10 +93,30 @@ def _figures(facts: Facts) -> Html:
     return tag("dl", cells, class_="figures")
 
 
-def _bar(label: Child, value: str, share: float, kind: str) -> Html:
+def _explain_score(facts: Facts) -> Html:
+    mean = sum(tool.score or 0 for tool in facts.tools) // max(len(facts.tools), 1)
+    costs = {each.rule: RULES[each.rule].cost for each in facts.catalog_findings}
+    losses = "".join(f", less {cost} for {rule}" for rule, cost in costs.items() if cost)
+    paragraphs = (
+        f"The score is the mean of the tools' scores, which is {mean}{losses}.",
+        "A tool starts at 100. Each finding costs it points under one principle, such as its name or its types, "
+        "up to a cap for each. Open a tool to see what it lost, and the share that it kept of each principle. "
+        "One that is marked runtime is kept by toolcut itself.",
+        f"Lint passes when the score and every tool reach {facts.min_score}, and no finding is critical.",
+    )
+    body = (tag("p", text, class_="quiet") for text in paragraphs)
+    return tag("details", tag("summary", f"Why the score is {facts.score}"), body, id="scoring", class_="card")
+
+
+def _rectangle(share: float, kind: str) -> Html:
     """The width is an SVG attribute, because the page's policy allows no inline style."""
-    width = f"{max(share * 100, 0.6 if share else 0):.1f}%"
-    bar = tag("svg", tag("rect", width=width, height="100%", rx=3), class_=f"bar {kind}", aria_hidden="true")
+    return tag("rect", width=f"{max(share * 100, 0.6 if share else 0):.1f}%", height="100%", rx=3, class_=kind)
+
+
+def _bar(label: Child, value: str, share: float, kind: str, more: float = 0) -> Html:
+    """`more` is a further share, which is drawn paler."""
+    parts = [_rectangle(share + more, "pale") if more else None, _rectangle(share, "full")]
+    bar = tag("svg", parts, class_=f"bar {kind}", aria_hidden="true")
     return tag("div", tag("span", label), tag("span", value, class_="value"), bar, class_="measure")
 
 
@@ -111,9 +132,14 @@ def _cost_chart(facts: Facts) -> Html:
 
 def _level_chart(facts: Facts) -> Html:
     counts = Counter(tool.level for tool in facts.tools)
-    most = max(counts.values(), default=1)
-    bars = (_bar(level_badge(n), f"{counts[n]:,}", counts[n] / most, f"level-{n}") for n in LEVEL_NAMES)
-    return tag("div", bars, class_="chart levels")
+    rising = Counter(rise.level for tool in facts.tools for rise in tool.rises)
+    most = max((counts + rising).values(), default=1)
+    bars = []
+    for level in LEVEL_NAMES:
+        value = f"{counts[level]:,} + {rising[level]:,}" if rising[level] else f"{counts[level]:,}"
+        bars.append(_bar(level_badge(level), value, counts[level] / most, f"level-{level}", rising[level] / most))
+    note = tag("p", "+ tools whose arguments can raise a call to that level", class_="quiet") if rising else None
+    return tag("div", bars, note, id="level-chart", class_="chart levels")
 
 
 def _findings(facts: Facts) -> Html:

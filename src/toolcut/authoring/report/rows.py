@@ -1,13 +1,14 @@
 """The report's list of tools, one folded row each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from toolcut.authoring.lint import Finding
-from toolcut.authoring.report.facts import ToolFacts
+from toolcut.authoring.lint.verdict import count_lost_points
+from toolcut.authoring.report.facts import Rise, ToolFacts
 from toolcut.authoring.report.markup import Child, Html, tag
-from toolcut.catalog.descriptions import describe_rise
 from toolcut.common import jsontext
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import list_children
@@ -56,7 +57,7 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
         tag(
             "span", tag("code", tool.name), " ", tag("span", ", ".join(tool.operations), class_="quiet"), class_="name"
         ),
-        tag("span", level_badge(tool.level)),
+        tag("span", level_badge(tool.level), _rise_badge(tool), class_="range"),
         tag("b", tool.score, class_="score critical" if is_poor else "score good", data_label="Score"),
         tag("span", len(tool.findings) or None, data_label="Findings"),
         tag("span", tool.tokens, data_label="Tokens"),
@@ -68,18 +69,15 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
         "div",
         tag("p", tool.description, class_="description"),
         _arguments(tool.input_schema),
-        tag(
-            "p",
-            f"Why level {tool.level}: {tool.level_reason}.{describe_rise(tool.level, tool.highest_level)}",
-            class_="quiet",
-        )
-        if tool.level_reason
-        else None,
+        tag("p", f"Why level {tool.level}: {tool.level_reason}.", class_="quiet") if tool.level_reason else None,
+        map(_rise, tool.rises),
+        _explain_score(tool),
         tag("div", (_principle(*each) for each in tool.principles.items()), class_="chips"),
         finding_list(tool.findings),
         tag(
             "details", tag("summary", "Definition as JSON"), tag("pre", msgspec.json.format(jsontext.dumps(definition)))
         ),
+        tag("p", tag("a", "Copy a link to this tool", href=f"#tool-{tool.name}", class_="link"), " ", tag("output")),
         class_="body",
     )
     return tag(
@@ -88,7 +86,8 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
         body,
         class_="tool",
         id=f"tool-{tool.name}",
-        data_level=tool.level,
+        data_levels=" ".join(str(each.level) for each in (tool, *tool.rises)),
+        data_level=f"{tool.highest_level}.{tool.level}",  # To sort by: the highest, and then its own.
         data_score=tool.score or 0,
         data_tokens=tool.tokens,
         data_tasks=tool.tasks or 0,
@@ -96,9 +95,34 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
     )
 
 
+def _rise_badge(tool: ToolFacts) -> Html | None:
+    if not tool.rises:
+        return None
+    level = tool.highest_level
+    title = f"Its arguments can raise it to {level} {LEVEL_NAMES[level]}"
+    return tag("span", f"up to {level}", class_=f"badge level-{level}", title=title)
+
+
+def _rise(rise: Rise) -> Html:
+    causes = [[" or " if index else None, tag("code", cause)] for index, cause in enumerate(rise.causes)]
+    return tag("p", level_badge(rise.level), " with ", causes, class_="rise")
+
+
+def _explain_score(tool: ToolFacts) -> Html | None:
+    if tool.score is None:
+        return None
+    lost = count_lost_points(Counter(each.rule for each in tool.findings))
+    losses = ", ".join(f"{points} for {name.replace('_', ' ')}" for name, points in lost.items() if points)
+    return tag(
+        "p", f"Why score {tool.score}: ", f"100, less {losses}." if losses else "it lost no points.", class_="quiet"
+    )
+
+
 def _principle(name: str, score: int | None) -> Html:
     kind = {None: "plain", 100: "good"}.get(score, "warning")
-    return tag("span", name.replace("_", " "), tag("b", "runtime" if score is None else score), class_=f"chip {kind}")
+    return tag(
+        "span", name.replace("_", " "), tag("b", "runtime" if score is None else f"{score}%"), class_=f"chip {kind}"
+    )
 
 
 def _arguments(schema: Schema) -> Child:
