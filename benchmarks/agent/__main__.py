@@ -1,4 +1,4 @@
-"""A model as the agent on a seeded real server, through toolcut or through FastMCP's code mode.
+"""A model as the agent on a seeded server, through toolcut or through FastMCP's code mode.
 
 `start` prints a command. Give a model that command alone, in a fresh context, and run `score` when it is done.
 Definitions count once. Arguments and results count once each, in o200k tokens. A turn is one use of `call`.
@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 
 def start(folder, options):
     if folder.exists():
-        sys.exit(f"{folder} holds a run already. Stop it and remove the folder, or give another --runs.")
+        sys.exit(f"{folder} holds a run already. Stop it and remove the folder, or give another --conversation.")
     folder.mkdir(parents=True, mode=0o700)
     arguments = [folder, options.server, options.system, str(options.round), options.source.resolve()]
     with (folder / "host.log").open("w") as log:
@@ -59,10 +59,14 @@ def parse_options():
         command.add_argument("--round", type=int, choices=(1, 2, 3, 4, 5), default=1)
         if name != "check":
             command.add_argument("system", choices=("toolcut", "fastmcp"))
+            command.add_argument("--conversation", type=int, default=1, help="Tells apart runs of one round.")
             command.add_argument("--runs", type=Path, default=Path(tempfile.gettempdir(), "agent-runs"))
         if name == "start":
             command.add_argument("--source", type=Path, default=ROOT / "src", help="The folder that holds toolcut.")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.round > len(ROUNDS[options.server]):
+        parser.error(f"{options.server} has {len(ROUNDS[options.server])} rounds.")
+    return options
 
 
 def main():
@@ -70,7 +74,7 @@ def main():
     if options.command == "check":
         with tempfile.TemporaryDirectory() as scratch:
             sys.exit(0 if check_round(options.server, options.round, Path(scratch)) else 1)
-    folder = options.runs.resolve() / f"{options.server}-{options.system}-{options.round}"
+    folder = options.runs.resolve() / f"{options.server}-{options.system}-{options.round}-{options.conversation}"
     if options.command == "start":
         start(folder, options)
     elif not folder.exists():

@@ -53,10 +53,12 @@ class Host:
             print(json.dumps({"kind": kind, "task": self._position, **fields}), file=file)
 
     async def _approve(self, context, params):
+        """Stands in for a person who approves every step, and so leaves the optional fields empty."""
         self._log("prompt", text=params.message)
         content = {
             name: True if field["type"] == "boolean" else field["title"].removeprefix("To approve, type ")
             for name, field in params.requested_schema["properties"].items()
+            if name in params.requested_schema["required"]
         }
         return types.ElicitResult(action="accept", content=content)
 

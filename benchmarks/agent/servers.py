@@ -2,11 +2,12 @@
 
 from contextlib import contextmanager
 
-from benchmarks.agent import gitea, gitea_tasks, prefect, prefect_tasks
+from benchmarks.agent import gitea, gitea_tasks, oysters, prefect, prefect_tasks
+from benchmarks.agent.oysters import tasks as oyster_tasks
 from benchmarks.agent.task import list_differences
 
-SERVERS = {"gitea": gitea, "prefect": prefect}
-ROUNDS = {"gitea": gitea_tasks.ROUNDS, "prefect": prefect_tasks.ROUNDS}
+SERVERS = {"gitea": gitea, "prefect": prefect, "oysters": oysters}
+ROUNDS = {"gitea": gitea_tasks.ROUNDS, "prefect": prefect_tasks.ROUNDS, "oysters": oyster_tasks.ROUNDS}
 
 
 @contextmanager
