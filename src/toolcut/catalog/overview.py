@@ -1,27 +1,37 @@
 """An API in one line: its nouns, and how its tools are named. It reads only names and paths, and builds no index."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
 from toolcut.common.casing import singular, split_words
 from toolcut.conventions.english import NAME_FILLERS, NAME_PREPOSITIONS, PATH_NOISE
+from toolcut.conventions.search_words import GENERIC_VERBS, Kind
 from toolcut.conventions.verbs import FINDING_WORDS, PLAIN_VERBS
 from toolcut.model.tool import Tool
 
 # In characters. Every conversation pays for these.
-_ROOM_FOR_NOUNS, _LONGEST_NOUN = 130, 24
+_ROOM_FOR_NOUNS, _LONGEST_NOUN, _LONGEST_PATTERN = 70, 24, 24
 _MOST_READ = 2000
-_USUAL_SHARE = 0.6
+_USUAL_SHARE = 0.7
 _LEAST_FOR_A_PATTERN = 4
 _NO_NOUNS = FINDING_WORDS | PLAIN_VERBS | NAME_FILLERS | NAME_PREPOSITIONS
+# By method, and by whether the path ends in an id.
+_KINDS: dict[tuple[str, bool], Kind] = {
+    ("GET", False): "list",
+    ("GET", True): "get",
+    ("POST", False): "create",
+    ("PATCH", True): "update",
+    ("PUT", True): "update",
+    ("DELETE", True): "delete",
+}
 
 
 def write_overview(tools: Sequence[Tool]) -> str:
-    """Such as `Nouns: order customer. Names: get/edit_noun.` Either part is left out where there is none."""
+    """Such as `Nouns: order customer. Names: list_Xs update=amend_X.` A part is left out where there is none."""
     sample = tools[:: len(tools) // _MOST_READ + 1]
-    nouns, verbs = _write_nouns(sample), _list_usual_verbs(sample)
-    parts = [f"Nouns: {nouns}" if nouns else "", f"Names: {'/'.join(verbs)}_noun." if verbs else ""]
+    nouns, patterns = _write_nouns(sample), _list_patterns(sample)
+    parts = [f"Nouns: {nouns}" if nouns else "", f"Names: {' '.join(patterns)}." if patterns else ""]
     return " ".join(filter(None, parts))
 
 
@@ -50,17 +60,33 @@ def _list_nouns(text: str) -> tuple[str, ...]:
     return (*words[:-1], *map(singular, words[-1:]))
 
 
-def _list_usual_verbs(tools: Sequence[Tool]) -> list[str]:
-    """The first word of most names, for reading one thing and for changing one. These differ most between APIs."""
-    on_one_thing = [tool for tool in tools if _path_of(tool).endswith("}")]
-    usual = []
-    for methods in (("GET",), ("PATCH", "PUT")):
-        alike = [tool for tool in on_one_thing if tool.operation and tool.operation.method in methods]
-        starts = Counter(tool.name.partition("_")[0] for tool in alike if not tool.api)
-        for verb, count in starts.most_common(1):
-            if count >= max(_LEAST_FOR_A_PATTERN, len(alike) * _USUAL_SHARE):
-                usual.append(verb)
-    return [] if usual == ["get"] else usual  # Which is what a model would guess.
+def _list_patterns(tools: Sequence[Tool]) -> list[str]:
+    """For each kind of tool, the form that most of their names have. A model can then call them without a search."""
+    collections = {path.rpartition("/")[0] for path in map(_path_of, tools) if path.endswith("}")}
+    forms = defaultdict[Kind, Counter[str]](Counter)
+    for tool in tools:
+        path = _path_of(tool)
+        ends_in_id = path.endswith("}")
+        collection = path.rpartition("/")[0] if ends_in_id else path
+        if tool.operation and collection in collections and (kind := _KINDS.get((tool.operation.method, ends_in_id))):
+            forms[kind][_blank_noun(tool.name, collection.rpartition("/")[2])] += 1
+    patterns = []
+    for kind in dict.fromkeys(_KINDS.values()):
+        for form, count in forms[kind].most_common(1):
+            is_usual = count >= max(_LEAST_FOR_A_PATTERN, forms[kind].total() * _USUAL_SHARE)
+            if is_usual and 0 < len(form) <= _LONGEST_PATTERN:
+                says_its_kind = not set(form.split("_")).isdisjoint(GENERIC_VERBS[kind])
+                patterns.append(form if says_its_kind else f"{kind}={form}")
+    return patterns
+
+
+def _blank_noun(name: str, collection: str) -> str:
+    """`amend_X` for `amend_order` and `orders`. Empty if the name does not have that noun."""
+    plural = "_".join(split_words(collection))
+    for noun, blank in ((singular(plural), "X"), (plural, "Xs")):
+        if noun and f"_{noun}_" in f"_{name}_":
+            return f"_{name}_".replace(f"_{noun}_", f"_{blank}_", 1).strip("_")
+    return ""
 
 
 def _path_of(tool: Tool) -> str:

@@ -13,7 +13,7 @@ from toolcut.model.tool import READ
 _NEAR_KIND, _OTHER_KIND, _OPPOSITE_KIND, _UNASKED_WRITE, _READ_OF_A_NAME = 0.8, 0.6, 0.35, 0.85, 0.7
 # What a variant counts for, and what the very thing that was asked for does.
 _UNASKED_SEARCH, _UNASKED_CALLER, _UNASKED_VERB, _ONE_FOR_MANY, _MANY_FOR_ONE = 0.65, 0.7, 0.8, 0.7, 0.85
-_GATED_READ = 0.8
+_GATED_READ, _MAKES_THE_HOLDER = 0.8, 0.5
 _SAME_VERB, _SAME_RESOURCE = 1.25, 1.2
 _READS = frozenset({"get", "list"})
 _NEAR = {("get", "list"), ("list", "get"), ("create", "act"), ("act", "create"), ("update", "act"), ("act", "update")}
@@ -40,7 +40,16 @@ def rate_variant(clause: Clause, entry: Entry, said: Container[str]) -> float:
         rate *= _MANY_FOR_ONE
     if entry.kind in clause.kinds and entry.resource == set(map(stem, clause.focus)):
         rate *= _SAME_RESOURCE
+    if _makes_the_holder(clause, entry):
+        rate *= _MAKES_THE_HOLDER
     return rate * _rate_own_verb(clause, entry, said)
+
+
+def _makes_the_holder(clause: Clause, entry: Entry) -> bool:
+    """Whether it creates what the request adds something to: "add a tag to a host" asks for no new host."""
+    if clause.verb != "add" or entry.kind != "create" or entry.verb == "add" or not entry.resource:
+        return False
+    return entry.resource <= set(map(stem, clause.weights)) - set(map(stem, clause.focus))
 
 
 def _rate_own_verb(clause: Clause, entry: Entry, said: Container[str]) -> float:

@@ -18,7 +18,10 @@ _LEADING = 3
 """This many matches get their lookups, and are never displaced by one."""
 _CLOSE = 0.8
 """The share of the best score from which a hit may well be the one that is meant."""
-_MOST_GUESSED = _MOST_BESIDE_A_SURE_HIT = 2
+_WORTH_NAMING = 0.4
+"""Below this share, a hit is meant so seldom that its name costs more tokens than it saves."""
+_HARDEST_TO_GUESS_FIRST = ("act", "update", "create", "delete", "list", "get")
+_MOST_GUESSED = 2
 
 
 class Hits(NamedTuple):
@@ -26,8 +29,6 @@ class Hits(NamedTuple):
 
     close: list[Tool]
     others: list[Tool]
-    lister: Tool | None = None
-    """The tool that lists what the best hit acts on, if the query names that."""
 
 
 class Search:
@@ -63,7 +64,6 @@ class Search:
         parsed = read_query(query, self._index.knows)
         scores = self._matches(parsed, limit)
         ranked = self._best(scores, limit)
-        close = [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * _CLOSE]
         if not ranked:
             return Hits([], [])
         best, clause = ranked[0], parsed.clauses[0]
@@ -71,20 +71,25 @@ class Search:
         if lister and not clause.kinds and best.level == READ and self._is_all_about(lister, clause):
             best = lister  # For a bare noun, its list has the fields of the single read too.
         needs_lookup = parsed.gives_names and not parsed.gives_ids
-        lookups = self.suppliers(best)[:1] if needs_lookup else []
-        is_sure = len(parsed.clauses) == 1 and self._is_all_about(best, clause)
-        close = list(dict.fromkeys([best, *lookups, *([] if is_sure else close)]))
-        others = [tool for tool in ranked if tool not in (*close, lister)]
-        # After a bare noun, the other names are what can be done with it.
-        return Hits(close, others[:_MOST_BESIDE_A_SURE_HIT] if is_sure and clause.kinds else others, lister)
+        close = [best, *(self.suppliers(best)[:1] if needs_lookup else [])]
+        others = _near_best(ranked, scores, _WORTH_NAMING)
+        if len(parsed.clauses) > 1 or not self._is_all_about(best, clause):
+            close += _near_best(ranked, scores, _CLOSE)
+        elif clause.kinds:
+            # Beside a sure hit, only its rivals are worth naming.
+            others = [tool for tool in others if self._index.entry_of[tool].kind in clause.kinds]
+        else:
+            # After a bare noun, the other names are what can be done with it.
+            others.sort(key=lambda tool: _HARDEST_TO_GUESS_FIRST.index(self._index.entry_of[tool].kind))
+        others = [tool for tool in dict.fromkeys([lister, *others]) if tool and tool not in close]
+        return Hits(list(dict.fromkeys(close)), others)
 
     def find_by_guess(self, name: str) -> list[Tool]:
         """The tools that a wrongly guessed name may stand for."""
         spelled = self._by_name.get(nearest(name[:100], self._by_name) or "")
         parsed = read_query(" ".join(split_words(name)), self._index.knows)
         scores = self._matches(parsed, _MOST_GUESSED)
-        ranked = self._best(scores, _MOST_GUESSED)
-        found = [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * _CLOSE]
+        found = _near_best(self._best(scores, _MOST_GUESSED), scores, _CLOSE)
         return list(dict.fromkeys([*found[:1], *([spelled] if spelled and self.is_usable(spelled) else found[1:])]))
 
     def suppliers(self, tool: Tool) -> list[Tool]:
@@ -95,6 +100,7 @@ class Search:
         return [list(filter(self.is_usable, found)) for found in self._lookups[tool.api].finders(tool)]
 
     def _find_lister(self, tool: Tool, clause: Clause) -> Tool | None:
+        """The tool that lists what `tool` acts on, if the clause names that."""
         if tool.level == READ and gives_list(tool):
             return None
         said = set(map(stem, clause.weights))
@@ -125,6 +131,10 @@ class Search:
             if len(found) < limit and self.is_usable(tool):
                 found.append(tool)
         return found
+
+
+def _near_best(ranked: list[Tool], scores: dict[Tool, float], share: float) -> list[Tool]:
+    return [tool for tool in ranked if scores[tool] >= scores[ranked[0]] * share]
 
 
 def _lookup_share(query: Query) -> float:

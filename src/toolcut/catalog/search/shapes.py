@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 from functools import partial
 
+from toolcut.catalog.search.entries import Entry
 from toolcut.catalog.search.terms import stem, terms_of
 from toolcut.common.casing import snake_case
 from toolcut.conventions.field_ranks import DRAFTED_BY_RANK, SELECTED_CONTENT, SELECTED_LAST, SELECTED_STATES
@@ -49,7 +50,8 @@ def write_result_shape(tool: Tool, related: Related, asked: Container[str] = (),
     elif operation is None or operation.output.schema is None:
         return ""
     elif tool.level != READ:
-        is_making = operation.method == "POST" and not is_brief
+        # What a write makes has an id that the next call needs. An action's reply seldom has anything new.
+        is_making = not is_brief and Entry(tool).kind == "create"
         fields = _Fields(operation.definitions, partial(related.list_shown_keys, tool))
         return fields.write_main(operation.output.schema, _MOST_FIELDS_OF_A_WRITE) if is_making else ""
     else:

@@ -1,4 +1,4 @@
-"""A tool as one line to call it from: `edit_issue(repo, number:int, state?:open|closed) -> {id, title, …}`."""
+"""A tool as one line to call it from: `edit_issue(repo, number:int, state?:open|closed) -> {id title …}`."""
 
 import re
 
@@ -34,6 +34,7 @@ def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: 
     if named := [each.name for each in optional if each not in typed]:
         parts.append(f"+{_name_together(named)}")
     shape = write_result_shape(tool, related, asked - _stems_of(tool.name), is_brief=is_brief)
+    shape = _drop_repeated_choices(shape, parts)
     notes = [_summarize(tool), _EFFECTS.get(tool.level, ""), *_list_notes(tool)]
     remark = "; ".join(filter(None, notes))
     line = f"{tool.name}({', '.join(parts)})"
@@ -44,13 +45,11 @@ def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: 
     return printable(line)
 
 
-def write_outline(tool: Tool, related: Related) -> str:
-    """The least to call a tool from: its required arguments, and the main fields of its result."""
-    arguments = [each for each in tool.bindings.arguments.values() if not each.is_option]
-    parts = [_write_argument(tool, each, is_brief=True) for each in arguments if each.required]
-    line = f"{tool.name}({', '.join([*parts, '…'] if len(parts) < len(arguments) else parts)})"
-    shape = write_result_shape(tool, related, is_brief=True)
-    return printable(f"{line} -> {shape}" if shape else line)
+def _drop_repeated_choices(shape: str, arguments: list[str]) -> str:
+    """The result without the values of a field, where an argument of that name has just listed the same ones."""
+    for field in (each.replace("?", "") for each in arguments if "|" in each):
+        shape = re.sub(rf"(?<=[{{ ]){re.escape(field)}(?=[}} ])", lambda found: found[0].partition(":")[0], shape)
+    return shape
 
 
 def _stems_of(text: str) -> set[str]:
