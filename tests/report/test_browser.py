@@ -46,26 +46,26 @@ def report_with_rises():
     key, state = parameter("id", "path"), {"type": "string", "enum": ["open", "deleted"]}
     paths = {
         "/notes/{id}": {"get": operation("getNote", key), "patch": operation("editNote", key, body=obj(text="string"))},
-        "/orders/{id}": {
-            "put": operation("editOrder", key, body=obj(state=state, total="integer")),
-            "delete": operation("deleteOrder", key),
+        "/posts/{id}": {
+            "put": operation("editPost", key, body=obj(state=state, words="integer")),
+            "delete": operation("deletePost", key),
         },
     }
     tools = {
         "get_note": {"operation": "getNote"},
         "edit_note": {"operation": "editNote"},
-        "edit_order": {"operation": "editOrder", "level_when": {"total > `500`": 4}},
-        "delete_order": {"operation": "deleteOrder"},
+        "edit_post": {"operation": "editPost", "level_when": {"words > `500`": 4}},
+        "delete_post": {"operation": "deletePost"},
     }
     return report(openapi(paths), tools=tools)
 
 
 def test_a_tool_that_its_arguments_can_raise_shows_the_range_and_its_causes(opened):
-    page = opened(report_with_rises(), "#tool-edit_order")
-    assert page.locator("#tool-edit_order .range .badge").all_inner_texts() == ["3 Changes", "up to 5"]
+    page = opened(report_with_rises(), "#tool-edit_post")
+    assert page.locator("#tool-edit_post .range .badge").all_inner_texts() == ["3 Changes", "up to 5"]
     assert page.locator("#tool-edit_note .range .badge").all_inner_texts() == ["3 Changes"]
-    assert page.locator("#tool-edit_order .rise").all_inner_texts() == [
-        "4 Sensitive with total > `500`",
+    assert page.locator("#tool-edit_post .rise").all_inner_texts() == [
+        "4 Sensitive with words > `500`",
         '5 Irreversible with state="deleted"',
     ]
 
@@ -74,24 +74,27 @@ def test_the_filter_the_order_and_the_chart_count_a_level_that_arguments_reach(o
     page = opened(report_with_rises())
     assert page.locator("#level-chart .value").all_inner_texts() == ["1", "0", "2", "0 + 1", "1 + 1"]
     page.select_option("#order", "level")
-    assert shown(page) == ["delete_order", "edit_order", "edit_note", "get_note"]
-    for level, names in {"5": ["delete_order", "edit_order"], "3": ["edit_order", "edit_note"]}.items():
+    assert shown(page) == ["delete_post", "edit_post", "edit_note", "get_note"]
+    for level, names in {"5": ["delete_post", "edit_post"], "3": ["edit_post", "edit_note"]}.items():
         page.select_option("#level", level)
         assert shown(page) == names
 
 
-def test_the_explanations_add_up_to_the_scores(opened):
+@pytest.mark.parametrize(("is_described", "is_zero"), [(True, False), (False, True)])
+def test_the_explanations_add_up_to_the_scores(opened, is_described, is_zero):
     def subtract(text):
         start, *losses = map(int, re.findall(r"\d+", text))
-        return start - sum(losses)
+        return max(start - sum(losses), 0)
 
-    paths = {f"/things{n}": {"get": operation(f"getThing{n}", parameter("colour"))} for n in range(40)}
+    about = {"description": "Reads one stored widget. Use when its colour is known."} if is_described else {}
+    paths = {f"/things{n}": {"get": operation(f"getThing{n}", parameter("colour"), **about)} for n in range(40)}
     made = report(openapi(paths))
     page = opened(made, "#tool-get_thing0")
     told = page.get_by_text("Why score").first.inner_text()
     assert subtract(told.partition(":")[2]) == made.facts.tools[0].score < 100
     page.click("#scoring summary")
     assert subtract(page.inner_text("#scoring p")) == made.facts.score < made.facts.tools[0].score
+    assert ("stops at zero" in page.inner_text("#scoring p")) == (made.facts.score == 0) == is_zero
 
 
 def test_text_from_a_description_stays_text(opened):

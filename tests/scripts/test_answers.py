@@ -24,6 +24,14 @@ def test_lists_are_counted_only_where_the_answer_leaves_doubt(run, code, listed)
     assert (result.status, (result.metadata or {}).get("listed")) == ("ok", listed)
 
 
+def test_a_record_with_an_empty_field_is_no_empty_answer(load, api):
+    api.answer([{"id": 1, "tags": []}])
+    tools = load(openapi({"/runs": {"get": operation("listRuns", returns={"type": "array"})}}))
+    assert tools.call_sync("run_script", {"code": "(await list_runs())[0]"}).metadata is None
+    computed = tools.call_sync("run_script", {"code": "{'tags': (await list_runs())[0]['tags']}"})
+    assert computed.metadata == {"listed": {"list_runs": 1}}
+
+
 def test_a_final_write_answers_with_what_it_set_and_keeps_the_rest(load, tracker):
     tools, title = load(SPEC, approve=Person()), "A long title " * 10
     result = tools.call_sync("run_script", {"code": f"await edit_issue(number=3, title={title!r})"})

@@ -22,7 +22,7 @@ def test_a_list_shows_the_fields_of_its_items(load):
 
 def test_several_queries_share_an_answer_and_no_tool_is_repeated(load):
     lines = search(load(tracker()), ["close ticket", "edit ticket", "list milestones", "xylophone"])
-    assert spelled_out(lines) == ["edit_ticket", "list_ticket", "list_milestone"]
+    assert spelled_out(lines) == ["edit_ticket", "list_milestone"]
     assert "\n".join(lines).count("edit_ticket") == 1
     assert any(line.startswith("# xylophone: nothing matched") for line in lines)
 

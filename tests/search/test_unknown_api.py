@@ -38,7 +38,15 @@ def search(toolset, query):
 
 def test_the_nouns_and_the_pattern_of_names_are_listed(load):
     nouns = "spool bobbin heddle reed shuttle treadle warp_beam pirn"
-    assert about_search(load(mill())).endswith(f" Nouns: {nouns}. Names: peek/amend_noun.")
+    names = "list=roll_X get=peek_X create=mint_X amend_X scrap_X"
+    assert about_search(load(mill())).endswith(f" Nouns: {nouns}. Names: {names}.")
+
+
+def test_a_pattern_is_told_only_for_the_kinds_of_tool_that_keep_to_it(load):
+    described = mill()
+    for noun, verb in zip(NOUNS, ["drop", "burn", "shed", "void"], strict=False):
+        described["paths"][f"/v2/{noun}s/{{id}}"]["delete"]["operationId"] = f"{verb}_{noun}"
+    assert about_search(load(described)).endswith(" create=mint_X amend_X.")
 
 
 def test_only_the_nouns_in_scope_are_listed(load):
@@ -80,12 +88,41 @@ def test_inner_fields_are_spelled_as_a_script_gets_them(load, api):
 @pytest.mark.parametrize(("query", "first"), [("update heddle", "amend_heddle"), ("delete a heddle", "scrap_heddle")])
 def test_a_search_for_a_write_has_the_list_of_its_noun(load, query, first):
     lines = search(load(mill()), query)
-    assert lines[0].startswith(f"{first}(") and lines[1].startswith("roll_heddle(…) -> [{id name ")
+    assert lines[0].startswith(f"{first}(") and lines[1:] == ["# also: roll_heddle"]
+
+
+def test_adding_to_a_thing_changes_it_and_adding_a_thing_makes_one(load):
+    described = mill()
+    for path, item in described["paths"].items():
+        if "post" in item:
+            item["post"]["summary"] = f"Create a {path.rpartition('/')[2][:-1]}"
+    toolset = load(described)
+    assert search(toolset, "add a name to a spool")[0].startswith("amend_spool(")
+    assert search(toolset, "add a spool")[0].startswith("mint_spool(")
+
+
+def test_a_write_whose_name_hides_its_verb_is_summarized(load):
+    described = mill()
+    action = operation("waveOffSpool", parameter("id", "path"), summary="Dispatch a spool", returns=SPOOL)
+    described["paths"]["/v2/spools/{id}/dispatch"] = {"post": action}
+    described["paths"]["/v2/spools/{id}"]["delete"]["summary"] = "Delete a spool"
+    toolset = load(described)
+    assert search(toolset, "dispatch spool")[0].startswith("wave_off_spool(id)  # Dispatch a spool; ")
+    assert search(toolset, "delete spool")[0] == "scrap_spool(id:int)  # irreversible"
+    assert search(toolset, ["spool", "reed"])[-1].startswith("# also: wave_off_spool, amend_spool, ")
+
+
+@pytest.mark.parametrize(("filtered", "field"), [(["a", "b"], " grade "), (["a", "b", "any"], " grade:a|b ")])
+def test_a_field_lists_its_values_unless_its_filter_has_the_same(load, filtered, field):
+    described = mill()
+    described["paths"]["/v2/spools"]["get"]["parameters"][0]["schema"]["enum"] = filtered
+    arguments, _, shape = search(load(described), "list spools")[0].partition(" -> ")
+    assert f"grade?:{'|'.join(filtered)}" in arguments and field in shape
 
 
 def test_a_list_is_spelled_out_once_among_several_queries(load):
     lines = search(load(mill()), ["update reed", "list reeds"])
-    assert [line.partition("(")[0] for line in lines[:-1]] == ["amend_reed", "roll_reed"]
+    assert [line.partition("(")[0] for line in lines] == ["amend_reed", "roll_reed"]
 
 
 def test_a_large_entity_shows_the_field_that_is_asked_for(load):

@@ -35,11 +35,13 @@ def shorten_replies(value: Any, code: str, journal: Journal) -> Any:
 
 def count_listed(value: Any, printed: str, journal: Journal) -> dict[str, int]:
     """The items that each list tool gave, when an empty answer or an empty list leaves doubt. Otherwise nothing."""
-    counts = Counter[str]()
+    counts, is_record = Counter[str](), False
     for answer in journal.values():
         if answer.beside and "tool" in answer.beside and not answer.wrote:
             counts[answer.beside["tool"]] += len(answer.data)
-    if any(answer.wrote for answer in journal.values()):
+            is_record |= isinstance(value, dict) and bool(value) and value in answer.data
+    # A record's own empty field raises no doubt.
+    if is_record or any(answer.wrote for answer in journal.values()):
         is_empty = False
     elif value is None and printed:
         is_empty = bool(_PRINTED_NOTHING.search(printed))

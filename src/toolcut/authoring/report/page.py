@@ -97,6 +97,8 @@ def _explain_score(facts: Facts) -> Html:
     mean = sum(tool.score or 0 for tool in facts.tools) // max(len(facts.tools), 1)
     costs = {each.rule: RULES[each.rule].cost for each in facts.catalog_findings}
     losses = "".join(f", less {cost} for {rule}" for rule, cost in costs.items() if cost)
+    if sum(costs.values()) > mean:
+        losses += ". It stops at zero"
     paragraphs = (
         f"The score is the mean of the tools' scores, which is {mean}{losses}.",
         "A tool starts at 100. Each finding costs it points under one principle, such as its name or its types, "

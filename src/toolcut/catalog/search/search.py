@@ -68,8 +68,8 @@ class Search:
             return Hits([], [])
         best, clause = ranked[0], parsed.clauses[0]
         lister = self._find_lister(best, clause)
-        if lister and not clause.kinds and best.level == READ and self._is_all_about(lister, clause):
-            best = lister  # For a bare noun, its list has the fields of the single read too.
+        if lister and not clause.kinds and self._is_all_about(lister, clause):
+            best = lister  # For a bare noun, its list tells the most.
         needs_lookup = parsed.gives_names and not parsed.gives_ids
         close = [best, *(self.suppliers(best)[:1] if needs_lookup else [])]
         others = _near_best(ranked, scores, _WORTH_NAMING)

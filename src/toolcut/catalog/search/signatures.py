@@ -4,7 +4,7 @@ import re
 
 from toolcut.catalog.search.entries import headline
 from toolcut.catalog.search.shapes import write_result_shape, write_type
-from toolcut.catalog.search.terms import stem, terms_of
+from toolcut.catalog.search.terms import generic_kind, stem, terms_of
 from toolcut.common.printable import printable
 from toolcut.conventions.fields import COMMON_FILTERS, RARE_FILTER
 from toolcut.model.related import Related
@@ -114,7 +114,10 @@ def _summarize(tool: Tool) -> str:
     known = _stems_of(" ".join([tool.name, *tool.bindings.arguments]))
     # `repo` says as much as `repository`.
     new = [word for word in _stems_of(summary) if not word.startswith(tuple(known))]
-    return summary if len(new) > 1 else ""
+    # A write's own verb is worth telling alone: nobody can tell that `wave_off_order` dispatches.
+    verb = summary.partition(" ")[0].lower()
+    has_own_verb = tool.level != READ and not generic_kind(verb) and not _stems_of(verb).isdisjoint(new)
+    return summary if len(new) > 1 or has_own_verb else ""
 
 
 def _list_notes(tool: Tool) -> list[str]:
