@@ -39,8 +39,9 @@ _CHOICES = re.compile(
 _LISTED = re.compile(rf"[:(] ?(?P<values>{_VALUE}(?:(?:, {_VALUE})*,? or {_VALUE}|(?:, {_VALUE}){{2,}}))\)?\.?$")
 _OPEN_ENDED = re.compile(
     r"(?i)comma|csv|separated|e\.g|example|such as|\betc\b|\bor (an?|any|the)\b|\bany other|\blike\b|\bif\b|may change"
-    r"|`\w+` (must|can) |\b(eg|common|major|typical|usual)\b|following (?!values|options)\w+s\b"
+    r"|`\w+` (must|can) |\b(eg|common|major|typical|usual)\b|following (?!values|options)\w+s\b|delimited|\w\(\w+,"
 )
+_SAID_DEFAULT = re.compile(r"""(?i)\bdefaults? (?:to|is) [`"']([^`"'\s]+)""")
 _SAYS_REQUIRED = re.compile(r"(?i)\W*(this (field|parameter|value) is )?(required|mandatory)\W*")
 _SAYS_OPTIONAL = re.compile(r"(?i)\W*optional(\W*$|[.:)\]])")
 _HAS_FALLBACK = re.compile(r"(?i)default|optional|if (not|omitted)|new name")
@@ -176,8 +177,9 @@ def _choices_in_prose(each: Input) -> list[str]:
         return []
     if match.re is _LISTED and any(map(_tells_form, values)):
         return []
-    # An enum would refuse a value that the schema itself gives.
+    # An enum would refuse a value that the schema or the prose itself gives.
     given = [value for form in each.forms for value in (form.get("default"), *form.get("examples", ()))]
+    given += _SAID_DEFAULT.findall(text)
     return values if all(value in values for value in given if value) else []
 
 
