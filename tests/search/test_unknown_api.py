@@ -91,6 +91,17 @@ def test_a_search_for_a_write_has_the_list_of_its_noun(load, query, first):
     assert lines[0].startswith(f"{first}(") and lines[1:] == ["# also: roll_heddle"]
 
 
+def test_a_list_that_comes_by_post_is_found_and_its_verb_is_no_noun(load):
+    described = mill()
+    for noun in NOUNS:
+        listing = described["paths"][f"/v2/{noun}s"].pop("get") | {"operationId": f"read_{noun}s"}
+        described["paths"][f"/v2/{noun}s/filter"] = {"post": listing | {"summary": f"Read {noun}s"}}
+        described["paths"][f"/v2/{noun}s/count"] = {"post": operation(f"count_{noun}s")}
+    toolset = load(described)
+    assert search(toolset, "delete reed")[1:] == ["# also: read_reeds"]
+    assert "Nouns: spool bobbin " in about_search(toolset)
+
+
 def test_adding_to_a_thing_changes_it_and_adding_a_thing_makes_one(load):
     described = mill()
     for path, item in described["paths"].items():

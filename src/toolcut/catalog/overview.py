@@ -31,7 +31,7 @@ def write_overview(tools: Sequence[Tool]) -> str:
     """Such as `Nouns: order customer. Names: list_Xs update=amend_X.` A part is left out where there is none."""
     sample = tools[:: len(tools) // _MOST_READ + 1]
     nouns, patterns = _write_nouns(sample), _list_patterns(sample)
-    parts = [f"Nouns: {nouns}" if nouns else "", f"Names: {' '.join(patterns)}." if patterns else ""]
+    parts = [f"Nouns: {nouns}" if nouns else "", f"Names: {' '.join(patterns)}." if len(patterns) > 1 else ""]
     return " ".join(filter(None, parts))
 
 
@@ -48,8 +48,10 @@ def _find_noun(tool: Tool) -> str:
     """What a tool is about: the last collection of its path, or else the first noun of its name."""
     path = _path_of(tool)
     before_id = path.rpartition("/{")[0]
-    for segment in reversed((before_id or path).split("/")):
-        if "{" not in segment and (words := _list_nouns(segment)):
+    segments = [each for each in reversed((before_id or path).split("/")) if "{" not in each]
+    # A plural comes first, since `filter` in `/flows/filter` is no collection.
+    for segment in sorted(segments, key=lambda each: singular(each) == each):
+        if words := _list_nouns(segment):
             return "_".join(words)
     return next(iter(_list_nouns(tool.name.removeprefix(tool.api).partition("_")[2])), "")
 

@@ -1,7 +1,9 @@
 """Finding tools by what they are for. It needs no model, and knows English but no particular API."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from toolcut.catalog.lookups import Lookups
 from toolcut.catalog.search.index import Index
@@ -104,11 +106,20 @@ class Search:
         if tool.level == READ and gives_list(tool):
             return None
         said = set(map(stem, clause.weights))
-        finders = [found[0] for found in self.finders(tool) if found]
-        for each in filter(self.is_usable, [*self._lookups[tool.api].readers(tool), *finders]):
-            if each is not tool and gives_list(each) and not said.isdisjoint(self._index.entry_of[each].subjects):
+        for each in self._list_candidates(tool, clause):
+            resource = self._index.entry_of[each].resource
+            if resource and resource <= said and each is not tool and self.is_usable(each) and gives_list(each):
                 return each
         return None
+
+    def _list_candidates(self, tool: Tool, clause: Clause) -> Iterator[Tool]:
+        """The reads that may list a tool's subject: its neighbours by path, and then those on a resource so named."""
+        yield from self._lookups[tool.api].readers(tool)
+        yield from (found[0] for found in self.finders(tool) if found)
+        resource = self._index.entry_of[tool].resource
+        for _, entry in self._index.rank(replace(clause, kinds=("list",), verb="list"), _LEADING):
+            if entry.resource == resource and entry.tool.api == tool.api and entry.tool.level == READ:
+                yield entry.tool
 
     def _is_all_about(self, tool: Tool, clause: Clause) -> bool:
         """Whether the clause names the tool's resource and nothing else, and asks for its kind."""

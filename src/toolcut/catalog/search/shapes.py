@@ -109,7 +109,8 @@ class _Fields:
     def _write_value(self, schema: Schema, depth: int) -> str:
         """What follows a field's name: its own fields, or the values that it can have."""
         forms = [form for form in variants(schema, self._definitions) if types_of(form) != ["null"]]
-        items = next((form.get("items", {}) for form in forms if "array" in types_of(form)), None)
+        is_list = bool(forms) and all("array" in types_of(form) for form in forms)
+        items = forms[0].get("items", {}) if is_list else None
         inner = schema if items is None else items
         keys = self._list_keys(inner)
         if keys and (depth <= 1 or len(keys) > _MOST_INNER_FIELDS_IN_FULL):
