@@ -45,7 +45,7 @@ def _choice(values):
 
 
 def _minor(noun, about, **fields):
-    """A resource that is there to make the API large, and that no task needs."""
+    """A resource that is there to make the API large. It starts with no records."""
     return Resource(noun, about, {"title": "string", **fields, "remarks": "string"})
 
 
@@ -222,24 +222,25 @@ def _describe_paths(kind, resource):
     def describe_body(names, required=()):
         return obj(required, **{name: resource.fields[name] for name in names})
 
+    one = f"an {word}" if word[0] in "aeiou" else f"a {word}"
     about = f"Each {word} is {resource.about}."
     paths = {
         f"/v3/{kind}": {
             "get": describe_one(f"muster{kind.title()}", f"List {kind}", *queries, returns=page, description=about),
             "post": describe_one(
-                f"enrol{noun}", f"Create a {word}", body=describe_body(resource.fields, [resource.label])
+                f"enrol{noun}", f"Create {one}", body=describe_body(resource.fields, [resource.label])
             ),
         },
         f"/v3/{kind}/{{ref}}": {
-            "get": describe_one(f"consult{noun}", f"Get a {word}", key),
+            "get": describe_one(f"consult{noun}", f"Get {one}", key),
             "patch": describe_one(
                 f"rework{noun}",
-                f"Update a {word}",
+                f"Update {one}",
                 key,
                 body=describe_body(resource.editable),
                 description="Each field that is given is replaced whole.",
             ),
-            "delete": describe_one(f"strikeOff{noun}", f"Delete a {word}", key, returns=None),
+            "delete": describe_one(f"strikeOff{noun}", f"Delete {one}", key, returns=None),
         },
     }
     for segment, action in resource.actions.items():
