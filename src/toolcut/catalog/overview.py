@@ -11,7 +11,7 @@ from toolcut.conventions.verbs import FINDING_WORDS, PLAIN_VERBS
 from toolcut.model.tool import Tool
 
 # In characters. Every conversation pays for these.
-_ROOM_FOR_NOUNS, _LONGEST_NOUN, _LONGEST_PATTERN = 70, 24, 24
+_ROOM_FOR_NOUNS, _LONGEST_NOUN, _LONGEST_PATTERN = 60, 24, 24
 _MOST_READ = 2000
 _USUAL_SHARE = 0.7
 _LEAST_FOR_A_PATTERN = 4

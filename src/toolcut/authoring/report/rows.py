@@ -86,7 +86,7 @@ def _row(tool: ToolFacts, min_score: int) -> Html:
         body,
         class_="tool",
         id=f"tool-{tool.name}",
-        data_levels=" ".join(str(each.level) for each in (tool, *tool.rises)),
+        data_levels=" ".join(map(str, [tool.level, *(rise.level for rise in tool.rises)])),
         data_level=f"{tool.highest_level}.{tool.level}",  # To sort by: the highest, and then its own.
         data_score=tool.score or 0,
         data_tokens=tool.tokens,

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 # Every conversation pays for these words.
 _ABOUT = (
-    "Do a whole job in Python: await tool(name=value). If you know the API, guess names; else search first. "
-    "Lists come whole; send objects whole. The last expression is the answer: compute it; peek at keys only. "
-    "Writes raise on failure: don't return or reread them. Counter, json, re, base64 are imported. No files or yaml."
+    "Do a whole job in Python: await tool(name=value). Guess names if you know the API, else search. "
+    "Lists come whole; send objects whole. The last expression is the computed answer; peek at keys only. "
+    "Writes raise on failure: don't return or reread them. Counter json re base64 are imported. No files or yaml."
 )
 
 
