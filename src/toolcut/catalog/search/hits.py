@@ -21,8 +21,8 @@ def describe_hits(
 ) -> str:
     """One line for each signature, with up to `limit` tools for each query. No tool is spelled out twice."""
     room = _ROOM_ALONE if len(queries) == 1 else _ROOM_AMONG_SEVERAL
-    limit = limit if len(queries) == 1 else min(limit, _MOST_HITS_AMONG_SEVERAL)
     found = [search.find_for_model(query, limit) for query in queries]
+    limit = limit if len(queries) == 1 else min(limit, _MOST_HITS_AMONG_SEVERAL)
     spelled = {hits.close[0] for hits in found if hits.close}
     lines, written = [], set[Tool]()
     for query, hits in zip(queries, found, strict=True):
