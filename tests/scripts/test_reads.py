@@ -206,7 +206,7 @@ made = await bugs_file(title=title)
     assert other_api.seen[0].json["variables"] == {"text": "Filed 71"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_the_command_line_runs_a_file_or_shows_its_plan(api, tracker, tmp_path, encoding):
     source, script = tmp_path / "api.json", tmp_path / "job.py"
     source.write_text(json.dumps(SPEC))
@@ -219,6 +219,16 @@ def test_the_command_line_runs_a_file_or_shows_its_plan(api, tracker, tmp_path, 
     assert (planned.exit_code, 'title: "Issue 1" -> "é"' in planned.stdout) == (0, True)
     assert (invoke(str(script)).exit_code, api.writes) == (3, [])
     assert json.loads(invoke("-", input="len(await list_issues())").stdout)["data"] == 70
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("mac-roman", 2), ("utf-16", 1)])
+def test_a_script_file_that_is_not_utf_8_is_refused(api, tmp_path, encoding, line):
+    source, script = tmp_path / "api.json", tmp_path / "job.py"
+    source.write_text(json.dumps(SPEC))
+    script.write_bytes("# A title\nawait create_issue(title='Müller')\n".encode(encoding))
+    for name, given in ((str(script), None), ("-", script.read_bytes())):
+        done = CliRunner().invoke(main, ["run", str(source), name, "--base-url", api.url], input=given)
+        assert (done.exit_code, api.seen) == (2, []) and f":{line}: this is not UTF-8" in done.stderr
 
 
 @pytest.mark.parametrize(("path", "is_read"), [("/runs/filter", True), ("/runs/sift", False)])
