@@ -2,44 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
 from msgspec.structs import replace
 
 from toolcut.catalog import variants
-from toolcut.catalog.arguments import bind_operation
+from toolcut.catalog.arguments import bind_operation, own_bindings
 from toolcut.catalog.curation import curate, take
 from toolcut.catalog.descriptions import Describer
 from toolcut.catalog.groups import ACTION, group_tool
-from toolcut.catalog.highest_level import find_highest_level, may_dispatch
+from toolcut.catalog.highest_level import find_highest_level, judge_address, may_dispatch
 from toolcut.catalog.input_schema import define
 from toolcut.catalog.levels import infer_level, shared_summaries
 from toolcut.catalog.replies.fields import expression_keys
 from toolcut.catalog.replies.plan import complete_reply_plan, narrowed, plan_replies
 from toolcut.catalog.replies.related import RelatedTools
+from toolcut.catalog.scripts import Callees, find_elsewhere
 from toolcut.catalog.selected import Selected
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError
 from toolcut.model.operation import Operation, Signature
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import ArgumentSettings, ToolSettings
-from toolcut.model.tool import READ, Bindings, Definition, Rating, RunSteps, SendOperation, Tool
+from toolcut.model.settings.tools import StepSettings
+from toolcut.model.tool import READ, Bindings, Definition, Rating, RunScript, RunSteps, SavedScript, SendOperation, Tool
 
 _PLAIN = ToolSettings()
 _STATED = "set in the settings"
 _GUIDANCE = frozenset({"description", "use_when", "not_for", "examples", "domain"})
 _EVERY_KEY = frozenset(ToolSettings.__struct_fields__)
+_FOR_ONE_OPERATION = {"variant", "split", "paging", "auto_page", "job", "failure", "preview", "only_listed_arguments"}
 _KEYS_BY_KIND = {
     "operation": _EVERY_KEY - {"result"},
-    "steps": _EVERY_KEY
-    - {"variant", "split", "paging", "auto_page", "job", "failure", "preview", "only_listed_arguments"},
+    "steps": _EVERY_KEY - _FOR_ONE_OPERATION,
+    "script": _EVERY_KEY - _FOR_ONE_OPERATION - {"result"},
     "actions": _GUIDANCE | {"actions"},
 }
 
 
 class Builder:
-    def __init__(self, catalog: Selected, related: RelatedTools) -> None:
+    def __init__(
+        self, catalog: Selected, related: RelatedTools, scripts: Mapping[str, SavedScript], others: Sequence[Callees]
+    ) -> None:
         self._related = related
+        self._scripts = scripts
+        self._others = others
+        self._begun: list[str] = []
+        self.script_tools: dict[str, Tool] = {}
+        """The saved scripts, by their keys under `tools`."""
+        self.callees = Callees(catalog, self._build_entry, partial(self.step_tool, path=()))
         self._catalog = catalog
         self._settings = catalog.settings
         self._operations = catalog.operations
@@ -84,6 +96,8 @@ class Builder:
         _check_keys(chosen, path)
         if chosen.steps:
             return [self._composite(name, chosen, path)]
+        if chosen.script:
+            return [self.script_tools.get(key) or self._saved_script(key, chosen, path)]
         if chosen.actions:
             return [self._group(name, chosen, path)]
         operation = self._operations.named(chosen.operation or "", (*path, "operation"))
@@ -113,11 +127,14 @@ class Builder:
             self._describer.describe(tool), tool.bindings, with_paths=bool(self._settings.files), roomy=is_chosen
         )
 
+    def _build_entry(self, key: str) -> list[Tool]:
+        return self.configured(key, (self._settings.tools or {})[key])
+
     def _rate(self, operation: Operation, stated: int | None) -> Rating:
         if stated:
             return Rating(stated, _STATED, is_stated=True)
         level, reason = infer_level(operation, self.shared_summaries)
-        return Rating(level, reason, may_dispatch=level == READ and may_dispatch(operation))
+        return Rating(level, reason, may_dispatch=level == READ and may_dispatch(operation), may_fetch=level == READ)
 
     def _bind(self, operation: Operation, chosen: ToolSettings, path: KeyPath, tool: Tool) -> Bindings:
         reply_plan = plan_replies(operation, tool.level, chosen, self._settings, self._related, path)
@@ -179,30 +196,85 @@ class Builder:
             step_id = step.id or f"step{index + 1}"
             if step_id in (*members, "args", "item"):
                 raise SettingError((*path, "steps", index, "id"), f"the id '{step_id}' is taken")
-            members[step_id] = self.step_tool(step_id, step.operation, (*path, "steps", index, "operation"))
-        highest = max(members.values(), key=lambda member: member.level)
-        if chosen.level and chosen.level < highest.level:
-            message = f"{highest.operations[0]} is level {highest.level}; to lower it, name it under `levels`"
-            raise SettingError((*path, "level"), message)
-        reason = _STATED if chosen.level else f"its highest step's: {highest.level_reason}"
+            if step.operation in self._scripts:
+                members[step_id] = self._build_entry(step.operation)[0]
+            else:
+                member = self.step_tool(step_id, step.operation, (*path, "steps", index, "operation"))
+                is_trusted = chosen.level == READ or _has_constant_address(step, member)
+                members[step_id] = trust_addresses(member) if is_trusted else member
+        return self._with_steps(name, chosen, RunSteps(members), partial(bind_steps, chosen, members, path), path)
+
+    def _saved_script(self, key: str, chosen: ToolSettings, path: KeyPath) -> Tool:
+        if key in self._begun:
+            raise SettingError((*path, "script"), f"it calls itself: {' -> '.join([*self._begun, key])}")
+        script, name = self._scripts[key], self._catalog.prefix + key
+        self._begun.append(key)
+        members = {}
+        for mention in script.mentions:
+            if member := self.callees.find(mention, caller=name) or find_elsewhere(mention, self._others):
+                members[mention] = trust_addresses(member) if chosen.level == READ else member
+        self._begun.pop()
+        bind = partial(curate, own_bindings(script.arguments), chosen.arguments, {}, (*path, "arguments"))
+        chosen = replace(chosen, description=chosen.description or script.description)
+        tool = self.script_tools[key] = self._with_steps(name, chosen, RunScript(script, members), bind, path)
+        return tool
+
+    def _with_steps(
+        self, name: str, chosen: ToolSettings, action: RunSteps | RunScript, bind: Callable[[], Bindings], path: KeyPath
+    ) -> Tool:
+        rating = _rate_steps(chosen, action.members, path)
+        senders = [each for member in action.members.values() for each in member.senders]
         return Tool(
             name=name,
-            rate=partial(Rating, chosen.level or highest.level, reason, is_stated=bool(chosen.level)),
-            operations=tuple(dict.fromkeys(member.operations[0] for member in members.values())),
+            rate=lambda: rating,
+            operations=tuple(dict.fromkeys(name_route(each, self._catalog.prefix) for each in senders)),
             api=self._catalog.prefix,
             settings=chosen,
-            action=RunSteps(members),
-            bind=lambda _: complete_reply_plan(bind_steps(chosen, members, path), chosen, self._catalog, path),
+            action=action,
+            bind=lambda _: complete_reply_plan(bind(), chosen, self._catalog, path),
             define=self.define,
             find_highest_level=find_highest_level,
         )
+
+
+def name_route(member: Tool, home_prefix: str) -> str:
+    """Another API's route is marked, since the tool's own API may have the same one."""
+    route = member.operations[0]
+    return route if member.api == home_prefix else f"{member.api.removesuffix('_')}:{route}"
+
+
+def trust_addresses(member: Tool) -> Tool:
+    """A read as the step of a tool whose author answers for where it fetches from."""
+    if not member.rating.may_fetch:
+        return member
+    return replace(member, rate=partial(replace, member.rating, may_fetch=False))
+
+
+def _has_constant_address(step: StepSettings, member: Tool) -> bool:
+    """Whether every address that the step is given is among its author's own `values`."""
+    if not (step.values and member.rating.may_fetch):
+        return False
+    takes = member.bindings.arguments
+    return not any(judge_address(member, takes[name]) for name in step.arguments if name in takes)
+
+
+def _rate_steps(chosen: ToolSettings, members: Mapping[str, Tool], path: KeyPath) -> Rating:
+    highest = max(members.values(), key=lambda member: member.level, default=None)
+    if chosen.level and highest and chosen.level < highest.level:
+        what = highest.operations[0] if highest.operation else highest.name
+        raise SettingError((*path, "level"), f"{what} is level {highest.level}; to lower it, name it under `levels`")
+    if chosen.level:
+        return Rating(chosen.level, _STATED, is_stated=True)
+    if highest is None:
+        return Rating(READ, "it calls nothing")
+    return Rating(highest.level, f"its highest step's: {highest.level_reason}")
 
 
 def _check_keys(chosen: ToolSettings, path: KeyPath) -> None:
     """A key that this kind of tool cannot honour must not be passed over in silence."""
     kinds = [kind for kind in _KEYS_BY_KIND if getattr(chosen, kind)]
     if len(kinds) != 1:
-        raise SettingError(path, "give exactly one of operation, steps and actions")
+        raise SettingError(path, "give exactly one of operation, steps, script and actions")
     for key in sorted(_EVERY_KEY - _KEYS_BY_KIND[kinds[0]]):
         if getattr(chosen, key) != getattr(_PLAIN, key):
             hint = "; set it on a tool of its own, and name that as the action" if chosen.actions else ""

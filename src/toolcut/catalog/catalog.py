@@ -1,6 +1,6 @@
 """Operations and settings as Tools."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from toolcut.catalog.arguments import bind_operation
 from toolcut.catalog.builder import Builder
@@ -13,7 +13,7 @@ from toolcut.model.operation import Api, Operation
 from toolcut.model.problem import Problem
 from toolcut.model.reply_plan import ReplyPlan
 from toolcut.model.settings import Settings
-from toolcut.model.tool import BUILT_IN_NAMES, READ, Tool
+from toolcut.model.tool import BUILT_IN_NAMES, READ, SavedScript, Tool
 from toolcut.schema.portable import PORTABLE_KEY
 from toolcut.schema.validate import UnionSize
 
@@ -21,10 +21,19 @@ from toolcut.schema.validate import UnionSize
 class Catalog(Selected):
     """The tools that the settings select from one API. Raises SettingError for a setting that fits nothing."""
 
-    def __init__(self, api: Api, settings: Settings) -> None:
+    def __init__(
+        self,
+        api: Api,
+        settings: Settings,
+        scripts: Mapping[str, SavedScript] | None = None,
+        others: Sequence["Catalog"] = (),
+    ) -> None:
+        """`scripts` has the file of each entry with a `script`, and `others` are the further APIs that those call."""
         super().__init__(api, settings)
+        self.scripts = scripts or {}
+        self.others = others
         self.related = RelatedTools(self)
-        self.builder = Builder(self, self.related)
+        self.builder: Builder = Builder(self, self.related, self.scripts, [each.builder.callees for each in others])
         self._barred = self._barred_routes()
         self.added: list[Tool] = []
         self._sized: set[str] = set()
@@ -32,6 +41,10 @@ class Catalog(Selected):
         self.selected.update((tool.name, tool) for tool in configured if self.permits(tool))
         self.selected.update((tool.name, tool) for tool in self._included_tools(configured) if self.permits(tool))
         self._check_references(configured)
+
+    def with_settings(self, settings: Settings) -> "Catalog":
+        """The same API and saved scripts under other settings. Raises SettingError."""
+        return Catalog(self.api, settings, self.scripts, self.others)
 
     def defined(self, tools: list[Tool]) -> list[Tool]:
         """Those of `tools` whose definition can be built. One bad operation must not take down a whole list."""
@@ -42,7 +55,7 @@ class Catalog(Selected):
                 try:
                     getattr(tool, stage)
                 except Exception as error:
-                    self._give_up(tool, error)
+                    self.give_up(tool, error)
             usable = [tool for tool in usable if tool.name not in self._broken]
         return usable
 
@@ -72,12 +85,15 @@ class Catalog(Selected):
         """Whether `exclude`, `left_out`, `tags` and read-only mode allow this tool and all that it calls."""
         if self._barred.intersection(tool.operations):
             return False
+        for other in self.others:
+            if not all(other.permits(each) for each in tool.senders if each.api == other.prefix):
+                return False
         if not self.settings.is_read_only:
             return True
         if tool.operation is None:
             return tool.level == READ and all(map(self.permits, tool.members.values()))
         # Inference may take a POST for a read, which is not enough here.
-        is_stated = tool.settings.level or tool.operation in self.builder.stated_levels
+        is_stated = tool.rating.is_stated or tool.operation in self.builder.stated_levels
         return tool.level == READ and bool(tool.operation.read_only or is_stated)
 
     def _barred_routes(self) -> set[str]:

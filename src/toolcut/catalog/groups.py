@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from toolcut.catalog.arguments import own_bindings
+from toolcut.catalog.clear_fields import apply_clear_fields
 from toolcut.catalog.highest_level import find_highest_level
 from toolcut.common.errors import did_you_mean
 from toolcut.model.result import CallError
@@ -34,7 +36,15 @@ def group_tool(
     )
 
 
-def pick_action(members: Mapping[str, Tool], arguments: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
+def resolve_call(tool: Tool, given: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
+    """The tool that a call ends at, behind any group, with its arguments. Raises CallError."""
+    if not tool.is_group:
+        return tool, given
+    member, own = _pick_action(tool.members, {name: value for name, value in given.items() if value is not UNSET})
+    return member, apply_clear_fields(member, own)
+
+
+def _pick_action(members: Mapping[str, Tool], arguments: dict[str, Any]) -> tuple[Tool, dict[str, Any]]:
     """The member that a call of a group is for, with that member's arguments. Raises CallError."""
     action = arguments.get(ACTION)
     if not isinstance(action, str) or action not in members:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcut.common.casing import singular, snake_case, split_words
+from toolcut.conventions.addresses import AddressKind, judge_name
 from toolcut.conventions.dangerous_arguments import is_patch_step, judge_argument, names_deletion
 from toolcut.conventions.resources import last_word
 from toolcut.conventions.verbs import FINDING_WORDS
 from toolcut.model.operation import Definitions, Operation, Schema
-from toolcut.model.tool import IRREVERSIBLE, LEVEL_OF_DANGER, READ, Tool
+from toolcut.model.tool import IRREVERSIBLE, LEVEL_OF_DANGER, READ, SENSITIVE, Argument, Tool
 from toolcut.schema.resolve import types_of, variants
 
 _DEEPEST = 5
@@ -28,14 +29,37 @@ def find_highest_level(tool: Tool) -> int:
     if tool.is_built_in:
         return tool.level
     levels = [tool.level, *tool.settings.level_when.values()]
-    if tool.is_group:
+    if tool.is_group or tool.runs_script:
         levels += map(find_highest_level, tool.members.values())
     elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.rating.may_dispatch):
         inputs = [(each.target[-1], each.schema) for each in tool.bindings.arguments.values()]
         for key, value in _list_possible_values(inputs, tool.bindings.definitions):
             danger = judge_argument(key, value, of_read=tool.level == READ)
             levels += [LEVEL_OF_DANGER[danger]] if danger else []
+    if tool.level < SENSITIVE and (
+        takes_address(tool) or (tool.settings.steps and any(map(takes_address, tool.senders)))
+    ):
+        levels.append(SENSITIVE)
     return max(levels)
+
+
+def takes_address(tool: Tool) -> bool:
+    """Whether it is a read with an argument that is named for an address to fetch or call."""
+    return tool.rating.may_fetch and any(
+        judge_address(tool, each) == "plain" and _may_be_text(each.schema, tool.bindings.definitions)
+        for each in tool.bindings.arguments.values()
+    )
+
+
+def judge_address(tool: Tool, argument: Argument) -> AddressKind | None:
+    return judge_name(
+        argument.target[-1], argument.description, tool.operation, is_in_path=argument.target[0] == "path"
+    )
+
+
+def _may_be_text(schema: Schema, definitions: Definitions) -> bool:
+    forms = [form for form in variants(schema, definitions) if "enum" not in form]
+    return any(not types_of(form) or {"string", "array"}.intersection(types_of(form)) for form in forms)
 
 
 def _list_possible_values(inputs: list[tuple[str, Schema]], definitions: Definitions) -> Iterator[tuple[str, Any]]:

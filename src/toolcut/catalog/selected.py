@@ -53,16 +53,16 @@ class Selected:
             try:
                 _ = tool.operation.signature
             except Exception as error:
-                self._give_up(tool, error)
+                self.give_up(tool, error)
         return tool.name not in self._broken
 
-    def _give_up(self, tool: Tool, error: Exception) -> None:
+    def give_up(self, tool: Tool, error: Exception) -> None:
+        """Leave a tool out, and report why."""
         cause = str(error) if isinstance(error, ToolcutError) else repr(error)
         self._broken.add(tool.name)
         place = tool.operation.place if tool.operation else tool.name
-        self.problems.append(
-            Problem("broken-operation", place, f"{', '.join(tool.operations)} is left out: {cause}", "error")
-        )
+        what = tool.name if tool.runs_script else ", ".join(tool.operations)
+        self.problems.append(Problem("broken-operation", place, f"{what} is left out: {cause}", "error"))
 
     @cached_property
     def default_names(self) -> dict[str, str]:

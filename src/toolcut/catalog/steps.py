@@ -58,7 +58,8 @@ def _check_inputs(step: StepSettings, tool: Tool, place: KeyPath) -> None:
     filled = {*step.arguments, *step.values}
     missing = [name for name, each in takes.items() if each.required and name not in filled]
     if missing:
-        raise SettingError(place, f"{tool.operations[0]} also needs: {', '.join(missing)}")
+        what = tool.operations[0] if tool.operation else tool.name
+        raise SettingError(place, f"{what} also needs: {', '.join(missing)}")
 
 
 def _check_expressions(step: StepSettings, name: str, earlier: set[str], arguments: set[str], place: KeyPath) -> None:

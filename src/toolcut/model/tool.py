@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, Protocol
@@ -18,9 +18,11 @@ READ, HARMLESS, CHANGE, SENSITIVE, IRREVERSIBLE = 1, 2, 3, 4, 5
 LEVEL_OF_DANGER = {"needs_a_person": SENSITIVE, "destroys": IRREVERSIBLE}
 
 RUN_SCRIPT, UNDO_CALL = "run_script", "undo_call"
+SEND_BY_READS = "send_by_reads"
+"""The step by which a person lets a script's reads send an API more than its file allows."""
 
 BUILT_IN_NAMES = frozenset(
-    {RUN_SCRIPT, UNDO_CALL, "confirm_call", "cancel_call", "read_result", "check_job"}
+    {RUN_SCRIPT, UNDO_CALL, SEND_BY_READS, "confirm_call", "cancel_call", "read_result", "check_job"}
     | {"search_tools", "describe_tool", "call_read_tool", "call_write_tool"}
 )
 """No other tool may have one of these names."""
@@ -121,6 +123,33 @@ class RunFunction(Struct, frozen=True):
     members: Mapping[str, Tool]
 
 
+class SavedScript(Struct, frozen=True):
+    """A script file, as reading it shows."""
+
+    file: str
+    code: str
+    description: str
+    arguments: list[Argument]
+    mentions: Mapping[str, frozenset[str] | None]
+    """The names that it does not define, each with the arguments that it gives; or None if those are not all seen."""
+    read_keys: frozenset[str]
+    """The fields that it reads, in snake_case."""
+    run: Callable[[Any, Any], Awaitable[Any]]
+    """Takes the runtime's Pass, and the call that is Wanted."""
+
+
+class RunScript(Struct, frozen=True):
+    """A saved script: runs its `main` in the sandbox, where it can call only its `members`."""
+
+    script: SavedScript
+    members: Mapping[str, Tool]
+    """By the names that the script gives them."""
+
+    @property
+    def unknown_names(self) -> list[str]:
+        return [name for name in self.script.mentions if name not in self.members]
+
+
 class RunBuiltIn(Struct, frozen=True):
     """One of toolcut's own tools. It is not gated, so its level only tells hosts how far it can lead."""
 
@@ -139,7 +168,7 @@ class Forward(Struct, frozen=True):
     reads_only: bool
 
 
-Action = SendOperation | RunSteps | PickAction | RunFunction | RunBuiltIn | Forward
+Action = SendOperation | RunSteps | PickAction | RunFunction | RunScript | RunBuiltIn | Forward
 """What a tool does when it is called. Its type is the tool's kind."""
 
 
@@ -152,6 +181,8 @@ class Rating(Struct, frozen=True):
     """Whether this is a read that an argument such as `action` could turn into a write."""
     is_stated: bool = False
     """Whether the settings give it. Otherwise it is a guess."""
+    may_fetch: bool = False
+    """Whether this is a read that an outside address among its arguments would gate."""
 
 
 class Tool(Struct, frozen=True, eq=False, kw_only=True, dict=True, weakref=True):
@@ -216,7 +247,7 @@ class Tool(Struct, frozen=True, eq=False, kw_only=True, dict=True, weakref=True)
 
     @property
     def members(self) -> Mapping[str, Tool]:
-        """The tools behind its actions, its steps or its function. They are not listed."""
+        """The tools behind its actions, its steps, its function or its script. They are not listed."""
         return self.action.members if isinstance(self.action, _WITH_MEMBERS) else {}
 
     @property
@@ -225,12 +256,42 @@ class Tool(Struct, frozen=True, eq=False, kw_only=True, dict=True, weakref=True)
 
     @property
     def has_steps(self) -> bool:
-        """Whether it runs its members under its own approval, as a composite tool and a Python tool do."""
-        return isinstance(self.action, RunSteps | RunFunction)
+        """Whether it runs its members under its own approval: a composite tool, a Python tool or a saved script."""
+        return isinstance(self.action, RunSteps | RunFunction | RunScript)
+
+    @property
+    def script(self) -> SavedScript | None:
+        return self.action.script if type(self.action) is RunScript else None
+
+    @cached_property
+    def runs_script(self) -> bool:
+        """Whether it is a saved script, or has one among its members."""
+        return any(each.script for each in self.walk())
+
+    @property
+    def senders(self) -> list[Tool]:
+        """The tools that send an operation: this one, or its members at any depth."""
+        return [each for each in self.walk() if each.operation]
+
+    @property
+    def joins_apis(self) -> bool:
+        """Whether it runs a script over several APIs, which may need a person even if it only reads."""
+        return self.runs_script and len({each.api for each in self.senders}) > 1
+
+    @property
+    def unknown_names(self) -> list[str]:
+        """What its saved scripts call that has not been found."""
+        return [name for each in self.walk() if type(each.action) is RunScript for name in each.action.unknown_names]
+
+    def walk(self) -> Iterator[Tool]:
+        """This tool, and its members at any depth."""
+        yield self
+        for member in self.members.values():
+            yield from member.walk()
 
     @property
     def is_built_in(self) -> bool:
         return isinstance(self.action, RunBuiltIn | Forward)
 
 
-_WITH_MEMBERS = (RunSteps, PickAction, RunFunction)
+_WITH_MEMBERS = (RunSteps, PickAction, RunFunction, RunScript)

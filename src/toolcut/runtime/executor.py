@@ -87,7 +87,7 @@ class Executor:
             call = self.binding.bind(call, _recall_arguments(call, arguments, cursor))
             if isinstance(tool.action, RunBuiltIn):
                 result = await tool.action.run(call)
-            elif call.writes:
+            elif call.writes or tool.runs_script:  # Only running a script shows whether it needs a person.
                 result = await self._submit(call)
             else:
                 result = await self._run_read(call, cursor)

@@ -31,7 +31,7 @@ class Link(NamedTuple):
 
 
 def step_label(tool: Tool) -> str:
-    return f"{tool.name} ({tool.operations[0]})"
+    return f"{tool.name} ({tool.operations[0]})" if tool.operation else tool.name
 
 
 def is_empty(value: Any) -> bool:

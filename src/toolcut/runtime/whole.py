@@ -89,7 +89,9 @@ class WholeCalls:
         calls, step = await self.route_step(step) if self.route_step else (self, step)
         step = calls._binding.bind(step, arguments, stand_ins)
         if step.level > outer.level:
-            message = f"{member.operations[0]} is level {step.level}, above the level at which this tool was gated."
+            what = member.operations[0] if member.operation else member.name
+            message = f"{what} is level {step.level}, above the level at which this tool was gated."
+            message += f" The reason: {step.own_level[1]}." if step.own_level else ""
             raise CallError("PERMISSION_DENIED", message, "Tell the user that this tool needs a higher level.")
         return calls, step
 

@@ -1,16 +1,14 @@
 """A script as the driver of a job, and its result as a model reads it."""
 
-import ast
 import asyncio
 from collections.abc import Callable, Collection
 from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import digest
 from toolcut.model.result import CallError, Result
-from toolcut.model.tool import READ
+from toolcut.model.tool import READ, Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.handles import new_handle
@@ -18,11 +16,13 @@ from toolcut.runtime.plans.passes import Pass
 from toolcut.runtime.plans.records import Journal, Plan, reach_digest
 from toolcut.runtime.plans.references import References
 from toolcut.runtime.plans.results import list_warnings
+from toolcut.runtime.plans.tool_driver import list_keys_read
+from toolcut.runtime.plans.traffic import Tally
 from toolcut.runtime.plans.wanted import Finish
 from toolcut.runtime.records import TEXT, StoredReply
 from toolcut.runtime.shaping.budget import enforce_budget, json_size, shrink
 from toolcut.runtime.shaping.mask import Masker
-from toolcut.scripts.names import find_tools
+from toolcut.scripts.names import find_tools, list_read_keys
 from toolcut.scripts.parse import parse_script
 from toolcut.scripts.reach import Tools
 from toolcut.scripts.run import ScriptRun
@@ -41,6 +41,7 @@ class ScriptDriver:
     def __init__(self, tools: Tools, script: Call, most_writes: int) -> None:
         """`most_writes` is what all the APIs together allow. The other limits are those of the first."""
         self.tool_digest = reach_digest(script)
+        self.tally = Tally()
         self._tools = tools
         self._script = script
         self._executor = tools.executor_of(script.tool)
@@ -52,24 +53,18 @@ class ScriptDriver:
         return digest(*same, str(intent) if intent else None), digest(*same)
 
     def may_write(self, plan: Plan) -> bool:
-        try:
-            used = find_tools(parse_script(plan.code), self._tools.find_for_script, lambda *_: [])
-        except CallError:
-            return False
-        return any(tool.highest_level != READ for tool in used.values())
+        used = self._list_used(plan)
+        joins_apis = len({each.api for tool in used for each in tool.walk()}) > 1
+        return joins_apis or any(tool.highest_level != READ for tool in used)
 
     def list_names(self, plan: Plan) -> Collection[str]:
-        tree = parse_script(plan.code)
-        keys = [each.slice for each in ast.walk(tree) if isinstance(each, ast.Subscript)]
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "get":
-                keys += node.args[:1]
-        return {snake_case(key.value) for key in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)}
+        return list_read_keys(parse_script(plan.code)).union(*map(list_keys_read, self._list_used(plan)))
 
     def complete(self, plan: Plan, run: Run) -> Plan:
         return plan
 
     async def drive(self, run: Pass) -> Finish:
+        run.tally = self.tally
         return await ScriptRun(self._tools, self._script.caller, self._limits, run).run()
 
     async def present(self, finish: Finish, plan: Plan, journal: Journal, report: dict[str, Any]) -> Result:
@@ -94,6 +89,12 @@ class ScriptDriver:
         result = Result("ok", data, metadata=metadata or None)
         # What stands beside the data has been fitted, and the warnings and secrets among it must not be cut.
         return await executor.fitter.finish(script, result, max(budget, json_size(metadata) + budget // 2))
+
+    def _list_used(self, plan: Plan) -> list[Tool]:
+        try:
+            return list(find_tools(parse_script(plan.code), self._tools.find_for_script, lambda *_: []).values())
+        except CallError:
+            return []
 
 
 def _convert_answer(value: Any, references: References) -> Any:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from toolcut.catalog.clear_fields import CLEAR
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import did_you_mean
+from toolcut.conventions.secrets import names_secret
 from toolcut.model.result import CallError
 from toolcut.model.tool import Tool
 
@@ -42,6 +43,50 @@ def find_tools(
         message = " ".join([*list(faults)[:_MOST_FAULTS], "Nothing was run."])
         raise CallError("SCRIPT_FAILED", message, details={"signatures": signatures} if signatures else None)
     return tools
+
+
+def list_mentions(tree: ast.Module) -> dict[str, frozenset[str] | None]:
+    """The names that must be tools, each with the arguments that it is given; or None if those are not all seen."""
+    nodes = list(ast.walk(tree))
+    calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}
+    mentions: dict[str, frozenset[str] | None] = {}
+    for node in _list_free_names(nodes):
+        call, so_far = calls.get(node), mentions.get(node.id, frozenset())
+        if so_far is None or call is None or call.args or not all(each.arg for each in call.keywords):
+            mentions[node.id] = None
+        else:
+            mentions[node.id] = so_far | {(each.arg or "").removesuffix("_") for each in call.keywords}
+    return mentions
+
+
+def list_read_keys(tree: ast.Module) -> frozenset[str]:
+    """The fields that a script looks up by name, in snake_case."""
+    keys = [each.slice for each in ast.walk(tree) if isinstance(each, ast.Subscript)]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "get":
+            keys += node.args[:1]
+    return frozenset(snake_case(key.value) for key in keys if isinstance(key, ast.Constant) and type(key.value) is str)
+
+
+def list_named_secrets(tree: ast.Module) -> set[str]:
+    """The texts that a script gives to a variable, an argument or a key with a secret's name."""
+    pairs: list[tuple[object, ast.expr | None]] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.keyword):
+            pairs.append((node.arg, node.value))
+        elif isinstance(node, ast.Dict):
+            pairs += zip((getattr(key, "value", None) for key in node.keys), node.values, strict=True)
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            pairs += [(getattr(target, "id", None), node.value) for target in targets]
+        elif isinstance(node, ast.arguments):
+            pairs += zip((each.arg for each in reversed(node.args)), reversed(node.defaults), strict=False)
+            pairs += zip((each.arg for each in node.kwonlyargs), node.kw_defaults, strict=True)
+    return {
+        value.value
+        for name, value in pairs
+        if isinstance(value, ast.Constant) and type(value.value) is str and type(name) is str and names_secret(name)
+    }
 
 
 def list_required(tool: Tool) -> list[str]:

@@ -1,15 +1,18 @@
-"""What a script can reach: the caller's own tools, each through its API's call path."""
+"""What a script can reach: the caller's own tools, or a saved script's members, each through its API's call path."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from toolcut.catalog.clear_fields import CLEAR
+from toolcut.catalog.clear_fields import CLEAR, apply_clear_fields
+from toolcut.catalog.groups import resolve_call
+from toolcut.model.message import Request
 from toolcut.model.result import CallError
 from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call, Caller
 from toolcut.runtime.executor import Executor
+from toolcut.runtime.plans.sending import Apis
 from toolcut.scripts.names import list_required
 
 
@@ -31,10 +34,31 @@ class Tools(Protocol):
         ...
 
 
+class Members:
+    """The Tools of a saved script: those that reading it has shown, by the names that it gives them."""
+
+    def __init__(self, apis: Apis, members: Mapping[str, Tool]) -> None:
+        self.executor_of = apis.executor_of
+        self._members = members
+
+    def find_selected(self, name: str) -> Tool | None:
+        return self._members.get(name)
+
+    def find_for_script(self, name: str) -> Tool | None:
+        return self._members.get(name)
+
+    def resolve(self, name: str, arguments: Any) -> tuple[Tool, dict[str, Any]]:
+        tool = self._members[name]
+        return resolve_call(tool, apply_clear_fields(tool, arguments))
+
+    def explain_misuse(self, misused: list[Tool], unknown: list[str]) -> list[str]:
+        return []  # Its caller can neither see nor mend it.
+
+
 class Reach:
     """The calls of one run. Its methods raise CallError."""
 
-    def __init__(self, tools: Tools, caller: Caller, on_request: Callable[[], None] | None = None) -> None:
+    def __init__(self, tools: Tools, caller: Caller, on_request: Callable[[Tool, Request], None]) -> None:
         self.tools = tools
         self._caller = replace(caller, on_request=on_request, approve=None)
         self._identified: dict[str, Call] = {}

@@ -9,27 +9,34 @@ from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import did_you_mean
 from toolcut.common.printable import shorten
+from toolcut.model.message import Request
 from toolcut.model.result import CallError
 from toolcut.model.settings import Limits
-from toolcut.model.tool import READ
+from toolcut.model.tool import READ, Tool
 from toolcut.runtime.call import Caller
 from toolcut.runtime.plans.members import call_with_steps
 from toolcut.runtime.plans.passes import Pass
 from toolcut.runtime.plans.records import Answer
 from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, Reference
+from toolcut.runtime.plans.tool_driver import pin_saved_scripts
+from toolcut.runtime.plans.views import secret_arguments
 from toolcut.runtime.plans.wanted import Finish, Keys, Paused, PlanEnds, Stopped, Wanted
 from toolcut.runtime.shaping.declared import declared_entity
+from toolcut.runtime.steps import StepReply
 from toolcut.scripts.answers import ScriptForm
 from toolcut.scripts.hints import find_hint, outline_holder
-from toolcut.scripts.names import find_tools
+from toolcut.scripts.names import find_tools, list_named_secrets
 from toolcut.scripts.parse import parse_script
-from toolcut.scripts.reach import Reach, Tools
+from toolcut.scripts.permits import list_apis, meter_call, recall_permits
+from toolcut.scripts.reach import Members, Reach, Tools
 from toolcut.scripts.rewrite import Program, rewrite
 from toolcut.scripts.sandbox import Finished, HostCall, NeedsValue, Raised, Sandbox, State, Waiting
+from toolcut.scripts.saved import ARGUMENTS_OF_MAIN, add_call_of_main, parse_definitions
 from toolcut.scripts.values import to_plain
 
 _READS_AT_ONCE = 8
 _LONGEST_ERROR = 700
+_MEND_THE_FILE = "Check the arguments, or tell the user that this tool's script needs a fix."
 # Data takes several times the size of its JSON, here and in the sandbox.
 _BYTES_HELD_FOR_ONE_READ = 4
 
@@ -44,16 +51,40 @@ class _Asked(NamedTuple):
     line: int | None
 
 
+async def run_saved_script(run: Pass, wanted: Wanted) -> StepReply:
+    """Call the `main` of a saved script, within the pass of whatever called it. Raises CallError as a tool does."""
+    call = wanted.call
+    limits = run.apis.executor_of(call.tool).limits
+    try:
+        finish = await ScriptRun(Members(run.apis, call.tool.members), call.caller, limits, run, wanted).execute()
+        value = await asyncio.to_thread(to_plain, finish.value, run.references)
+    except ValueError as fault:
+        raise CallError("SCRIPT_FAILED", f"{call.tool.name}: its answer {fault}.", _MEND_THE_FILE) from None
+    except CallError as error:
+        raise CallError(error.code, f"{call.tool.name}: {error.message}", _MEND_THE_FILE) from None
+    printed = finish.printed.rstrip("\n")
+    if value is None:
+        return StepReply(printed or None)
+    return StepReply(value, (f"It printed: {shorten(printed, _LONGEST_ERROR)}",) if printed else ())
+
+
 class ScriptRun:
     """A script from its first line. `limits` are the toolset's, with the writes that all its APIs allow."""
 
-    def __init__(self, tools: Tools, caller: Caller, limits: Limits, run: Pass) -> None:
+    def __init__(self, tools: Tools, caller: Caller, limits: Limits, run: Pass, saved: Wanted | None = None) -> None:
+        """`saved` is the call of a saved script. Without one, the script is that of the plan."""
+        script = saved.call.tool.script if saved else None
+        self._saved = saved
+        self._code = script.code if script else run.plan.code
+        self._around = (saved.call, *saved.around) if saved else ()
         self._reach = Reach(tools, caller, self._count_request)
         self._limits = limits
         self._pass = run
         self._references = run.references
-        self._keys = Keys()
-        self._requests = 0
+        self._keys = Keys(f"{saved.key}/" if saved else "")
+        self._printed = ""
+        self._expects_writes = False
+        self._joins_apis = False
         self._bytes_read = 0
         self._deadline = asyncio.get_running_loop().time() + limits.script_seconds
         self._form = ScriptForm(self._deadline)
@@ -65,32 +96,49 @@ class ScriptRun:
 
     async def run(self) -> Finish:
         """Raises Paused."""
+        try:
+            return await self.execute()
+        except PlanEnds:
+            return Finish(is_open_ended=True)
+        except Stopped as stop:
+            return Finish(printed=self._printed, error=stop.error, is_final=stop.is_final)
+        except CallError as error:
+            return Finish(printed=self._printed, error=error)
+
+    async def execute(self) -> Finish:
+        """Raises CallError for the script's own failure, and whatever ends its pass."""
         plan = self._pass.plan
-        sandbox = Sandbox(self._limits, plan.started_at, plan.nonce)
+        # Two calls of one saved script must not draw the same numbers.
+        sandbox = Sandbox(self._limits, plan.started_at, plan.nonce + (self._saved.key if self._saved else ""))
         try:
             program, prelude = self._prepare()
             state = await sandbox.start(prelude, program.code)
             while isinstance(state, Waiting):
                 state = await sandbox.resume(await self._answer_all(state.calls))
             return await self._conclude(state, program, sandbox)
-        except PlanEnds:
-            return Finish(is_open_ended=True)
-        except Stopped as stop:
-            return Finish(printed=sandbox.printed, error=stop.error, is_final=stop.is_final)
-        except CallError as error:
-            return Finish(error=error)
         finally:
+            self._printed = sandbox.printed
             sandbox.close()
 
     def _prepare(self) -> tuple[Program, str]:
         """The script as the sandbox runs it, and what runs before it. Raises CallError."""
-        tree, tools = parse_script(self._pass.plan.code), self._reach.tools
+        run, saved, tools = self._pass, self._saved, self._reach.tools
+        tree = parse_definitions(self._code) if saved else parse_script(self._code)
         used = find_tools(tree, tools.find_for_script, tools.explain_misuse)
-        writes = any(tool.highest_level != READ for tool in used.values())
-        if not writes:
-            self._pass.sightings = None
+        run.tally.has_run = True
+        run.tally.secrets |= list_named_secrets(tree)
+        pin_saved_scripts(run, used.values())
+        recall_permits(run)
+        # Within another script, a read may come after that one's planned writes.
+        writes = self._expects_writes = run.has_unsent or any(tool.highest_level != READ for tool in used.values())
+        self._joins_apis = saved is not None or len({each.api for tool in used.values() for each in tool.walk()}) > 1
+        if not writes and not saved:
+            run.sightings = None
         marks = f"_REFERENCE_START, _REFERENCE_END = {self._references.start!r}, {self._references.end!r}"
-        functions = [f"{name} = _tool({tool.name!r})" for name, tool in used.items()]
+        functions = [f"{name} = _tool({name if saved else tool.name!r})" for name, tool in used.items()]
+        if saved:
+            add_call_of_main(tree)
+            functions.append(f"{ARGUMENTS_OF_MAIN} = json.loads({jsontext.dumps(saved.call.values['body'])!r})")
         prelude = "\n".join([_read_prelude(), marks, *functions])
         return rewrite(tree, used, writes=writes), prelude
 
@@ -101,9 +149,9 @@ class ScriptRun:
                 raise PlanEnds
             error = self._explain(state, program)
             if state.kind == "KeyError":
-                hint = await outline_holder(state, self._pass.plan.code, program.find_line(state.line), sandbox)
+                hint = await outline_holder(state, self._code, program.find_line(state.line), sandbox)
                 error = error.replace(remediation=hint or error.remediation)
-            raise Stopped(error)
+            raise error
         if isinstance(state, NeedsValue) and has_planned:
             raise PlanEnds
         if not isinstance(state, Finished):
@@ -135,15 +183,23 @@ class ScriptRun:
         reads: list[tuple[_Asked, Wanted]] = []
         for asked in map(self._read_call, calls):
             found = self._pass.recall(asked.key) or await self._bind(asked)
+            if self._joins_apis:
+                await self._meter(asked, found)
             if not isinstance(found, Wanted):
                 answers[asked.id] = self._give(asked, found)
-            elif found.call.writes:
+            elif found.call.writes or found.call.tool.runs_script:
                 answers |= await self._read_all(reads)
                 reads = []
                 answers[asked.id] = self._give(asked, await self._write(found))
             else:
                 reads.append((asked, found))
         return answers | await self._read_all(reads)
+
+    async def _meter(self, asked: _Asked, found: Wanted | Answer | Pending) -> None:
+        if isinstance(found, Wanted):
+            await meter_call(self._pass, found)
+        elif tool := self._reach.tools.find_selected(asked.name):  # An earlier pass has sent it, if any has.
+            self._pass.outflow.sources |= list_apis(tool)
 
     def _read_call(self, call: HostCall) -> _Asked:
         try:
@@ -173,15 +229,17 @@ class ScriptRun:
             if references and has_planned and self._may_blame_references(asked, error):
                 raise PlanEnds from None
             return Answer(error=f"{error.code}: {error.message}")
+        self._pass.tally.secrets.update(secret_arguments(call))
         return Wanted(
             name=asked.name,
             arguments=asked.arguments,
             key=asked.key,
-            site=str(asked.line),
+            site=f"{self._saved.site} {self._saved.name} {asked.line}" if self._saved else str(asked.line),
             call=call,
             form=self._form,
             rebind=partial(self._reach.bind, asked.name),
             references=references,
+            around=self._around,
         )
 
     def _check_references(self, references: list[Reference]) -> None:
@@ -227,10 +285,13 @@ class ScriptRun:
         return self._give(asked, answer)
 
     async def _write(self, wanted: Wanted) -> Answer | Pending:
-        if not wanted.call.tool.has_steps:
-            return await self._pass.write(wanted)
-        answer = await call_with_steps(self._pass, wanted)
-        if isinstance(answer, Answer) and wanted.key not in self._pass.journal:
+        tool = wanted.call.tool
+        if tool.runs_script:
+            self._check_time()
+        answer = await (call_with_steps(self._pass, wanted) if tool.has_steps else self._pass.write(wanted))
+        if isinstance(answer, Pending) and not self._expects_writes:
+            raise PlanEnds  # Only its arguments have made this a write, and the script is not prepared for a stand-in.
+        if tool.has_steps and isinstance(answer, Answer) and wanted.key not in self._pass.journal:
             self._pass.note_extras(wanted.key, answer)
         return answer
 
@@ -241,14 +302,17 @@ class ScriptRun:
         if answer.error:
             self._failed[answer.error] = asked
             return "error", answer.error, None
+        if self._joins_apis and (tool := self._reach.tools.find_selected(asked.name)) and tool.operation:
+            self._pass.outflow.note_reply(tool.api, answer.data)
         return "value", answer.data, answer.beside
 
-    def _count_request(self) -> None:
+    def _count_request(self, tool: Tool, request: Request) -> None:
         """A write may come with a read of its own, so that a job of many steps needs no higher limit."""
-        self._requests += 1
-        if self._requests > self._limits.script_requests + self._pass.write_count:
+        self._pass.requests += 1
+        if self._pass.requests > self._limits.script_requests + self._pass.write_count:
             message = f"A script may make at most {self._limits.script_requests:,} requests."
             raise _fail(message, "Filter with the tools' arguments, or split the work.")
+        self._pass.tally.add(tool, request)
 
     def _check_time(self) -> None:
         if asyncio.get_running_loop().time() >= self._deadline:

@@ -160,6 +160,13 @@ def _anchored(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
     anchored = {key: anchor(value) if key in Settings.PATH_KEYS else value for key, value in raw.items()}
     if isinstance(raw.get("tls"), dict):
         anchored["tls"] = {key: value if key == "fingerprint" else anchor(value) for key, value in raw["tls"].items()}
+    if isinstance(raw.get("tools"), dict):
+        anchored["tools"] = {
+            key: {**entry, "script": anchor(entry["script"])}
+            if isinstance(entry, dict) and entry.get("script")
+            else entry
+            for key, entry in raw["tools"].items()
+        }
     if isinstance(store := raw.get("store"), str | os.PathLike):
         location = anchor(os.fspath(store).removeprefix("sqlite:///"))
         anchored["store"] = location if "://" in location else f"sqlite:///{location}"

@@ -17,6 +17,7 @@ from toolcut.store.rows import (
     erase_journals,
     is_in_state,
     lock,
+    log_event,
     log_run,
     log_step,
     move_run,
@@ -128,6 +129,16 @@ class Ledger:
     async def set_due(self, run: Run, due_at: float | None) -> bool:
         """Say when a serving process is to take a run up again, or that none is. False if it was not due at all."""
         return await self._change(update(runs).where(runs.c.key == run.key, runs.c.due_at > 0).values(due_at=due_at))
+
+    async def log(self, event: Event) -> None:
+        """Add to the audit trail what changes no run."""
+
+        def write(connection: Connection) -> None:
+            self._bytes_added += len(event.code or "")
+            self._sweep_if_due(connection, event.at)
+            log_event(connection, event)
+
+        await self._database.run(write, durable=False, may_end_late=True)
 
     # Applying. These raise Lost.
 
@@ -295,8 +306,7 @@ class Ledger:
     def _insert(self, connection: Connection, run: Run) -> Run | None:
         """None once it is stored, or else the holder of its slot."""
         self._bytes_added += len(run.question) + len(run.steps)
-        if run.created_at > self._next_sweep or self._bytes_added * _SWEEPS_TO_FILL > self._retention.ended_bytes:
-            self._sweep(connection)
+        self._sweep_if_due(connection, run.created_at)
         while not execute(connection, _build_add(connection.dialect.name), asdict(run)):
             if holder := read_run(execute(connection, _BY_SLOT, {"wanted": run.slot})):
                 return holder
@@ -356,6 +366,10 @@ class Ledger:
 
     def _list_steps(self, connection: Connection, key: str) -> list[StepRow]:
         return read_steps(connection.execute(select(steps).where(steps.c.run == key).order_by("at", "number")))
+
+    def _sweep_if_due(self, connection: Connection, now: float) -> None:
+        if now > self._next_sweep or self._bytes_added * _SWEEPS_TO_FILL > self._retention.ended_bytes:
+            self._sweep(connection)
 
     def _sweep(self, connection: Connection) -> None:
         self._next_sweep, self._bytes_added = self._clock.time() + _SWEEP_EVERY, 0

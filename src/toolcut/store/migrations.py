@@ -46,8 +46,11 @@ def prepare(connection: Connection) -> None:
 
 def _migrate(connection: Connection, old_format: int) -> None:
     tables.metadata.create_all(connection)
-    step_column = CreateColumn(tables.events.c.step).compile(connection)
-    connection.execute(text(f"ALTER TABLE {tables.events.name} ADD COLUMN {step_column}"))
+    for column in (tables.events.c.step, tables.events.c.code):
+        definition = CreateColumn(column).compile(connection)
+        connection.execute(text(f"ALTER TABLE {tables.events.name} ADD COLUMN {definition}"))
+    for index in tables.events.indexes:
+        index.create(connection, checkfirst=True)
     calls = Table("toolcut_calls", MetaData(), autoload_with=connection)
     followers: dict[str, str] = {}
     last_key = ""

@@ -14,5 +14,7 @@ class Retention(Struct, frozen=True):
     ended_bytes: int = 1_000_000_000
     """It leaves out the calls that guard against a repeat: those under an `intent`, or with an unknown outcome."""
     events: int = 1_000_000
+    code_bytes: int = 256_000_000
+    """For the text of scripts. The oldest events lose theirs."""
     calls_for: float = 30 * _DAY
     events_for: float = 365 * _DAY

@@ -47,6 +47,10 @@ def log_run(
     execute(connection, _LOG, asdict(Event(now, run.key, event, run.tool, run.level, run.caller, actor, channel, note)))
 
 
+def log_event(connection: Connection, event: Event) -> None:
+    execute(connection, _LOG, asdict(event))
+
+
 def log_step(connection: Connection, now: float, caller: str, step: StepRow, note: str) -> None:
     event = Event(now, step.run, step.state, step.tool, step.level, caller, "", "", note, step.number)
     execute(connection, _LOG, asdict(event))

@@ -34,6 +34,9 @@ EARLIER_STEPS = 0
 BY_RULE = "a rule"
 """What stands in place of a name for a run that went unasked under `approvals.rules`."""
 
+SCRIPT_EVENT = "script"
+"""The event that says what a script has read. It has the key of the script's run, or else one of its own."""
+
 PERSON = ""
 """The owner of what only the command line may fetch. No caller has this id."""
 
@@ -212,3 +215,5 @@ class Event(Struct, frozen=True):
     channel: str
     note: str
     step: int | None = None
+    code: str | None = None
+    """For a script, its text without secrets."""

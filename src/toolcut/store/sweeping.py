@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func,
 from toolcut.store.retention import Retention
 from toolcut.store.rows import ERASED, erase_journals, log_step, move_runs, read_steps
 from toolcut.store.runs import UNSETTLED, WAITING
-from toolcut.store.tables import HAS_MANY_STEPS, IS_UNSETTLED, decisions, events, handles, runs, steps
+from toolcut.store.tables import HAS_CODE, HAS_MANY_STEPS, IS_UNSETTLED, decisions, events, handles, runs, steps
 
 Rows = list[tuple[str, int]]
 """The key and the size of each row."""
@@ -40,6 +40,10 @@ def sweep(connection: Connection, now: float, retention: Retention) -> None:
         connection.execute(delete(table).where(table.c.at < now - retention.events_for))
     newest = connection.scalar(select(func.max(events.c.id))) or 0
     connection.execute(delete(events).where(events.c.id <= newest - retention.events))
+    newer_code = func.sum(func.length(events.c.code)).over(order_by=events.c.id.desc()).label("size")
+    held = select(events.c.id, newer_code).where(HAS_CODE).subquery()
+    too_old = select(held.c.id).where(held.c.size > retention.code_bytes)
+    connection.execute(update(events).where(events.c.id.in_(too_old)).values(code=None))
 
 
 def end_lapsed_claims(connection: Connection, now: float, key: str | None = None) -> None:

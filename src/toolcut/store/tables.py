@@ -124,7 +124,10 @@ events = Table(
     Column("channel", Text, nullable=False),
     Column("note", Text, nullable=False),
     Column("step", Integer),
+    Column("code", Text),
 )
+HAS_CODE = events.c.code.is_not(None)
+Index("toolcut_events_with_code", events.c.id, sqlite_where=HAS_CODE, postgresql_where=HAS_CODE)
 
 handles = Table(
     "toolcut_handles",

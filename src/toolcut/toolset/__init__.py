@@ -1,6 +1,6 @@
 """`load` and `Toolset`: descriptions, catalogs and the runtime, wired together."""
 
-from toolcut.toolset.api import LoadedApi, LoadOptions
+from toolcut.toolset.api import LoadedApi, LoadOptions, build_catalog
 from toolcut.toolset.loading import list_options, load, load_apis, refuse_shared
 from toolcut.toolset.settings import ToolsetSettings
 from toolcut.toolset.toolset import Toolset
@@ -10,6 +10,7 @@ __all__ = [
     "LoadedApi",
     "Toolset",
     "ToolsetSettings",
+    "build_catalog",
     "list_options",
     "load",
     "load_apis",

@@ -120,9 +120,18 @@ def _read(
         if not has_own_prefix:
             settings = replace(settings, prefix=_derive_prefix(settings.name or api.title) or "api")
         credentials = Credentials(api, settings, clock, options.credentials, router)
-        return LoadedApi(options, origin, Catalog(api, settings), credentials, has_own_prefix)
+        return LoadedApi(options, origin, build_catalog(api, settings), credentials, has_own_prefix)
     except SettingError as error:
         raise origin.located(error) from None
+
+
+def build_catalog(api: Api, settings: Settings) -> Catalog:
+    """One API's tools. A saved script has none of another API's yet. Raises SettingError."""
+    if not any(entry.script for entry in (settings.tools or {}).values()):
+        return Catalog(api, settings)
+    from toolcut.scripts.saved import read_saved_scripts
+
+    return Catalog(api, settings, read_saved_scripts(settings))
 
 
 def _derive_prefix(title: str) -> str:

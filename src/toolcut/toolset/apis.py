@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,7 @@ from toolcut.sources.settings_file import Origin, read_settings
 from toolcut.store import Store
 from toolcut.toolset.api import LoadedApi, LoadOptions, Outage, read_loaded_api, stand_in_for
 from toolcut.toolset.members import AwaitsApi
+from toolcut.toolset.saved_scripts import link_scripts
 from toolcut.toolset.settings import gather_settings
 from toolcut.toolset.variables import share_variables
 from toolcut.wire.auth.routing import CredentialRouter
@@ -82,6 +83,7 @@ class ApiSet:
         loaded = [self.read(each, allows_outage=allows_outage) for each in options]
         if all(each.outage for each in loaded):
             raise Unreachable("; ".join(each.outage.cause for each in loaded if each.outage))
+        loaded = link_scripts(loaded)
         _check_together(loaded)
         self.store = Store(loaded[0].settings.store, clock)
         self.in_flight = InFlight()
@@ -127,13 +129,13 @@ class ApiSet:
         options, settings, origin = old.loaded.options, old.loaded.settings, old.loaded.origin
         try:
             loaded = self._read_description(options, settings, origin)
-            _check_together([loaded if each is old else each.loaded for each in self.wired])
+            _check_together(self.link(old, loaded))
         except ToolcutError as error:
             stand_in = stand_in_for(options, Outage(settings, str(error)), origin, self._clock)
             old.loaded.api.problems[:] = stand_in.api.problems
             raise
         with self._lock:
-            self.replace(old, loaded)
+            self.replace(self.link(old, loaded))
             waiting, self._waiting = self._waiting, []
             for add_to in waiting:
                 try:
@@ -153,14 +155,19 @@ class ApiSet:
                 self._waiting.append(add_to)
                 return
             if _list_partners(home):
-                self.replace(next(each for each in self.wired if each.loaded is home), home)
+                self.replace([each.loaded for each in self.wired], changed=home)
 
-    def replace(self, old: WiredApi, loaded: LoadedApi) -> None:
-        """Put a reloaded API in place of `old`, with its connections."""
+    def link(self, old: WiredApi, loaded: LoadedApi) -> list[LoadedApi]:
+        """All the APIs as they would be with `loaded` in place of `old`. Raises ToolcutError."""
+        return link_scripts([loaded if each.transports is old.transports else each.loaded for each in self.wired])
+
+    def replace(self, apis: list[LoadedApi], changed: LoadedApi | None = None) -> None:
+        """Put each API that is new, or has `changed`, in place of its old self, with that one's connections."""
         with self._lock:
-            index = next(index for index, each in enumerate(self.wired) if each.loaded is old.loaded)
-            self._gather([loaded if each.loaded is old.loaded else each.loaded for each in self.wired])
-            self.wired[index] = self._wire(loaded, old.transports)
+            self._gather(apis)
+            for index, (old, loaded) in enumerate(zip(self.wired, apis, strict=True)):
+                if loaded is not old.loaded or loaded is changed:
+                    self.wired[index] = self._wire(loaded, old.transports)
             self.search_indexes = {}
             vars(self).pop("rules", None)
 
@@ -207,11 +214,10 @@ class ApiSet:
         return loaded
 
     def _list_operations(self, catalog: Catalog) -> Iterator[Operation]:
-        """Those of one API that its own tools call, or the Python tools of another."""
-        added = [tool for each in self.wired if each.catalog.prefix != catalog.prefix for tool in each.catalog.added]
-        for tool in _with_members([*catalog.in_scope(None), *added]):
-            if tool.operation and tool.api == catalog.prefix:
-                yield tool.operation
+        """Those of one API that its own tools call, or the Python tools and saved scripts of another."""
+        others = [each.catalog for each in self.wired if each.catalog.prefix != catalog.prefix]
+        for tool in (*catalog.in_scope(None), *(tool for each in others for tool in _list_far_reaching(each))):
+            yield from (each.operation for each in tool.walk() if each.operation and each.api == catalog.prefix)
 
     def _gather(self, apis: list[LoadedApi]) -> None:
         """Settle what depends on all the APIs: the toolset's settings, and whose each credential is."""
@@ -245,15 +251,14 @@ class ApiSet:
 
 
 def _list_partners(loaded: LoadedApi) -> list[str]:
-    """The prefixes of the other APIs that this one's Python tools call."""
-    called = {member.api for tool in loaded.catalog.added for member in tool.members.values()}
+    """The prefixes of the other APIs that this one's Python tools and saved scripts call."""
+    called = {member.api for tool in _list_far_reaching(loaded.catalog) for member in tool.walk()}
     return sorted(called - {loaded.catalog.prefix})
 
 
-def _with_members(tools: Iterable[Tool]) -> Iterator[Tool]:
-    for tool in tools:
-        yield tool
-        yield from _with_members(tool.members.values())
+def _list_far_reaching(catalog: Catalog) -> list[Tool]:
+    """The tools that may call another API."""
+    return [*catalog.added, *catalog.builder.script_tools.values()]
 
 
 def _check_together(apis: list[LoadedApi]) -> None:

@@ -11,12 +11,25 @@ import pydantic_core
 
 from toolcut.catalog import Catalog
 from toolcut.catalog.arguments import own_bindings
+from toolcut.catalog.builder import name_route, trust_addresses
+from toolcut.catalog.highest_level import takes_address
 from toolcut.catalog.replies.plan import complete_reply_plan
 from toolcut.common import jsontext
 from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.result import CallError
 from toolcut.model.settings import ToolSettings
-from toolcut.model.tool import CHANGE, IRREVERSIBLE, READ, Argument, Bindings, Invocation, Rating, RunFunction, Tool
+from toolcut.model.tool import (
+    CHANGE,
+    IRREVERSIBLE,
+    READ,
+    SENSITIVE,
+    Argument,
+    Bindings,
+    Invocation,
+    Rating,
+    RunFunction,
+    Tool,
+)
 from toolcut.schema.resolve import allows_null, resolve
 from toolcut.schema.simplify import description_of
 from toolcut.sources.references import References
@@ -49,25 +62,23 @@ def _build_tool(
     function: Callable[..., Any], catalog: Catalog, name: str, level: int | None, members: dict[str, Tool]
 ) -> Tool:
     name = catalog.prefix + name
+    if level == READ:
+        members = {key: trust_addresses(member) for key, member in members.items()}
     level, reason = _choose_level(name, level, members)
+    may_fetch = any(map(takes_address, members.values()))
     signature = _Signature(function, members)
     settings = ToolSettings(description=inspect.getdoc(function))
     return Tool(
         name=name,
-        rate=lambda: Rating(level, reason),
-        operations=tuple(_name_route(member, catalog) for member in members.values()),
+        rate=lambda: Rating(level, reason, may_fetch=may_fetch),
+        operations=tuple(name_route(member, catalog.prefix) for member in members.values()),
         api=catalog.prefix,
         settings=settings,
         action=RunFunction(signature.run, members),
         bind=lambda _: complete_reply_plan(signature.bindings(catalog), settings, catalog, ()),
         define=catalog.builder.define,
+        find_highest_level=lambda _: max(level, SENSITIVE) if may_fetch else level,
     )
-
-
-def _name_route(member: Tool, home: Catalog) -> str:
-    """Another API's route is marked, since the tool's own API may have the same one."""
-    route = member.operations[0]
-    return route if member.api == home.prefix else f"{member.api.removesuffix('_')}:{route}"
 
 
 def _choose_level(name: str, stated: int | None, members: dict[str, Tool]) -> tuple[int, str]:

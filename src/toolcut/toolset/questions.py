@@ -1,6 +1,8 @@
 """The question that a call would put to a person, for a host that asks before it calls. Nothing is staged."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -10,9 +12,9 @@ from toolcut.common.errors import StoreError
 from toolcut.model.result import CallError, Result
 from toolcut.model.staged import Staged
 from toolcut.model.tool import READ, RUN_SCRIPT, Tool
-from toolcut.runtime.call import Call, Caller
+from toolcut.runtime.call import Caller
 from toolcut.runtime.plans.gate import open_job
-from toolcut.runtime.plans.records import Draft
+from toolcut.runtime.plans.records import Draft, call_digest
 from toolcut.runtime.plans.staging import Job, seal_draft, show_draft
 from toolcut.store.runs import Run
 from toolcut.toolset.builtins.scripts import identify_script, open_script
@@ -48,7 +50,7 @@ async def plan_script(view: View, code: str, caller: Caller) -> Staged | Result:
 
 async def _prepare(view: View, name: str, arguments: Any, caller: Caller, will_ask: bool) -> Question | None:
     tool, given = view.resolve(name, arguments)
-    if tool.level == READ and tool.highest_level == READ:
+    if tool.level == READ and tool.highest_level == READ and not tool.joins_apis:
         return None
     binding = view.executor_of(tool).binding
     call = binding.bind(await binding.identify(tool, caller), given)
@@ -57,20 +59,24 @@ async def _prepare(view: View, name: str, arguments: Any, caller: Caller, will_a
         latest = await view.apis.store.ledger.find_latest(run)
         return Question(latest.shown) if latest.state == "pending" else None
     if tool.name == RUN_SCRIPT:
-        return await _prepare_script(view, await identify_script(view, caller), call.arguments["code"], will_ask)
+        script, code = await identify_script(view, caller), call.arguments["code"]
+        same = jsontext.digest(script.seal_key, code)
+        return await _prepare_script(view, same, partial(open_script, view, script, code), will_ask)
+    if tool.runs_script:
+        return await _prepare_script(view, call_digest(call), partial(open_job, view.apis, call), will_ask)
     if not call.writes or tool.is_built_in:
         return None
     job = open_job(view.apis, call)
     return await _ask_about(view, job, await job.draft())
 
 
-async def _prepare_script(view: View, script: Call, code: str, will_ask: bool) -> Question | None:
+async def _prepare_script(view: View, same: str, open_at: Callable[..., Job], will_ask: bool) -> Question | None:
     """A framework may show a `preview` of the question that was prepared, which must have the same time and chance."""
-    handles, key = view.apis.store.handles, f"o_{jsontext.digest(script.seal_key, code)}"
+    handles, key = view.apis.store.handles, f"o_{same}"
     origin = None
     with suppress(StoreError):
         origin = None if will_ask else await handles.get(key, key)
-    job = open_script(view, script, code, jsontext.decode(origin) if origin else None)
+    job = open_at(origin=jsontext.decode(origin) if origin else None)
     drafted = await job.draft()
     question = await _ask_about(view, job, drafted)
     if question and will_ask and isinstance(drafted, Draft):

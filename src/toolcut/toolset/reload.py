@@ -6,11 +6,12 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from toolcut.catalog.builder import name_route
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.tool import CHANGE, READ, Tool
 from toolcut.toolset.api import LoadedApi
-from toolcut.toolset.apis import ApiSet
+from toolcut.toolset.apis import ApiSet, WiredApi
 from toolcut.wire.urls import is_url
 
 logger = logging.getLogger("toolcut")
@@ -58,32 +59,38 @@ class Reloader:
             self._seen[index] = stamps
             if not is_stale and not (is_due and is_url(old.api.location)):
                 continue
-            if new := self._read_again(old, is_stale):
-                self._apis.replace(wired, new)
-                self._seen[index] = _stamps(new) | stamps
+            if linked := self._read_again(wired, is_stale):
+                self._apis.replace(linked)
+                self._seen[index] = _stamps(linked[index]) | stamps
                 has_changed = True
         return has_changed
 
-    def _read_again(self, old: LoadedApi, is_stale: bool) -> LoadedApi | None:
+    def _read_again(self, wired: WiredApi, is_stale: bool) -> list[LoadedApi] | None:
+        """All the APIs, since the saved scripts of another may call this one."""
+        old = wired.loaded
         try:
             new = self._apis.read(old.options)
+            if not is_stale and jsontext.digest(new.api.document) == jsontext.digest(old.api.document):
+                return None
+            for tool in old.catalog.added:
+                new.catalog.add(tool)
+            linked = self._apis.link(wired, new)
         except ToolcutError as error:
             logger.warning("The changed files cannot be loaded, so the old tools stay: %s", error)
             return None
-        if not is_stale and jsontext.digest(new.api.document) == jsontext.digest(old.api.document):
-            return None
-        for tool in old.catalog.added:
-            new.catalog.add(tool)
-        if reason := _widening(old, new):
-            logger.warning("The old tools stay, because %s. Restart to take that up.", reason)
-            return None
+        has_rules = any(each.settings.approvals.rules for each in linked)
+        for before, after in zip(self._apis.wired, linked, strict=True):
+            if after is not before.loaded and (reason := _widening(before.loaded, after, has_rules)):
+                logger.warning("The old tools stay, because %s. Restart to take that up.", reason)
+                return None
         logger.warning("Reloaded %s: %d tools.", new.api.title, len(new.catalog.selected))
-        return new
+        return linked
 
 
 def _stamps(loaded: LoadedApi) -> dict[str, tuple[int, int] | None]:
     stamps: dict[str, tuple[int, int] | None] = {}
-    for file in filter(None, (loaded.origin.file, *loaded.api.files, *loaded.settings.overlays)):
+    scripts = [script.file for script in loaded.catalog.scripts.values()]
+    for file in filter(None, (loaded.origin.file, *loaded.api.files, *loaded.settings.overlays, *scripts)):
         stamps[file] = None
         with suppress(OSError):
             status = os.stat(file)
@@ -91,24 +98,25 @@ def _stamps(loaded: LoadedApi) -> dict[str, tuple[int, int] | None]:
     return stamps
 
 
-def _widening(old: LoadedApi, new: LoadedApi) -> str | None:
+def _widening(old: LoadedApi, new: LoadedApi, has_rules: bool) -> str | None:
     """Why the new API would let a model do more than the old, if it would."""
     for key in _NEED_A_RESTART:
         if getattr(old.settings, key) != getattr(new.settings, key):
             return f"`{key}` changed"
     if old.api.schemes != new.api.schemes:
         return "the security schemes changed"
-    return _find_fewer_approvals(old, new) or _find_wider_reach(old, new)
+    return _find_fewer_approvals(old, new, has_rules) or _find_wider_reach(old, new)
 
 
-def _find_fewer_approvals(old: LoadedApi, new: LoadedApi) -> str | None:
+def _find_fewer_approvals(old: LoadedApi, new: LoadedApi, has_rules: bool) -> str | None:
     if new.settings.limits.cancel_window < old.settings.limits.cancel_window:
         return "`cancel_window` is shorter"
-    if new.settings.limits.unasked_writes > old.settings.limits.unasked_writes:
-        return "`unasked_writes` is higher"
+    for key in ("unasked_writes", "script_sent_bytes"):
+        if getattr(new.settings.limits, key) > getattr(old.settings.limits, key):
+            return f"`{key}` is higher"
     if not _list_confirmable(new) <= _list_confirmable(old):
         return "a level 3 is newly set, which lets the model confirm that call"
-    if old.settings.approvals.rules and _describe_writes(old) != _describe_writes(new):
+    if has_rules and _describe_writes(old) != _describe_writes(new):
         return "a tool that writes has changed, and `approvals.rules` may no longer match it as they did"
     return None
 
@@ -142,12 +150,16 @@ def _describe_writes(loaded: LoadedApi) -> dict[str, object]:
     """All of a tool that a rule can match on."""
     return {
         name: [
-            (each.operations, each.level, each.settings.level_when, each.settings.steps, _list_targets(each))
-            for each in (tool, *tool.members.values())
+            (each.operations, each.level, each.settings.level_when, _list_steps(each), _list_targets(each))
+            for each in tool.walk()
         ]
         for name, tool in loaded.catalog.selected.items()
         if loaded.catalog.is_usable(tool) and tool.highest_level != READ
     }
+
+
+def _list_steps(tool: Tool) -> object:
+    return tool.script.code if tool.script else tool.settings.steps
 
 
 def _list_targets(tool: Tool) -> dict[str, object]:
@@ -159,16 +171,14 @@ def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | N
     reach: dict[str, tuple[int, str | None, set[str]]] = {}
     pending: list[Tool] = loaded.catalog.in_scope(scope)
     for tool in pending:
-        # A step runs at its composite's level; a group's action runs at its own.
-        pending += [m if tool.is_group else replace(m, rate=tool.rate) for m in tool.members.values()]
-        if (
-            tool.operation
-            and tool.api == loaded.catalog.prefix
-            and (tool.name not in loaded.catalog.selected or loaded.catalog.is_usable(tool))
-        ):
+        # A step runs at its composite's level; a group's action runs at its own, as a script's calls do.
+        is_raised = tool.rating.is_stated if tool.script else tool.has_steps
+        pending += [replace(m, rate=tool.rate) if is_raised else m for m in tool.members.values()]
+        if tool.operation and (tool.name not in loaded.catalog.selected or loaded.catalog.is_usable(tool)):
+            route = name_route(tool, loaded.catalog.prefix)
             is_curated = tool.settings.arguments or loaded.settings.arguments
             fixed = {repr((f.target, f.context, f.value)) for f in tool.bindings.fixed} if is_curated else set()
-            level, _, common = reach.get(tool.operation.route, (tool.level, None, fixed))
+            level, _, common = reach.get(route, (tool.level, None, fixed))
             server = None if loaded.settings.base_url else tool.operation.server
-            reach[tool.operation.route] = min(level, tool.level), server, fixed & common
+            reach[route] = min(level, tool.level), server, fixed & common
     return reach

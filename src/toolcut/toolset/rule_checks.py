@@ -33,7 +33,7 @@ def _name_writes(loaded: LoadedApi) -> Iterator[tuple[str, Tool]]:
     pending: list[tuple[tuple[str, ...], Tool]] = [((tool.name,), tool) for tool in catalog.selected.values()]
     for names, tool in pending:
         for member in tool.members.values():
-            own = member.name if tool.is_group else catalog.related.name_step(member)
+            own = member.name if tool.is_group or tool.script or member.script else catalog.related.name_step(member)
             pending.append(((*names, own), member))
         if not tool.members and (tool.level != READ or tool.highest_level != READ):
             yield from ((name, tool) for name in names)

@@ -127,7 +127,7 @@ class Toolset:
     def may_ask(self, tool: Tool) -> bool:
         """Whether a call of this tool may have to wait for a person."""
         if tool.highest_level != HARMLESS or tool.is_built_in:
-            return tool.highest_level > HARMLESS
+            return tool.highest_level > HARMLESS or tool.joins_apis
         limits = self.api_of(tool).settings.limits
         return (
             bool(tool.members) or not limits.unasked_writes or any(each.settings.approvals.rules for each in self.apis)

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
-from msgspec import UNSET
-
 from toolcut.catalog.clear_fields import apply_clear_fields
-from toolcut.catalog.groups import pick_action
+from toolcut.catalog.groups import resolve_call
 from toolcut.common.casing import letters
 from toolcut.common.errors import nearest
 from toolcut.common.printable import printable
 from toolcut.model.arguments import parse_arguments
 from toolcut.model.related import Related
 from toolcut.model.result import CallError
-from toolcut.model.tool import READ, RUN_SCRIPT, Forward, PickAction, Tool
+from toolcut.model.tool import READ, RUN_SCRIPT, Forward, Tool
 from toolcut.runtime.call import Call, Caller
 from toolcut.toolset.apis import ApiSet, WiredApi
 
@@ -92,12 +90,7 @@ class View:
         given = apply_clear_fields(tool, parse_arguments(arguments), may_be_filled=may_be_filled)
         if isinstance(tool.action, Forward):
             return self._forward(tool, tool.action, given, may_be_filled)
-        if isinstance(tool.action, PickAction):
-            tool, given = pick_action(
-                tool.members, {name: value for name, value in given.items() if value is not UNSET}
-            )
-            given = apply_clear_fields(tool, given)
-        return tool, given
+        return resolve_call(tool, given)
 
     def unknown_tool(self, name: str, remediation: str | None = None) -> CallError:
         if awaited := self.apis.awaited_for(name):

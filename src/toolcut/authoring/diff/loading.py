@@ -10,12 +10,12 @@ from toolcut.authoring.diff.changes import Change
 from toolcut.authoring.diff.recording import record
 from toolcut.authoring.diff.snapshots import Snapshot
 from toolcut.authoring.shared_paths import name_files
-from toolcut.catalog import Catalog
 from toolcut.common.casing import snake_case
 from toolcut.common.errors import KeyPath, SettingError, ToolcutError, did_you_mean
 from toolcut.model.settings import Settings
 from toolcut.sources import read_api
 from toolcut.sources.settings_file import Origin
+from toolcut.toolset import build_catalog
 
 # These name other tools, so they stop fitting merely because one of those is gone.
 _FOLLOW_TOOLS = frozenset({"not_for", "next", "scopes"})
@@ -34,7 +34,7 @@ def read_side(settings: Settings, origin: Origin) -> tuple[Snapshot, list[Change
     lost_a_tool = False
     while True:
         try:
-            return record([(Catalog(api, settings), origin, settings.scope)]), misfits
+            return record([(build_catalog(api, settings), origin, settings.scope)]), misfits
         except SettingError as error:
             path = _entry(error.path)
             reduced = _without(settings, path) if path[:1] and path[0] in _SECTIONS else settings

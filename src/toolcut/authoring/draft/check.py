@@ -19,7 +19,7 @@ def checked_tools(blocks: Sequence[Block], catalog: Catalog, **changes: Any) -> 
     settings = catalog.settings
     try:
         entries = read_entries({block.name: block.keys for block in blocks})
-        checked = Catalog(catalog.api, replace(settings, tools={**(settings.tools or {}), **entries}, **changes))
+        checked = catalog.with_settings(replace(settings, tools={**(settings.tools or {}), **entries}, **changes))
     except SettingError as error:
         raise Origin(name="the draft").located(error) from None
     tools = [checked.find(checked.prefix + block.name) for block in blocks]

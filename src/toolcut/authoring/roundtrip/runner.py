@@ -13,7 +13,6 @@ from toolcut.authoring.roundtrip.comparing import ReplyChecker, changed_on_the_w
 from toolcut.authoring.roundtrip.ids import Known, names_an_entity
 from toolcut.authoring.roundtrip.outcome import Disagreement, Kind, ToolOutcome
 from toolcut.authoring.sample import Sampler
-from toolcut.catalog import Catalog
 from toolcut.catalog.groups import ACTION
 from toolcut.model.message import Reply, Request
 from toolcut.model.operation import Operation
@@ -55,7 +54,7 @@ class Runner:
         self._toolset = toolset
         self._plan = plan
         self._sampler = Sampler(loaded.api.operations[0].definitions if loaded.api.operations else {})
-        self._reads = Catalog(loaded.api, replace(loaded.settings, read_only=True)) if plan.live else None
+        self._reads = loaded.catalog.with_settings(replace(loaded.settings, read_only=True)) if plan.live else None
         members = [member for tool in tools for member in (tool, *tool.members.values())]
         self._replies = ReplyChecker(loaded.api, [each.operation for each in members if each.operation])
         self._found, self._created = Known(is_for_writes=False), Known(is_for_writes=True)

@@ -46,6 +46,7 @@ class Limits(Section, frozen=True, kw_only=True):
     script_memory: Count = 256_000_000
     script_requests: Count = 1200
     script_writes: Count = 10_000
+    script_sent_bytes: Annotated[int, Meta(ge=0)] = 16_000
     script_result_bytes: Annotated[int, Meta(ge=256)] = 4000
 
 

@@ -39,7 +39,7 @@ class ArgumentSettings(Section, frozen=True, kw_only=True):
 
 
 class StepSettings(Section, frozen=True, kw_only=True):
-    """One operation of a composite tool. `arguments`, `when` and `for_each` are JMESPath; `values` are constants."""
+    """An operation or a saved script. `arguments`, `when` and `for_each` are JMESPath; `values` are constants."""
 
     operation: str
     id: str | None = None
@@ -51,10 +51,11 @@ class StepSettings(Section, frozen=True, kw_only=True):
 
 
 class ToolSettings(ToolResultSettings, frozen=True, kw_only=True):
-    """One tool: an `operation`, a chain of `steps`, or a group of `actions`."""
+    """One tool: an `operation`, a chain of `steps`, a saved `script`, or a group of `actions`."""
 
     operation: str | None = None
     steps: list[StepSettings] = field(default_factory=list)
+    script: str | None = None
     result: str | None = None
     actions: dict[str, str] = field(default_factory=dict)
     variant: str | int | None = None

@@ -9,22 +9,26 @@ from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
 from toolcut.conventions.dangerous_arguments import is_patch_step, judge_argument
 from toolcut.model.operation import Values
-from toolcut.model.tool import LEVEL_OF_DANGER, READ, Tool
+from toolcut.model.tool import LEVEL_OF_DANGER, READ, SENSITIVE, Tool
+from toolcut.runtime.binding.addresses import find_outside_address
 
 _LONGEST_VALUE = 40
 
 Reasoned = tuple[int, str]
 
 
-def find_level(tool: Tool, arguments: dict[str, Any], values: Values) -> Reasoned | None:
-    """The level and its reason, if the arguments make it another than the tool's."""
+def find_level(tool: Tool, arguments: dict[str, Any], values: Values, own_url: str) -> Reasoned | None:
+    """The level and its reason, if the arguments make it another than the tool's. `own_url` is on the API's server."""
     if tool.is_built_in:
         return None
     if stated := find_stated_level(tool, arguments):
         return stated
-    if tool.level == READ and not tool.rating.may_dispatch:
-        return None
-    found = max(_inferred_levels(tool, values), default=None)
+    if tool.runs_script:
+        return None  # Each call that it makes is judged by its own arguments.
+    levels = list(_inferred_levels(tool, values)) if tool.level != READ or tool.rating.may_dispatch else []
+    if (tool.rating.may_fetch or tool.settings.steps) and (name := find_outside_address(tool, arguments, own_url)):
+        levels.append((SENSITIVE, f"its argument {name} is an outside address, which the API may contact"))
+    found = max(levels, default=None)
     return found if found and found[0] > tool.level else None
 
 

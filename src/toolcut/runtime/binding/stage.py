@@ -61,7 +61,7 @@ class Binding:
             request = encode_request(operation, values, self._settings) if operation else None
         except BadValue as error:
             raise CallError("INVALID_ARGUMENT", f"{binder.name_of(error.target)} {error}.") from None
-        own_level = find_level(call.tool, arguments, values)
+        own_level = find_level(call.tool, arguments, values, request.url if request else self._settings.base_url or "")
         if own_level and own_level[0] != READ and (call.caller.only_reads or self._settings.is_read_only):
             message = f"This call is level {own_level[0]}, since {own_level[1]}, and only reads may be made this way."
             raise CallError("PERMISSION_DENIED", message, "Use a tool that may write, or tell the user.")

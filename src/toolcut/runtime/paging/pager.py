@@ -215,9 +215,10 @@ class Pager:
 
 async def send_page(call: Call, request: PageRequest, sender: Sender, settings: Settings) -> Payload:
     """Send the call's own request, or that for one of its pages. Raises CallError."""
+    encoded = encode_page(call, request, settings)
     if call.caller.on_request:
-        call.caller.on_request()
-    return await sender.send(call, encode_page(call, request, settings))
+        call.caller.on_request(call.tool, encoded)
+    return await sender.send(call, encoded)
 
 
 def _stop(request: PageRequest, gap: str, *, is_end: bool) -> Page:

@@ -136,7 +136,7 @@ class ApplyingPass(Pass):
         if number in self._clearance.moving:
             wanted = await self._take_shown_values(number, wanted)
         step, view = self.plan.steps[number - 1], self._views[number - 1]
-        executor, within = self.apis.executor_of(wanted.call.tool), wanted.outer.call.tool if wanted.outer else None
+        executor, within = self.apis.executor_of(wanted.call.tool), wanted.holder
         subject = find_subject(executor, wanted.call, within)
         sent = await self._send(
             wanted,
@@ -150,7 +150,7 @@ class ApplyingPass(Pass):
         )
         if sent.error and sent.state not in _HAS_OUTCOME:
             error = sent.error.replace(message=f"Step {number}, {view.tool}: {sent.error.message}")
-            if within and wanted.call.tool.operation:
+            if wanted.outer and wanted.call.tool.operation:
                 error = error.with_details(failed_step=step_label(wanted.call.tool))
             raise Paused(error) if sent.state == "waiting" else Stopped(error)
         answer = self.journal[wanted.key]
@@ -195,7 +195,7 @@ class ApplyingPass(Pass):
             keep=self._prepare_keeping(wanted, attempt, reads),
             finish=partial(wanted.form.finish, self.apis.executor_of(call.tool)),
             run_unplanned=partial(wanted.run_unplanned, self) if wanted.run_unplanned else None,
-            within=(outer.call.tool,) if outer else (),
+            within=tuple(each.tool for each in wanted.holders),
             level=shown.level,
             **checks,
         )

@@ -7,12 +7,12 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from toolcut.common.casing import snake_case
-from toolcut.common.marks import MASK
 from toolcut.common.offload import offload
 from toolcut.conventions.fields import is_volatile
 from toolcut.model.plan import StepView
 from toolcut.model.staged import timestamp
 from toolcut.runtime.call import Call
+from toolcut.runtime.plans.audit import mask_script
 from toolcut.runtime.plans.passes import Driver, Pass
 from toolcut.runtime.plans.question import ask_about_call, ask_about_plan
 from toolcut.runtime.plans.records import Draft, Journal, Plan, Step
@@ -20,9 +20,7 @@ from toolcut.runtime.plans.results import count_writes, list_warnings
 from toolcut.runtime.plans.review import review_plan
 from toolcut.runtime.plans.rules import Write
 from toolcut.runtime.plans.sightings import Sightings
-from toolcut.runtime.plans.views import secret_arguments
 from toolcut.runtime.plans.wanted import Finish, Wanted
-from toolcut.runtime.shaping.mask import Masker
 
 _ASKED_AGAIN = (
     "It now wants other writes than were approved. A value that differs at every read will be sent as it is shown here."
@@ -37,7 +35,7 @@ async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: F
     wants = [each.wanted for each in run.planned]
     mentioned = {*driver.list_names(plan), *run.apis.rules.list_names()}
     steps, views, repeats_at = await review_plan(run.apis, wants, run.sightings or Sightings(), mentioned)
-    notes = {**_list_notes(plan, run.journal, finish), **notes}
+    notes = {**(run.outflow.held_back or {}), **_list_notes(plan, run.journal, finish), **notes}
     is_the_call_itself = not plan.code and len(wants) == 1 and wants[0].name == call.tool.name
     if is_the_call_itself:
         question = ask_about_call(wants[0].call, views[0], notes)
@@ -52,7 +50,7 @@ async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: F
     writes = [_describe_write(call, run, *each) for each in zip(wants, steps, views, strict=True)]
     earlier = sum(answer.is_of_write for answer in run.journal.values()) + len(plan.doubts)
     needs = run.apis.rules.judge_run(writes, earlier=earlier, may_repeat=bool(times))
-    question = replace(question, needs=needs, script=_mask_script(call, plan.code, wants))
+    question = replace(question, needs=needs, script=mask_script(call, plan.code, driver.tally.secrets))
     return Draft(question, views, plan, max(times, default=None))
 
 
@@ -68,19 +66,12 @@ def _describe_write(call: Call, run: Pass, wanted: Wanted, step: Step, view: Ste
     unresolved = [name for name, value in wanted.arguments.items() if wanted.references and run.references.find(value)]
     return Write(
         wanted.call,
-        (*([wanted.outer.call.tool] if wanted.outer else ()), call.tool),
+        (*(each.tool for each in wanted.holders), call.tool),
         step.seen.value if step.seen and run.apis.rules else UNSET,
         frozenset(map(snake_case, unresolved)),
         view.level,
         view.check == "unreadable",
     )
-
-
-def _mask_script(call: Call, code: str, wants: list[Wanted]) -> str:
-    secrets = {secret for wanted in wants for secret in secret_arguments(wanted.call)} if code else set()
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        code = code.replace(secret, MASK)
-    return Masker().mask_text(call.credentials.redactor.text(code))
 
 
 def _list_notes(plan: Plan, journal: Journal, finish: Finish) -> dict[str, Any]:

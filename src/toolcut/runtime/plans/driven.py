@@ -11,6 +11,7 @@ from toolcut.model.result import CallError, Result
 from toolcut.model.staged import timestamp
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.applying import ApplyingPass
+from toolcut.runtime.plans.audit import log_script
 from toolcut.runtime.plans.drafting import draft_run
 from toolcut.runtime.plans.earlier_releases import is_outdated
 from toolcut.runtime.plans.endings import Outcome, build_report, judge_outcome, note_left_out
@@ -22,6 +23,7 @@ from toolcut.runtime.plans.replanning import Rehearsal, Replanner
 from toolcut.runtime.plans.results import list_methods, pack_result, paused_result, with_metadata
 from toolcut.runtime.plans.sending import Apis, Applier, wait_for_step
 from toolcut.runtime.plans.staging import build_run, open_draft
+from toolcut.runtime.plans.traffic import Tally
 from toolcut.runtime.plans.wanted import Finish, Paused
 from toolcut.store.runs import DROPPED, FORMAT, WAITING, Ending, Lease, Lost, Run, State, StepRow, new_id
 
@@ -57,6 +59,20 @@ class DrivenJob:
     # Staging.
 
     async def draft(self) -> Draft | Run | Result:
+        try:
+            return await self._draft()
+        finally:
+            await self._log_script(None)
+
+    async def stage(self) -> Run | Result:
+        staged = None
+        try:
+            staged = await self._stage()
+            return staged
+        finally:
+            await self._log_script(staged if isinstance(staged, Run) else None)
+
+    async def _draft(self) -> Draft | Run | Result:
         assert self._plan
         unfinished, last = await self._find_earlier(self._plan)
         self._stopped = unfinished if unfinished and unfinished.state in _STOPPED and unfinished.plan else None
@@ -70,9 +86,9 @@ class DrivenJob:
         run = Pass(self._apis, self._plan, {})
         return await self._draft_or_answer(self._plan, Rehearsal(run, await self._driver.drive(run)), last)
 
-    async def stage(self) -> Run | Result:
+    async def _stage(self) -> Run | Result:
         while True:
-            draft = await self.draft()
+            draft = await self._draft()
             if not isinstance(draft, Draft):
                 if isinstance(draft, Result) and self._stopped and not draft.is_error:
                     await self._ledger.end(self._stopped, self._finish(self._stopped, "done", draft))
@@ -180,6 +196,8 @@ class DrivenJob:
             # Such as a caller that gave up. What was sent is recorded, and the run goes on from there.
             self._apis.in_flight.detach(self._release(applier))
             raise
+        finally:
+            await self._log_script(lease.run, is_new=False)
         applier.stop_renewing()
         return answer
 
@@ -195,7 +213,7 @@ class DrivenJob:
             message = f"Step {row.number}, {row.tool}: It was interrupted while it was being sent."
             error = CallError("OUTCOME_UNKNOWN", message, _STOPS_HERE)
             return Outcome(plan, history.journal, Finish(error=error), is_unknown=True)
-        if run.kind == "steps":
+        if run.kind == "steps" and not plan.code:
             forget_last_failures(history.journal)
         for effect in history.effects:
             applier.checker.note(effect)
@@ -280,6 +298,14 @@ class DrivenJob:
             applier.stop_renewing()
 
     # What the two share.
+
+    async def _log_script(self, run: Run | None, *, is_new: bool = True) -> None:
+        """The first row of a script has its code. Applying it adds another for the reads that this took."""
+        tally = self._driver.tally
+        self._driver.tally = Tally()
+        code = self._plan.code if is_new and self._plan else ""
+        if tally.has_run and (is_new or tally.reads):
+            await log_script(self._apis, self.call, tally, run, code)
 
     async def _read_history(self, run: Run, rows: list[StepRow]) -> tuple[Plan, History]:
         def read() -> tuple[Plan, History]:

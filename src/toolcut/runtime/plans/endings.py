@@ -153,7 +153,7 @@ def _judge_failure(run: Run, outcome: Outcome, error: CallError) -> Outcome:
     # A tool's author has fixed its steps, so one that the API refused may be tried again on the same approval.
     needs_approval = isinstance(outcome.run, ApplyingPass) and outcome.run.needs_approval
     needs_new_plan = outcome.setbacks or outcome.finish.is_final or needs_approval
-    if run.kind == "steps" and not needs_new_plan and count_writes(outcome.journal):
+    if run.kind == "steps" and not outcome.plan.code and not needs_new_plan and count_writes(outcome.journal):
         return replace(outcome, pause=Paused(error))
     return outcome
 

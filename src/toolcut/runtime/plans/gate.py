@@ -19,13 +19,13 @@ _SECONDS_OF_A_LEASE = 5.0
 _LARGEST_CONFIRMATION = 2500
 
 
-def open_job(apis: Apis, call: Call, *, is_new: bool = True) -> Job:
+def open_job(apis: Apis, call: Call, *, is_new: bool = True, origin: tuple[float, str] | None = None) -> Job:
     """For a call of any tool but `run_script`. One that `is_new` is bound, and any other is only confirmed."""
     if not call.tool.has_steps:
         return SingleWrite(apis, call)
     from toolcut.runtime.plans.tool_driver import open_tool_job
 
-    return open_tool_job(apis, call, is_new=is_new)
+    return open_tool_job(apis, call, is_new=is_new, origin=origin)
 
 
 class Gate:

@@ -1,4 +1,4 @@
-"""Composite and Python tools as drivers. A chain is planned as far as it can be, and a function not at all."""
+"""Calls of tools with steps. A saved script or a chain is planned as far as it can be, and a function not at all."""
 
 import asyncio
 from collections.abc import Mapping
@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from toolcut.common.expressions import parse, read_path, roots_in
 from toolcut.model.message import Payload
 from toolcut.model.result import CallError
-from toolcut.model.tool import READ, RunFunction, Tool
+from toolcut.model.tool import READ, RunFunction, SavedScript, Tool
 from toolcut.runtime.call import Call, start_deadline
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.applying import ApplyingPass
 from toolcut.runtime.plans.passes import Pass
 from toolcut.runtime.plans.records import Answer
-from toolcut.runtime.plans.references import UNKNOWN, Pending, References
+from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, References
 from toolcut.runtime.plans.sightings import Sightings
-from toolcut.runtime.plans.wanted import Keys, Outer, Paused, Stopped, Wanted
+from toolcut.runtime.plans.wanted import Keys, Outer, Paused, PlanEnds, Stopped, Wanted
 from toolcut.runtime.records import PageRequest
 from toolcut.runtime.steps import Chain, StepReply, run_function, step_label
 from toolcut.runtime.whole import NoteReply
@@ -55,12 +55,18 @@ class _Unforeseen(Exception):
 
 
 async def call_with_steps(run: Pass, wanted: Wanted) -> Answer | Pending:
-    """Make a call of a composite or Python tool that writes."""
+    """Make a call of a tool with steps that writes, or that runs a saved script."""
     call, executor = wanted.call, run.apis.executor_of(wanted.call.tool)
+    only_reads = all(member.level == READ for member in call.tool.members.values())
+    is_gated_for_its_reads = call.tool.runs_script and only_reads and call.writes
+    if is_gated_for_its_reads and not await ask_to_go_on(run, replace(wanted, key=f"{wanted.key} start")):
+        return UNKNOWN
+    if call.tool.script:
+        return await _run_script(run, wanted, call.tool.script)
     wanted = replace(wanted, outer=Outer(call, wanted.key))
     whole = replace(wanted, run_unplanned=partial(_run_unplanned, wanted, None, 0))
-    only_reads = all(member.level == READ for member in call.tool.members.values())
-    if isinstance(call.tool.action, RunFunction) or only_reads or run.expects(whole):
+    may_go_whole = not call.tool.runs_script
+    if may_go_whole and (isinstance(call.tool.action, RunFunction) or only_reads or run.expects(whole)):
         return await run.write(whole)
     steps = _PlannedSteps(run, wanted)
     try:
@@ -69,12 +75,35 @@ async def call_with_steps(run: Pass, wanted: Wanted) -> Answer | Pending:
         return wanted.form.explain(executor, call, steps.add_what_was_done(error))
     if not isinstance(outcome, StepReply):
         return outcome
-    if not steps.has_written and call.tool.settings.level:
+    if may_go_whole and not steps.has_written and call.tool.settings.level:
         return await run.write(whole)  # Its author has gated it, and perhaps for what it reads.
     answer = await wanted.form.conclude(executor, call, outcome)
     if steps.has_written:
         run.note_result(answer)
     return answer
+
+
+async def ask_to_go_on(run: Pass, wanted: Wanted) -> bool:
+    """Plan a step that sends nothing, and stands for the reads after it. True once it is approved."""
+
+    async def go_on(*_: object) -> Answer:
+        return Answer()
+
+    answer = await run.write(replace(wanted, run_unplanned=go_on))
+    return isinstance(answer, Answer) and not answer.error
+
+
+async def _run_script(run: Pass, wanted: Wanted, script: SavedScript) -> Answer | Pending:
+    call, executor = wanted.call, run.apis.executor_of(wanted.call.tool)
+    if wanted.needs:  # It may compute with its arguments, so no reference can stand in for one.
+        if LEFT_OUT.step in wanted.needs:
+            return LEFT_OUT
+        raise PlanEnds
+    try:
+        reply: StepReply = await script.run(run, wanted)
+    except CallError as error:
+        return wanted.form.explain(executor, call, error)
+    return UNKNOWN if run.references.find(reply.data) else await wanted.form.conclude(executor, call, reply)
 
 
 async def _run_chain(run: Pass, wanted: Wanted, steps: "_PlannedSteps") -> StepReply | Answer | Pending:
@@ -89,6 +118,8 @@ async def _run_chain(run: Pass, wanted: Wanted, steps: "_PlannedSteps") -> StepR
             calls = chain.list_calls(link)
             await steps.check_references(link.tool, calls or [])
         except _Unforeseen:
+            if call.tool.runs_script:  # A script must not write where nobody has seen its plan.
+                raise PlanEnds from None
             if any(each.tool.level != READ for each in chain.links[index:]):
                 return await run.write(rest)
             return steps.result_to_come
@@ -189,7 +220,8 @@ class _Steps:
             form=RawForm(),
             rebind=partial(self._bind, outer, tool),
             references=self._pass.references.find(arguments),
-            outer=self._outer.outer,
+            outer=None if tool.script else self._outer.outer,
+            around=self._outer.holders if tool.script else self._outer.around,
             terms=self._executor.settings.terms,
         )
 
@@ -228,7 +260,10 @@ class _PlannedSteps(_Steps):
     async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
         try:
             wanted = await self._want(start_deadline(self._executor.settings, self._outer.call), tool, arguments)
-            if wanted.call.writes:
+            self._pass.outflow.sources.update(() if tool.script else [tool.api])
+            if tool.script:
+                answer = await call_with_steps(self._pass, wanted)
+            elif wanted.call.writes:
                 self.has_written = True
                 answer = await self._pass.write(wanted)
             else:

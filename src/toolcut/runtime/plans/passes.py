@@ -13,6 +13,7 @@ from toolcut.runtime.plans.records import Answer, Journal, Plan
 from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, References
 from toolcut.runtime.plans.sending import Apis
 from toolcut.runtime.plans.sightings import Sightings
+from toolcut.runtime.plans.traffic import Outflow, Tally
 from toolcut.runtime.plans.wanted import Finish, Paused, Planned, Stopped, Wanted
 from toolcut.store.runs import Kind, Run
 
@@ -22,6 +23,8 @@ class Driver(Protocol):
 
     kind: Kind
     tool_digest: str
+    tally: Tally
+    """What the scripts in its passes have read. It gives this to each pass that it drives."""
 
     def identify(self, plan: Plan) -> tuple[str, str]:
         """The job's slot, and its digest."""
@@ -68,6 +71,10 @@ class Pass:
         self.planned_writes = PlannedWrites()
         self.sightings: Sightings | None = Sightings()
         """A driver that cannot write has no use for them."""
+        self.outflow = Outflow(plan.carried)
+        self.tally = Tally()
+        self.requests = 0
+        """How many its scripts have made to read."""
         self.inherited = frozenset(journal)
         self.unsaved: Journal = {}
         self.recalled: set[str] = set()
@@ -204,7 +211,7 @@ class Pass:
         """Each API's own file bounds the writes to it."""
         api, most = wanted.call.tool.api, self.apis.executor_of(wanted.call.tool).limits.script_writes
         self._attempts[api] += 1
-        if self.plan.code and self._attempts[api] > most:
+        if (self.plan.code or wanted.around) and self._attempts[api] > most:
             where = f" to {api.removesuffix('_')}" if api else ""
             message = f"A script may try at most {most:,} writes{where}."
             raise Stopped(CallError("SCRIPT_FAILED", message, "Split the work, and run it in parts."), is_final=True)

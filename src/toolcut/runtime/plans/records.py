@@ -15,6 +15,7 @@ from toolcut.model.plan import Change, Check, StepView
 from toolcut.model.staged import Staged
 from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call
+from toolcut.runtime.plans.traffic import Carried
 from toolcut.schema.files import holds_files
 
 T = TypeVar("T")
@@ -148,7 +149,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
 
     code: str = ""
     call: StagedCall | None = None
-    """For a composite or Python tool, in place of `code`."""
+    """For a tool with steps. Only a saved script has `code` too."""
     started_at: float = 0
     nonce: str = ""
     journal: Journal = {}
@@ -163,6 +164,9 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     """For a person: what the conflict was that stopped the run before."""
     is_asked_again: bool = False
     """Whether the plan before had changed by the time that it was approved."""
+    saved_scripts: dict[str, str] = {}
+    """The digest of each saved script that it calls, as its first pass found them."""
+    carried: Carried = field(default_factory=Carried)
     earlier_steps: dict[str, dict[str, Any]] = {}
     """What a composite or Python tool had done under an earlier release, by position."""
 
@@ -280,6 +284,7 @@ def tool_digest(tool: Tool) -> str:
         tool.settings.steps,
         tool.settings.level_when,
         [tool_digest(member) for member in tool.members.values()],
+        *([tool.script.code] if tool.script else ()),
     )
 
 

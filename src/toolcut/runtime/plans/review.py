@@ -57,7 +57,7 @@ def review_as_it_comes(
 ) -> tuple[StepView, Subject | None, Seen]:
     """For a write that nobody was shown. It must not replace another value than its own tool has read."""
     call, view = wanted.call, _view_wanted(executor, wanted, number)
-    subject = find_subject(executor, call, wanted.outer.call.tool if wanted.outer else None)
+    subject = find_subject(executor, call, wanted.holder)
     data = sightings.find(subject) if subject else UNSET
     if subject and data is UNSET and _is_enough(call, subject, item := sightings.find_in_list(subject), whole=False):
         data = item
@@ -236,8 +236,7 @@ class _Reader:
 
 
 def _find_subject(apis: Apis, wanted: Wanted) -> Subject | None:
-    within = wanted.outer.call.tool if wanted.outer else None
-    return find_subject(apis.executor_of(wanted.call.tool), wanted.call, within)
+    return find_subject(apis.executor_of(wanted.call.tool), wanted.call, wanted.holder)
 
 
 def _add_parent(executor: Executor, view: StepView, call: Call, sightings: Sightings) -> StepView:
@@ -289,15 +288,16 @@ def _judge_unread(executor: Executor, call: Call) -> Check:
 
 
 def _view_wanted(executor: Executor, wanted: Wanted, number: int) -> StepView:
-    call, outer = wanted.call, wanted.outer
+    call = wanted.call
     view = view_call(call, number, _judge_unread(executor, call), has_references=bool(wanted.references))
     view = replace(view, depends_on=sorted(wanted.needs))
-    if outer is None or call.tool.has_steps:
+    holders = wanted.around if call.tool.has_steps else wanted.holders
+    if not holders:
         return view
-    # An author may have set the whole tool above each of its steps.
-    is_raised = outer.call.level > max(member.level for member in outer.call.tool.members.values())
-    level = outer.call.level if is_raised else view.level
-    return replace(view, tool=executor.related.name_step(call.tool), within=outer.call.tool.name, level=level)
+    # An author may have set a whole tool above each of its steps.
+    raised = [each.level for each in holders if each.level > max(member.level for member in each.tool.members.values())]
+    name = executor.related.name_step(call.tool) if wanted.outer and call.tool.operation else view.tool
+    return replace(view, tool=name, within=holders[0].tool.name, level=max([view.level, *raised]))
 
 
 def _apply_write(call: Call, subject: Subject, data: Any) -> Any:

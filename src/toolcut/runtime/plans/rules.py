@@ -13,7 +13,7 @@ from toolcut.common.paths import key_for
 from toolcut.conventions.records import find_entity
 from toolcut.model.decisions import Need, Verdict, count_missing
 from toolcut.model.settings.approvals import PYTHON_TOOL, RuleSettings
-from toolcut.model.tool import CHANGE, HARMLESS, Tool
+from toolcut.model.tool import CHANGE, HARMLESS, SEND_BY_READS, Tool
 from toolcut.runtime.binding.level import find_stated_level
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
@@ -85,12 +85,11 @@ class Rules:
             return usual
         needs: list[Need] = []
         for member in [each for each in tool.members.values() if each.highest_level > 1] or [tool]:
-            executor = self._find_executor(member)
-            own, is_decided = self._match(executor, executor.settings.approvals.rules, write, member)
-            if executor is not self._first:
-                shared, is_decided_too = self._match(executor, self._first.settings.approvals.rules, write, member)
-                own, is_decided = own + shared, is_decided or is_decided_too
-            needs += own if is_decided else own + usual
+            matches = [self._match(owner, rules, write, member) for owner, rules in self._list_rules(write, member)]
+            needs += [need for own, _ in matches for need in own]
+            # A rule is about writes. Only the API's own file can let more of another's data go to it unasked.
+            if tool.name == SEND_BY_READS or not any(is_decided for _, is_decided in matches):
+                needs += usual
         return list(dict.fromkeys(needs))
 
     def allow(self, write: Write, verdicts: Sequence[Verdict]) -> bool:
@@ -106,13 +105,18 @@ class Rules:
     def _find_executor(self, tool: Tool) -> Executor:
         return self._executors.get(tool.api, self._first)
 
-    def _match(
-        self, executor: Executor, rules: list[RuleSettings], write: Write, member: Tool
-    ) -> tuple[list[Need], bool]:
+    def _list_rules(self, write: Write, member: Tool) -> list[tuple[Executor, list[RuleSettings]]]:
+        """Those of the step's API and of the first; and those that name tools, of the file with its saved script."""
+        found = {each: each.settings.approvals.rules for each in (self._find_executor(member), self._first)}
+        for home in (self._find_executor(tool) for tool in write.within if tool.runs_script):
+            found.setdefault(home, [rule for rule in home.settings.approvals.rules if rule.tools])
+        return list(found.items())
+
+    def _match(self, owner: Executor, rules: list[RuleSettings], write: Write, member: Tool) -> tuple[list[Need], bool]:
         """The needs of the rules that may be the first to match, and whether one of them surely does."""
-        needs = []
+        needs, executor = [], self._find_executor(member)
         for rule in rules:
-            answers = set(_test_rule(executor, rule, write, member))
+            answers = set(_test_rule(executor, owner.settings.tool_prefix, rule, write, member))
             if False in answers:
                 continue
             is_sure = None not in answers
@@ -130,15 +134,19 @@ def _has_stated_level(write: Write) -> bool:
     is_stated = find_stated_level(call.tool, call.arguments) is not None or (
         call.tool.rating.is_stated and not call.own_level
     )
-    is_stated = is_stated or any(tool.settings.steps and tool.rating.is_stated for tool in write.within)
+    is_stated = is_stated or any(
+        (tool.settings.steps or tool.script) and tool.rating.is_stated for tool in write.within
+    )
     return is_stated and max(write.level, call.level) == CHANGE
 
 
-def _test_rule(executor: Executor, rule: RuleSettings, write: Write, member: Tool) -> Iterator[bool | None]:
-    """An answer for each of its conditions: None where that cannot be known."""
+def _test_rule(
+    executor: Executor, prefix: str, rule: RuleSettings, write: Write, member: Tool
+) -> Iterator[bool | None]:
+    """An answer for each of its conditions: None where that cannot be known. `prefix` is that of the rule's file."""
     call, is_planned = write.call, member is write.call.tool and not member.has_steps
     if rule.tools:
-        answer = _test_tools(executor, rule.tools, member, (call.tool, *write.within))
+        answer = _test_tools(executor, prefix, rule.tools, member, (call.tool, *write.within))
         yield answer
         if answer is False:
             return
@@ -156,14 +164,16 @@ def _test_rule(executor: Executor, rule: RuleSettings, write: Write, member: Too
         yield None
 
 
-def _test_tools(executor: Executor, patterns: list[str], member: Tool, around: Iterable[Tool]) -> bool | None:
+def _test_tools(
+    executor: Executor, prefix: str, patterns: list[str], member: Tool, around: Iterable[Tool]
+) -> bool | None:
     """None for the same operation under another tool's name, so that wrapping a write gets it past no rule."""
     other_names = executor.related.list_tool_names(member) if member.operation else []
     names = [name for tool in around for name in (tool.name, tool.name.partition(".")[0])]
     if member.operation and member.name not in other_names:  # A step's own name is only an id within its tool.
         names = [executor.related.name_step(member), *(name for name in names if name != member.name)]
     patterns = [pattern.removeprefix(PYTHON_TOOL) for pattern in patterns]
-    patterns += [executor.settings.tool_prefix + pattern for pattern in patterns]
+    patterns += [each + pattern for each in (executor.settings.tool_prefix, prefix) for pattern in patterns]
     if any(fnmatchcase(name, pattern) for name in names for pattern in patterns):
         return True
     other_names = [*other_names, executor.related.name_step(member)] if member.operation else []

@@ -10,6 +10,7 @@ from toolcut.common import jsontext
 from toolcut.common.paths import Terms
 from toolcut.model.message import Payload
 from toolcut.model.result import CallError
+from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.records import Answer
@@ -59,10 +60,22 @@ class Wanted(Struct, frozen=True, kw_only=True):
     references: list[Reference] = []
     follows: list[int] = []
     outer: Outer | None = None
+    around: tuple[Call, ...] = ()
+    """The calls of the saved scripts that it is made in, and of the composites around those. The innermost is first."""
     terms: Terms | None = None
     """Given if its result has the API's own keys."""
     run_unplanned: Callable[[Any, Call], Awaitable[Answer]] | None = None
     """For a call whose writes cannot be planned. It takes the pass that applies it."""
+
+    @property
+    def holders(self) -> tuple[Call, ...]:
+        """The calls of all the tools whose step it is."""
+        return (self.outer.call, *self.around) if self.outer else self.around
+
+    @property
+    def holder(self) -> Tool | None:
+        """The tool whose step it is."""
+        return self.holders[0].tool if self.holders else None
 
     @property
     def needs(self) -> set[int]:

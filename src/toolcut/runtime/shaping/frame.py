@@ -66,7 +66,9 @@ class Frame(Struct, kw_only=True):
     def is_curated(self) -> bool:
         """Whether the tool's author has chosen what it gives, which trimming then respects."""
         tool = self.call.tool
-        return bool(self.call.plan.fields or tool.settings.result or isinstance(tool.action, RunFunction))
+        return bool(
+            self.call.plan.fields or tool.settings.result or isinstance(tool.action, RunFunction) or tool.runs_script
+        )
 
     def new_shortener(self, path: FieldPath, *, in_list: bool) -> Shortener:
         """For the entities that the reply had at `path`."""

@@ -30,14 +30,15 @@ def list_tools(view: View) -> list[Tool]:
         tools = view.defined()
         return with_built_ins(view, [*tools, view.built_ins[RUN_SCRIPT]] if tools and settings.has_scripts else tools)
     only_scripts, writes = settings.listing == "script" and settings.has_scripts, _any_writes(selected)
+    may_wait = writes or _scripts_join_apis(view)
     wanted = {
         "search_tools": True,
         "describe_tool": True,
         RUN_SCRIPT: settings.has_scripts,
         "call_read_tool": not only_scripts,
         "call_write_tool": writes and not only_scripts,
-        "confirm_call": writes,
-        "cancel_call": writes,
+        "confirm_call": may_wait,
+        "cancel_call": may_wait,
         "read_result": not only_scripts,
     }
     return [view.built_ins[name] for name, is_wanted in wanted.items() if is_wanted]
@@ -48,13 +49,20 @@ def with_built_ins(view: View, tools: Sequence[Tool]) -> list[Tool]:
     names = []
     if any(tool.definition.summarized for tool in tools):
         names.append("describe_tool")
-    if _any_writes([tool for tool in tools if not tool.is_built_in]):
+    joins_apis = any(tool.joins_apis or (tool.name == RUN_SCRIPT and _scripts_join_apis(view)) for tool in tools)
+    if joins_apis or _any_writes([tool for tool in tools if not tool.is_built_in]):
         names += ["confirm_call", "cancel_call"]
     if tools:
         names.append("read_result")
     if any(map(announces_jobs, tools)):
         names.append("check_job")
     return [*tools, *(view.built_ins[name] for name in names)]
+
+
+def _scripts_join_apis(view: View) -> bool:
+    """Whether a script that only reads may need a person, for what it sends from one API to another."""
+    apis = view.apis
+    return len(apis.wired) > 1 and (apis.settings.has_scripts or any(each.catalog.scripts for each in apis.wired))
 
 
 def _any_writes(tools: Sequence[Tool]) -> bool:
