@@ -38,6 +38,8 @@ def command(
         arguments = read_standard_input()
     with load(source, **settings) as toolset:
         result = call_from_terminal(toolset, name, arguments, context)
+        if (key := _find_approved(toolset, name, result)) is not None:
+            result = call_from_terminal(toolset, "confirm_call", {"idempotency_key": key}, context)
         content = _whole_reply(toolset, result, context, name == "read_result") if output else None
     print_json(result.to_dict())
     if output and content is not None:
@@ -48,6 +50,16 @@ def command(
     elif result.attachments:
         say("The reply is a file. To save it, add -o FILE here, or to read_result with its uri.", err=True)
     exit_with(result)
+
+
+def _find_approved(toolset: Toolset, name: str, result: Result) -> str | None:
+    """The key of a saved script's run that was approved since its last call. From cron, nobody would confirm it."""
+    tool = toolset.find(name)
+    if not (tool and tool.runs_script and result.status == "pending_confirmation" and result.confirmation):
+        return None
+    key: str = result.confirmation["confirmation_method"]["params"]["idempotency_key"]
+    review = toolset.run_sync(toolset.reviews.get(key))
+    return key if review and review.run.state == "approved" else None
 
 
 def _whole_reply(toolset: Toolset, result: Result, context: dict[str, str], is_selection: bool) -> bytes | None:

@@ -19,6 +19,7 @@ _COMMANDS = {
         "demo": "Run the whole story on a bundled example API, offline.",
         "init": "Draft a toolcut.yaml for a goal.",
         "add": "Add one tool to a toolcut.yaml.",
+        "save": "Save a script that has run as a tool.",
         "schema": "Print the JSON Schema of toolcut.yaml, for editors.",
     },
     "Browse and call": {

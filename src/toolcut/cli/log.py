@@ -16,7 +16,7 @@ _COLUMNS = ("at", "key", "step", "event", "tool", "level", "caller", "actor", "c
 @click.option(
     "-n", "--limit", type=click.IntRange(1, 1_000_000), default=100, show_default=True, help="The last N events."
 )
-@click.option("--key", help="Only the events of this call.")
+@click.option("--key", help="Only the events of this call, and its script.")
 @click.option("--tool", help="Only calls of this tool.")
 @click.option("--caller", help="Only calls by this user.")
 @store_option
@@ -35,5 +35,8 @@ def command(source: tuple[str, ...], limit: int, store: str | None, as_json: boo
             [name.upper() for name in _COLUMNS],
             (["" if row[name] is None else row[name] for name in _COLUMNS] for row in rows),
         )
+        for event in events if filters["key"] else ():
+            for line in ["", *event.code.split("\n")] if event.code else ():
+                say(line)
     else:
         say("No event is recorded.")

@@ -19,7 +19,6 @@ from toolcut.runtime.plans.passes import Pass
 from toolcut.runtime.plans.records import Answer
 from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, Reference
 from toolcut.runtime.plans.tool_driver import pin_saved_scripts
-from toolcut.runtime.plans.views import secret_arguments
 from toolcut.runtime.plans.wanted import Finish, Keys, Paused, PlanEnds, Stopped, Wanted
 from toolcut.runtime.shaping.declared import declared_entity
 from toolcut.runtime.steps import StepReply
@@ -229,7 +228,7 @@ class ScriptRun:
             if references and has_planned and self._may_blame_references(asked, error):
                 raise PlanEnds from None
             return Answer(error=f"{error.code}: {error.message}")
-        self._pass.tally.secrets.update(secret_arguments(call))
+        self._pass.tally.note_secrets(call)
         return Wanted(
             name=asked.name,
             arguments=asked.arguments,

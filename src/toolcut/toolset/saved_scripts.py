@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from toolcut.catalog import Catalog
 from toolcut.common.errors import SettingError, ToolcutError
-from toolcut.model.tool import RunScript
+from toolcut.model.result import CallError
+from toolcut.model.settings import ToolSettings
+from toolcut.model.tool import RunScript, Tool
 from toolcut.toolset.api import LoadedApi
 
 
@@ -22,6 +24,26 @@ def link_scripts(apis: Sequence[LoadedApi]) -> list[LoadedApi]:
     for loaded in linked:
         _check_scripts(loaded, is_any_down)
     return linked
+
+
+def draft_saved_script(apis: Sequence[LoadedApi], key: str, file: str, code: str) -> Tool:
+    """The tool of the first API that a script would be, once `file` has it as its `main`. Raises ToolcutError."""
+    from toolcut.scripts.saved import parse_saved_script
+    from toolcut.scripts.wrap import wrap_in_main
+
+    first, settings = apis[0], apis[0].settings
+    try:
+        script = parse_saved_script(file, wrap_in_main(code, f"{key.replace('_', ' ').capitalize()}."))
+        settings = replace(settings, tools={**(settings.tools or {}), key: ToolSettings(script=file)})
+        catalog = Catalog(first.api, settings, {**first.catalog.scripts, key: script})
+    except CallError as error:
+        raise ToolcutError(f"the script cannot be saved: {error.message}") from None
+    except SettingError as error:
+        raise first.origin.located(error) from None
+    linked = link_scripts([replace(first, catalog=catalog), *apis[1:]])[0].catalog
+    if (tool := linked.selected.get(linked.prefix + key)) is None:
+        raise ToolcutError(f"{key} cannot be a tool: read-only mode, a tag, `exclude` or `left_out` rules it out")
+    return tool
 
 
 def _rebuild(loaded: LoadedApi, others: Sequence[Catalog]) -> LoadedApi:

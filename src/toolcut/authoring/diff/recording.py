@@ -1,7 +1,7 @@
 """Reading tools into a snapshot. No credential, header or pinned value is ever read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +35,14 @@ Selection = tuple[Catalog, Origin, str | None]
 
 
 def record(selections: Sequence[Selection]) -> Snapshot:
-    found: list[tuple[str, Tool, set[str] | None, Catalog, str | None]] = []
-    for catalog, origin, scope in selections:
-        base_url = _written_base_url(catalog.settings, origin)
+    found: list[tuple[str, Tool, Set[str] | None, Catalog, str | None]] = []
+    homes = {
+        catalog.prefix: (catalog, _written_base_url(catalog.settings, origin)) for catalog, origin, _ in selections
+    }
+    for catalog, _, scope in selections:
         for tool in catalog.defined(catalog.in_scope(scope)):
-            found += [(*each, catalog, base_url) for each in _with_members(tool.name, tool, None)]
+            for name, each, used in _with_members(tool.name, tool, None):
+                found.append((name, each, used, *homes.get(each.api, homes[catalog.prefix])))
     found.sort(key=lambda entry: entry[0])
     copier = _Copier()
     # Inputs go first, because only they keep their descriptions, and a schema may serve both ways.
@@ -98,16 +101,16 @@ class _Copier:
         return self._names[id(definitions), key]
 
 
-def _with_members(name: str, tool: Tool, used: set[str] | None) -> Iterator[tuple[str, Tool, set[str] | None]]:
+def _with_members(name: str, tool: Tool, used: Set[str] | None) -> Iterator[tuple[str, Tool, Set[str] | None]]:
     """With each step come the only arguments that it is given."""
     yield name, tool, used
-    steps = dict(zip(tool.members, tool.settings.steps, strict=False))
+    steps = zip(tool.members, tool.settings.steps, strict=False)
+    given = tool.script.mentions if tool.script else {key: {*step.arguments, *step.values} for key, step in steps}
     for key, member in tool.members.items():
-        given = {*steps[key].arguments, *steps[key].values} if key in steps else None
-        yield from _with_members(f"{name}.{key}", member, given)
+        yield from _with_members(f"{name}.{key}", member, given.get(key))
 
 
-def _inputs(tool: Tool, used: set[str] | None, copier: _Copier) -> dict[str, InputRecord]:
+def _inputs(tool: Tool, used: Set[str] | None, copier: _Copier) -> dict[str, InputRecord]:
     if tool.is_group:  # A group's arguments are its actions'.
         return {}
     bindings = tool.bindings
@@ -144,7 +147,7 @@ def _argument_text(argument: Argument, tool: Tool) -> str:
     return _one_line(" ".join(sorted(borrowed)) if argument.description in borrowed else argument.description)
 
 
-def _body(tool: Tool, used: set[str] | None, copier: _Copier) -> Schema | None:
+def _body(tool: Tool, used: Set[str] | None, copier: _Copier) -> Schema | None:
     body = tool.operation.signature.body if tool.operation and used is None else None
     if body is None:
         return None

@@ -49,12 +49,16 @@ def add_tool(loaded: LoadedApi, wanted: str, name: str | None = None) -> tuple[T
     if agreed := _agreed_arguments(outline.tool, siblings, catalog):
         as_written = {name: _as_templates(file.tools[key]["arguments"][name]) for name, key in agreed.items()}
         block = replace(block, keys={**block.keys, "arguments": as_written})
-    if catalog.settings.tools is None and catalog.settings.include is None:
-        # Otherwise the first entry of `tools` would become the allow-list, and deselect everything else.
-        file.add_key("include", {"methods": sorted({each.method for each in catalog.api.operations})})
+    keep_selection(file, catalog)
     file.add_entry("tools", block)
     expanded = {name: to_builtins(siblings[key].tool.settings.arguments[name]) for name, key in agreed.items()}
     return checked_tools([replace(block, keys={**block.keys, "arguments": expanded})], catalog, scopes={})[0], file
+
+
+def keep_selection(file: SettingsText, catalog: Catalog) -> None:
+    """Keep the first entry of `tools` from becoming an allow-list, which would deselect everything else."""
+    if catalog.settings.tools is None and catalog.settings.include is None:
+        file.add_key("include", {"methods": sorted({each.method for each in catalog.api.operations})})
 
 
 def _choose_name(

@@ -38,7 +38,7 @@ def build_arguments(tool: Tool, sampler: Sampler, depth: int, seed: int, *, exam
 
 def build_context(tool: Tool, sampler: Sampler, seed: int) -> dict[str, Any]:
     """A value for each key of the host's context that the tool needs."""
-    bound = [each for member in (tool, *tool.members.values()) for each in member.bindings.fixed]
+    bound = [each for member in tool.walk() for each in member.bindings.fixed]
     return {each.context: sampler.value(each.schema, each.context, seed=seed) for each in bound if each.context}
 
 

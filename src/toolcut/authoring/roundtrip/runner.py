@@ -55,7 +55,7 @@ class Runner:
         self._plan = plan
         self._sampler = Sampler(loaded.api.operations[0].definitions if loaded.api.operations else {})
         self._reads = loaded.catalog.with_settings(replace(loaded.settings, read_only=True)) if plan.live else None
-        members = [member for tool in tools for member in (tool, *tool.members.values())]
+        members = [member for tool in tools for member in tool.walk()]
         self._replies = ReplyChecker(loaded.api, [each.operation for each in members if each.operation])
         self._found, self._created = Known(is_for_writes=False), Known(is_for_writes=True)
 
@@ -90,6 +90,8 @@ class Runner:
         is_live_write = self._plan.live and self.is_write(tool)
         if is_live_write and not self._plan.writes:
             raise _Skip("it may write")
+        if is_live_write and tool.runs_script:
+            raise _Skip("a script chooses what it writes to, which may be what was there before")
         real = self._real_values(tool, is_live_write)
         # An example may name something that exists, and "creating" that again would pass it off as this run's own.
         least = build_arguments(tool, self._sampler, REQUIRED_ONLY, self._plan.seed, examples=not is_live_write) | real
@@ -151,6 +153,8 @@ class Runner:
         code, status = error["code"], sent[-1][2].status if sent else None
         if code in _INCONCLUSIVE and (self._plan.live or (status and status < 300)):
             return
+        if code == "SCRIPT_FAILED" and (status or 200) < 300 and "INVALID_ARGUMENT" not in error["message"]:
+            return  # A script may rightly fail on made-up arguments and data.
         if self._plan.live and sent and _SAYS_MISSING.search(error["message"]):
             return  # Some servers answer a made-up name with 400 or 500.
         kind: Kind = "error"

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Collection
 
 from toolcut.common.errors import StoreError
+from toolcut.common.jsontext import dumps
 from toolcut.common.marks import MASK
 from toolcut.model.tool import READ
 from toolcut.runtime.call import Call
@@ -17,13 +17,19 @@ logger = logging.getLogger("toolcut")
 
 # After this long the script answers, and its row follows when the store does.
 _LONGEST_WAIT = 1.0
+# A shorter one may be a part of any name, so it is only masked where it is a whole text.
+_SHORTEST_BARE_SECRET = 8
 
 
-def mask_script(call: Call, code: str, secrets: Collection[str]) -> str:
-    """Code without the caller's credentials, these `secrets`, and whatever has the form of one."""
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        code = code.replace(secret, MASK)
-    return Masker().mask_text(call.credentials.redactor.text(code))
+def mask_script(call: Call, code: str, tally: Tally) -> str:
+    """Code without the caller's credentials, the secrets that it has used, and whatever has the form of one."""
+    spellings = {each for secret in tally.secrets for each in (secret, repr(secret)[1:-1], dumps(secret)[1:-1])}
+    for secret in sorted(filter(None, spellings), key=len, reverse=True):
+        for quote in ("",) if len(secret) >= _SHORTEST_BARE_SECRET else "\"'":
+            code = code.replace(f"{quote}{secret}{quote}", f"{quote}{MASK}{quote}")
+    for credentials in (call.credentials, *tally.credentials.values()):
+        code = credentials.redactor.text(code)
+    return Masker().mask_text(code)
 
 
 async def log_script(apis: Apis, call: Call, tally: Tally, run: Run | None, code: str) -> None:
@@ -38,7 +44,7 @@ async def log_script(apis: Apis, call: Call, tally: Tally, run: Run | None, code
         actor="",
         channel="",
         note=_describe(tally),
-        code=mask_script(call, code, tally.secrets) or None,
+        code=mask_script(call, code, tally) or None,
     )
     await asyncio.wait([apis.in_flight.detach(_store(apis, event))], timeout=_LONGEST_WAIT)
 

@@ -50,7 +50,7 @@ async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: F
     writes = [_describe_write(call, run, *each) for each in zip(wants, steps, views, strict=True)]
     earlier = sum(answer.is_of_write for answer in run.journal.values()) + len(plan.doubts)
     needs = run.apis.rules.judge_run(writes, earlier=earlier, may_repeat=bool(times))
-    question = replace(question, needs=needs, script=mask_script(call, plan.code, driver.tally.secrets))
+    question = replace(question, needs=needs, script=mask_script(call, plan.code, driver.tally))
     return Draft(question, views, plan, max(times, default=None))
 
 

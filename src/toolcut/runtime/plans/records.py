@@ -15,7 +15,6 @@ from toolcut.model.plan import Change, Check, StepView
 from toolcut.model.staged import Staged
 from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call
-from toolcut.runtime.plans.traffic import Carried
 from toolcut.schema.files import holds_files
 
 T = TypeVar("T")
@@ -142,6 +141,14 @@ class Doubt(Struct, frozen=True):
     summary: str
     at: float
     ids: list[str] = []
+
+
+class Carried(Struct):
+    """What a job's reads have sent each API since it has had data of another. All its passes add to this one."""
+
+    size: dict[str, int] = field(default_factory=dict)
+    keys: set[str] = field(default_factory=set)
+    """Those of the calls that are counted. Making one again tells its API nothing new."""
 
 
 class Plan(Struct, frozen=True, omit_defaults=True):

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct, field
-
 from toolcut.common.jsontext import dumps
 from toolcut.model.message import Request
 from toolcut.model.tool import Tool
+from toolcut.runtime.call import Call
+from toolcut.runtime.plans.records import Carried
+from toolcut.runtime.plans.views import secret_arguments
+from toolcut.wire.auth.credentials import CallerCredentials
 
 # A value that an API has seen or given tells it only which one was chosen.
 _BYTES_OF_A_CHOICE = 2
@@ -23,19 +25,16 @@ class Tally:
         self.sent: Counter[str] = Counter()
         """Bytes, by API."""
         self.secrets: set[str] = set()
+        self.credentials: dict[str, CallerCredentials] = {}
+
+    def note_secrets(self, call: Call) -> None:
+        self.secrets.update(secret_arguments(call))
+        self.credentials[call.tool.api] = call.credentials
 
     def add(self, tool: Tool, request: Request) -> None:
         self.reads[tool.name] += 1
         headers = sum(len(name) + len(value) for name, value in request.headers.items())
         self.sent[tool.api] += len(request.url) + headers + len(request.body or b"")
-
-
-class Carried(Struct, dict=True):
-    """What a job's reads have sent each API since it has had data of another. All its passes add to this one."""
-
-    size: dict[str, int] = field(default_factory=dict)
-    keys: set[str] = field(default_factory=set)
-    """Those of the calls that are counted. Making one again tells its API nothing new."""
 
 
 class Outflow:
