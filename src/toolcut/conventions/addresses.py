@@ -7,6 +7,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from toolcut.common.casing import singular, split_words
+from toolcut.common.placeholders import BRACED
 from toolcut.conventions.notation import regex, words
 from toolcut.conventions.verbs import FINDING_WORDS
 from toolcut.model.operation import Operation
@@ -15,19 +16,15 @@ AddressKind = Literal["plain", "possible"]
 """A `plain` one is named for an address. A `possible` one, such as `source`, is one only if it holds a whole URL."""
 
 _URL_NAMES = words("url uri href")
-_CALLED_BACK = words("webhook postback pingback")
 _HOST_NAMES = words("host hostname proxy")
 _HOST_NAMES_IF_CONTACTED = words("domain fqdn server ip address target site website endpoint")
-_POSSIBLE_NAMES = (
-    _HOST_NAMES
-    | _CALLED_BACK
-    | words(
-        """link callback hook endpoint server src source target destination remote upstream image img photo video audio
-        file document pdf page feed rss sitemap schema spec wsdl redirect notify location address resource"""
-    )
+_POSSIBLE_NAMES = _HOST_NAMES | words(
+    """link callback webhook hook postback pingback endpoint server src source target destination remote upstream image
+    img photo video audio file document pdf page feed rss sitemap schema spec wsdl redirect notify location address
+    resource"""
 )
 _CONTACTS = words(
-    """ping traceroute trace dns resolve nslookup probe scan connect connection connectivity fetch crawl scrape proxy
+    """ping traceroute trace dns resolve nslookup probe scan connect connectivity fetch crawl scrape proxy
     screenshot render reachable reachability ssl tls handshake uptime"""
 )
 _AFTER_THE_NAME = words("to string list param value")
@@ -36,7 +33,7 @@ _ABOUT_ONE = words("no not include with without has exclude filter show is use")
 _TELLS_OF_A_URL = regex(r"(?i)^\W*(?:\w+\W+){0,4}?(?:url|uri)s?\b")
 _ONLY_FILTERS = regex(
     r"(?i)\bfilter|\b(?:limit|restrict|narrow)s? (?:\w+ ){1,3}to\b|\b(?:returns?|lists?|shows?|include) only\b"
-    r"|\bonly (?:returns?|lists?|shows?|include)\b|\bto (?:search|look) for\b|^search (?:by|for)\b"
+    r"|\bonly (?:returns?|lists?|shows?|include)\b|\bto (?:match|search for)\b|^search (?:by|for)\b"
 )
 # Parsers differ on backslashes and on missing slashes, so any of those forms counts.
 _URL = regex(r"(?i)[\x00-\x20]*(?:(?:https?|ftps?|wss?):|(?:[a-z][a-z\d+.:-]*:)?[/\\]{2})")
@@ -65,14 +62,16 @@ def judge_name(name: str, description: str, operation: Operation | None, *, is_i
     said = _split_name(name)
     if not said or said[0] in _ABOUT_ONE or _ONLY_FILTERS.search(description):
         return None
-    if said[-1] in _URL_NAMES | _CALLED_BACK:
-        return "plain"
-    if said[-1] in _HOST_NAMES | _HOST_NAMES_IF_CONTACTED:
+    noun = said[-1]
+    if noun in _URL_NAMES or noun in _HOST_NAMES or noun in _HOST_NAMES_IF_CONTACTED:
         told = _list_words(operation) if operation else set()
-        names_a_record = is_in_path or not told.isdisjoint(FINDING_WORDS)
-        if not told.isdisjoint(_CONTACTS) or (said[-1] in _HOST_NAMES and not names_a_record):
+        if not told.isdisjoint(_CONTACTS):
             return "plain"
-    return "possible" if said[-1] in _POSSIBLE_NAMES or _TELLS_OF_A_URL.match(description) else None
+        if is_in_path and operation and _follows_a_collection(name, operation):
+            return None  # As in `/datasets/{uri}`.
+        if noun in _URL_NAMES or (noun in _HOST_NAMES and told.isdisjoint(FINDING_WORDS)):
+            return "plain"
+    return "possible" if noun in _POSSIBLE_NAMES or _TELLS_OF_A_URL.match(description) else None
 
 
 def list_quoted_arguments(query: str) -> Iterator[tuple[str, str]]:
@@ -91,6 +90,12 @@ def _split_name(name: str) -> tuple[str, ...]:
     return (*found[:-1], "url") if found and found[-1].endswith("url") and found[-1] != "curl" else tuple(found)
 
 
+def _follows_a_collection(name: str, operation: Operation) -> bool:
+    before = "".join(split_words(operation.path.partition(f"{{{name}}}")[0])[-1:])
+    return singular(before) != before
+
+
 def _list_words(operation: Operation) -> set[str]:
-    path = re.sub(r"\{[^}]*\}", "", operation.path)
-    return set(map(singular, split_words(f"{operation.id or ''} {path} {operation.summary}")))
+    path = BRACED.sub("", operation.path)
+    said = split_words(f"{operation.id or ''} {path} {operation.summary}")
+    return {*said, *map(singular, said)}

@@ -311,7 +311,10 @@ class ScriptRun:
         if self._pass.requests > self._limits.script_requests + self._pass.write_count:
             message = f"A script may make at most {self._limits.script_requests:,} requests."
             raise _fail(message, "Filter with the tools' arguments, or split the work.")
-        self._pass.tally.add(tool, request)
+        related = self._pass.apis.executor_of(tool).related
+        # A step's own name is only an id within its composite.
+        name = tool.name if tool.name in related.list_tool_names(tool) else related.name_step(tool)
+        self._pass.tally.add(name, tool.api, request)
 
     def _check_time(self) -> None:
         if asyncio.get_running_loop().time() >= self._deadline:

@@ -91,7 +91,7 @@ class ApiSet:
             self.notices = Notices(loaded[0].settings.approvals, self.store, self.in_flight)
         except SettingError as error:
             raise loaded[0].origin.located(error) from None
-        self.wired = [self._wire(each, _open_transports(each)) for each in loaded]
+        self.wired = [self._wire(each, _open_transports(each), loaded) for each in loaded]
         self._gather(loaded)
         self.search_indexes: dict[str | None, Search] = {}
         """By scope, so that the views of one toolset share them."""
@@ -167,7 +167,7 @@ class ApiSet:
             self._gather(apis)
             for index, (old, loaded) in enumerate(zip(self.wired, apis, strict=True)):
                 if loaded is not old.loaded or loaded is changed:
-                    self.wired[index] = self._wire(loaded, old.transports)
+                    self.wired[index] = self._wire(loaded, old.transports, apis)
             self.search_indexes = {}
             vars(self).pop("rules", None)
 
@@ -225,10 +225,10 @@ class ApiSet:
         self._router.await_apis(sum(each.outage is not None for each in apis))
         self._withheld = share_variables(apis)
 
-    def _wire(self, loaded: LoadedApi, transports: Transports) -> WiredApi:
+    def _wire(self, loaded: LoadedApi, transports: Transports, apis: list[LoadedApi]) -> WiredApi:
         partners = _list_partners(loaded)
         loaded.credentials.list_partners = lambda: [self._with_prefix(each).loaded.credentials for each in partners]
-        caller_keys = loaded.caller_keys.union(*(self._with_prefix(each).loaded.caller_keys for each in partners))
+        caller_keys = loaded.caller_keys.union(*(each.caller_keys for each in apis if each.catalog.prefix in partners))
 
         def build_executor() -> Executor:
             from toolcut.runtime.executor import Executor

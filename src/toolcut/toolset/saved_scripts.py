@@ -16,9 +16,11 @@ def link_scripts(apis: Sequence[LoadedApi]) -> list[LoadedApi]:
     """`apis`, with a new catalog for each whose scripts call another. Raises ToolcutError."""
     linked = [_rebuild(each, ()) if each.catalog.others else each for each in apis]
     # A script may call one of another API, which has to be linked first.
-    for _ in apis[1:]:
+    unknown_before = None
+    while len(apis) > 1 and (unknown := list(map(_list_unknown, linked))) != unknown_before:
+        unknown_before = unknown
         for index, loaded in enumerate(linked):
-            if any(tool.unknown_names for tool in loaded.catalog.builder.script_tools.values()):
+            if unknown[index]:
                 linked[index] = _rebuild(loaded, [each.catalog for each in linked if each is not loaded])
     is_any_down = any(each.outage for each in apis)
     for loaded in linked:
@@ -44,6 +46,10 @@ def draft_saved_script(apis: Sequence[LoadedApi], key: str, file: str, code: str
     if (tool := linked.selected.get(linked.prefix + key)) is None:
         raise ToolcutError(f"{key} cannot be a tool: read-only mode, a tag, `exclude` or `left_out` rules it out")
     return tool
+
+
+def _list_unknown(loaded: LoadedApi) -> list[str]:
+    return [name for tool in loaded.catalog.builder.script_tools.values() for name in tool.unknown_names]
 
 
 def _rebuild(loaded: LoadedApi, others: Sequence[Catalog]) -> LoadedApi:

@@ -38,7 +38,7 @@ def _holds_address(tool: Tool, argument: Argument, value: Any, own_url: str) -> 
         if not may_be_address(text):
             continue
         if key is None:
-            names = (argument.name, argument.target[-1])
+            names = {argument.target[-1]} if is_in_path else {argument.name, argument.target[-1]}
             kinds = [judge_name(each, argument.description, operation, is_in_path=is_in_path) for each in names]
         else:
             # A query's variables have whatever names its writer chose.

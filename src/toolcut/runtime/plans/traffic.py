@@ -6,7 +6,6 @@ from typing import Any
 
 from toolcut.common.jsontext import dumps
 from toolcut.model.message import Request
-from toolcut.model.tool import Tool
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.records import Carried
 from toolcut.runtime.plans.views import secret_arguments
@@ -31,10 +30,10 @@ class Tally:
         self.secrets.update(secret_arguments(call))
         self.credentials[call.tool.api] = call.credentials
 
-    def add(self, tool: Tool, request: Request) -> None:
-        self.reads[tool.name] += 1
+    def add(self, tool: str, api: str, request: Request) -> None:
+        self.reads[tool] += 1
         headers = sum(len(name) + len(value) for name, value in request.headers.items())
-        self.sent[tool.api] += len(request.url) + headers + len(request.body or b"")
+        self.sent[api] += len(request.url) + headers + len(request.body or b"")
 
 
 class Outflow:
