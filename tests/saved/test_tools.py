@@ -66,7 +66,7 @@ def test_the_signature_is_the_schema_and_the_file_is_not_run(saved, api):
         ("async def main(count: int = len('a')): pass", "must be written out"),
         ("async def main(): pass\nasyncio.run(main())", "job.py:2: toolcut calls `main`"),
         ("async def main(:", "job.py: Line 1: SyntaxError"),
-        ("async def main():\n    await list_isues()", "Line 2: There is no tool list_isues"),
+        ("async def main():\n    await list_isues()", "Line 2: There is no tool list_isues. Did you mean 'list_issues'"),
         ("async def main():\n    await list_issues(stat='open')", "has no argument stat. Did you mean 'state'"),
         ("async def main():\n    await confirm_call(idempotency_key='k')", "There is no tool confirm_call"),
     ],

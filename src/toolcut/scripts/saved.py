@@ -1,9 +1,10 @@
 """Reading a saved script: a file whose `async def main` is a tool. Nothing in it runs until that tool is called."""
 
 import ast
+from collections.abc import Iterable
 from typing import Any
 
-from toolcut.common.errors import SettingError, ToolcutError
+from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.tool import RunScript, SavedScript
@@ -40,14 +41,15 @@ def parse_saved_script(file: str, code: str) -> SavedScript:
     return SavedScript(file, code, read_description(main), arguments, list_mentions(tree), list_read_keys(tree), _run)
 
 
-def check_calls(action: RunScript) -> None:
-    """Raises ToolcutError for a name that is no tool, and for arguments that its tool does not take."""
+def check_calls(action: RunScript, known: Iterable[str]) -> None:
+    """Raises ToolcutError for a name that is no tool, with the nearest `known` one, and for a wrong argument."""
     try:
         find_tools(parse_definitions(action.script.code), action.members.get, lambda *_: [])
     except CallError as error:
         faults = error.message.removesuffix(" Nothing was run.")
-        hint = " If it calls another API, load the two together." if action.unknown_names else ""
-        raise ToolcutError(f"{action.script.file}: {faults}{hint}") from None
+        if unknown := action.unknown_names:
+            faults += f"{did_you_mean(unknown[0], known)} If it calls another API, load the two together."
+        raise ToolcutError(f"{action.script.file}: {faults}") from None
 
 
 def parse_definitions(code: str) -> ast.Module:

@@ -1,6 +1,6 @@
 """Giving each saved script the tools that it calls, among all the APIs of a toolset."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -22,9 +22,8 @@ def link_scripts(apis: Sequence[LoadedApi]) -> list[LoadedApi]:
         for index, loaded in enumerate(linked):
             if unknown[index]:
                 linked[index] = _rebuild(loaded, [each.catalog for each in linked if each is not loaded])
-    is_any_down = any(each.outage for each in apis)
     for loaded in linked:
-        _check_scripts(loaded, is_any_down)
+        _check_scripts(loaded, linked)
     return linked
 
 
@@ -62,15 +61,20 @@ def _rebuild(loaded: LoadedApi, others: Sequence[Catalog]) -> LoadedApi:
     return replace(loaded, catalog=catalog)
 
 
-def _check_scripts(loaded: LoadedApi, is_any_down: bool) -> None:
-    catalog = loaded.catalog
+def _list_names(apis: list[LoadedApi]) -> Iterator[str]:
+    for each in apis:
+        yield from (*each.catalog.selected, *each.catalog.default_names.values())
+
+
+def _check_scripts(loaded: LoadedApi, apis: list[LoadedApi]) -> None:
+    catalog, is_any_down = loaded.catalog, any(each.outage for each in apis)
     for key, tool in catalog.builder.script_tools.items():
         from toolcut.scripts.saved import check_calls
 
         assert isinstance(tool.action, RunScript)
         try:
             if not (is_any_down and tool.unknown_names):
-                check_calls(tool.action)
+                check_calls(tool.action, _list_names(apis))
         except ToolcutError as error:
             raise loaded.origin.located(SettingError(("tools", key, "script"), str(error))) from None
     for tool in catalog.selected.values() if catalog.scripts else ():
