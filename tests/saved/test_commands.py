@@ -70,6 +70,15 @@ def test_saving_keeps_the_comments_and_the_other_tools(project, tracker):
         assert {tool.name for tool in tools.listed} == before | {"close_first"}
 
 
+def test_a_script_that_a_framework_asked_about_can_be_saved(project):
+    arguments = {"code": "password = 'correct horse'\nawait edit_issue(1, state='closed')"}
+    with toolcut.load("toolcut.yaml") as tools:
+        question = tools.run_sync(tools.prepare("run_script", arguments))
+        result = tools.run_sync(tools.call("run_script", arguments, approve=Person(), drafted=question.draft))
+    assert command("save", result.metadata["run"], "job").exit_code == 0
+    assert "edit_issue" in Path("jobs/job.py").read_text() and "horse" not in Path("jobs/job.py").read_text()
+
+
 def test_no_secret_is_stored_or_saved(project, stored_bytes, monkeypatch):
     monkeypatch.setenv("TOOLCUT_AUTH_KEY", "our-own-credential")
     Path("toolcut.yaml").write_text(SETTINGS + "auth: {key: {type: bearer}}\n")

@@ -32,6 +32,7 @@ def load_both(tracker_file, web_file, opened):
     def load(tracker=None, **settings):
         search = {"operation": "searchPages", "arguments": {"q": "args.q"}}
         entries = write_scripts(saved=SEARCH) | {
+            "make": {"steps": [{"operation": "createPage", "arguments": {"title": "args.title"}}]},
             "chain": {"steps": [search]},
             "around": {"steps": [{**search, "operation": "saved"}]},
             "find_and_make": {"steps": [search, {"operation": "createPage", "values": {"title": "x"}}]},
@@ -123,6 +124,13 @@ def test_ordinary_joins_fit(load_both, other_api, code):
     pages = [{"id": f"{number:0100}"} for number in range(200)]
     other_api.answer(lambda request: pages if request.path == "/pages" else {})
     assert run(load_both(), f"await t_get_issue(1)\n{code}").status == "ok"
+
+
+def test_what_a_planned_write_would_send_is_not_counted(load_both):
+    person = Person()
+    code = READ + "for part in parts:\n    await web_create_page(title=part)\n    await web_make(title=part)"
+    assert run(load_both(), code, approve=person).status == "ok"
+    assert [len(asked.steps) for asked in person.asked] == [20]
 
 
 def test_a_script_that_has_read_nothing_else_is_not_bound(load_both):

@@ -1,5 +1,6 @@
 """A saved script as a tool: what is read from its file, and what a call of it does."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -66,7 +67,10 @@ def test_the_signature_is_the_schema_and_the_file_is_not_run(saved, api):
         ("async def main(count: int = len('a')): pass", "must be written out"),
         ("async def main(): pass\nasyncio.run(main())", "job.py:2: toolcut calls `main`"),
         ("async def main(:", "job.py: Line 1: SyntaxError"),
-        ("async def main():\n    await list_isues()", "Line 2: There is no tool list_isues. Did you mean 'list_issues'"),
+        (
+            "async def main():\n    await list_isues()",
+            "Line 2: There is no tool list_isues. Did you mean 'list_issues'",
+        ),
         ("async def main():\n    await list_issues(stat='open')", "has no argument stat. Did you mean 'state'"),
         ("async def main():\n    await confirm_call(idempotency_key='k')", "There is no tool confirm_call"),
     ],
@@ -132,6 +136,25 @@ def test_a_failure_names_its_line_and_the_writes_that_were_done(saved):
     result = saved(job=code).call_sync("job", approve=Person())
     assert result.error["code"] == "SCRIPT_FAILED" and result.error["message"].startswith("job: Line 4: ZeroDiv")
     assert result.metadata["writes"] == {"create_issue": 1} and result.confirmation is None
+
+
+def test_a_long_run_pauses_and_goes_on_without_repeats(saved, tracker, api):
+    tracker.before_write = lambda _: asyncio.sleep(0.4)
+    tools = saved(settings={"limits": {"script_seconds": 1}}, close_some=CLOSE_SOME)
+    result = tools.call_sync("close_some", {"below": 7}, approve=Person())
+    assert result.confirmation["in_progress"]
+    while result.confirmation:
+        result = tools.call_sync("confirm_call", key_of(result))
+    assert result.data == len(api.writes) == 6
+
+
+def test_a_write_that_is_no_longer_wanted_is_skipped(saved, tracker):
+    def approve(_):
+        tracker.issues[1]["state"] = "closed"
+        return True
+
+    result = saved(close_some=CLOSE_SOME).call_sync("close_some", {"below": 3}, approve=approve)
+    assert (result.data, result.metadata["skipped"][0]["step"], tracker.issues[1]["title"]) == (1, 1, "Issue 1")
 
 
 def test_a_step_can_be_left_out(saved, tracker):

@@ -29,7 +29,9 @@ def test_each_call_goes_to_its_own_api_with_its_own_headers(tracker_file, web_fi
 
 
 def test_alone_it_says_what_is_missing(tracker_file):
-    with pytest.raises(ToolcutError, match=r"no tool web_create_page\..* If it calls another API, load the two together"):
+    with pytest.raises(
+        ToolcutError, match=r"no tool web_create_page\..* If it calls another API, load the two together"
+    ):
         toolcut.load(tracker_file(tools=write_scripts(publish=PUBLISH)))
 
 

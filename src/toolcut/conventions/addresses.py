@@ -40,7 +40,7 @@ _URL = regex(r"(?i)[\x00-\x20]*(?:(?:https?|ftps?|wss?):|(?:[a-z][a-z\d+.:-]*:)?
 _HOST = regex(
     r"(?i)\s*(?:[^\s/?#]*[^\s./?#][.。．｡][^\s./?#]|\[?[\da-f]*:[\da-f]*:|[\w-]+:\d|localhost\b|(?:0x[\da-f]{8}|\d{8,10})(?:[/?:]|$))"
 )
-_QUOTED_ARGUMENT = regex(r'(\w+)\s*[:=]\s*\[?\s*"+((?:[^"\\]|\\.)*)"')
+_QUOTED_ARGUMENT = regex(r'\b(\w+)\s*[:=]\s*\[?\s*"+((?:[^"\\]|\\.)*)"')
 
 
 def may_be_address(text: str) -> bool:

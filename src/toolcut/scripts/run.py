@@ -16,6 +16,7 @@ from toolcut.model.tool import READ, Tool
 from toolcut.runtime.call import Caller
 from toolcut.runtime.plans.members import call_with_steps
 from toolcut.runtime.plans.passes import Pass
+from toolcut.runtime.plans.permits import list_apis, meter_call, recall_permits
 from toolcut.runtime.plans.records import Answer
 from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, Reference
 from toolcut.runtime.plans.tool_driver import pin_saved_scripts
@@ -26,7 +27,6 @@ from toolcut.scripts.answers import ScriptForm
 from toolcut.scripts.hints import find_hint, outline_holder
 from toolcut.scripts.names import find_tools, list_named_secrets
 from toolcut.scripts.parse import parse_script
-from toolcut.scripts.permits import list_apis, meter_call, recall_permits
 from toolcut.scripts.reach import Members, Reach, Tools
 from toolcut.scripts.rewrite import Program, rewrite
 from toolcut.scripts.sandbox import Finished, HostCall, NeedsValue, Raised, Sandbox, State, Waiting

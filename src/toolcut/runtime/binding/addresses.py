@@ -34,7 +34,8 @@ def _list_takers(tool: Tool, argument: Argument) -> Iterator[tuple[Tool, Argumen
 def _holds_address(tool: Tool, argument: Argument, value: Any, own_url: str) -> bool:
     operation, is_in_path = tool.operation, argument.target[0] == "path"
     is_graphql = operation is not None and operation.protocol == "graphql"
-    for key, text in _list_texts(value, is_graphql):
+    is_free_query = is_graphql and "variables" in tool.bindings.arguments
+    for key, text in _list_texts(value, is_free_query):
         if not may_be_address(text):
             continue
         if key is None:
@@ -42,14 +43,14 @@ def _holds_address(tool: Tool, argument: Argument, value: Any, own_url: str) -> 
             kinds = [judge_name(each, argument.description, operation, is_in_path=is_in_path) for each in names]
         else:
             # A query's variables have whatever names its writer chose.
-            is_variable = is_graphql and argument.name == "variables"
+            is_variable = is_free_query and argument.name == "variables"
             kinds = [judge_name(key, "", operation, is_in_path=False) or ("possible" if is_variable else None)]
         if any(kind and is_outside(text, kind, own_url) for kind in kinds):
             return True
     return False
 
 
-def _list_texts(value: Any, is_graphql: bool) -> Iterator[tuple[str | None, str]]:
+def _list_texts(value: Any, is_free_query: bool) -> Iterator[tuple[str | None, str]]:
     """Each text at any depth, with the key that it is under, or None if that is the argument itself."""
     pending: list[tuple[str | None, Any]] = [(None, value)]
     for key, each in pending:
@@ -59,4 +60,4 @@ def _list_texts(value: Any, is_graphql: bool) -> Iterator[tuple[str | None, str]
             pending += [(key, item) for item in each]
         elif type(each) is str:
             yield key, each
-            yield from list_quoted_arguments(each) if is_graphql else ()
+            yield from list_quoted_arguments(each) if is_free_query else ()

@@ -183,6 +183,12 @@ class DrivenJob:
     # Applying.
 
     async def apply(self, lease: Lease) -> Result | Run:
+        try:
+            return await self._apply(lease)
+        finally:
+            await self._log_script(lease.run, is_new=False)
+
+    async def _apply(self, lease: Lease) -> Result | Run:
         applier = Applier(self._apis, lease, self.call)
         try:
             rows = await applier.take()
@@ -196,8 +202,6 @@ class DrivenJob:
             # Such as a caller that gave up. What was sent is recorded, and the run goes on from there.
             self._apis.in_flight.detach(self._release(applier))
             raise
-        finally:
-            await self._log_script(lease.run, is_new=False)
         applier.stop_renewing()
         return answer
 
@@ -304,8 +308,10 @@ class DrivenJob:
         tally = self._driver.tally
         self._driver.tally = Tally()
         code = self._plan.code if is_new and self._plan else ""
-        if tally.has_run and (is_new or tally.reads):
+        if tally.reads or (is_new and tally.has_run):
             await log_script(self._apis, self.call, tally, run, code)
+        elif code and run and self.call.caller.drafted:  # Its pass was made earlier, when a person was asked.
+            await log_script(self._apis, self.call, tally, run, run.heading.script)
 
     async def _read_history(self, run: Run, rows: list[StepRow]) -> tuple[Plan, History]:
         def read() -> tuple[Plan, History]:

@@ -17,6 +17,7 @@ from toolcut.runtime.call import Call, start_deadline
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.applying import ApplyingPass
 from toolcut.runtime.plans.passes import Pass
+from toolcut.runtime.plans.permits import ask_to_go_on, meter_call
 from toolcut.runtime.plans.records import Answer
 from toolcut.runtime.plans.references import LEFT_OUT, UNKNOWN, Pending, References
 from toolcut.runtime.plans.sightings import Sightings
@@ -81,16 +82,6 @@ async def call_with_steps(run: Pass, wanted: Wanted) -> Answer | Pending:
     if steps.has_written:
         run.note_result(answer)
     return answer
-
-
-async def ask_to_go_on(run: Pass, wanted: Wanted) -> bool:
-    """Plan a step that sends nothing, and stands for the reads after it. True once it is approved."""
-
-    async def go_on(*_: object) -> Answer:
-        return Answer()
-
-    answer = await run.write(replace(wanted, run_unplanned=go_on))
-    return isinstance(answer, Answer) and not answer.error
 
 
 async def _run_script(run: Pass, wanted: Wanted, script: SavedScript) -> Answer | Pending:
@@ -260,7 +251,7 @@ class _PlannedSteps(_Steps):
     async def run_step(self, tool: Tool, arguments: dict[str, Any]) -> Any:
         try:
             wanted = await self._want(start_deadline(self._executor.settings, self._outer.call), tool, arguments)
-            self._pass.outflow.sources.update(() if tool.script else [tool.api])
+            await meter_call(self._pass, wanted)
             if tool.script:
                 answer = await call_with_steps(self._pass, wanted)
             elif wanted.call.writes:

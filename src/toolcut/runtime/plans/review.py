@@ -16,6 +16,7 @@ from toolcut.conventions.resources import last_word
 from toolcut.model.plan import Check, StepView
 from toolcut.model.result import CallError
 from toolcut.model.staged import timestamp
+from toolcut.model.tool import SEND_BY_READS
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.baseline import build_baseline, choose_guarded, list_affected, list_guarded, shares_a_word
@@ -282,6 +283,8 @@ def _look(view: StepView, call: Call, subject: Subject, data: Any, mentioned: Co
 
 
 def _judge_unread(executor: Executor, call: Call) -> Check:
+    if call.tool.runs_script or call.tool.name == SEND_BY_READS:
+        return "nothing_replaced"  # It only lets reads go on.
     if call.tool.has_steps:
         return "unplanned"
     return "nothing_replaced" if adds_an_item(executor, call) else "no_read"

@@ -1,21 +1,30 @@
-"""Asking a person before a script's reads carry much of one API's data to another."""
+"""The steps by which a person lets reads go on, such as those that carry much of one API's data to another."""
 
 from typing import Any
 
 from msgspec.structs import replace
 
-from toolcut.catalog.arguments import own_bindings
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
-from toolcut.model.tool import READ, SEND_BY_READS, SENSITIVE, Argument, Definition, Rating, RunFunction, Tool
+from toolcut.model.tool import SEND_BY_READS, SENSITIVE, Argument, Bindings, Definition, Rating, RunFunction, Tool
 from toolcut.runtime.call import Call
-from toolcut.runtime.plans.members import RawForm, ask_to_go_on
 from toolcut.runtime.plans.passes import Pass
+from toolcut.runtime.plans.records import Answer
 from toolcut.runtime.plans.subjects import find_subject
 from toolcut.runtime.plans.views import view_call
 from toolcut.runtime.plans.wanted import PlanEnds, Wanted
 
 _LONGEST_SAMPLE = 600
+
+
+async def ask_to_go_on(run: Pass, wanted: Wanted) -> bool:
+    """Plan a step that sends nothing, and stands for the reads after it. True once it is approved."""
+
+    async def go_on(*_: object) -> Answer:
+        return Answer()
+
+    answer = await run.write(replace(wanted, run_unplanned=go_on))
+    return isinstance(answer, Answer) and not answer.error
 
 
 def recall_permits(run: Pass) -> None:
@@ -26,15 +35,15 @@ def recall_permits(run: Pass) -> None:
 
 
 def list_apis(tool: Tool) -> set[str]:
-    """Those that a call of it sends its arguments to. The calls of a saved script are counted one by one."""
-    if tool.script:
-        return set()
-    return set().union(*map(list_apis, tool.members.values())) if tool.members else {tool.api}
+    """Those that a call of it sends its arguments to, and has its data from."""
+    return {each.api for each in tool.senders} or {tool.api}
 
 
 async def meter_call(run: Pass, wanted: Wanted) -> None:
     """Count what a call sends before anyone is asked. Raises PlanEnds if that needs a person first."""
     call, outflow = wanted.call, run.outflow
+    if call.tool.runs_script:
+        return  # Its calls are counted one by one.
     apis = list_apis(call.tool)
     for api in sorted(apis):
         if api in outflow.permitted or outflow.sources <= {api}:
@@ -48,13 +57,12 @@ async def meter_call(run: Pass, wanted: Wanted) -> None:
 
 
 def _list_unasked(run: Pass, wanted: Wanted) -> dict[str, Any]:
-    """Of a write, that is what the reads take which plan it: that of its subject, or those among its steps."""
+    """Of a write, that is what the read of its subject takes. The steps of one that has some come here in turn."""
     call = wanted.call
     if not call.writes:
         return call.arguments
     if call.tool.has_steps:
-        has_reads = any(each.level == READ for each in call.tool.senders)
-        return call.arguments if has_reads or call.tool.settings.steps else {}
+        return {}
     subject = find_subject(run.apis.executor_of(call.tool), call, wanted.holder)
     return subject.read.arguments if subject else {}
 
@@ -71,7 +79,7 @@ async def _get_permit(run: Pass, wanted: Wanted, api: str, most: int) -> None:
     }
     call = _build_permit(wanted.call, api)
     permit = Wanted(
-        name=SEND_BY_READS, arguments=call.arguments, key=f"{SEND_BY_READS} {api}", site="", call=call, form=RawForm()
+        name=SEND_BY_READS, arguments=call.arguments, key=f"{SEND_BY_READS} {api}", site="", call=call, form=wanted.form
     )
     if not await ask_to_go_on(run, permit):
         raise PlanEnds
@@ -81,15 +89,17 @@ async def _get_permit(run: Pass, wanted: Wanted, api: str, most: int) -> None:
 
 def _build_permit(held: Call, api: str) -> Call:
     """A step that sends nothing itself, and is the same whichever call has reached the bound."""
+    name = api.removesuffix("_")
     tool = Tool(
         name=SEND_BY_READS,
         rate=lambda: Rating(SENSITIVE, "data of one API would go to another"),
+        operations=(f"any read of {name}",),
         api=api,
         action=RunFunction(_do_nothing, {}),
-        bind=lambda _: own_bindings([Argument("to", ("body", "to"), {"type": "string"})]),
+        bind=lambda _: Bindings({"to": Argument("to", ("body", "to"), {"type": "string"})}, {}),
         define=lambda _: Definition("", {}),
     )
-    arguments = {"to": api.removesuffix("_")}
+    arguments = {"to": name}
     return replace(
         Call(tool, held.caller, held.credentials, held.owner), arguments=arguments, values={"body": arguments}
     )
