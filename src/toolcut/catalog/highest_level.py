@@ -5,11 +5,12 @@ from typing import Any
 
 from toolcut.common.casing import singular, snake_case, split_words
 from toolcut.common.jsontext import dumps
+from toolcut.conventions.addresses import AddressKind, judge_name
 from toolcut.conventions.dangerous_arguments import is_patch_step, judge_argument, names_deletion
 from toolcut.conventions.resources import last_word
 from toolcut.conventions.verbs import FINDING_WORDS
 from toolcut.model.operation import Definitions, Operation, Schema
-from toolcut.model.tool import IRREVERSIBLE, LEVEL_OF_DANGER, READ, Tool
+from toolcut.model.tool import IRREVERSIBLE, LEVEL_OF_DANGER, READ, SENSITIVE, Argument, Tool
 from toolcut.schema.resolve import types_of, variants
 
 _DEEPEST = 5
@@ -48,11 +49,34 @@ def _list_causes(tool: Tool) -> Iterator[tuple[int, str]]:
             yield member.level, chosen
             for level, causes in list_rises(member).items():
                 yield from ((level, f"{chosen} with {cause}") for cause in causes)
+    elif tool.runs_script:
+        yield from ((find_highest_level(member), f"its call of {name}") for name, member in tool.members.items())
     elif tool.level < IRREVERSIBLE and (tool.level != READ or tool.rating.may_dispatch):
         inputs = [(each.target[-1], each.schema) for each in tool.bindings.arguments.values()]
         for key, value in _list_possible_values(inputs, tool.bindings.definitions):
             if danger := judge_argument(key, value, of_read=tool.level == READ):
                 yield LEVEL_OF_DANGER[danger], f"{key}={dumps(value)}"
+    if takes_address(tool) or (tool.settings.steps and any(map(takes_address, tool.senders))):
+        yield SENSITIVE, "an outside address"
+
+
+def takes_address(tool: Tool) -> bool:
+    """Whether it is a read with an argument that is named for an address to fetch or call."""
+    return tool.rating.may_fetch and any(
+        judge_address(tool, each) == "plain" and _may_be_text(each.schema, tool.bindings.definitions)
+        for each in tool.bindings.arguments.values()
+    )
+
+
+def judge_address(tool: Tool, argument: Argument) -> AddressKind | None:
+    return judge_name(
+        argument.target[-1], argument.description, tool.operation, is_in_path=argument.target[0] == "path"
+    )
+
+
+def _may_be_text(schema: Schema, definitions: Definitions) -> bool:
+    forms = [form for form in variants(schema, definitions) if "enum" not in form]
+    return any(not types_of(form) or {"string", "array"}.intersection(types_of(form)) for form in forms)
 
 
 def _list_possible_values(inputs: list[tuple[str, Schema]], definitions: Definitions) -> Iterator[tuple[str, Any]]:

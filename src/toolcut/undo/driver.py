@@ -20,6 +20,7 @@ from toolcut.runtime.plans.references import LEFT_OUT, Pending
 from toolcut.runtime.plans.results import with_metadata
 from toolcut.runtime.plans.sending import Apis
 from toolcut.runtime.plans.subjects import strip_query
+from toolcut.runtime.plans.traffic import Tally
 from toolcut.runtime.plans.wanted import Finish, Outer, Paused, Stopped, Wanted
 from toolcut.runtime.steps import StepReply
 from toolcut.store.runs import WAITING, Ending, Kind, Run
@@ -43,6 +44,7 @@ class UndoDriver:
 
     def __init__(self, apis: Apis, call: Call, open_run: OpenRun, find_tool: FindTool) -> None:
         self.tool_digest = reach_digest(call)
+        self.tally = Tally()
         self._apis = apis
         self._call = call
         self._open_run = open_run
@@ -173,9 +175,9 @@ class _Sweep:
 
     async def _write(self, task: Task, reversal: Reversal) -> Answer | Pending:
         call, written = reversal.call, task.writes[0]
-        outer = None
+        holder = None
         if written.within and call.tool in written.within.members.values():
-            outer = Outer(replace(call, tool=written.within, own_level=None), task.label)
+            holder = replace(call, tool=written.within, own_level=None)
         if reversal.subject and reversal.now is not UNSET:
             self._run.note_subject(reversal.subject, reversal.now)
         wanted = Wanted(
@@ -185,7 +187,8 @@ class _Sweep:
             site="undo",
             call=call,
             form=RawForm(),
-            outer=outer,
+            outer=Outer(holder, task.label) if holder and not holder.tool.script else None,
+            around=(holder,) if holder and holder.tool.script else (),
             undoes=task.label,
         )
         return await self._run.write(wanted)

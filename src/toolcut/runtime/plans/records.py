@@ -143,12 +143,20 @@ class Doubt(Struct, frozen=True):
     ids: list[str] = []
 
 
+class Carried(Struct):
+    """What a job's reads have sent each API since it has had data of another. All its passes add to this one."""
+
+    size: dict[str, int] = field(default_factory=dict)
+    keys: set[str] = field(default_factory=set)
+    """Those of the calls that are counted. Making one again tells its API nothing new."""
+
+
 class Plan(Struct, frozen=True, omit_defaults=True):
     """A driver, what it has done in earlier runs of its job, and the writes that it wants next."""
 
     code: str = ""
     call: StagedCall | None = None
-    """For a composite or Python tool, in place of `code`."""
+    """For a tool with steps. Only a saved script has `code` too."""
     undoes: str = ""
     """For an undo, in place of both: the key of the job that it takes back."""
     started_at: float = 0
@@ -165,6 +173,9 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     """For a person: what the conflict was that stopped the run before."""
     is_asked_again: bool = False
     """Whether the plan before had changed by the time that it was approved."""
+    saved_scripts: dict[str, str] = {}
+    """The digest of each saved script that it calls, as its first pass found them."""
+    carried: Carried = field(default_factory=Carried)
     earlier_steps: dict[str, dict[str, Any]] = {}
     """What a composite or Python tool had done under an earlier release, by position."""
 
@@ -306,6 +317,7 @@ def tool_digest(tool: Tool) -> str:
         tool.settings.steps,
         tool.settings.level_when,
         [tool_digest(member) for member in tool.members.values()],
+        *([tool.script.code] if tool.script else ()),
     )
 
 

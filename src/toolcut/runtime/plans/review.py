@@ -16,6 +16,7 @@ from toolcut.conventions.resources import last_word
 from toolcut.model.plan import Check, StepView
 from toolcut.model.result import CallError
 from toolcut.model.staged import timestamp
+from toolcut.model.tool import SEND_BY_READS
 from toolcut.runtime.call import Call
 from toolcut.runtime.executor import Executor
 from toolcut.runtime.plans.baseline import build_baseline, choose_guarded, list_affected, list_guarded, shares_a_word
@@ -64,7 +65,7 @@ async def review_as_it_comes(
     If that has read none, this reads the subject for the log and for an undo, and gives it last. Otherwise UNSET.
     """
     call, view = wanted.call, _view_wanted(executor, wanted, number)
-    subject, seen, just_read = find_subject(executor, call, wanted.within), Seen(view.check), UNSET
+    subject, seen, just_read = find_subject(executor, call, wanted.holder), Seen(view.check), UNSET
     if subject:
         data = sightings.find(subject)
         if data is UNSET and _is_enough(call, subject, item := sightings.find_in_list(subject), whole=False):
@@ -72,7 +73,7 @@ async def review_as_it_comes(
         if data is UNSET:
             data = just_read = await _try_reading(executor, subject)
         view, seen = _look(view, call, subject, data, ())
-    view = await add_forecast(view, Written(executor, call, wanted.within, subject, seen.value), lookout)
+    view = await add_forecast(view, Written(executor, call, wanted.holder, subject, seen.value), lookout)
     return view, subject, seen, just_read if seen.check == "checked" else UNSET
 
 
@@ -87,7 +88,7 @@ async def review_plan(apis: Apis, wants: list[Wanted], sightings: Sightings, men
         view, seen = so_far.look(_view_wanted(executor, wanted, number), wanted, subject, found, mentioned)
         if subject is None and len(wants) > 1:
             view = _add_parent(executor, view, wanted.call, sightings)
-        written = Written(executor, wanted.call, wanted.within, subject, seen.value)
+        written = Written(executor, wanted.call, wanted.holder, subject, seen.value)
         views.append(await _forecast_step(view, written, views, lookout))
         seens.append(seen)
         if number % _STEPS_BETWEEN_TURNS == 0:
@@ -247,7 +248,7 @@ class _Reader:
 
 
 def _find_subject(apis: Apis, wanted: Wanted) -> Subject | None:
-    return find_subject(apis.executor_of(wanted.call.tool), wanted.call, wanted.within)
+    return find_subject(apis.executor_of(wanted.call.tool), wanted.call, wanted.holder)
 
 
 async def _forecast_step(view: StepView, written: Written, earlier: list[StepView], lookout: Lookout) -> StepView:
@@ -302,21 +303,24 @@ def _look(view: StepView, call: Call, subject: Subject, data: Any, mentioned: Co
 
 
 def _judge_unread(executor: Executor, call: Call) -> Check:
+    if call.tool.runs_script or call.tool.name == SEND_BY_READS:
+        return "nothing_replaced"  # It only lets reads go on.
     if call.tool.has_steps:
         return "unplanned"
     return "nothing_replaced" if adds_an_item(executor, call) else "no_read"
 
 
 def _view_wanted(executor: Executor, wanted: Wanted, number: int) -> StepView:
-    call, outer = wanted.call, wanted.outer
+    call = wanted.call
     view = view_call(call, number, _judge_unread(executor, call), has_references=bool(wanted.references))
     view = replace(view, depends_on=sorted(wanted.needs), undoes=wanted.undoes)
-    if outer is None or call.tool.has_steps:
+    holders = wanted.around if call.tool.has_steps else wanted.holders
+    if not holders:
         return view
-    # An author may have set the whole tool above each of its steps.
-    is_raised = outer.call.level > max(member.level for member in outer.call.tool.members.values())
-    level = outer.call.level if is_raised else view.level
-    return replace(view, tool=executor.related.name_step(call.tool), within=outer.call.tool.name, level=level)
+    # An author may have set a whole tool above each of its steps.
+    raised = [each.level for each in holders if each.level > max(member.level for member in each.tool.members.values())]
+    name = executor.related.name_step(call.tool) if wanted.outer and call.tool.operation else view.tool
+    return replace(view, tool=name, within=holders[0].tool.name, level=max([view.level, *raised]))
 
 
 def _apply_write(call: Call, subject: Subject, data: Any) -> Any:

@@ -60,6 +60,8 @@ class Wanted(Struct, frozen=True, kw_only=True):
     references: list[Reference] = []
     follows: list[int] = []
     outer: Outer | None = None
+    around: tuple[Call, ...] = ()
+    """The calls of the saved scripts that it is made in, and of the composites around those. The innermost is first."""
     terms: Terms | None = None
     """Given if its result has the API's own keys."""
     run_unplanned: Callable[[Any, Call], Awaitable[Answer]] | None = None
@@ -68,8 +70,14 @@ class Wanted(Struct, frozen=True, kw_only=True):
     """As `StepView.undoes`."""
 
     @property
-    def within(self) -> Tool | None:
-        return self.outer.call.tool if self.outer else None
+    def holders(self) -> tuple[Call, ...]:
+        """The calls of all the tools whose step it is."""
+        return (self.outer.call, *self.around) if self.outer else self.around
+
+    @property
+    def holder(self) -> Tool | None:
+        """The tool whose step it is."""
+        return self.holders[0].tool if self.holders else None
 
     @property
     def needs(self) -> set[int]:
