@@ -33,6 +33,7 @@ _COMMANDS = {
     },
     "Staged calls": {
         "pending": "List the calls that wait for a decision.",
+        "review": "Open the review page in a browser.",
         "approve": "Approve a staged call.",
         "cancel": "Cancel a staged call.",
         "log": "Show who called and approved what.",

@@ -2,14 +2,13 @@
 
 import asyncio
 import sys
-import webbrowser
 from collections.abc import Sequence
 from functools import partial
-from threading import Thread
 from typing import Any
 
 import click
 
+from toolcut.cli.browser import open_browser
 from toolcut.cli.exit_codes import FAILED
 from toolcut.cli.options import Source, command_clock, json_option, source_argument, source_options
 from toolcut.cli.output import print_json, say
@@ -111,5 +110,4 @@ def _client(credentials: Credentials, scheme: str, given_id: str | None) -> Clie
 def _show(url: str, code: str | None, *, opens: bool) -> None:
     say(f"Open {url}" + (f" and enter the code {code}" if code else ""), err=True)
     if opens and not code:
-        # Some browsers do not return until they are closed.
-        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        open_browser(url)

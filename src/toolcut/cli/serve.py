@@ -1,12 +1,10 @@
 """`toolcut serve`"""
 
-import asyncio
 import gc
 import logging
-import signal
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 import click
@@ -14,6 +12,7 @@ import click
 from toolcut.cli.options import context_option, source_options
 from toolcut.cli.output import print_problems, say
 from toolcut.cli.prompt import name_local_user
+from toolcut.cli.serving import cancel_on_sigterm, run_until_stopped, start_log
 from toolcut.model.staged import LOCAL_USER
 from toolcut.toolset import Toolset, load
 
@@ -48,12 +47,10 @@ def command(
 
     A SOURCE such as main:app is an ASGI app, which is imported and called in this process.
     """
-    logging.basicConfig(handlers=[_EscapedLog()], format="%(message)s")
+    start_log()
     logging.getLogger("toolcut" if verbose else "toolcut.serve").setLevel(logging.INFO)
     with ExitStack() as stack:
         with _uncollected():
-            from uvicorn.loops.auto import auto_loop_factory
-
             from toolcut.adapters.mcp import serve_http, serve_stdio
 
             # An app may print as it starts or stops, and standard output belongs to the protocol.
@@ -68,14 +65,10 @@ def command(
                 if address:
                     await serve_http(toolset, context, host=address[0], port=address[1])
                 else:
-                    _cancel_on_sigterm()
+                    cancel_on_sigterm()
                     await serve_stdio(toolset, {LOCAL_USER: name_local_user(), **context})
 
-        with (
-            suppress(KeyboardInterrupt, asyncio.CancelledError),
-            asyncio.Runner(loop_factory=auto_loop_factory()) as runner,
-        ):
-            runner.run(serve())
+        run_until_stopped(serve())
 
 
 def _opened(sources: tuple[str, ...], settings: dict[str, Any], mock: bool) -> AbstractContextManager[Toolset]:
@@ -84,13 +77,6 @@ def _opened(sources: tuple[str, ...], settings: dict[str, Any], mock: bool) -> A
 
         return mocked(sources, **settings)
     return load(sources, **settings)
-
-
-def _cancel_on_sigterm() -> None:
-    """Clients end their servers this way, and a write in flight must still get its outcome recorded."""
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    assert task is not None
-    signal.signal(signal.SIGTERM, lambda *_: task.done() or loop.call_soon_threadsafe(task.cancel))
 
 
 @contextmanager
@@ -102,11 +88,3 @@ def _uncollected() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-
-
-class _EscapedLog(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        text = self.format(record)
-        lines = text.split("\n") if record.exc_info else [text]
-        for line in lines:
-            say(line, err=True)

@@ -64,7 +64,7 @@ def summarize_plan(views: Sequence[StepView], room: int) -> Summary:
     by_tool: dict[tuple[str, int], list[StepView]] = defaultdict(list)
     for view in sorted(views, key=lambda view: -view.level):
         by_tool[view.tool, view.level].append(view)
-    groups, by_record = {key: _Group(own) for key, own in by_tool.items()}, _group_by_record(views)
+    groups, by_record = {key: _Group(own) for key, own in by_tool.items()}, group_by_record(views)
     findings = list(compare_tools(views, by_record))
     shown_fields: dict[str, set[str]] = defaultdict(set)
     records = []
@@ -93,7 +93,7 @@ def name_record(view: StepView) -> str:
     return spell_name(view.name) if view.name else ""
 
 
-def _group_by_record(views: Sequence[StepView]) -> list[list[StepView]]:
+def group_by_record(views: Sequence[StepView]) -> list[list[StepView]]:
     """A thing with many steps under it, as a project with its new issues, is no record but their place."""
     counts = Counter(view.thing for view in views)
     records: dict[object, list[StepView]] = defaultdict(list)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
 from toolcut.common.errors import SettingError, StoreError
@@ -31,9 +32,12 @@ class Notices:
         if settings.notify:
             _check_targets(settings.notify)
 
+    async def find_page(self) -> str | None:
+        return self._settings.url or (await self.locate_page() if self.locate_page else None)
+
     async def announce(self, run: Run) -> str | None:
         """Send the run's one notice, without waiting for that. Gives the run's URL, if there is a page."""
-        page = self._settings.url or (await self.locate_page() if self.locate_page else None)
+        page = await self.find_page()
         url = f"{page.rstrip('/')}/runs/{run.key}" if page else None
         if self._settings.notify and not run.is_announced:
             self._in_flight.detach(self._send(run, url))
@@ -45,7 +49,13 @@ class Notices:
         except StoreError as error:
             logger.warning("No notice was sent for %s: %s", run.key, error)
             return
-        if is_first and not await asyncio.to_thread(_notify, self._settings.notify, _write_notice(run, url)):
+        if not is_first:
+            return
+        # A thread of its own, since calls need the loop's few, and a service may take long to answer.
+        thread = ThreadPoolExecutor(1, "toolcut-notice")
+        sending = thread.submit(_notify, self._settings.notify, run, url)
+        thread.shutdown(wait=False)
+        if not await asyncio.wrap_future(sending):
             logger.warning("The notice for %s did not reach every address under `approvals.notify`.", run.key)
 
 
@@ -72,8 +82,8 @@ def _check_targets(targets: list[str]) -> None:
             raise SettingError(("approvals", "notify", index), "Apprise cannot read this URL")
 
 
-def _notify(targets: list[str], body: str) -> bool:
+def _notify(targets: list[str], run: Run, url: str | None) -> bool:
     import apprise
 
-    sender = apprise.Apprise(targets)
+    sender, body = apprise.Apprise([*targets]), _write_notice(run, url)
     return bool(sender.notify(body, "toolcut: a run waits for approval", body_format=apprise.NotifyFormat.TEXT))

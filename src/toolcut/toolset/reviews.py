@@ -1,28 +1,26 @@
-"""`Toolset.reviews`: deciding on runs from outside a call, and applying them in their caller's absence."""
+"""`Toolset.reviews`: looking at runs and deciding on them from outside a call.
+
+A server makes one as it starts, so the store's modules are imported only where they are used.
+"""
+
+from __future__ import annotations
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
-from toolcut.common.errors import StoreError
 from toolcut.model.decisions import Decision, Verdict
-from toolcut.model.result import CallError, Result
-from toolcut.runtime.call import Caller
-from toolcut.store.decisions import Decider
-from toolcut.store.runs import WAITING, Identity, Run, StepRow
+from toolcut.store import Store
+from toolcut.store.runs import Run
 from toolcut.toolset.apis import ApiSet
-from toolcut.toolset.builtins.listing import open_view
-from toolcut.toolset.builtins.staged import CONFIRM_CALL, find_run
-from toolcut.toolset.view import View
+from toolcut.toolset.background import BackgroundApplier, find_caller
 
-logger = logging.getLogger("toolcut")
-
-_POLL_SECONDS = 1.0
-_RUNS_AT_ONCE = 4
-_FIRST_WAIT, _LONGEST_WAIT, _MOST_TRIES = 2.0, 300.0, 50
+if TYPE_CHECKING:
+    from toolcut.store.decisions import Decider
+    from toolcut.store.inbox import StepOutcome
 
 
 class Review(Struct, frozen=True):
@@ -30,102 +28,66 @@ class Review(Struct, frozen=True):
 
     run: Run
     verdicts: list[Verdict]
-    steps: list[StepRow]
+    steps: list[StepOutcome]
     latest_key: str
     """That of its job's last run. It is another if the job has gone on to a further plan."""
 
 
-class Reviews:
-    """The runs of one toolset's store. Its methods raise StoreError. Their caller decides who may use them."""
+class StoredReviews:
+    """The runs of one store. Its methods raise StoreError. Their caller decides who may use them."""
 
-    def __init__(self, apis: ApiSet) -> None:
-        self._apis = apis
-        self._store = apis.store
-        self._applying: dict[str, asyncio.Task[None]] = {}
-        self._tries: dict[str, int] = {}
-        self._not_ours: set[str] = set()
-
-    def offer_page(self, locate: Callable[[], Awaitable[str | None]] | None) -> None:
-        """Say how to get the review page's URL, for `review_url`. It is asked for when a run first needs a person."""
-        self._apis.notices.locate_page = locate
+    def __init__(self, store: Store) -> None:
+        self.store = store
 
     async def get(self, key: str) -> Review | None:
-        ledger = self._store.ledger
+        from toolcut.store.inbox import list_outcomes
+
+        ledger = self.store.ledger
         run = await ledger.get(key)
         if run is None:
             return None
-        verdicts, steps = await self._store.decisions.list_for(key), await ledger.steps_of(key)
+        verdicts, steps = await self.store.decisions.list_for(key), await list_outcomes(self.store, key)
         return Review(run, verdicts, steps, (await ledger.find_latest(run)).key)
 
     async def decide(self, run: Run, decision: Decision, decider: Decider, restated: str | None = None) -> Run | None:
         """As `Decisions.decide`."""
-        return await self._store.decisions.decide(run, decision, decider, restated)
+        return await self.store.decisions.decide(run, decision, decider, restated)
 
     async def cancel(self, run: Run, decider: Decider) -> Run | None:
         """End a waiting run, or stop a running one after its present step. None if it has ended."""
-        ledger = self._store.ledger
-        return await ledger.cancel(await ledger.find_latest(run), actor=decider.name, channel=decider.channel)
+        return await self.store.ledger.cancel(run, actor=decider.name, channel=decider.channel)
 
     async def can_act_for_caller(self, run: Run) -> bool:
-        """Whether this process has the credential of a run's caller. One that came in a header is not kept."""
-        return await self._find_caller(run) is not None
+        """Whether this process has the tools and the credential of a run's caller."""
+        return False
 
-    async def keep_applying(self) -> None:
-        """Apply each run that is approved outside a call, until cancelled. Every replica may do so."""
+
+class Reviews(StoredReviews):
+    """The runs of a toolset's store, which the toolset can also apply."""
+
+    def __init__(self, apis: ApiSet) -> None:
+        super().__init__(apis.store)
+        self._apis = apis
+
+    async def can_act_for_caller(self, run: Run) -> bool:
+        """A credential that came in a header is not kept."""
+        return await find_caller(self._apis, run) is not None
+
+    @asynccontextmanager
+    async def serving(self, locate_page: Callable[[], Awaitable[str | None]] | None = None) -> AsyncIterator[None]:
+        """A block in which each run that is approved outside a call gets applied. Every replica may have one.
+
+        `locate_page` gives the review page's URL, for `review_url`. It is called when a run needs a person.
+        """
+        self._apis.notices.locate_page = locate_page
+        applying = asyncio.create_task(BackgroundApplier(self._apis).keep_applying())
         try:
-            while True:
-                try:
-                    # Opening the store takes longer than all the rest of a start.
-                    due = await self._store.ledger.list_due() if self._store.may_have_runs else []
-                except StoreError:
-                    due = []
-                self._not_ours.intersection_update(due)
-                for key in due:
-                    if key not in self._applying and key not in self._not_ours and len(self._applying) < _RUNS_AT_ONCE:
-                        self._applying[key] = asyncio.create_task(self._apply(key))
-                await self._store.clock.sleep(_POLL_SECONDS)
+            yield
         finally:
-            for task in self._applying.values():
-                task.cancel()  # It pauses after its present step, and stays due.
+            self._apis.notices.locate_page = None
+            applying.cancel()
+            await asyncio.wait([applying])
 
-    async def _apply(self, key: str) -> None:
-        ledger = self._store.ledger
-        try:
-            await ledger.check_claims(key)
-            run = await ledger.get(key)
-            found = await self._find_caller(run) if run and run.state == "approved" else None
-            if run and found:
-                result = await self._call_as(*found, CONFIRM_CALL, {"idempotency_key": key})
-                await self._schedule(await ledger.reread(run), result)
-            elif run and run.state == "approved":
-                self._not_ours.add(key)
-        except StoreError as error:
-            logger.warning("The run %s waits: %s", key, error)
-        finally:
-            del self._applying[key]
-
-    async def _schedule(self, run: Run, result: Result) -> None:
-        """Try a paused run again later if that may help. Otherwise it waits for its caller."""
-        tries = self._tries.pop(run.key, 0)
-        if run.state not in WAITING or result.error is None:
-            return
-        if not result.error["retryable"] or tries >= _MOST_TRIES:
-            await self._store.ledger.set_due(run, None)
-            return
-        self._tries[run.key] = tries + 1
-        asked_for = result.error.get("details", {}).get("retry_after_seconds", 0)
-        wait = max(asked_for, min(_FIRST_WAIT * 2**tries, _LONGEST_WAIT))
-        await self._store.ledger.set_due(run, self._store.clock.time() + wait)
-
-    async def _find_caller(self, run: Run) -> tuple[View, Caller] | None:
-        identity = msgspec.json.decode(run.identity, type=Identity) if run.identity else Identity()
-        view, caller = open_view(self._apis, identity.scope), Caller(identity.context, identity.scope, is_absent=True)
-        try:
-            await find_run(view, caller, run.key)
-        except CallError:
-            return None
-        return view, caller
-
-    async def _call_as(self, view: View, caller: Caller, name: str, arguments: dict[str, str]) -> Result:
-        tool = view.built_ins[name]
-        return await view.executor_of(tool).call(tool, arguments, caller)
+    async def locate_page(self) -> str | None:
+        """The review page's URL, if there is a page. It may be started for this."""
+        return await self._apis.notices.find_page()

@@ -1,7 +1,7 @@
 """Streamable HTTP as an ASGI app, with the checks that a shared server needs."""
 
-from collections.abc import Mapping
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from typing import Any
 
 from mcp.server.auth.provider import TokenVerifier
@@ -17,9 +17,10 @@ from toolcut.adapters.mcp.guards import LoopbackOnly, RateLimit
 from toolcut.adapters.mcp.oauth import AudienceCheck, make_metadata_routes, require_token
 from toolcut.adapters.mcp.server import ToolServer
 from toolcut.adapters.mcp.sessions import SessionShares
-from toolcut.adapters.mcp.tokens import SHARED_TOKEN_VARIABLE, Tokens
+from toolcut.adapters.mcp.tokens import Tokens
+from toolcut.adapters.review.mount import PageMount
 from toolcut.common.errors import ToolcutError
-from toolcut.model.settings.server import ServerSettings
+from toolcut.model.settings.server import SHARED_TOKEN_VARIABLE, ServerSettings
 from toolcut.toolset import Toolset
 
 HOW_TO_AUTHENTICATE = f"set {SHARED_TOKEN_VARIABLE}, or `server.callers` or `server.jwt` in toolcut.yaml"
@@ -28,7 +29,7 @@ _LOOPBACK = [host + port for host in ("127.0.0.1", "localhost", "[::1]") for por
 
 
 class HttpApp:
-    """Serves `/mcp` and `/health`. An app that mounts it must also enter its `lifespan`.
+    """Serves `/mcp`, `/review` and `/health`. An app that mounts it must also enter its `lifespan`.
 
     `verifier` checks bearer tokens in place of the `server` section; its token's `subject` is the caller.
     `issuer` is the OAuth provider at which clients get those tokens.
@@ -69,12 +70,16 @@ class HttpApp:
         self.metadata_routes = make_metadata_routes(settings, issuer) if uses_oauth else []
         """OAuth discovery. Clients look for these at the root of the host, wherever the app is mounted."""
         routes = [Route("/mcp", endpoint), Route("/health", JSONResponse({"status": "ok"}), methods=["GET"])]
-        self._router = Router([*routes, *self.metadata_routes], lifespan=self.lifespan)
+        self._reviews, self._page = toolset.reviews, PageMount(toolset)
+        self._router = Router([*routes, *self._page.routes, *self.metadata_routes], lifespan=self.lifespan)
 
-    def lifespan(self, _: object = None) -> AbstractAsyncContextManager[None]:
-        return self._manager.run()
+    @asynccontextmanager
+    async def lifespan(self, _: object = None) -> AsyncIterator[None]:
+        async with self._reviews.serving(self._page.locate), self._manager.run():
+            yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._page.note_address(scope)
         await self._router(scope, receive, send)
 
 

@@ -7,8 +7,10 @@ from mcp.server import ServerRequestContext
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
 
+from toolcut.common import jsontext
 from toolcut.common.errors import SettingError, ToolcutError
 from toolcut.model.settings.server import CallerSettings, ServerSettings
+from toolcut.model.staged import LOCAL_USER
 from toolcut.toolset import Toolset, ToolsetSettings
 from toolcut.wire.auth.callers import REQUEST_HEADERS
 
@@ -20,6 +22,15 @@ _UNLISTED = CallerSettings()
 class Caller(NamedTuple):
     toolset: Toolset
     context: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return str(self.context.get("user") or self.context.get(LOCAL_USER) or "")
+
+    def digest(self, *parts: Any) -> str:
+        """A fingerprint of who calls and of `parts`, to which something stored can be bound."""
+        identity = {key: str(value) for key, value in self.context.items() if key != REQUEST_HEADERS}
+        return jsontext.digest(self.toolset.scope, identity, *parts)
 
 
 class Callers:

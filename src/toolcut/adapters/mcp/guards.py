@@ -1,16 +1,15 @@
 """ASGI middleware in front of the MCP route."""
 
 import math
-import time
 
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from toolcut.adapters.mcp.callers import name_caller
+from toolcut.common.allowance import Allowance
 from toolcut.model.settings.server import is_loopback
 
 _BURST_SECONDS, _SMALLEST_BURST = 2, 10
-_MOST_CALLERS = 10_000
 
 
 class LoopbackOnly:
@@ -31,24 +30,11 @@ class RateLimit:
 
     def __init__(self, app: ASGIApp, rate: float) -> None:
         self._app = app
-        self._interval = 1 / rate
-        self._allowance = max(_BURST_SECONDS, _SMALLEST_BURST * self._interval)
-        self._paid_until: dict[str, float] = {}
+        self._allowance = Allowance(rate, burst=max(_BURST_SECONDS * rate, _SMALLEST_BURST))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        wait = self._charge(name_caller(scope))
+        wait = self._allowance.charge(name_caller(scope))
         if wait <= 0:
             return await self._app(scope, receive, send)
         refusal = {"error": "rate_limited", "error_description": "Too many requests from this caller."}
         return await JSONResponse(refusal, 429, {"Retry-After": str(math.ceil(wait))})(scope, receive, send)
-
-    def _charge(self, caller: str) -> float:
-        """The seconds until this request would be allowed. A refused one costs nothing."""
-        now = time.monotonic()
-        if len(self._paid_until) > _MOST_CALLERS:
-            self._paid_until = {name: until for name, until in self._paid_until.items() if until > now}
-        until = max(self._paid_until.get(caller, now), now) + self._interval
-        wait = until - now - self._allowance
-        if wait <= 0:
-            self._paid_until[caller] = until
-        return wait

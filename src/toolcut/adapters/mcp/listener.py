@@ -11,6 +11,7 @@ from typing import Any
 import uvicorn
 from sse_starlette.sse import AppStatus
 
+from toolcut.adapters.listening import listen, write_origin
 from toolcut.adapters.mcp.app import HOW_TO_AUTHENTICATE, HttpApp
 from toolcut.common.errors import ToolcutError
 from toolcut.model.settings.server import is_loopback
@@ -40,19 +41,9 @@ async def serve_http(
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=math.ceil(toolset.settings.longest_call),
     )
-    with _bound(host, port) as listening:
-        logger.info("Serving MCP at http://%s:%d/mcp", f"[{host}]" if ":" in host else host, listening.getsockname()[1])
+    with listen(host, port) as listening:
+        logger.info("Serving MCP at %s/mcp", write_origin(host, listening.getsockname()[1]))
         await _Uvicorn(config, app).serve([listening])
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    try:
-        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise ToolcutError(f"cannot listen on {host}:{port}: {error.strerror or error}") from None
-    # Accepted connections inherit this. Without it, a reply's body waits for the client to acknowledge its head.
-    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listening
 
 
 class _Uvicorn(uvicorn.Server):

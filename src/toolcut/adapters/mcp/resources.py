@@ -7,6 +7,7 @@ from mcp import MCPError
 
 from toolcut.adapters.mcp.callers import Caller, Callers, Request
 from toolcut.adapters.mcp.content import resource_contents
+from toolcut.adapters.mcp.review_app import APP_URI, read_app
 from toolcut.model.result import RESULT_URI, Attachment
 from toolcut.model.tool import READ, Tool
 from toolcut.schema.prose import brief
@@ -38,6 +39,8 @@ class Resources:
 
     async def read(self, request: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         caller, uri = self._callers.of(request), params.uri
+        if uri == APP_URI:
+            return types.ReadResourceResult(contents=[read_app()])
         found: list[Attachment] = []
         if uri.startswith(RESULT_URI):
             found = await _stored(caller, uri)

@@ -8,13 +8,15 @@ from typing import Any
 import mcp_types as types
 from mcp import MCPError
 from mcp.server import InitializationOptions, NotificationOptions, Server
+from mcp.server.apps import EXTENSION_ID
 
-from toolcut.adapters.mcp.approval import Conversation, can_be_asked
-from toolcut.adapters.mcp.callers import Callers, Request
+from toolcut.adapters.mcp.approval import Conversation, Means, read_means
+from toolcut.adapters.mcp.callers import Caller, Callers, Request
 from toolcut.adapters.mcp.changes import Changes
 from toolcut.adapters.mcp.content import OUTPUT_SCHEMA, tool_result
 from toolcut.adapters.mcp.progress import Progress
 from toolcut.adapters.mcp.resources import Resources
+from toolcut.adapters.mcp.review_app import APP_TOOL, APP_TOOL_DEFINITION, SHOWS_APP, ReviewApp
 from toolcut.common import jsontext
 from toolcut.common.version import VERSION
 from toolcut.model.result import CallError, Result
@@ -33,6 +35,7 @@ class ToolServer(Server[None]):
     def __init__(self, toolset: Toolset, context: Mapping[str, Any] | None = None) -> None:
         self._callers = Callers(toolset, context)
         self._changes = Changes(toolset)
+        self._app = ReviewApp(toolset)
         self._calls_running = 0
         self.settings = self._callers.settings
         resources = Resources(self._callers)
@@ -51,6 +54,7 @@ class ToolServer(Server[None]):
             on_list_prompts=_list_prompts,
             on_subscriptions_listen=self._changes.subscribe,
         )
+        self.extensions[EXTENSION_ID] = {}
         self.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._changes.follow)
 
@@ -69,40 +73,58 @@ class ToolServer(Server[None]):
 
     async def _list_tools(self, request: Request, _: object) -> types.ListToolsResult:
         output = {"outputSchema": OUTPUT_SCHEMA} if self.settings.structured else {}
-        definitions = self._callers.of(request).toolset.definitions(
-            "mcp", asks=self.settings.elicit and can_be_asked(request)
-        )
+        toolset = self._callers.of(request).toolset
+        means = self._read_means(request, toolset)
+        definitions = toolset.definitions("mcp", asks=means.form)
         tools = [{"title": each["name"].replace("_", " ").capitalize(), **each, **output} for each in definitions]
+        if means.app:
+            tools = _add_app(toolset, tools)
         return types.ListToolsResult(tools=[types.Tool.model_validate(each) for each in tools])
 
     async def _call_tool(
         self, request: Request, params: types.CallToolRequestParams
     ) -> dict[str, Any] | types.InputRequiredResult:
+        caller = self._callers.of(request)
+        means = self._read_means(request, caller.toolset)
+        if means.app and params.name == APP_TOOL:
+            return await self._app.answer(caller, params.arguments)
         progress = Progress()
         reporter = asyncio.create_task(progress.report(request)) if "progress_token" in (request.meta or ()) else None
         self._calls_running += 1
         try:
-            answer = await self._answer(request, params, progress)
+            answer = await self._answer(request, params, caller, means, progress)
         finally:
             self._calls_running -= 1
             if reporter:
                 reporter.cancel()
-        if isinstance(answer, Result):
-            return tool_result(answer, request.protocol_version, structured=self.settings.structured)
-        return answer
+        if not isinstance(answer, Result):
+            return answer
+        wire = tool_result(answer, request.protocol_version, structured=self.settings.structured)
+        meta = await self._app.issue_ticket(caller, answer) if means.app else None
+        return wire | {"_meta": meta} if meta else wire
+
+    def _read_means(self, request: Request, toolset: Toolset) -> Means:
+        # A host that gave the toolset its own `approve` has chosen how its people are asked.
+        return read_means(request) if self.settings.elicit and toolset.approve is None else Means()
 
     async def _answer(
-        self, request: Request, params: types.CallToolRequestParams, progress: Progress
+        self, request: Request, params: types.CallToolRequestParams, caller: Caller, means: Means, progress: Progress
     ) -> Result | types.InputRequiredResult:
-        toolset, context = caller = self._callers.of(request)
+        toolset, context = caller
         _require_tool(toolset, params.name)
         arguments = await _exact_arguments(request, params)
-        # A host that gave the toolset its own `approve` has chosen how its people are asked.
-        if self.settings.elicit and toolset.approve is None and can_be_asked(request):
-            return await Conversation(request, params, arguments, caller, progress).run()
+        if means.form or means.url:
+            return await Conversation(request, params, arguments, caller, means, progress).run()
         return await toolset.call(
             params.name, arguments, context=context, may_be_filled=True, on_progress=progress.note
         )
+
+
+def _add_app(toolset: Toolset, definitions: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The definitions for a client that shows Apps."""
+    asking = {tool.name for tool in toolset.listed if toolset.may_ask(tool)}
+    marked = [each | SHOWS_APP if each["name"] in asking else each for each in definitions]
+    return [*marked, APP_TOOL_DEFINITION] if asking else marked
 
 
 def _write_instructions(toolset: Toolset) -> str:

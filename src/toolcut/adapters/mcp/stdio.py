@@ -6,12 +6,13 @@ import stat
 import sys
 import threading
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from typing import Any, cast
 
 from mcp.server.stdio import stdio_server
 
 from toolcut.adapters.mcp.server import ToolServer, received_line
+from toolcut.adapters.review.loopback import PageOnDemand
 from toolcut.toolset import Toolset
 
 
@@ -21,6 +22,8 @@ async def serve_stdio(toolset: Toolset, context: Mapping[str, Any] | None = None
     # The SDK's own files cost three trips to a thread for each call, which is more than the call itself.
     with open(os.devnull) as nothing, _taken(0, nothing.fileno()) as source, _taken(1, 2) as sink:
         async with (
+            aclosing(PageOnDemand(toolset)) as page,
+            toolset.reviews.serving(page.locate),
             _reading(source, sink) as stream,
             stdio_server(cast(Any, _lines(stream)), cast(Any, _Output(sink))) as (reader, writer),
         ):

@@ -13,13 +13,12 @@ from mcp.server.auth.provider import AccessToken
 
 from toolcut.adapters.mcp.callers import located
 from toolcut.common.errors import ToolcutError
+from toolcut.model.settings.server import SHARED_TOKEN_VARIABLE, SHORTEST_TOKEN
 from toolcut.toolset import ToolsetSettings
 
 logger = logging.getLogger("toolcut")
 
-SHARED_TOKEN_VARIABLE = "TOOLCUT_SERVER_TOKEN"
-
-_SHORTEST_TOKEN, _SHORTEST_SECRET = 16, 32
+_SHORTEST_SECRET = 32
 _PUBLIC_KEY_ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
 _SECRET_ALGORITHMS = ["HS256", "HS384", "HS512"]
 _CLOCK_SKEW_SECONDS = 30
@@ -52,8 +51,8 @@ class Tokens:
     def _add(self, user: str | None, variable: str) -> str | None:
         """Accept the variable's token as this user's, or say why not."""
         token = os.environ.get(variable, "").strip()
-        if len(token) < _SHORTEST_TOKEN:
-            return f"set {variable} to a random token of at least {_SHORTEST_TOKEN} characters"
+        if len(token) < SHORTEST_TOKEN:
+            return f"set {variable} to a random token of at least {SHORTEST_TOKEN} characters"
         if other := self._fixed.get(_digest(token)):
             return f"{variable} holds the same token as that of '{other.subject}'"
         name = user or "team"

@@ -10,6 +10,9 @@ from msgspec import Meta, field
 
 from toolcut.model.settings.base import Count, Section
 
+SHARED_TOKEN_VARIABLE = "TOOLCUT_SERVER_TOKEN"
+SHORTEST_TOKEN = 16
+
 _HEADER_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 # These carry the caller's MCP token or session, or describe the hop to this server.
 _NEVER_PASSED_ON = re.compile(
