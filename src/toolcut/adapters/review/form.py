@@ -47,6 +47,8 @@ def read_form(fields: Mapping[str, str], step_count: int) -> Form:
             return replace(form, left_out=form.left_out - read_step_numbers(argument, step_count))
         case "filter":
             return replace(form, filters=tuple(sorted({*form.filters} ^ {argument})), page=1)
+        case "clear":
+            return replace(form, filters=(), page=1)
         case "search":
             return replace(form, page=1)
         case "page":

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from toolcut.adapters.review.access import may_approve, may_decide
 from toolcut.adapters.review.changes import FieldLine, describe_change, list_field_lines, list_ids, list_notes
 from toolcut.adapters.review.form import Form
-from toolcut.adapters.review.table import Facet, Option, Table
+from toolcut.adapters.review.table import Option, Table
 from toolcut.common import jsontext
 from toolcut.model.decisions import Need, count_missing, describe_missing, list_left_out
 from toolcut.model.plan import StepView, add_dependents
@@ -22,6 +22,7 @@ _TOLD_ELSEWHERE = (
     *("plan", "unlike_the_rest", "records", "long_values", "each_step", "not_shown", "arguments", "operations"),
     *("request", "record", "changes", "undo", "why_this_level", "left_out_and_may_be_erased"),
 )
+_MOST_FIELDS_OF_A_RECORD = 4
 _STEP_STATES = {
     "done": "Done",
     "running": "Sending",
@@ -141,7 +142,8 @@ class RunView:
     # The table.
 
     @cached_property
-    def facets(self) -> list[Facet]:
+    def shortcuts(self) -> list[Option]:
+        """The filters for the odd steps, and for each state that only some steps are in."""
         steps = defaultdict(set)
         for number, state in self.states.items():
             steps[state].add(number)
@@ -150,11 +152,12 @@ class RunView:
             is_telling = 0 < len(steps[state]) < len(self.states) and (state != "to_do" or self.state != "pending")
             if is_telling or state in self.form.filters:
                 options.append(Option(state, label, frozenset(steps[state])))
-        return [*([Facet("show", options)] if options else ()), *self.table.facets]
+        return options
 
     @cached_property
     def matching(self) -> set[int]:
-        chosen = [option.steps for facet in self.facets for option in facet.options if option.id in self.form.filters]
+        options = [*self.shortcuts, *(option for facet in self.table.facets for option in facet.options)]
+        chosen = [option.steps for option in options if option.id in self.form.filters]
         return self.table.search(self.form.query).intersection(*chosen)
 
     @property
@@ -176,9 +179,13 @@ class RunView:
     def _build_record(self, numbers: list[int], shown: set[int]) -> Record:
         views = [self.table.by_number[number] for number in numbers]
         facts = next((view.facts for view in views if view.facts), {})
-        fields = list_ids(views[0]) | {name: facts[name] for name in self.table.telling_fields if name in facts}
-        name = next((view.name for view in views if view.name), "")
-        return Record(name, fields, numbers, [self._build_row(view) for view in views if view.step in shown])
+        changed = {".".join(change.path) for view in views for change in view.changes}
+        telling = [name for name in self.table.telling_fields if name not in changed and facts.get(name) is not None]
+        fields, ids = {name: facts[name] for name in telling[:_MOST_FIELDS_OF_A_RECORD]}, list_ids(views[0])
+        rows = [self._build_row(view) for view in views if view.step in shown]
+        if name := next((view.name for view in views if view.name), ""):
+            return Record(name, ids | fields, numbers, rows)
+        return Record(", ".join(f"{key} {value}" for key, value in ids.items()), fields, numbers, rows)
 
     def _build_row(self, view: StepView) -> Row:
         outcome = self._outcomes.get(view.step)

@@ -12,7 +12,7 @@ from toolcut.questions.columns import Column, flatten, list_columns, quote
 from toolcut.questions.step_text import describe_undo, name_place
 from toolcut.questions.summary import group_by_record
 
-_MOST_FACETS, _MOST_VALUES, _MOST_FIELDS_IN_A_ROW = 8, 12, 4
+_MOST_FACETS, _MOST_VALUES = 10, 20
 _MOST_SHARED_CHANGES, _LONGEST_SHARED_CHANGE = 6, 200
 
 
@@ -59,8 +59,8 @@ class Table:
         columns = [column for column in list_columns(views) if _can_filter(column)] if len(views) > 2 else []
         columns = sorted(columns, key=lambda column: column.verb == "sends")[:_MOST_FACETS]
         self.facets = [*_list_tool_facet(views), *(_build_facet(*each) for each in enumerate(columns))]
-        self.telling_fields = [column.name for column in columns if column.verb == "has"][:_MOST_FIELDS_IN_A_ROW]
-        """The fields whose values each row shows."""
+        self.telling_fields = [column.name for column in columns if column.verb == "has"]
+        """The fields by which its records fall into groups."""
         self._texts: dict[int, str] = {}
 
     def search(self, query: str) -> set[int]:

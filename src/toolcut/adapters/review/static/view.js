@@ -85,11 +85,23 @@ function runView(form, send) {
     refreshing = setTimeout(() => (document.hidden ? refreshLater() : submit("refresh")), REFRESH_PAUSE);
   }
 
+  function closeMenus(except = null) {
+    for (const menu of form.querySelectorAll(".menu[open]")) {
+      if (menu.contains(except)) continue;
+      menu.open = false;
+      if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+    }
+  }
+
+  document.addEventListener("click", (event) => closeMenus(event.target));
+  form.addEventListener("focusin", (event) => closeMenus(event.target));
+  form.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());
   // Clicks, because a sandboxed frame may not submit forms at all.
   form.addEventListener("click", (event) => {
     const button = event.target.closest("button[name=do]");
     if (!button) return;
     event.preventDefault();
+    closeMenus();
     // The second click of a double click would land on whatever has taken the button's place.
     if (event.detail < 2 || button.value.startsWith("page:")) submit(button.value);
   });
