@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 import msgspec
 
@@ -34,12 +35,20 @@ class BackgroundApplier:
         self._applying: dict[str, asyncio.Task[None]] = {}
         self._tries: dict[str, int] = {}
         self._aside_until: dict[str, float] = {}
+        self._loop, self._woken = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake(self) -> None:
+        """Look for due runs now. Any thread may call this."""
+        self._loop.call_soon_threadsafe(self._woken.set)
 
     async def keep_applying(self) -> None:
         """Go on until cancelled. A run that is under way then pauses after its present step, and stays due."""
         try:
             while True:
-                await self._store.clock.sleep(_POLL_SECONDS)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_POLL_SECONDS):
+                        await self._woken.wait()
+                self._woken.clear()
                 for key in await self._list_due():
                     if key not in self._applying and len(self._applying) < _RUNS_AT_ONCE:
                         self._applying[key] = asyncio.create_task(self._take_up(key))

@@ -68,6 +68,13 @@ class Reviews(StoredReviews):
     def __init__(self, apis: ApiSet) -> None:
         super().__init__(apis.store)
         self._apis = apis
+        self._applier: BackgroundApplier | None = None
+
+    async def decide(self, run: Run, decision: Decision, decider: Decider, restated: str | None = None) -> Run | None:
+        decided = await super().decide(run, decision, decider, restated)
+        if self._applier:
+            self._applier.wake()
+        return decided
 
     async def can_act_for_caller(self, run: Run) -> bool:
         """A credential that came in a header is not kept."""
@@ -80,11 +87,12 @@ class Reviews(StoredReviews):
         `locate_page` gives the review page's URL, for `review_url`. It is called when a run needs a person.
         """
         self._apis.notices.locate_page = locate_page
-        applying = asyncio.create_task(BackgroundApplier(self._apis).keep_applying())
+        self._applier = BackgroundApplier(self._apis)
+        applying = asyncio.create_task(self._applier.keep_applying())
         try:
             yield
         finally:
-            self._apis.notices.locate_page = None
+            self._apis.notices.locate_page = self._applier = None
             applying.cancel()
             await asyncio.wait([applying])
 

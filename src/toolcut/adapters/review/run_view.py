@@ -180,7 +180,8 @@ class RunView:
         views = [self.table.by_number[number] for number in numbers]
         facts = next((view.facts for view in views if view.facts), {})
         changed = {".".join(change.path) for view in views for change in view.changes}
-        telling = [name for name in self.table.telling_fields if name not in changed and facts.get(name) is not None]
+        plain = {name for name, value in facts.items() if value is not None and not isinstance(value, list | dict)}
+        telling = [name for name in self.table.telling_fields if name in plain - changed]
         fields, ids = {name: facts[name] for name in telling[:_MOST_FIELDS_OF_A_RECORD]}, list_ids(views[0])
         rows = [self._build_row(view) for view in views if view.step in shown]
         if name := next((view.name for view in views if view.name), ""):

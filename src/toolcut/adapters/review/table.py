@@ -98,7 +98,7 @@ def _list_tool_facet(views: list[StepView]) -> list[Facet]:
     for view in views:
         steps[view.tool].add(view.step)
     options = [Option(f"tool.{place}", tool, frozenset(own)) for place, (tool, own) in enumerate(steps.items())]
-    return [Facet("tool", options)] if len(options) > 1 else []
+    return [Facet("tool", options)] if 1 < len(options) < len(views) else []
 
 
 def _list_words(view: StepView) -> Iterator[str]:
