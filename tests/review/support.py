@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import httpx2
 from bs4 import BeautifulSoup
+from mcp.client import advertise
 
 from tests.plans.inventory import SPEC
 from toolcut.adapters.mcp import HttpApp
@@ -14,6 +15,7 @@ TOKENS = {name: f"{name}-token-0123456789abcdef" for name in ("dee", "eli", "fay
 APPROVERS = {name: {"token_env": f"{name.upper()}_REVIEW_TOKEN"} for name in TOKENS}
 ORIGIN = "http://127.0.0.1:8000"
 ADA = {"user": "ada"}
+APPS = {"extensions": [advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})]}
 
 
 def write_settings(folder, base_url, approvals=None, **settings):

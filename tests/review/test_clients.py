@@ -5,14 +5,12 @@ import json
 import pytest
 from bs4 import BeautifulSoup
 from mcp import Client, MCPError
-from mcp.client import advertise
 
 from tests.mcp.support import ERAS, Person, envelope, message, routing_headers
 from tests.plans.inventory import RETIRE
-from tests.review.support import ADA
+from tests.review.support import ADA, APPS
 from toolcut.adapters.mcp import ToolServer
 
-APPS = {"extensions": [advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})]}
 PAGE = {"url": "https://tools.example.com/review"}
 VIEW_TOOL, META = "toolcut_review_view", "toolcut/review"
 SMALL = {"code": RETIRE}
@@ -56,7 +54,7 @@ async def test_one_that_does_not_fit_opens_the_page_and_no_answer_to_that_decide
         [invitation] = person.forms
         assert invitation.url.startswith(f"{PAGE['url']}/runs/") and invitation.url in json.dumps(answer)
         again = await client.call_tool("confirm_call", {"idempotency_key": invitation.url.rpartition("/")[2]})
-    assert (envelope(again)["error"]["code"], len(person.forms), inventory.effects) == ("APPROVAL_REQUIRED", 1, [])
+    assert (envelope(again)["status"], len(person.forms), inventory.effects) == ("pending_confirmation", 1, [])
 
 
 async def test_without_a_page_it_is_still_a_form(connect):

@@ -94,7 +94,7 @@ async def test_a_run_outlasts_the_time_of_one_call_and_an_outage(serve, inventor
 @pytest.mark.parametrize("job", [("run_script", {"code": RETIRE}), ("create_host", {"name": "x"})])
 async def test_a_credential_from_a_header_waits_for_the_callers_next_call(serve, api, monkeypatch, job):
     monkeypatch.setenv("SERVERS_KEY", "the-servers-own")
-    auth = {"key": {"type": "apiKey", "in": "header", "name": "X-Key", "env": "SERVERS_KEY"}}
+    auth = {"key": {"type": "header", "name": "X-Key", "env": "SERVERS_KEY"}}
     async with serve(auth=auth, server={"credentials": {"key": {"header": "X-Own-Key"}}}) as site:
         agent, own = site.visit().http, {"X-Own-Key": "the-callers-own"}
         staged = await call(agent, *job, headers=own)

@@ -127,7 +127,9 @@ class Conversation:
         return _read_answer(staged, answer)
 
     def _find_page_to_open(self, result: Result) -> str | None:
-        """The link for a run that no form has put to the caller's person. `confirm_call` never has one."""
+        """The link for a run that no form has put to the caller's person."""
+        if self._params.name == "confirm_call":
+            return None  # A model may ask again and again how things stand, and must not open a tab each time.
         staged, url = result.staged, (result.confirmation or {}).get("review_url")
         if not (staged and url and self._means.url) or self._means.app or staged.key == self._asked_about:
             return None
