@@ -12,4 +12,5 @@ if ! command -v firefox-esr >/dev/null; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends firefox-esr >/dev/null
 fi
+[ -x "$TOOLS/geckodriver/bin/geckodriver" ] || micromamba create -q -y -p "$TOOLS/geckodriver" -c conda-forge geckodriver=0.37.1
 ln -sf "$(command -v firefox-esr)" "$TOOLS/review-page/firefox"

@@ -15,9 +15,11 @@ pytestmark = pytest.mark.real
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'none'"
 HOST = """async ([html, policy, args, result]) => {
   const frame = Object.assign(document.createElement("iframe"), {sandbox: "allow-scripts", width: 720, height: 150});
-  document.head.append(Object.assign(document.createElement("meta"), {httpEquiv: "Content-Security-Policy", content: policy}));
+  const inherited = {httpEquiv: "Content-Security-Policy", content: policy};
+  document.head.append(Object.assign(document.createElement("meta"), inherited));
   document.body.replaceChildren(frame);
-  const bridge = new ExtApps.AppBridge(null, {name: "test", version: "1"}, {serverTools: {}}, {hostContext: {theme: "dark"}});
+  const hostContext = {theme: "dark"};
+  const bridge = new ExtApps.AppBridge(null, {name: "test", version: "1"}, {serverTools: {}}, {hostContext});
   bridge.oncalltool = (params) => callTool(params.name, params.arguments);
   bridge.onsizechange = ({height}) => { frame.height = height; };
   bridge.oninitialized = async () => {
