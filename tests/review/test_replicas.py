@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -18,12 +19,10 @@ HOSTS = 40
 
 @pytest.fixture
 def replicas(api, inventory, tmp_path):
-    """Each tells the API its number."""
     inventory.grow(HOSTS)
     with running_postgresql() as postgresql, ExitStack() as stack:
         source = write_settings(tmp_path, api.url, store=postgresql.url, limits={"deadline": 3})
-        starts = [http_process(source, tmp_path / f"{n}.log", "--header", f"X-Request-Id: {n}") for n in range(2)]
-        yield [stack.enter_context(each) for each in starts]
+        yield [stack.enter_context(http_process(source, tmp_path / f"{number}.log")) for number in range(2)]
 
 
 @pytest.fixture
@@ -32,12 +31,24 @@ async def http():
         yield client
 
 
+def find_sender(replicas, request):
+    """The replica that holds the other end of a request's connection, as Linux tells it."""
+    port = request.transport.get_extra_info("peername")[1]
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    sockets = {f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{port:04X}")}
+    return next(
+        replica
+        for replica in replicas
+        if any(each.resolve().name in sockets for each in Path(f"/proc/{replica.pid}/fd").iterdir())
+    )
+
+
 def kill_sender_once(replicas, is_fatal):
     """A hook for the inventory."""
 
     def hook(request):
         if all(each.poll() is None for each in replicas) and is_fatal(request):
-            victim = replicas[int(request.headers["X-Request-Id"])]
+            victim = find_sender(replicas, request)
             victim.kill()
             victim.wait()
 
