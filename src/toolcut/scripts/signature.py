@@ -1,4 +1,4 @@
-"""The arguments and the description of a saved script, from the syntax tree of its `main`."""
+"""The `main` of a saved script, in its syntax tree: the arguments, the description, and the call of it."""
 
 import ast
 import re
