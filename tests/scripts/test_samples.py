@@ -12,7 +12,7 @@ import toolcut
 from tests.support.specs import openapi, operation
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.txt"))
-WAYS_ROUND = {"06": "strftime", "22": "str.partition", "23": "sets of words", "24": "built-in exception"}
+WAYS_ROUND = {"24": "built-in exception"}
 ISSUES = [
     {
         "number": n,

@@ -1,5 +1,6 @@
 """The marks that stand in a result for text that was hidden or cut."""
 
+MARK_START = "[toolcut:"
 MASK = "[toolcut:masked]"
 CUT_KEY = "…"
 """The key under which an object holds its cut mark."""
@@ -15,4 +16,4 @@ def cut_text(text: str, length: int) -> str:
 
 def holds_mark(text: str) -> bool:
     """Whether writing `text` back would overwrite real data with one of our marks."""
-    return "[toolcut:" in text
+    return MARK_START in text

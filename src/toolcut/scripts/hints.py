@@ -7,29 +7,33 @@ from toolcut.common.printable import printable, shorten
 from toolcut.model.result import CallError, Code
 from toolcut.model.settings import Limits
 from toolcut.runtime.shaping.mask import Masker
+from toolcut.scripts.library_process import OFFERED
 from toolcut.scripts.parse import parse_script
 from toolcut.scripts.sandbox import Raised, Sandbox
 
 _LONGEST_OUTLINE = 500
-_MODULES = "json, re, base64, datetime, math, statistics, decimal, itertools, functools, collections, csv, hashlib"
+_OWN_MODULES = "json, re, base64, datetime, math, statistics, decimal, itertools, functools, collections, csv, hashlib"
+_MODULES = ", ".join([_OWN_MODULES, *OFFERED])
 _LACKING = "The sandbox lacks this. Use plain functions."
 _NOT_THE_SCRIPTS_FAULT: tuple[Code, ...] = ("AUTH_FAILED", "PERMISSION_DENIED", "RATE_LIMITED", "TIMEOUT")
 _HINTS = {
     r"No module named '(requests|httpx|aiohttp|socket|subprocess|urllib\.request)": "Only the tools reach the API.",
-    r"No module named 'urllib": "Split URLs with re or str.partition. Tools encode their own arguments.",
     r"No module named 'yaml": "Edit the text with re or str.replace.",
-    r"No module named 'difflib": "Compare sets of words in its place.",
-    r"ModuleNotFoundError|ImportError": f"Write it in plain Python. The sandbox has {_MODULES}.",
+    r"No module named '(dateutil|pytz)": "Use datetime.fromisoformat and zoneinfo.",
+    r"ModuleNotFoundError": f"Write it in plain Python. The sandbox has {_MODULES}.",
+    r"ImportError": _LACKING,
     r"subclassing '\w*(Exception|Error)": "Raise a built-in exception, such as ValueError, with a message.",
+    r"exceptions can only be called with": "Give the exception one string.",
     r"subclassing": "Use a plain class, a dict or a dataclass.",
-    r"isocalendar": 'Use strftime("%G-W%V").',
-    r"coroutine": "Await each call of a tool.",
+    r"cannot suspend": "The sandbox cannot make this call from a callback or a special method. Compute it beforehand.",
+    r"coroutine": "Await each call of an async function.",
     r"list indices must be|'list' object has no attribute '(get|items|keys)'": "A tool that lists gives a plain list.",
     r"not JSON serializable": "Give json.dumps default=str.",
     r"is not an iterator": "Wrap it in iter().",
     r"PermissionError|environ|getenv": "There are no files and no environment. Return or print what you need.",
     r"NotImplementedError|AttributeError: (module|type object|'(module|datetime|re\.))": _LACKING,
-    r"NameError: name '(callable|dir|vars|globals|locals|eval|exec)'": _LACKING,
+    r"NameError: name '(super|dir|vars|globals|locals|eval|exec)'": _LACKING,
+    r"SleepError": "Sleep less, or run another script later.",
     r"RecursionError": "Use a loop.",
     r"OverflowError: the script printed": "Print less, and return a summary.",
 }
@@ -44,8 +48,8 @@ def advise_on_failed_call(error: str) -> str | None:
 
 
 def find_hint(raised: Raised, limits: Limits) -> str | None:
-    if raised.kind == "TimeoutError":
-        return f"A script may compute for {limits.script_cpu:g} s, and its clock stands still. Do less."
+    if raised.kind == "TimeoutError" and raised.message:
+        return f"A script may compute for {limits.script_cpu:g} s. Do less."
     if raised.kind == "MemoryError":
         return f"A script may hold {limits.script_memory // 1_000_000} MB. Filter with the tools' arguments."
     text = f"{raised.kind}: {raised.message}"

@@ -1,55 +1,83 @@
-"""The common Python that the sandbox lacks, rewritten into what it has."""
+"""The common Python that the sandbox lacks, rewritten into what it has. What it would run wrongly is refused."""
 
 import ast
 from typing import Any
 
-_PROVIDED = {
-    ("asyncio", "Semaphore"): "_Semaphore",
-    ("asyncio", "BoundedSemaphore"): "_Semaphore",
-    ("collections", "OrderedDict"): "dict",
-    ("datetime", "UTC"): "_UTC",
-    ("dataclasses", "asdict"): "_asdict",
-    ("io", "StringIO"): "_StringIO",
-    ("operator", "attrgetter"): "_attrgetter",
-    ("operator", "itemgetter"): "_itemgetter",
-    ("re", "sub"): "_sub",
-    ("re", "subn"): "_subn",
-}
-_ONLY_PROVIDED = ("io", "operator")
+from toolcut.scripts.library_process import LENT_METHODS
+from toolcut.scripts.modules import find_addition
+from toolcut.scripts.times import LibraryOperators, Times
+from toolcut.scripts.trees import Function, as_key, call_of, expression, name_called, refuse, statements, walk_scope
+
 _PARTS_OF_AN_ERROR = {"code": "_error_code", "message": "_error_message"}
-_YIELDED = "_yielded"
 _TYPES = ("str", "bytes", "dict", "list", "set")
+# The sandbox does without these, or without them in some places, and says nothing.
+_IGNORED_METHODS = {
+    *("__bool__", "__len__", "__ne__", "__format__", "__missing__", "__reversed__", "__del__", "__new__"),
+    *("__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__get__", "__set__", "__init_subclass__"),
+    *("__iadd__", "__isub__", "__imul__", "__ior__", "__iand__", "__copy__", "__deepcopy__", "__aenter__"),
+    *("__lt__", "__le__", "__gt__", "__ge__"),
+}
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+def fill_gaps(tree: ast.Module) -> ast.Module:
+    """Raises CallError."""
+    imported = _list_imported(tree)
+    tree = _Additions(tree).visit(tree)
+    if imported & {"datetime", "zoneinfo", "email.utils"}:
+        tree = Times(tree).visit(tree)
+    if imported & {"zoneinfo", "ipaddress"}:
+        tree = LibraryOperators().visit(tree)
+    filled: ast.Module = _Statements().visit(tree)
+    return filled
 
 
-def call_of(name: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+def _list_imported(tree: ast.Module) -> set[str]:
+    modules = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            modules |= {each.name for each in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            modules |= {node.module or "", *(f"{node.module}.{each.name}" for each in node.names)}
+    return modules
 
 
-class SandboxGaps(ast.NodeTransformer):
-    """A generator becomes a list, so it runs to its end before its first item is used."""
+class _Additions(ast.NodeTransformer):
+    """Takes a module's mended and missing names from `inside/`."""
 
-    def __init__(self) -> None:
-        self._errors: set[str | None] = set()
-        self._yields = False
-
-    def visit_Import(self, node: ast.Import) -> Any:
-        node.names = [each for each in node.names if each.name not in _ONLY_PROVIDED]
-        return node if node.names else ast.copy_location(ast.Pass(), node)
+    def __init__(self, tree: ast.Module) -> None:
+        aliases = [each for node in ast.walk(tree) if isinstance(node, ast.Import) for each in node.names]
+        self._modules = {name: name for name in ("asyncio", "json", "re")} | {
+            each.asname or each.name: each.name for each in aliases
+        }
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
-        provided = [each for each in node.names if (node.module, each.name) in _PROVIDED]
-        node.names = [each for each in node.names if each not in provided]
-        aliases = [f"{each.asname or each.name} = {_PROVIDED[node.module or '', each.name]}" for each in provided]
-        return [*([node] if node.names else []), *(_parse_at(alias, node) for alias in aliases)]
+        if node.module == "__future__":  # Annotations are never evaluated, and other imports may now come first.
+            return ast.copy_location(ast.Pass(), node)
+        imports = []
+        for each in node.names:
+            if each.name == "*":
+                raise refuse(node, "import *", "Import each name.")
+            module = find_addition(node.module or "", each.name) or node.module
+            imports.append(ast.copy_location(ast.ImportFrom(module, [each], node.level), node))
+        return imports
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         self.generic_visit(node)
-        holder = node.value.id if isinstance(node.value, ast.Name) else ""
-        if (holder, node.attr) in _PROVIDED:
-            return ast.Name(_PROVIDED[holder, node.attr], ast.Load())
-        if holder in self._errors and node.attr in _PARTS_OF_AN_ERROR:
+        module = self._modules.get(node.value.id) if isinstance(node.value, ast.Name) else None
+        if module and (addition := find_addition(module, node.attr)):
+            node.value = ast.Name(addition, ast.Load())
+        return node
+
+
+class _Statements(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self._errors: set[str | None] = set()
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        self.generic_visit(node)
+        if node.attr in LENT_METHODS and isinstance(node.ctx, ast.Load):
+            return call_of("_library.lend", node.value, ast.Constant(node.attr))
+        if isinstance(node.value, ast.Name) and node.value.id in self._errors and node.attr in _PARTS_OF_AN_ERROR:
             return call_of(_PARTS_OF_AN_ERROR[node.attr], node.value)
         return node
 
@@ -57,78 +85,64 @@ class SandboxGaps(ast.NodeTransformer):
         self._errors.add(node.name)
         self.generic_visit(node)
         self._errors.discard(node.name)
+        node.type, node.name = node.type or expression("BaseException"), node.name or "_caught"
+        node.body[:0] = statements(f"_gaps.check_caught({node.name})", node.body[0])
         return node
 
     def visit_Call(self, node: ast.Call) -> Any:
         self.generic_visit(node)
-        name = node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
-        if name == "next" and node.args and isinstance(node.args[0], ast.GeneratorExp):
-            node.args[0] = call_of("iter", node.args[0])
+        name = name_called(node)
         if name in ("map", "filter") and node.args:
             node.args[0] = _as_function(node.args[0])
         for keyword in node.keywords:
-            if keyword.arg == "key" and name in ("sorted", "sort", "min", "max", "groupby"):
+            if keyword.arg == "key" and name in ("sorted", "sort", "min", "max", "groupby", "nlargest", "nsmallest"):
                 keyword.value = _as_function(keyword.value)
-        if isinstance(node.func, ast.Attribute) and ("re", name) in _PROVIDED:  # A compiled pattern's.
-            return ast.Call(ast.Name(_PROVIDED["re", name], ast.Load()), [node.func.value, *node.args], node.keywords)
-        if name == "gather" and [each.arg for each in node.keywords] == ["return_exceptions"]:
-            returns_them = getattr(node.keywords.pop().value, "value", True)
-            return call_of("_gather_with_exceptions", *node.args) if returns_them else node
+        if isinstance(node.func, ast.Name) and name in ("hasattr", "getattr"):
+            node.func = expression(f"_gaps.{name}")
+        if isinstance(node.func, ast.Attribute) and name == "sort" and not node.args:
+            return ast.Call(expression("_builtins.sort"), [node.func.value], node.keywords)
         return node
 
     def visit_Delete(self, node: ast.Delete) -> Any:
         self.generic_visit(node)
-        statements = []
+        made = []
         for target in node.targets:
             if isinstance(target, ast.Name):
-                statements.append(_parse_at(f"{target.id} = None", node))
-            elif isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
-                pop = ast.Call(ast.Attribute(target.value, "pop", ast.Load()), [target.slice], [])
-                statements.append(ast.copy_location(ast.Assign([ast.Name("_", ast.Store())], pop), node))
+                made += statements(f"{target.id} = None", node)
+            elif isinstance(target, ast.Subscript):
+                made += statements("_builtins.delete(HOLDER, KEY)", node, HOLDER=target.value, KEY=as_key(target.slice))
             else:
                 return node
-        return statements
+        return made
 
     def visit_AsyncWith(self, node: ast.AsyncWith) -> Any:
         self.generic_visit(node)
+        for item in node.items:
+            item.context_expr = ast.Await(call_of("_more_asyncio.enter", item.context_expr))
         return ast.copy_location(ast.With(node.items, node.body), node)
 
-    def visit_AsyncFor(self, node: ast.AsyncFor) -> Any:
-        self.generic_visit(node)
-        items = ast.Await(call_of("_listed", node.iter))
-        return ast.copy_location(ast.For(node.target, items, node.body, node.orelse), node)
-
-    def visit_comprehension(self, node: ast.comprehension) -> Any:
-        self.generic_visit(node)
-        if node.is_async:
-            node.iter, node.is_async = ast.Await(call_of("_listed", node.iter)), 0
-        return node
-
-    def visit_Yield(self, node: ast.Yield) -> Any:
-        return self._collect("append", node)
-
-    def visit_YieldFrom(self, node: ast.YieldFrom) -> Any:
-        return self._collect("extend", node)
-
-    def visit_FunctionDef(self, node: _Function) -> Any:
-        outer_yields, self._yields = self._yields, False
-        self.generic_visit(node)
-        if self._yields:
-            items = f"iter({_YIELDED})"
-            for each in _list_own_returns(node):
-                each.value = ast.parse(items, mode="eval").body
-            node.body = [_parse_at(f"{_YIELDED} = []", node), *node.body, _parse_at(f"return {items}", node)]
-        self._yields = outer_yields
-        return node
-
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> Any:
-        return self.visit_FunctionDef(node)
-
-    def _collect(self, method: str, node: ast.Yield | ast.YieldFrom) -> ast.expr:
         self.generic_visit(node)
-        self._yields = True
-        collect = ast.Attribute(ast.Name(_YIELDED, ast.Load()), method, ast.Load())
-        return ast.Call(collect, [node.value or ast.Constant(None)], [])
+        if _makes_coroutine(node):
+            node.decorator_list.append(expression(f"lambda _function: _counted({node.name!r}, _function)"))
+        return node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> Any:
+        body = []
+        for member in node.body:
+            if isinstance(member, Function) and member.name in _IGNORED_METHODS:
+                raise refuse(member, member.name, "Use a plain method, and call it.")
+            if isinstance(member, ast.AsyncFunctionDef) and _makes_coroutine(member):  # A method takes no decorator.
+                self.generic_visit(member)
+                body += [member, *statements(f"{member.name} = _counted({member.name!r}, {member.name})", member)]
+            else:
+                body.append(self.visit(member))
+        node.body = body
+        return node
+
+
+def _makes_coroutine(function: ast.AsyncFunctionDef) -> bool:
+    return not any(isinstance(node, ast.Yield) for node in walk_scope(function))
 
 
 def _as_function(value: ast.expr) -> ast.expr:
@@ -136,20 +150,5 @@ def _as_function(value: ast.expr) -> ast.expr:
     if not isinstance(value, ast.Attribute):
         return value
     if isinstance(value.value, ast.Name) and value.value.id in _TYPES:
-        return ast.parse(f"lambda _own, *_rest: _own.{value.attr}(*_rest)", mode="eval").body
-    bind = ast.parse(f"lambda _own: lambda *_rest: _own.{value.attr}(*_rest)", mode="eval").body
-    return ast.Call(bind, [value.value], [])
-
-
-def _parse_at(statement: str, place: ast.stmt) -> ast.stmt:
-    return ast.copy_location(ast.parse(statement).body[0], place)
-
-
-def _list_own_returns(function: ast.AST) -> list[ast.Return]:
-    returns = []
-    for child in ast.iter_child_nodes(function):
-        if isinstance(child, ast.Return):
-            returns.append(child)
-        elif not isinstance(child, _Function):
-            returns += _list_own_returns(child)
-    return returns
+        return expression(f"lambda _own, *_rest: _own.{value.attr}(*_rest)")
+    return ast.Call(expression(f"lambda _own: lambda *_rest: _own.{value.attr}(*_rest)"), [value.value], [])

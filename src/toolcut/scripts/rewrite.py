@@ -1,11 +1,14 @@
-"""Rewriting a script into the Python that the sandbox runs. The names with an underscore are in `prelude.py`."""
+"""Rewriting a script into the Python that the sandbox runs. `prelude.py` has the names with an underscore."""
 
 import ast
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from toolcut.model.result import CallError
-from toolcut.scripts.lacking import SandboxGaps, call_of
+from toolcut.scripts.generators import make_lazy
+from toolcut.scripts.lacking import fill_gaps
+from toolcut.scripts.modules import list_inside
+from toolcut.scripts.trees import call_of
 
 
 class Program(NamedTuple):
@@ -20,14 +23,22 @@ class Program(NamedTuple):
 def rewrite(tree: ast.Module, tools: Collection[str], *, writes: bool) -> Program:
     """`tools` are the names that are tools, and `writes` says that one of them may write. Raises CallError."""
     try:
-        tree = _ToolCalls(tools, _list_results(tree)).visit(SandboxGaps().visit(tree))
+        tree = _ToolCalls(tools, _list_results(tree)).visit(fill_gaps(tree))
         if writes:
             tree = _Inspections().visit(tree)
+        tree = _with_imports(make_lazy(tree))
         code = ast.unparse(ast.fix_missing_locations(tree))
         pairs = zip(_list_statements(ast.parse(code)), _list_statements(tree), strict=True)
         return Program(code, {written.lineno: original.lineno for written, original in pairs})
     except (RecursionError, MemoryError):
         raise CallError("SCRIPT_FAILED", "The script is nested too deeply.") from None
+
+
+def _with_imports(tree: ast.Module) -> ast.Module:
+    """Each module of `inside/` takes time to load, so a script imports only those that it was made to use."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    tree.body[:0] = [ast.Import([ast.alias(name)]) for name in list_inside() if name.startswith("_") and name in used]
+    return tree
 
 
 def _list_statements(tree: ast.AST) -> list[ast.stmt]:

@@ -133,7 +133,7 @@ class ScriptRun:
         self._joins_apis = saved is not None or len({each.api for tool in used.values() for each in tool.walk()}) > 1
         if not writes and not saved:
             run.sightings = None
-        marks = f"_REFERENCE_START, _REFERENCE_END = {self._references.start!r}, {self._references.end!r}"
+        marks = f"_marks += [{self._references.start!r}, {self._references.end!r}]"
         functions = [f"{name} = _tool({name if saved else tool.name!r})" for name, tool in used.items()]
         if saved:
             add_call_of_main(tree)
@@ -157,7 +157,9 @@ class ScriptRun:
             raise _fail("The script used a name of the sandbox's own.")
         forgotten = await sandbox.evaluate("[name for name, count in _not_awaited.items() if count > 0]")
         if forgotten:
-            raise _fail(f"A call of {str(forgotten[0])[:100]} was never awaited.", "Await each call of a tool.")
+            raise _fail(
+                f"A call of {str(forgotten[0])[:100]} was never awaited.", "Await each call of an async function."
+            )
         return Finish(state.value, sandbox.printed)
 
     def _explain(self, raised: Raised, program: Program) -> CallError:

@@ -42,14 +42,17 @@ class _Converter:
         if isinstance(value, set | frozenset):
             return sorted((self.convert(item, depth + 1) for item in value), key=_rank)
         if own := fields_of(value):
-            name, fields = own
-            is_pending = name == "_Pending"
-            return (
-                self._references.as_text(fields.get("step"), fields.get("path"))
-                if is_pending
-                else self.convert(fields, depth + 1)
-            )
+            return self._convert_object(*own, depth)
         return _convert_scalar(value)
+
+    def _convert_object(self, name: str, fields: dict[str, Any], depth: int) -> Any:
+        if name == "_Pending":
+            return self._references.as_text(fields.get("step"), fields.get("path"))
+        if name in ("Generator", "AsyncGenerator"):
+            raise ValueError("holds a generator, which list() makes into data")
+        if "_handle" in fields:  # One of the library's, such as a UUID.
+            return self.convert(fields.get("_items") or fields.get("_text"), depth + 1)
+        return self.convert(fields, depth + 1)
 
     def _convert_key(self, key: Any) -> str:
         plain = self.convert(key, 0)

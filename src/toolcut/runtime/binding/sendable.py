@@ -9,6 +9,7 @@ from msgspec import UNSET
 
 from toolcut.common.marks import holds_mark
 from toolcut.model.result import CallError
+from toolcut.runtime.binding.encoded_marks import holds_encoded_mark
 from toolcut.schema.repair import as_integer
 
 _DEEPEST_VALUE = 100
@@ -28,7 +29,7 @@ def sendable(name: str, value: Any, *, keeps_floats: bool) -> Any:
 def _plain(value: Any, depth: int, keeps_floats: bool) -> Any:
     """`value` as JSON data that can be sent. Raises ValueError with the reason."""
     if isinstance(value, str):
-        if holds_mark(value):
+        if holds_mark(value) or holds_encoded_mark(value):
             raise ValueError("holds a mark for masked or shortened text; read the full value first, or leave it out")
         if not value.isascii() and value.encode(errors="replace").decode() != value:
             raise ValueError("holds half of a surrogate pair, which is not text")

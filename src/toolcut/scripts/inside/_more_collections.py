@@ -1,0 +1,5 @@
+"""What `collections` lacks."""
+
+__all__ = ["OrderedDict"]
+
+OrderedDict = dict
