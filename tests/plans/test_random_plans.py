@@ -46,6 +46,7 @@ class World:
         self.chance, self.inventory = chance, Inventory(len(HOSTS))
         self.risk, self.meddling = chance.choice([0, 0.05, 0.2]), chance.choice([0, 0.05, 0.3])
         self.approved, self.wrongs, self.unanswered, self.is_dead = [], [], 0, False
+        self._has_just_written = False
 
     def meddle(self):
         if self.chance.random() < self.meddling:
@@ -61,6 +62,9 @@ class World:
 
     async def send(self, operation, request, deadline):
         fault = self.chance.choice(FAULTS) if self.chance.random() < self.risk else None
+        # A write's outcome is recorded once it has been read back.
+        self.unanswered += self._has_just_written and request.method == "GET" and "killed" in str(fault)
+        self._has_just_written = False
         self.is_dead = self.is_dead or fault == "killed before"
         if self.is_dead or fault == "down":
             raise toolcut.CallError("UPSTREAM_ERROR", "Could not connect.", retryable=True)
@@ -71,6 +75,7 @@ class World:
             self.is_dead = fault == "killed after"
             self.unanswered += request.method != "GET"
             raise toolcut.CallError("UPSTREAM_ERROR", "The connection broke.", retryable=True, maybe_processed=True)
+        self._has_just_written = request.method != "GET"
         return toolcut.Reply(status, {"content-type": "application/json"}, json.dumps(data).encode(), request.url)
 
     async def close(self):

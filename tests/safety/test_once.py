@@ -128,7 +128,7 @@ def test_a_call_that_its_provider_discards_is_not_run(api, load, make_reply, goo
     tools = load(SPEC, approve=lambda _: True)
     assert "it was not run" in str(run_tool_calls_sync(tools, make_reply(bad))) and api.seen == []
     run_tool_calls_sync(tools, make_reply(good))
-    assert len(api.seen) == 1
+    assert len(api.writes) == 1
 
 
 def test_a_once_only_secret_and_its_key_are_never_in_the_store(api, load, stored_bytes):
@@ -144,7 +144,7 @@ def test_a_once_only_secret_and_its_key_are_never_in_the_store(api, load, stored
 def test_an_expired_secret_is_dropped_by_the_next_write(api, load):
     api.answer({"id": 1, "client_secret": SECRET}, {"id": 2})
     clock = FastClock()
-    tools = load(SPEC, clock=clock, approve=lambda _: True)
+    tools = load(SPEC, preview=False, clock=clock, approve=lambda _: True)
     handle = tools.call_sync("create_lamp").metadata["secret"].split()[-1]
     clock.skip(86_400)
     tools.call_sync("create_lamp")

@@ -41,10 +41,10 @@ def workshop(api):
 
 @pytest.fixture
 def do(load, workshop):
-    """Makes an approved call on a new toolset with these `settings`. A name with a bracket in it is a script."""
+    """Makes an approved call on a new toolset, with `config` as settings. A name with a bracket is a script."""
 
-    def do(name, /, settings=None, spec=SPEC, **arguments):
-        tools = load(spec, **{"include": {"operations": ["*"]}, "scripts": True, **(settings or {})})
+    def do(name, /, config=None, spec=SPEC, **arguments):
+        tools = load(spec, **{"include": {"operations": ["*"]}, "scripts": True, **(config or {})})
         return Done(tools, workshop, *(("run_script", {"code": name}) if "(" in name else (name, arguments)))
 
     return do

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.clock import FastClock
-from tests.undo.workshop import build_project
+from tests.undo.workshop import PATHS, SPEC, build_project
 
 DOC = {"id": "a", "text": "old", "access": {"write": ["ann"]}}
 RESTORED = ("restored", "")
@@ -151,8 +151,6 @@ def test_a_creation_that_gives_an_existing_thing_deletes_nothing(do, workshop, s
 
 
 def test_no_creation_is_promised_where_new_cannot_be_told_from_old(do, workshop):
-    from tests.undo.workshop import PATHS, SPEC
-
     paths = {"/projects": {"post": PATHS["/projects"]["post"] | {"responses": {"200": {"description": "OK"}}}}}
     spec = SPEC | {"paths": paths | {"/projects/{id}": PATHS["/projects/{id}"]}}
     assert do("create_project", spec=spec, title="New").forecast == "none"
@@ -185,7 +183,7 @@ def test_a_plain_link_is_made_again(do, workshop, name, arguments):
         ("add_block", {"user": "bob"}, "ended elsewhere"),
         ("suspend_project", {"id": 1}, "ended or set off"),
         ("update_hook", {"id": 1, "url": "b"}, "may erase password"),
-        ("delete_project", {"id": 1}, "loses id, state, what was under it"),
+        ("delete_project", {"id": 1}, "loses id, locked, state, what was under it"),
     ],
 )
 def test_the_question_names_what_would_be_lost(do, workshop, name, arguments, loss):
@@ -238,7 +236,7 @@ def test_work_that_is_only_accepted_is_restored_once_it_is_read_back(do, worksho
         return 202, {}
 
     workshop.quirk = quirk
-    done = do("update_project", settings={"clock": FastClock(speed=10)}, id=1, title="New")
+    done = do("update_project", config={"clock": FastClock(speed=10)}, id=1, title="New")
     assert (done.undo_alone()[0], workshop.records == done.before) == (outcome, is_inverse_done)
 
 
@@ -295,4 +293,4 @@ def test_a_later_edit_of_another_field_survives(do, workshop, name):
 
 @pytest.mark.parametrize("left_out", ["deleteProject", "listTasks"])
 def test_only_selected_operations_are_used(do, left_out):
-    assert do("create_project", settings={"left_out": {left_out: "Not needed."}}, title="New").forecast == "none"
+    assert do("create_project", config={"left_out": {left_out: "Not needed."}}, title="New").forecast == "none"

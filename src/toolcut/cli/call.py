@@ -1,5 +1,6 @@
 """`toolcut call`"""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from toolcut.cli.prompt import call_from_terminal
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
 from toolcut.model.result import Result
+from toolcut.model.tool import CONFIRM_CALL
 from toolcut.toolset import Toolset, load
 
 
@@ -38,8 +40,8 @@ def command(
         arguments = read_standard_input()
     with load(source, **settings) as toolset:
         result = call_from_terminal(toolset, name, arguments, context)
-        if (key := _find_approved(toolset, name, result)) is not None:
-            result = call_from_terminal(toolset, "confirm_call", {"idempotency_key": key}, context)
+        if (tool := toolset.find(name)) and tool.runs_script:
+            result = confirm_if_approved(toolset, result, context)
         content = _whole_reply(toolset, result, context, name == "read_result") if output else None
     print_json(result.to_dict())
     if output and content is not None:
@@ -52,14 +54,13 @@ def command(
     exit_with(result)
 
 
-def _find_approved(toolset: Toolset, name: str, result: Result) -> str | None:
-    """The key of a saved script's run that was approved since its last call. From cron, nobody would confirm it."""
-    tool = toolset.find(name)
-    if not (tool and tool.runs_script and result.status == "pending_confirmation" and result.confirmation):
-        return None
-    key: str = result.confirmation["confirmation_method"]["params"]["idempotency_key"]
-    review = toolset.run_sync(toolset.reviews.get(key))
-    return key if review and review.run.state == "approved" else None
+def confirm_if_approved(toolset: Toolset, result: Result, context: Mapping[str, Any]) -> Result:
+    """For a command that is run again, as from cron: apply the run that a person has approved in the meantime."""
+    if result.status != "pending_confirmation" or not result.confirmation:
+        return result
+    arguments = result.confirmation["confirmation_method"]["params"]
+    run = toolset.run_sync(toolset.store.ledger.get(arguments["idempotency_key"]))
+    return call_from_terminal(toolset, CONFIRM_CALL, arguments, context) if run and run.state == "approved" else result
 
 
 def _whole_reply(toolset: Toolset, result: Result, context: dict[str, str], is_selection: bool) -> bytes | None:

@@ -37,6 +37,7 @@ _COMMANDS = {
         "review": "Open the review page in a browser.",
         "approve": "Approve a staged call.",
         "cancel": "Cancel a staged call.",
+        "undo": "Take back what a run has changed.",
         "log": "Show who called and approved what.",
         "secret": "Fetch a secret that a write handed out once.",
     },

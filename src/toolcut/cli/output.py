@@ -22,8 +22,13 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 
 def print_json(value: Any) -> None:
-    text = msgspec.json.format(jsontext.encode(value), indent=2).decode()
-    click.echo(_UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text).encode())
+    click.echo(format_json(value, indent=2).encode())
+
+
+def format_json(value: Any, indent: int = -1) -> str:
+    """Without an `indent`, on one line."""
+    text = msgspec.json.format(jsontext.encode(value), indent=indent).decode()
+    return _UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

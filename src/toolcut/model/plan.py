@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 ChangeKind = Literal["set", "remove", "may_erase", "secret", "layout"]
 """`may_erase` is a value that the write leaves out, and `layout` a text that only changes its spelling."""
@@ -78,6 +79,13 @@ class StepView(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For a step of an undo: the run and the step that it takes back."""
     is_private: bool = False
     """Whether `fields` keeps a part of its subject from the model."""
+
+
+def without_values(view: StepView) -> StepView:
+    """What stays of a step once its values are erased: which record it was about, and not what that held."""
+    request = view.request.partition("?")[0]
+    erased = replace(view, request=request, arguments={}, record={}, facts={}, changes=[], unlike=[], read_error="")
+    return replace(erased, undo="none", undo_note="its old values are no longer kept")
 
 
 def add_dependents(views: Sequence[StepView], numbers: Iterable[int]) -> set[int]:

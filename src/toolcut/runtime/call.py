@@ -75,6 +75,8 @@ class Call(Struct, frozen=True):
     """The level and its reason, where the arguments make it another than the tool's."""
     ignored_nulls: tuple[str, ...] = ()
     """The arguments, or paths inside them, whose null is not sent."""
+    stand_ins: tuple[str, ...] = ()
+    """The texts among its arguments that are in place of values which are not known yet."""
 
     # These are set when it starts to run.
     deadline: float = math.inf

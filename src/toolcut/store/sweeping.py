@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, or_, select, update
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, delete, func, or_, select, update
 
+from toolcut.common import jsontext
+from toolcut.model.plan import without_values
 from toolcut.store.retention import Retention
-from toolcut.store.rows import ERASED, erase_journals, log_step, move_runs, read_steps
+from toolcut.store.rows import ERASED, erase_journals, log_step, move_runs, read_run, read_steps
 from toolcut.store.runs import UNSETTLED, WAITING
 from toolcut.store.tables import HAS_CODE, HAS_MANY_STEPS, IS_UNSETTLED, decisions, events, handles, runs, steps
 
@@ -25,6 +28,10 @@ _STEPS_SIZE = (
     .where(steps.c.run == runs.c.key)
     .scalar_subquery()
 )
+_JOBS = runs.alias()
+_HAS_ENDED = runs.c.root.not_in(
+    select(_JOBS.c.root).where(or_(_JOBS.c.state.in_((*WAITING, "running")), _JOBS.c.plan.is_not(None)))
+)
 
 
 def sweep(connection: Connection, now: float, retention: Retention) -> None:
@@ -36,6 +43,7 @@ def sweep(connection: Connection, now: float, retention: Retention) -> None:
     given_up = stopped.values(plan=None, slot=case((runs.c.has_intent, runs.c.slot))).returning(runs.c.key)
     erase_journals(connection, [*(run.key for run in expired), *connection.scalars(given_up)])
     _forget_runs(connection, now, retention)
+    _erase_values(connection, now)
     for table in (events, decisions):
         connection.execute(delete(table).where(table.c.at < now - retention.events_for))
     newest = connection.scalar(select(func.max(events.c.id))) or 0
@@ -69,16 +77,29 @@ def drop_expired_handles(connection: Connection, now: float) -> None:
 
 def _forget_runs(connection: Connection, now: float, retention: Retention) -> None:
     """A run goes with its steps, and only once nothing of its job can go on."""
-    jobs = runs.alias()
-    unfinished = select(jobs.c.root).where(or_(jobs.c.state.in_((*WAITING, "running")), jobs.c.plan.is_not(None)))
-    has_ended = runs.c.root.not_in(unfinished)
     newest_first = select(runs.c.created_at).order_by(runs.c.created_at.desc())
     oldest_kept = connection.scalar(newest_first.offset(retention.calls).limit(1)) or 0
-    is_old = runs.c.created_at < max(now - retention.calls_for, oldest_kept)
-    _delete_runs(connection, connection.scalars(select(runs.c.key).where(is_old, has_ended)).all())
+    is_past_its_time = and_(runs.c.created_at < now - retention.calls_for, func.coalesce(runs.c.values_until, 0) <= now)
+    is_old = or_(is_past_its_time, runs.c.created_at < oldest_kept)
+    _delete_runs(connection, connection.scalars(select(runs.c.key).where(is_old, _HAS_ENDED)).all())
     sizes = select(runs.c.key, runs.c.owner, runs.c.created_at.label("at"), (RUN_SIZE + _STEPS_SIZE).label("size"))
-    forgettable = sizes.where(has_ended, runs.c.state.not_in(UNSETTLED), runs.c.slot.is_(None))
+    forgettable = sizes.where(_HAS_ENDED, runs.c.state.not_in(UNSETTLED), runs.c.slot.is_(None))
     _delete_runs(connection, [key for key, _ in choose_evicted(connection, forgettable, retention.ended_bytes, {})])
+
+
+def _erase_values(connection: Connection, now: float) -> None:
+    """The run itself stays, so that its caller still learns that it was done."""
+    for key in connection.scalars(select(runs.c.key).where(runs.c.values_until <= now, _HAS_ENDED)).all():
+        run = read_run(connection.execute(select(runs).filter_by(key=key)))
+        assert run
+        question = jsontext.encode(replace(run.heading, details={}))
+        views = jsontext.encode([without_values(view) for view in run.views])
+        connection.execute(update(runs).filter_by(key=key).values(values_until=None, question=question, steps=views))
+        connection.execute(update(steps).filter_by(run=key).values(effect=None))
+        unplanned = read_steps(connection.execute(select(steps).where(steps.c.run == key, steps.c.view.is_not(None))))
+        for row, view in run.pair_with_views(unplanned) if unplanned else ():
+            erased = jsontext.encode(without_values(view))
+            connection.execute(update(steps).filter_by(run=key, number=row.number).values(view=erased))
 
 
 def _delete_runs(connection: Connection, keys: Sequence[str]) -> None:

@@ -17,10 +17,12 @@ from toolcut.store import Store
 from toolcut.store.runs import Run
 from toolcut.toolset.apis import ApiSet
 from toolcut.toolset.background import BackgroundApplier, find_caller
+from toolcut.toolset.builtins.runs import find_run
 
 if TYPE_CHECKING:
     from toolcut.store.decisions import Decider
     from toolcut.store.inbox import StepOutcome
+    from toolcut.store.trail import Values
 
 
 class Review(Struct, frozen=True):
@@ -79,6 +81,18 @@ class Reviews(StoredReviews):
     async def can_act_for_caller(self, run: Run) -> bool:
         """A credential that came in a header is not kept."""
         return await find_caller(self._apis, run) is not None
+
+    async def open_values(self, run: Run) -> dict[int, Values]:
+        """What was read before and after each of its steps. Nothing without its caller's credential."""
+        from toolcut.undo.values import open_values
+
+        found = await find_caller(self._apis, run)
+        if found is None:
+            return {}
+        view, caller = found
+        sealer, _ = await find_run(view, caller, run.key)
+        redactors = [own.credentials.redactor async for _, own in view.on_each_api(sealer.tool, caller)]
+        return await open_values(self._apis, sealer, run, redactors)
 
     @asynccontextmanager
     async def serving(self, locate_page: Callable[[], Awaitable[str | None]] | None = None) -> AsyncIterator[None]:

@@ -69,9 +69,9 @@ async def recall_write(apis: Apis, find_tool: FindTool, asker: Call, step: PastS
     subject = find_subject(executor, call, within)
     if (subject.address if subject else "") != effect.address:
         raise NoInverse("the read that showed its record is no longer offered")
-    after = _decode(effect.after) if kept.is_read_back else UNSET
-    return Written(executor, call, within, subject, _decode(effect.before), after, kept.new_name)
+    after = decode_value(effect.after) if kept.is_read_back else UNSET
+    return Written(executor, call, within, subject, decode_value(effect.before), after, kept.new_name)
 
 
-def _decode(text: str) -> Any:
+def decode_value(text: str) -> Any:
     return jsontext.decode(text) if text else UNSET

@@ -73,6 +73,7 @@ class Binding:
             options=options,
             request=request,
             ignored_nulls=ignored_nulls,
+            stand_ins=tuple(stand_ins),
         )
 
 

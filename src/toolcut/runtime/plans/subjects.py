@@ -282,9 +282,8 @@ def _bind_subject(executor: Executor, call: Call, path: str, role: Role, within:
 
 def _bind_read(executor: Executor, call: Call, reader: Tool, arguments: dict[str, Any]) -> Call | None:
     try:
-        read = executor.binding.bind(
-            Call(reader, call.caller.without_limits(), call.credentials, call.owner), arguments
-        )
+        unbound = Call(reader, call.caller.without_limits(), call.credentials, call.owner)
+        read = executor.binding.bind(unbound, arguments, call.stand_ins)
     except CallError:
         return None
     return None if read.writes else read

@@ -8,6 +8,7 @@ from toolcut.common.paths import key_for
 from toolcut.common.placeholders import BRACED
 from toolcut.conventions.fields import HANDLES, is_id, is_own_id
 from toolcut.conventions.ids import IDS, NATURAL_KEYS, NUMBERS
+from toolcut.conventions.records import choose_name
 from toolcut.conventions.resources import last_word
 from toolcut.model.result import CallError
 from toolcut.model.tool import Argument, Tool
@@ -15,9 +16,6 @@ from toolcut.runtime.call import Call, start_deadline
 from toolcut.runtime.plans.inverses.inputs import bind_first, bind_inputs, share_inputs
 from toolcut.runtime.plans.inverses.written import NoInverse, Written
 from toolcut.runtime.plans.subjects import Subject, list_item_ids
-
-# For a request that is only bound, to see whether it can be.
-ANY_ID = "<id>"
 
 
 class Listed(NamedTuple):
@@ -28,7 +26,9 @@ class Listed(NamedTuple):
 
     @property
     def ids(self) -> set[str]:
-        return {each for item in self.items for each in list_item_ids(item)}
+        """Their names count too."""
+        names = {choose_name(item) for item in self.items if isinstance(item, dict)} - {""}
+        return names.union(*map(list_item_ids, self.items))
 
 
 class Lookout:
@@ -50,12 +50,12 @@ class Lookout:
         return self._known[read.request.url]
 
 
-def bind_list(written: Written, source: Call, path: str, stand_ins: tuple[str, ...] = ()) -> Call:
+def bind_list(written: Written, source: Call, path: str) -> Call:
     """The read of the list at `path`, with the values of the path of `source`. Raises NoInverse."""
     reader = written.executor.related.find_reader(path, source.caller.scope, written.within)
     if reader is None:
         raise NoInverse(f"no selected tool lists its {path.rstrip('/').rpartition('/')[2]}")
-    return bind_inputs(written, reader, share_inputs(source, reader), stand_ins)
+    return bind_inputs(written, reader, share_inputs(source, reader))
 
 
 async def read_list(written: Written, read: Call, most_pages: int) -> Listed:
@@ -87,10 +87,6 @@ class Items:
     def bind_removal(self, item_id: Any) -> Call:
         """Raises NoInverse."""
         source = self._written.call
-        if item_id == ANY_ID:
-            return bind_inputs(
-                self._written, self._removers[0], share_inputs(source, self._removers[0], item_id), (ANY_ID,)
-            )
         return bind_first(self._written, self._removers, lambda tool: share_inputs(source, tool, item_id))
 
     def locate(self, item_id: Any) -> Subject:

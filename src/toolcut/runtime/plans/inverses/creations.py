@@ -17,8 +17,8 @@ from toolcut.model.tool import SENSITIVE
 from toolcut.runtime.call import Call
 from toolcut.runtime.plans.baseline import shares_a_word
 from toolcut.runtime.plans.differences import is_another_record, list_changed_fields
-from toolcut.runtime.plans.inverses.collection import ANY_ID, Items, Lookout, bind_list, read_list
-from toolcut.runtime.plans.inverses.inputs import bind_first, share_inputs
+from toolcut.runtime.plans.inverses.collection import Items, Lookout, bind_list, read_list
+from toolcut.runtime.plans.inverses.inputs import ANY_ID, bind_first, share_inputs
 from toolcut.runtime.plans.inverses.written import Forecast, NoInverse, Reversal, Written, name_fields
 from toolcut.runtime.plans.read_backs import list_scalars
 from toolcut.runtime.plans.records import Added
@@ -42,7 +42,7 @@ async def forecast_addition(written: Written, lookout: Lookout | None) -> Foreca
     items, output = Items(written), written.operation.output
     linked, removal = items.list_linked(), items.bind_removal(ANY_ID)
     written.require_subject(removal)
-    _bind_children(written, removal, (ANY_ID,))
+    _bind_children(written, removal)
     is_id_sent = bool(linked or _list_sent_ids(written, items))
     declared = declared_entity(written.call.tool, ())
     keys = [key for each in (declared, *map(declared.inside, declared.keys())) for key in each.keys()]  # noqa: SIM118
@@ -151,11 +151,11 @@ def _bind_own_removal(written: Written) -> Call:
     return bind_first(written, removers, lambda tool: share_inputs(written.call, tool))
 
 
-def _bind_children(written: Written, removal: Call, stand_ins: tuple[str, ...] = ()) -> list[Call]:
+def _bind_children(written: Written, removal: Call) -> list[Call]:
     """The reads of the lists that would go with a thing. Raises NoInverse if one of them is not selected."""
     assert removal.tool.operation
     paths = written.executor.related.list_collections_under(removal.tool.operation.path)
-    return [bind_list(written, removal, path, stand_ins) for path in paths]
+    return [bind_list(written, removal, path) for path in paths]
 
 
 def _list_sent_ids(written: Written, items: Items) -> list[Any]:

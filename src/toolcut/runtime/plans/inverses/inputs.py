@@ -22,6 +22,9 @@ from toolcut.runtime.plans.inverses.written import NoInverse, Written
 from toolcut.schema.replies import schema_at
 from toolcut.schema.resolve import properties_of, resolve, types_of, variants
 
+ANY_ID = "<id>"
+"""The stand-in for the id of what is not made yet, in a request that is only bound to see whether it can be."""
+
 _PYTHON_TYPES = {"string": str, "integer": int, "number": int}
 
 
@@ -87,13 +90,12 @@ def share_inputs(source: Call, tool: Tool, last: Any = UNSET) -> Values:
     return values
 
 
-def bind_inputs(written: Written, tool: Tool, values: Values, stand_ins: tuple[str, ...] = ()) -> Call:
+def bind_inputs(written: Written, tool: Tool, values: Values) -> Call:
     """A call that sends exactly these inputs, but for the nulls that the tool leaves out. Raises NoInverse."""
     source = written.call
     try:
-        call = written.executor.binding.bind(
-            Call(tool, source.caller, source.credentials, source.owner), _list_arguments(tool, values), stand_ins
-        )
+        unbound = Call(tool, source.caller, source.credentials, source.owner)
+        call = written.executor.binding.bind(unbound, _list_arguments(tool, values), (*source.stand_ins, ANY_ID))
     except CallError as error:
         raise NoInverse(f"{tool.name} does not take what that needs ({error.code})") from None
     for change in list_differences(values, call.values):
