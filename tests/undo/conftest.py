@@ -1,5 +1,6 @@
 import pytest
 
+from tests.plans.conftest import inventory, start  # noqa: F401
 from tests.scripts.tracker import Person
 from tests.undo.workshop import SPEC, Workshop
 

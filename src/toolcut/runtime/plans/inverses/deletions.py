@@ -99,7 +99,9 @@ class Recreation:
             return values
         place, record = _pair_with_inputs(tool, self._record or {})
         declared, is_open = list_declared(tool, place), takes_any_field(tool, place)
-        keys = [*declared, *(key for key in record if is_open and not (is_stamp(key) or key == "id"))]
+        # A store of free-form records lets its caller choose an id that is text.
+        free = [key for key, value in record.items() if not is_stamp(key) and (key != "id" or isinstance(value, str))]
+        keys = [*declared, *(free if is_open else ())]
         found = {key: convert_value(tool, (*place, key), find_field(record, key)) for key in keys}
         fields = {key: value for key, value in found.items() if value is not UNSET and value is not None}
         unsent = {key: value for key, value in record.items() if not _is_covered(key, fields)}
