@@ -116,7 +116,11 @@ def test_with_its_source_the_log_has_what_a_write_changed_unasked(source, invent
 def test_the_log_is_filtered_by_period_tool_and_caller(start):
     clock = FastClock()
     tools = start(clock=clock)
-    for user, name, arguments in (("ann", *JOBS["single"]), ("bob", *JOBS["script"]), ("ann", "delete_host", {"id": "h1"})):
+    for user, name, arguments in (
+        ("ann", *JOBS["single"]),
+        ("bob", *JOBS["script"]),
+        ("ann", "delete_host", {"id": "h1"}),
+    ):
         tools.call_sync(name, arguments, approve=Person(), context={"user": user})
         clock.skip(3 * DAY)
 

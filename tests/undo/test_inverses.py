@@ -1,10 +1,12 @@
 """Each kind of write comes back as its forecast says, and no trap destroys others' work or widens rights."""
 
 import asyncio
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.support.clock import FastClock
+from tests.support.specs import operation
 from tests.undo.workshop import PATHS, SPEC, build_project
 
 DOC = {"id": "a", "text": "old", "access": {"write": ["ann"]}}
@@ -294,3 +296,34 @@ def test_a_later_edit_of_another_field_survives(do, workshop, name):
 @pytest.mark.parametrize("left_out", ["deleteProject", "listTasks"])
 def test_only_selected_operations_are_used(do, left_out):
     assert do("create_project", config={"left_out": {left_out: "Not needed."}}, title="New").forecast == "none"
+
+
+def keep_notes_at_the_top(workshop, created_at):
+    def quirk(method, path, body):
+        if method != "POST":
+            return None
+        workshop.records["/notes/5"] = {"id": 5, "created_at": created_at.isoformat(), **body}
+        return 201, workshop.records["/notes/5"]
+
+    workshop.quirk = quirk
+
+
+@pytest.mark.parametrize(("days_old", "outcome"), [(0, "restored"), (1, "skipped")])
+def test_a_thing_that_is_kept_at_another_path_is_deleted_only_if_it_is_new_there(do, workshop, days_old, outcome):
+    keep_notes_at_the_top(workshop, datetime.now(UTC) - timedelta(days=days_old))
+    done = do("create_note", id=1, text="a")
+    assert (done.undo_alone()[0], "/notes/5" in workshop.records) == (outcome, outcome == "skipped")
+
+
+def test_what_can_be_made_at_the_other_path_too_may_only_have_been_linked(do, workshop):
+    keep_notes_at_the_top(workshop, datetime.now(UTC))
+    spec = SPEC | {"paths": PATHS | {"/notes": {"post": operation("writeNote")}}}
+    assert do("create_note", spec=spec, id=1, text="a").forecast == "none"
+
+
+@pytest.mark.parametrize(("doc", "forecast", "outcome"), [("a", "exact", "restored"), ("b", "partial", "unverified")])
+def test_a_name_that_its_collection_lacks_may_be_made_and_left(do, workshop, doc, forecast, outcome):
+    workshop.records["/docs/a"] = dict(DOC)
+    keep_notes_at_the_top(workshop, datetime.now(UTC))
+    done = do("create_note", id=1, doc=doc)
+    assert (done.forecast, done.undo_alone()[0], 'the doc "b"' in str(done.question)) == (forecast, outcome, doc == "b")

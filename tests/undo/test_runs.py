@@ -107,7 +107,9 @@ def test_a_run_that_waits_is_not_undone(start):
 
 def test_a_run_that_stopped_is_undone_as_far_as_it_came_and_then_starts_afresh(start, inventory):
     tools, script = start(), {"code": RETIRE}
-    inventory.before = lambda request: web.Response(status=422) if request.method == "PATCH" and inventory.effects else None
+    inventory.before = lambda request: (
+        web.Response(status=422) if request.method == "PATCH" and inventory.effects else None
+    )
     stopped = tools.call_sync("run_script", script, approve=Person())
     inventory.before = lambda request: None
     assert tools.call_sync("undo_call", {"run": stopped.metadata["run"]}, approve=Person()).data["restored"] == 1
@@ -174,7 +176,11 @@ def declare(undo):
 
 
 def test_an_author_declares_an_inverse_that_no_tool_offers(start, inventory):
-    undo = {"operation": "updateHost", "arguments": {"id": "args.id", "status": "before.status"}, "values": {"note": "back"}}
+    undo = {
+        "operation": "updateHost",
+        "arguments": {"id": "args.id", "status": "before.status"},
+        "values": {"note": "back"},
+    }
     tools, person = start(**declare(undo | {"loses": "its note"})), Person()
     run = {"run": tools.call_sync("retire", {"id": "h1", "status": "retired"}, approve=person).metadata["run"]}
     assert person.asked[0].steps[0]["undo"] == "partial" and "its note" in str(person.asked[0])
@@ -210,7 +216,9 @@ def test_a_mistyped_inverse_stops_loading(load, undo, message):
 
 def test_a_saved_script_is_undone_by_the_operations_that_it_may_use(load, inventory, tmp_path):
     file = tmp_path / "job.py"
-    file.write_text('async def main():\n    """Retire."""\n    await get_host("h1")\n    await update_host("h1", status="retired")')
+    file.write_text(
+        'async def main():\n    """Retire."""\n    await get_host("h1")\n    await update_host("h1", status="retired")'
+    )
     tools = load(SPEC, tools={"job": {"script": str(file)}})
     run = {"run": tools.call_sync("job", approve=Person()).metadata["run"]}
     assert tools.call_sync("undo_call", run, approve=Person()).data["restored"] == 1
@@ -226,7 +234,9 @@ def test_old_values_are_erased_in_their_time_and_the_run_is_still_known(start, i
 
     def read_stored():
         tools.run_sync(tools.store.ledger.sweep())
-        kept, rows = (tools.run_sync(read(run["run"])) for read in (tools.store.ledger.get, tools.store.ledger.steps_of))
+        kept, rows = (
+            tools.run_sync(read(run["run"])) for read in (tools.store.ledger.get, tools.store.ledger.steps_of)
+        )
         return repr((kept.question, kept.steps, [row.view for row in rows])), any(row.effect for row in rows)
 
     text, has_sealed = read_stored()

@@ -33,6 +33,7 @@ def item(noun, key, schema, **writes):
 
 _TASK_ID, _LABEL_ID = parameter("task", "path", "integer"), parameter("label_id", "path", "integer")
 _FILE, _HOOK = obj(content="string", sha="string"), obj(id="integer", url="string", active="boolean")
+_NOTE = obj(id="integer", text="string", created_at="string")
 PATHS = {
     "/projects": {
         "get": listing("listProjects", PROJECT),
@@ -94,6 +95,8 @@ PATHS = {
     "/hooks/{id}": item(
         "Hook", ID, _HOOK, patch=operation("updateHook", ID, body=obj(url="string", password="string"))
     ),
+    "/projects/{id}/notes": {"post": creating("createNote", ID, body=obj(text="string", doc="string"), returns=_NOTE)},
+    "/notes/{id}": item("Note", ID, _NOTE),
     "/rows": {"get": listing("listRows", TASK), "put": operation("upsertRows", body={"type": "array", "items": TASK})},
 }
 SPEC = openapi(PATHS)

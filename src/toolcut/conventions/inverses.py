@@ -47,6 +47,7 @@ _VERSION = any_of("(.+_)?(version|revision|rev|generation|sha|checksum|hash|e_?t
 _STAMP = any_of(
     "(updated|modified|edited|changed)_?(by|date)(_.+)?", "(date_)?(created|updated|modified|edited)", "mtime"
 )
+_CREATION_TIME = any_of("(created|inserted|creation|create)(_(at|on|time|date))?", "date_(created|added)")
 _COUNT = any_of(".+_count", "num_.+")
 _MASKED = regex(r"\S{0,12}[*•]{3,}\S{0,12}|\W?(?i:redacted|hidden|masked|filtered)\W?")
 
@@ -71,6 +72,10 @@ def find_switches(verb: str) -> tuple[Switch, Switch] | None:
 
 def is_version(key: str) -> bool:
     return bool(_VERSION.fullmatch(snake_case(key)))
+
+
+def is_creation_time(key: str) -> bool:
+    return bool(_CREATION_TIME.fullmatch(snake_case(key)))
 
 
 def is_count(key: str) -> bool:

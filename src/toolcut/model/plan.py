@@ -75,6 +75,8 @@ class StepView(Struct, frozen=True, kw_only=True, omit_defaults=True):
     undo: Undo
     undo_note: str = ""
     """What an undo would not bring back, or why there is none."""
+    may_leave: str = ""
+    """The things that it may make beside its own record, which an undo leaves."""
     undoes: str = ""
     """For a step of an undo: the run and the step that it takes back."""
     is_private: bool = False
@@ -85,7 +87,7 @@ def without_values(view: StepView) -> StepView:
     """What stays of a step once its values are erased: which record it was about, and not what that held."""
     request = view.request.partition("?")[0]
     erased = replace(view, request=request, arguments={}, record={}, facts={}, changes=[], unlike=[], read_error="")
-    return replace(erased, undo="none", undo_note="its old values are no longer kept")
+    return replace(erased, may_leave="", undo="none", undo_note="its old values are no longer kept")
 
 
 def add_dependents(views: Sequence[StepView], numbers: Iterable[int]) -> set[int]:

@@ -62,6 +62,10 @@ class Related(Protocol):
         """The paths of the API's lists right below one thing that can be added to, be they selected or not."""
         ...
 
+    def find_shallow_collection(self, path: str) -> str | None:
+        """Where the items that are made at `/posts/{id}/comments` are kept, if that is at `/comments`."""
+        ...
+
     def find_declared_inverse(self, tool: Tool) -> Tool | None:
         """The tool for the operation that this one's `undo` names."""
         ...

@@ -60,7 +60,7 @@ class Executor:
         self.related = related
         self._submit = submit
         self.limits = settings.limits
-        self._clock = store.clock
+        self.clock = store.clock
         self.handles = HandleStore(store, settings.results)
         self.binding = Binding(api, settings, credentials, caller_keys)
         self.sender = Sender(settings, transports, related, store.clock)
@@ -180,7 +180,7 @@ class Executor:
         return await fill(pager, page, wanted) if wanted and auto_pages(call, self.settings) else page
 
     def _pager(self, call: Call) -> Pager:
-        return Pager(call, self.sender, self.settings, self._clock)
+        return Pager(call, self.sender, self.settings, self.clock)
 
     def _projector(self, call: Call) -> Projector:
         return Projector(call, self.settings.terms, self.related)

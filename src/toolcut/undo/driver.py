@@ -217,6 +217,10 @@ class _Sweep:
             return Outcome(task.steps, "unverified", str(refusal))
         except CallError as error:
             return Outcome(task.steps, "unverified", f"it could not be read back ({error.code})")
+        if not differing and (left := [step.view.may_leave for step in task.steps if step.view.may_leave]):
+            return Outcome(
+                task.steps, "unverified", f"its record is as before, but it may have made {name_fields(left)}"
+            )
         if not differing:
             return Outcome(task.steps, "restored")
         if is_delayed:

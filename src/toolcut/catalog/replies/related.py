@@ -95,9 +95,27 @@ class RelatedTools:
     def list_collections_under(self, path: str) -> list[str]:
         return self._collections.get(_shape_of_path(path), [])
 
+    def find_shallow_collection(self, path: str) -> str | None:
+        shape = _shape_of_path(path)
+        above, _, word = shape.rpartition("/")
+        if ("DELETE", f"{shape}/{{}}") in self._routes:
+            return None
+        while above:
+            above = above.rpartition("/")[0]
+            if ("DELETE", f"{above}/{word}/{{}}") in self._routes:
+                # What can be made there too may only be linked here.
+                return None if ("POST", f"{above}/{word}") in self._routes else f"{above}/{word}"
+        return None
+
     def find_declared_inverse(self, tool: Tool) -> Tool | None:
         undo = tool.settings.undo
         return self.declared_inverses.get(undo.operation) if isinstance(undo, UndoSettings) else None
+
+    @cached_property
+    def _routes(self) -> set[tuple[str, str]]:
+        return {
+            _route(each) for each in self._catalog.api.operations if each.protocol == "http" and not each.deprecated
+        }
 
     @cached_property
     def _collections(self) -> dict[str, list[str]]:

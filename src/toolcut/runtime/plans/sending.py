@@ -278,9 +278,12 @@ class Applier:
         is_shown = subject is not None and before is not UNSET and shows_outcome(call, subject, before, reply)
         after, undoable = UNSET, None
         if step.can_be_undone:
-            after, undoable = await look_after(
-                replace(written, after=reply if is_shown else UNSET), taken, status, reply
-            )
+            try:
+                after, undoable = await look_after(
+                    replace(written, after=reply if is_shown else UNSET), taken, status, reply
+                )
+            except Exception:  # The write is done, and must be recorded as that.
+                logger.exception("%s: nothing could be kept for an undo", step.tool)
         is_settled = after is not UNSET
         if not (is_settled or (subject and subject.role == "removes")):
             if is_shown or subject is None or before is UNSET:

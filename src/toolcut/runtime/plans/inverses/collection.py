@@ -79,6 +79,10 @@ class Items:
     def __init__(self, written: Written) -> None:
         self._written = written
         self._removers = written.find_writers("DELETE", f"{written.operation.path.rstrip('/')}/{{}}")
+        shallow = None if self._removers else written.executor.related.find_shallow_collection(written.operation.path)
+        self.are_kept_elsewhere = shallow is not None and find_link_input(written.call.tool) is None
+        if self.are_kept_elsewhere:
+            self._removers = written.find_writers("DELETE", f"{shallow}/{{}}")
         operation = self._removers[0].operation if self._removers else None
         if operation is None:
             raise NoInverse("no selected tool deletes what it makes")

@@ -1,6 +1,7 @@
 """Taking back a creation, by deleting what it made. That must be new, unchanged, and hold nothing of anyone else's."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -8,7 +9,7 @@ from msgspec import UNSET
 
 from toolcut.common import jsontext
 from toolcut.conventions.fields import LABELS, is_own_id
-from toolcut.conventions.inverses import LEAVES_TRACES, find_switches, is_count, is_stamp
+from toolcut.conventions.inverses import LEAVES_TRACES, find_switches, is_count, is_creation_time, is_stamp
 from toolcut.conventions.records import find_entity, refer_to
 from toolcut.conventions.resources import last_word
 from toolcut.conventions.verbs import NOUN_VERBS, PLAIN_VERBS
@@ -27,6 +28,7 @@ from toolcut.runtime.shaping.declared import declared_entity
 
 _CREATED, _ACCEPTED = 201, 202
 _MOST_LINKS, _MOST_IDS_TRIED, _MOST_PAGES_OF_CHILDREN = 20, 2, 10
+_SECONDS_THAT_CLOCKS_DIFFER = 120
 _OLD_OR_NEW = "whether it makes a new thing cannot be told"
 
 
@@ -49,6 +51,8 @@ async def forecast_addition(written: Written, lookout: Lookout | None) -> Foreca
     has_id = bool(items.list_id_keys(keys)) if declared else output.status in (200, _CREATED)
     if output.status == _ACCEPTED or len(linked) > _MOST_LINKS or not (is_id_sent or has_id):
         raise NoInverse("its reply does not say what it has made")
+    if items.are_kept_elsewhere and not any(map(is_creation_time, keys)):
+        raise NoInverse(_OLD_OR_NEW)
     if lookout and (output.status != _CREATED or (is_id_sent and not linked)):
         taken = await look_first(written, lookout)
         if not taken.is_whole and output.status != _CREATED:
@@ -98,8 +102,20 @@ async def list_added(written: Written, taken: Taken, status: int, reply: Any) ->
         with suppress(NoInverse):  # The path takes another type of id.
             data = await read_subject(written.executor, items.locate(candidate))
             if data is not UNSET and not is_another_record(reply, data):
-                return [Added(candidate, jsontext.dumps(data))]
+                # To be new in the list that the write names does not make it new where it is kept.
+                is_new = not items.are_kept_elsewhere or _was_just_made(written, data)
+                return [Added(candidate, jsontext.dumps(data))] if is_new else []
     return []
+
+
+def _was_just_made(written: Written, data: Any) -> bool:
+    times = [value for key, value in (find_entity(data) or {}).items() if is_creation_time(key)]
+    try:
+        made_at = datetime.fromisoformat(times[0])
+    except (IndexError, TypeError, ValueError):
+        return False
+    age = written.executor.clock.time() - made_at.replace(tzinfo=made_at.tzinfo or UTC).timestamp()
+    return abs(age) < _SECONDS_THAT_CLOCKS_DIFFER
 
 
 class Removal:

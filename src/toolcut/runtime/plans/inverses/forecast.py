@@ -9,13 +9,14 @@ from toolcut.model.plan import StepView
 from toolcut.model.settings.tools import UndoSettings
 from toolcut.model.tool import IRREVERSIBLE
 from toolcut.runtime.plans.differences import is_blank
+from toolcut.runtime.plans.inverses.by_products import list_by_products
 from toolcut.runtime.plans.inverses.collection import Lookout
 from toolcut.runtime.plans.inverses.creations import forecast_addition, forecast_placement
 from toolcut.runtime.plans.inverses.declared import forecast_declared
 from toolcut.runtime.plans.inverses.deletions import forecast_deletion
 from toolcut.runtime.plans.inverses.switches import forecast_switch
 from toolcut.runtime.plans.inverses.updates import forecast_update
-from toolcut.runtime.plans.inverses.written import Forecast, NoInverse, Written
+from toolcut.runtime.plans.inverses.written import Forecast, NoInverse, Written, name_fields
 from toolcut.runtime.plans.subjects import adds_an_item
 
 Kind = Literal["declared", "addition", "placement", "deletion", "switch", "update", "link_exists"]
@@ -56,7 +57,12 @@ async def add_forecast(view: StepView, written: Written, lookout: Lookout | None
         undo, note = await _forecast(written, lookout, view)
     except NoInverse as refusal:
         undo, note = "none", str(refusal)
-    return replace(view, undo=undo, undo_note=written.call.credentials.redactor.text(note))
+    hide = written.call.credentials.redactor.text
+    is_derived = undo != "none" and written.call.tool.settings.undo is True
+    if is_derived and (by_products := await list_by_products(written, lookout)):
+        view = replace(view, may_leave=hide(name_fields(by_products)))
+        undo, note = "partial", "; ".join(filter(None, (note, f"it may make {view.may_leave}, which would stay")))
+    return replace(view, undo=undo, undo_note=hide(note))
 
 
 async def _forecast(written: Written, lookout: Lookout | None, view: StepView) -> Forecast:

@@ -78,10 +78,11 @@ def convert_value(tool: Tool, target: Target, value: Any, sent: Any = UNSET, sho
 
 
 def share_inputs(source: Call, tool: Tool, last: Any = UNSET) -> Values:
-    """The inputs by which `tool` reaches the same place as `source`. `last` is its further placeholder's value."""
+    """The inputs by which `tool` reaches the same place as `source`. `last` is the value of its last placeholder."""
     assert source.tool.operation and tool.operation
     given = [source.values.get("path", {}).get(name) for name in BRACED.findall(source.tool.operation.path)]
-    path = dict(zip(BRACED.findall(tool.operation.path), given if last is UNSET else [*given, last], strict=False))
+    names = BRACED.findall(tool.operation.path)
+    path = dict(zip(names, given, strict=False)) | ({} if last is UNSET else {names[-1]: last})
     values: Values = {"path": path}
     for location in ("query", "header"):
         declared = list_declared(tool, (location,))
