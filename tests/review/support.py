@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -57,9 +58,10 @@ class Reviewer:
         return await self.press("approve", **typed)
 
     async def wait_for(self, state, seconds=30):
-        async with asyncio.timeout(seconds):
-            while (await self.open(str(self.reply.url))).text("#state") != state:
-                await asyncio.sleep(0.05)
+        give_up_at = time.monotonic() + seconds
+        while (await self.open(str(self.reply.url))).text("#state") != state:
+            assert time.monotonic() < give_up_at, self.text("#state, #decision")
+            await asyncio.sleep(0.05)
 
     @property
     def fields(self):

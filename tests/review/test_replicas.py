@@ -66,7 +66,7 @@ async def watch_survivor(replicas, http, key, state):
     await eventually(lambda: any(each.poll() is not None for each in replicas))
     [survivor] = [each for each in replicas if each.poll() is None]
     dee = await Reviewer(http, survivor.url.replace("/mcp", "/review")).open(f"runs/{key['idempotency_key']}")
-    await dee.wait_for(state, 60)
+    await dee.wait_for(state)
     return survivor, dee
 
 

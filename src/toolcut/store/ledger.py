@@ -205,15 +205,16 @@ class Ledger:
         """Record steps that were not sent, and never will be on this run's approval."""
         await self._database.run(lambda connection: self._pass_over(connection, run, passed_over))
 
-    async def renew(self, lease: Lease) -> None:
-        """Keep the claims on a run and on its running steps from lapsing."""
+    async def renew(self, lease: Lease, numbers: Collection[int]) -> None:
+        """Keep the claims on a run and on these steps from lapsing. Those of a holder that has died must lapse."""
 
         def write(connection: Connection) -> None:
             until = self._clock.time() + lease.seconds
             held = update(runs).where(*_IS_HELD, runs.c.state == "running").values(self._extend(lease))
             if connection.execute(held, {"wanted": lease.run.key, "by": lease.holder}).rowcount:
-                lapsing = steps.c.run == lease.run.key, steps.c.state == "running", steps.c.claimed_until < until
-                connection.execute(update(steps).where(*lapsing).values(claimed_until=until))
+                own = steps.c.run == lease.run.key, steps.c.number.in_(numbers)
+                lapsing = steps.c.state == "running", steps.c.claimed_until < until
+                connection.execute(update(steps).where(*own, *lapsing).values(claimed_until=until))
 
         await self._database.run(write, durable=False)
 

@@ -123,6 +123,8 @@ class Applier:
         self.sealer = sealer
         self._renewing: asyncio.Task[None] | None = None
         self._sending: set[asyncio.Task[Sent]] = set()
+        self._under_way: set[int] = set()
+        """The numbers of the steps that it has claimed and not yet recorded."""
         self._verdicts: list[Verdict] | None = None
         self.lease = lease
         self.checker = Checker(self._clock)
@@ -166,6 +168,7 @@ class Applier:
         except (Conflict, Unreadable, Repeats) as refusal:
             return _explain_refusal(refusal)
         record_by = asyncio.get_running_loop().time() + executor.limits.deadline
+        self._under_way.add(step.number)
         sent, effect = await self._send(executor, step, row, before, taken)
         try:
             with patient_until(record_by if self.lease.run.kind == "call" else record_by + executor.limits.deadline):
@@ -173,6 +176,7 @@ class Applier:
         except StoreError as error:
             # The claim stands, so the write cannot be sent again; its caller still deserves the answer.
             logger.error("%s: the outcome of %s could not be recorded: %s", step.tool, row.run, error)
+        self._under_way.discard(step.number)
         return sent
 
     async def _check(self, executor: Executor, step: Outgoing, just_read: Any = UNSET) -> Any:
@@ -305,7 +309,7 @@ class Applier:
         while True:
             await self._clock.sleep(_RENEWAL_SECONDS)
             with suppress(StoreError, Lost):
-                await self._ledger.renew(self.lease)
+                await self._ledger.renew(self.lease, sorted(self._under_way))
 
 
 async def wait_for_step(apis: Apis, step: StepRow, seconds: float) -> bool:
