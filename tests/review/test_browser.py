@@ -97,6 +97,7 @@ def test_two_people_approve_all_but_the_odd_step(playwright, tmp_path, agent, in
         faults += tab.list_faults()
         sign_in_by_token(person, "dee")
         assert 'node-118 (step 118) has env "prod"' in tab.read("#odd")
+        assert tab.evaluate("document.querySelector('td.record').offsetWidth") > 150
         person.press(".menu summary", "env")
         faults += tab.list_faults()
         person.press(".menu button", "prod")
@@ -126,6 +127,24 @@ def test_two_people_approve_all_but_the_odd_step(playwright, tmp_path, agent, in
     assert [key for key, host in inventory.hosts.items() if host["status"] == "active"] == ["h118"]
     assert len(inventory.effects) == 199
     assert agent("confirm_call", **confirmation(staged))["metadata"]["left_out"][0]["step"] == 118
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
+def test_a_run_is_undone_by_keyboard(playwright, agent, inventory, width, scheme):
+    with open_chromium(playwright, width, scheme) as tab:
+        person = Keyboard(tab)
+        open_as_dee(tab, agent("run_script", code=NOTE_ALL))
+        person.press("#approve")
+        tab.wait_for("#undo")
+        inventory.hosts["h2"]["note"] = "theirs"
+        person.press("#undo")
+        person.press("#approve", "2 steps")
+        tab.wait_for("#report", "Skipped: 1")
+        faults = tab.list_faults()
+        person.press("#undoes a")
+        tab.wait_for("#undos", "Undo the rest")
+        assert [*faults, *tab.list_faults(), *tab.errors] == []
+    assert inventory.list_values("note") == ["", "theirs", ""]
 
 
 def test_the_provider_admits_only_the_group_and_only_in_the_browser_that_began(tab, agent, address):

@@ -139,6 +139,16 @@ async def test_a_secret_carries_one_decision_and_a_slip_does_not_spend_it(connec
         assert "has given its answer already" in text and "Waiting for approval" in text
 
 
+async def test_a_secret_reaches_no_other_run_by_way_of_an_undo(connect):
+    async with connect(**APPS) as client:
+        view = View(client, await client.call_tool("run_script", SMALL))
+        await view.press()
+        await view.press("approve")
+        await client.call_tool("confirm_call", {"idempotency_key": view.ticket["run"]})
+        text = await view.press("undo")
+    assert "ask the agent to undo it" in text and "An undo" not in text
+
+
 async def test_the_app_does_not_count_as_a_named_approver(connect, inventory):
     rules = [{"when": "args.id == 'h1'", "by": ["dee"]}]
     async with connect({"rules": rules}, context={"user": "dee"}, **APPS) as client:

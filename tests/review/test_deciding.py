@@ -105,7 +105,7 @@ async def test_a_deletion_can_be_cancelled_within_its_window(serve, inventory):
     async with serve(limits={"cancel_window": 1}) as site:
         place, dee = await site.stage_call("delete_host", {"id": "h2"}), await site.sign_in("dee")
         await dee.approve(place, key_detail="h2")
-        assert (await dee.press("cancel")).text("#state") == "Cancelled"
+        assert (await dee.press("cancel")).text("#state") == "Cancelled" and "dee cancelled it" in dee.text(".people")
         await asyncio.sleep(1.3)
     assert inventory.effects == []
 

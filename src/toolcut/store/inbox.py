@@ -5,15 +5,16 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, and_, not_, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, and_, exists, not_, or_, select, tuple_
 
 from toolcut.common import jsontext
 from toolcut.model.staged import Staged
 from toolcut.store.runs import WAITING, Kind, State, StepState
 from toolcut.store.store import Store
-from toolcut.store.tables import runs, steps
+from toolcut.store.tables import IS_UNDO, runs, steps
 
 _ROWS_AT_ONCE = 200
+_NAMED_BY_STEPS = ("script", "undo")
 
 
 class Entry(Struct, frozen=True):
@@ -29,6 +30,9 @@ class Entry(Struct, frozen=True):
     expires_at: float
     approved_by: str | None
     heading: Staged
+
+    def is_overdue(self, now: float) -> bool:
+        return self.state in WAITING and self.expires_at < now
 
 
 class Search(Struct, frozen=True, kw_only=True):
@@ -55,8 +59,7 @@ class StepOutcome(Struct, frozen=True):
 
 async def search_runs(store: Store, search: Search, is_visible: Callable[[Entry], bool], limit: int) -> list[Entry]:
     """The newest that match and are visible."""
-    columns = [runs.c[name] for name in Entry.__struct_fields__ if name != "heading"]
-    query = select(*columns, runs.c.question).where(*_list_conditions(search, store.clock.time()))
+    query = _select_entries().where(*_list_conditions(search, store.clock.time()))
     query = query.order_by(runs.c.created_at.desc(), runs.c.key.desc()).limit(_ROWS_AT_ONCE)
     last_key = search.older_than
 
@@ -74,6 +77,12 @@ async def search_runs(store: Store, search: Search, is_visible: Callable[[Entry]
     return found[:limit]
 
 
+async def list_undos(store: Store, root: str) -> list[Entry]:
+    """The runs that were staged to take a job back, oldest first."""
+    query = _select_entries().where(runs.c.undoes == root, IS_UNDO).order_by(runs.c.created_at)
+    return await store.database.run(lambda connection: list(map(_read_entry, connection.execute(query))), durable=False)
+
+
 async def list_outcomes(store: Store, key: str) -> list[StepOutcome]:
     """Those of a run's steps that were claimed or passed over, by number."""
     columns = [steps.c[name] for name in StepOutcome.__struct_fields__]
@@ -81,6 +90,10 @@ async def list_outcomes(store: Store, key: str) -> list[StepOutcome]:
     return await store.database.run(
         lambda connection: [StepOutcome(*row) for row in connection.execute(query)], durable=False
     )
+
+
+def _select_entries() -> Any:
+    return select(*(runs.c[name] for name in Entry.__struct_fields__ if name != "heading"), runs.c.question)
 
 
 def _read_entry(row: Any) -> Entry:
@@ -93,7 +106,9 @@ def _list_conditions(search: Search, now: float) -> list[ColumnElement[bool]]:
     is_open = or_(runs.c.state == "running", and_(runs.c.state.in_(WAITING), runs.c.expires_at >= now))
     conditions = [is_open if search.is_open else not_(is_open)]
     if search.tool:
-        conditions.append(or_(runs.c.tool.icontains(search.tool, autoescape=True), runs.c.kind != "call"))
+        is_its_own = runs.c.tool.icontains(search.tool, autoescape=True)
+        is_a_steps = exists().where(steps.c.run == runs.c.key, steps.c.tool.icontains(search.tool, autoescape=True))
+        conditions.append(or_(is_its_own, runs.c.kind.in_(_NAMED_BY_STEPS), is_a_steps))
     if search.caller:
         conditions.append(runs.c.caller.icontains(search.caller, autoescape=True))
     if search.since is not None:
@@ -110,6 +125,5 @@ def _is_older_than(key: str) -> ColumnElement[bool]:
 
 
 def _uses_tool(entry: Entry, part: str) -> bool:
-    """The summary of a script or an undo names the tools of its steps."""
-    names = f"{entry.tool} {entry.heading.summary}" if entry.kind in ("script", "undo") else entry.tool
-    return part.lower() in names.lower()
+    """The summary of a script or an undo names the tools of its steps, sent or not. The query has tested the rest."""
+    return entry.kind not in _NAMED_BY_STEPS or part.lower() in f"{entry.tool} {entry.heading.summary}".lower()

@@ -126,7 +126,8 @@ class ReviewApp:
     def _desk(self) -> Desk:
         from toolcut.adapters.review.desk import Desk
 
-        return Desk(self._toolset.reviews, _STEPS_OF_A_PAGE)
+        # An undo is another run, and a secret is for one.
+        return Desk(self._toolset.reviews, _STEPS_OF_A_PAGE, offers_undo=False)
 
 
 def _as_decider(caller: Caller) -> Decider:

@@ -14,6 +14,7 @@ from toolcut.common.errors import ToolcutError
 from toolcut.model.decisions import Decision
 from toolcut.model.plan import StepView
 from toolcut.store.decisions import Decider
+from toolcut.store.runs import Run
 from toolcut.toolset.reviews import Review, StoredReviews
 
 _TABLES_KEPT = 4
@@ -26,11 +27,13 @@ Action = Callable[[Review, Decider, Form], Awaitable[str]]
 class Desk:
     """Shows runs and acts on them. Its caller has checked that the person may see the run."""
 
-    def __init__(self, reviews: StoredReviews, steps_of_a_page: int) -> None:
+    def __init__(self, reviews: StoredReviews, steps_of_a_page: int, *, offers_undo: bool) -> None:
         self._reviews = reviews
         self._steps_of_a_page = steps_of_a_page
         self._tables: dict[tuple[str, int], Table] = {}
         self._actions: dict[str, Action] = {"approve": self._approve, "decline": self._decline, "cancel": self._cancel}
+        if offers_undo:
+            self._actions["undo"] = self._undo
 
     async def answer(self, review: Review, person: Decider, fields: Mapping[str, str], refusal: str = "") -> RunView:
         """The view after what `fields` ask for. With a `refusal`, they can only change what is shown."""
@@ -47,10 +50,16 @@ class Desk:
                 refusal = str(error)
             review = await self._reviews.get(key) or review
             table = await self._find_table(review)
-        run = review.run
-        is_ours = run.state == "approved" and await self._reviews.can_act_for_caller(run)
-        now = self._reviews.store.clock.time()
-        return RunView(review, table, form, person, refusal, now, self._steps_of_a_page, is_ours_to_apply=is_ours)
+        now, obstacle = self._reviews.store.clock.time(), await self._find_obstacle(review.run)
+        return RunView(review, table, form, person, refusal, now, self._steps_of_a_page, obstacle)
+
+    async def _find_obstacle(self, run: Run) -> str:
+        """What keeps this desk from applying an approved run, or from undoing one that has ended."""
+        if run.state in ("pending", "running"):
+            return ""
+        if run.state != "approved" and "undo" not in self._actions:
+            return "ask the agent to undo it, or open the review page"
+        return await self._reviews.find_obstacle(run)
 
     async def _approve(self, review: Review, person: Decider, form: Form) -> str:
         if review.run.state != "pending":
@@ -75,6 +84,9 @@ class Desk:
         if await self._reviews.cancel(review.run, person) is None:
             raise ToolcutError("it is too late to cancel this run")
         return review.run.key
+
+    async def _undo(self, review: Review, person: Decider, form: Form) -> str:
+        return await self._reviews.undo(review.run, person)
 
     async def _find_table(self, review: Review) -> Table:
         # A Python tool's writes are in no plan, and join it as they are sent.

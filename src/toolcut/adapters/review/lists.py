@@ -31,6 +31,7 @@ async def read_inbox(store: Store, person: Decider) -> dict[str, Any]:
         "others": [entry for entry in entries if entry.key not in mine],
         "missing": {entry.key: describe_missing(entry.heading.needs, verdicts[entry.key]) for entry in pending},
         "has_more": len(found) > _MOST_OPEN,
+        "now": store.clock.time(),
     }
 
 
@@ -53,7 +54,7 @@ async def read_history(store: Store, person: Decider, query: Mapping[str, str]) 
     found = await search_runs(store, search, lambda each: may_see(each.heading, person), _RUNS_OF_A_PAGE + 1)
     entries = found[:_RUNS_OF_A_PAGE]
     older = urlencode({**asked, "older_than": entries[-1].key}) if len(found) > len(entries) else ""
-    return context | {"entries": entries, "older": older}
+    return context | {"entries": entries, "older": older, "now": store.clock.time()}
 
 
 def _read_day(text: str) -> float | None:

@@ -13,7 +13,7 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
-from toolcut.adapters.review.access import may_see
+from toolcut.adapters.review.access import may_open
 from toolcut.adapters.review.approvers import Approvers
 from toolcut.adapters.review.desk import Desk
 from toolcut.adapters.review.guards import Guard
@@ -42,7 +42,7 @@ class ReviewPage:
 
     def __init__(self, reviews: StoredReviews, approvers: Approvers, public_url: str | None = None) -> None:
         self._reviews = reviews
-        self._desk = Desk(reviews, _STEPS_OF_A_PAGE)
+        self._desk = Desk(reviews, _STEPS_OF_A_PAGE, offers_undo=True)
         self.sign_in = SignIn(reviews.store, approvers, public_url)
         routes = [
             Route("/", self._require_session(self._show_inbox)),
@@ -94,7 +94,7 @@ class ReviewPage:
     async def _answer_run(self, request: Request, session: Session) -> Response:
         person, key = _as_decider(session), request.path_params["key"]
         review = await self._reviews.get(key) if key.isprintable() else None
-        if review is None or not may_see(review.run.heading, person):
+        if review is None or not may_open(review, person):
             return _respond(request, session, "refusal.html", 404, refusal=_NO_SUCH_RUN)
         # A link must not be able to fill in the form, so a query counts for nothing.
         form = await request.form(max_files=0) if request.method == "POST" else {}

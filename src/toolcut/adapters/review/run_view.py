@@ -14,15 +14,17 @@ from toolcut.model.decisions import Need, count_missing, describe_missing, list_
 from toolcut.model.plan import StepView, add_dependents
 from toolcut.model.tool import IRREVERSIBLE
 from toolcut.store.decisions import Decider
-from toolcut.store.runs import WAITING
+from toolcut.store.inbox import Entry
+from toolcut.store.runs import WAITING, Run
 from toolcut.toolset.reviews import Review
 
 # The totals and the table tell these from the steps. Any other detail of the question is shown as it is.
 _TOLD_ELSEWHERE = (
     *("plan", "unlike_the_rest", "records", "long_values", "each_step", "not_shown", "arguments", "operations"),
-    *("request", "record", "changes", "undo", "why_this_level", "left_out_and_may_be_erased"),
+    *("request", "record", "changes", "undo", "undoes", "why_this_level", "left_out_and_may_be_erased"),
 )
 _MOST_FIELDS_OF_A_RECORD = 4
+_MAY_HAVE_EFFECT = ("done", "unknown", "repeated")
 _STEP_STATES = {
     "done": "Done",
     "running": "Sending",
@@ -80,16 +82,17 @@ class RunView:
         refusal: str,
         now: float,
         steps_of_a_page: int,
-        *,
-        is_ours_to_apply: bool,
+        obstacle: str,
     ) -> None:
-        self.run, self.verdicts, self.latest_key = review.run, review.verdicts, review.latest_key
+        """`obstacle` says why this process cannot act for the run's caller, if it cannot."""
+        self.run, self.verdicts, self.latest, self.acts = review.run, review.verdicts, review.latest, review.acts
+        self.undos, self.undo_report = review.undos, review.undo_report
         self.table, self.form, self.person, self.refusal, self.now = table, form, person, refusal, now
-        self.is_ours_to_apply = is_ours_to_apply
+        self.obstacle = obstacle
         self.version = compute_version(review)
         self.heading = self.run.heading
         self.state = "expired" if self.run.is_overdue(now) else self.run.state
-        self.is_open = self.state in (*WAITING, "running")
+        self.is_open = _is_open(self.run, now)
         self.can_decline = self.state == "pending" and may_decide(self.heading, person)
         self.can_approve = self.state == "pending" and may_approve(self.heading, self.verdicts, person)
         self.can_cancel = self.state in WAITING or (self.state == "running" and self.run.kind != "call")
@@ -106,7 +109,9 @@ class RunView:
     @property
     def notices(self) -> list[tuple[str, list[str]]]:
         """The details of the question that are about the run as a whole, each with its heading and its lines."""
-        details = self.heading.details
+        details = dict(self.heading.details)
+        if self.undo_report:  # It says what was left alone in the end.
+            details.pop("left_alone", None)
         return [
             (name.replace("_", " ").capitalize(), _as_lines(value))
             for name, value in details.items()
@@ -138,6 +143,33 @@ class RunView:
     @cached_property
     def tally(self) -> Counter[str]:
         return Counter(self.states.values())
+
+    # Undoing it.
+
+    @property
+    def has_other_plans(self) -> bool:
+        return self.latest.round > 0
+
+    @property
+    def wants_undo(self) -> bool:
+        """Whether it has ended with steps sent, which no undo has dealt with or is dealing with."""
+        if self.is_open or not self._sent or any(_is_open(undo, self.now) for undo in self.undos):
+            return False
+        return bool(self.run.undoes) or self.undo_report is None or "skipped" in self.undo_report.counts
+
+    @property
+    def undo_obstacle(self) -> str:
+        if _is_open(self.latest, self.now):
+            return "its job has gone on to another plan, which has not ended"
+        if not self.has_other_plans and all(view.undo == "none" for view in self._sent):
+            return "none of the steps that were sent has an inverse"
+        if not self.latest.keeps_values(self.now):
+            return "its old values are no longer kept"
+        return self.obstacle
+
+    @cached_property
+    def _sent(self) -> list[StepView]:
+        return [self.table.by_number[number] for number, state in self.states.items() if state in _MAY_HAVE_EFFECT]
 
     # The table.
 
@@ -193,6 +225,10 @@ class RunView:
         goes_with = [number for number in view.depends_on if number in self.left_out]
         note = outcome.note if outcome else ""
         return Row(view, list_field_lines(view), list_notes(view), self.states[view.step], note, goes_with)
+
+
+def _is_open(run: Run | Entry, now: float) -> bool:
+    return run.state in (*WAITING, "running") and not run.is_overdue(now)
 
 
 def _as_lines(value: Any) -> list[str]:

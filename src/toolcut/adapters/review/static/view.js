@@ -47,6 +47,7 @@ function runView(form, send) {
 
   async function exchange(action) {
     clearTimeout(refreshing);
+    if (action !== "refresh") form.dataset.busy = action;
     try {
       const fresh = parseView(await send({...Object.fromEntries(new FormData(form)), do: action}));
       if (!fresh) throw new Error("the server refused it");
@@ -55,6 +56,7 @@ function runView(form, send) {
       failures += 1;
       report(`That did not go through: ${error.message}. Try again, or open this run anew.`);
     }
+    delete form.dataset.busy;
     refreshLater();
   }
 
