@@ -2,6 +2,7 @@
 
 Each time runs from the person's action until the browser has painted its answer. The server is a real
 `toolcut serve --http`. It is started anew for each turn, so that the first opening finds nothing worked out.
+After the last turn the run is applied and its undo is planned, once.
 """
 
 import os
@@ -29,13 +30,17 @@ _PAINTED = """async ([selector, text]) => {
 }"""
 
 
-def time_actions(page, url, size):
-    """Gives each action's name and its seconds."""
+def list_actions(page, url, size, is_last):
+    """Each has a name, and a selector with the text that ends it."""
 
     def click(selector):
         return lambda: page.dispatch_event(selector, "click")
 
-    actions = [
+    def undo():
+        with page.expect_navigation(timeout=0):
+            page.dispatch_event("#undo", "click")
+
+    looking = [
         ("first opening", lambda: page.goto(url), "#matches", f"{size:,} steps"),
         ("opening again", lambda: page.goto(url), "#matches", f"{size:,} steps"),
         ("filter by a value", click(".menu button:has-text('\"a\"')"), "#matches", f"{size // 3:,} of"),
@@ -43,6 +48,16 @@ def time_actions(page, url, size):
         ("next page", click("#next"), ".pages", "Page 2"),
         ("search, with the pause after typing", lambda: page.fill("#query", "env=prod"), "#matches", "1 of"),
     ]
+    deciding = [
+        ("approve, until it is applied", click("#approve"), "#state", "Applied"),
+        ("opening it then", lambda: page.goto(url), "#matches", f"{size:,} steps"),
+        ("undo, until its plan is shown", undo, "#approve", f"{size - size // 3:,} steps"),
+    ]
+    return looking + deciding if is_last else looking
+
+
+def time_actions(page, actions):
+    """Gives each action's name and its seconds."""
     for name, act, selector, text in actions:
         began = time.perf_counter()
         act()
@@ -58,14 +73,15 @@ def measure(page, folder, size):
         source = write_settings(folder, api_url, store=f"{folder}/{size}.db")
         with toolcut.load(source) as tools:
             key = tools.call_sync("run_script", {"code": RETIRE}).staged.key
-        for _ in range(_TURNS):
+        for turn in range(1, _TURNS + 1):
             with http_process(source, folder / "serve.log") as server:
                 root = server.url.replace("/mcp", "/review")
                 page.goto(f"{root}/sign-in")
                 page.fill("[name=token]", TOKENS["dee"])
                 page.click("main button")
                 page.wait_for_selector(".entries")
-                for name, taken in time_actions(page, f"{root}/runs/{key}", size):
+                actions = list_actions(page, f"{root}/runs/{key}", size, is_last=turn == _TURNS)
+                for name, taken in time_actions(page, actions):
                     seconds[name].append(taken)
     return seconds
 
