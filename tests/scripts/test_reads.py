@@ -144,9 +144,9 @@ def test_scripts_are_offered_unless_an_allow_list_leaves_them_out(load, settings
     assert tools.call_sync("run_script", {"code": "1"}).is_error != is_listed
 
 
-def test_listing_script_shows_five_tools(load):
+def test_listing_script_shows_six_tools(load):
     names = [tool.name for tool in load(SPEC, listing="script").listed]
-    assert names == ["search_tools", "describe_tool", "run_script", "confirm_call", "cancel_call"]
+    assert names == ["search_tools", "describe_tool", "run_script", "confirm_call", "cancel_call", "undo_call"]
 
 
 @pytest.mark.parametrize(
