@@ -161,6 +161,11 @@ def test_a_script_that_only_reads_leaves_a_row(load_both, api, other_api):
     assert "await web_chain(q='y')" in command("log", "--key", row["key"]).stdout
 
 
+def test_the_checks_of_a_list_are_in_the_row_and_outside_the_limit(load_both, api):
+    assert run(load_both({"limits": {"script_requests": 4}}), "len(await t_list_issues())").data == 70
+    assert len(api.seen) > 4 and list_rows()[0]["note"].startswith(f"read {len(api.seen)} x ")
+
+
 def test_a_script_that_fails_or_is_only_planned_leaves_one_too(load_both):
     tools = load_both()
     run(tools, "await t_get_issue(1)\n1 / 0")

@@ -45,6 +45,22 @@ def test_only_the_offered_names_can_be_reached(run, code):
     assert run(code).error["code"] == "SCRIPT_FAILED"
 
 
+@pytest.mark.parametrize("function", ["open", "type", "getattr", "pathlib.Path"])
+def test_the_library_is_given_no_function_to_call(run, function):
+    code = f"import _host, pathlib\n_host.library('textwrap.indent', ('a', '>', {function}), {{}})"
+    assert "NotImplementedError" in run(code).text
+
+
+def test_the_library_waits_for_no_input(run):
+    assert "Line 2: " in run("import shlex\nshlex.split(None)", limits={"script_cpu": 2, "script_seconds": 2}).text
+
+
+def test_a_value_in_the_answer_of_the_library_counts_each_time(run):
+    code = "import _library, string\nlen(_library.call('operate', 'add', [], [string.Template('a' * 100_000)] * 40))"
+    assert run(code, limits={"script_memory": 64_000_000}).data == 40
+    assert "the result is too large" in run(code, limits={"script_memory": 10_000_000}).text
+
+
 def test_uuids_and_the_clock_are_the_same_in_each_pass(api, run):
     code = """
 import time, uuid

@@ -15,7 +15,7 @@ ALIKE = {
     "empty matches": r"re.sub('.*', 'x', 'abc'), re.findall(r'\d*', 'a1'), re.split(r'\s*', 'a b')",
     "letters": r"re.findall(r'\w+', 'ok❤️ x²'), re.findall(r'\w+', 'é1', re.A)",
     "a repeat of nothing": r"re.search(r'(\d?\Z|_)+', '0_').groups()",
-    "other names for re": "import re as rx\nfrom re import sub\nsub('(a)', r'\\1_x', 'a'), rx.sub('(a)', r'\\1_x', 'a')",
+    "other names for re": "import re as r\nfrom re import sub\nsub('(a)', r'\\1_x', 'a'), r.sub('(a)', r'\\1_x', 'a')",
     "a generator is used once": "g = (n for n in [1, 2])\nsum(g), sum(g), next(zip('a', 'b'))",
     "any stops early": "seen = []\nany(seen.append(n) or n for n in [0, 1, 2]), all(1 / n > 1 for n in [2, 0]), seen",
     "a generator sees changes": "xs = [1]\nxs.extend(x for x in [1, 2, 2] if x not in xs)\nxs",

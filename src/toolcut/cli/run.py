@@ -10,9 +10,9 @@ from toolcut.cli.ending import exit_with
 from toolcut.cli.options import Source, context_option, json_option, leading_source_argument, source_options
 from toolcut.cli.output import print_json, say
 from toolcut.cli.prompt import call_from_terminal
+from toolcut.common.text import decode_script, read_script
 from toolcut.model.staged import Staged
 from toolcut.model.tool import RUN_SCRIPT
-from toolcut.scripts.parse import decode_script, read_script
 from toolcut.toolset import load
 
 

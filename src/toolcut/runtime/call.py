@@ -29,8 +29,8 @@ class Caller(Struct, frozen=True):
     """Whether the call came by a way that a host may allow without asking."""
     on_progress: Callable[[int, int], object] | None = None
     """Hears how many of a plan's writes are done, and of how many."""
-    on_request: Callable[[Tool, Request], None] | None = None
-    """Hears of each request for an operation or a page, and may refuse it by raising CallError."""
+    on_request: Callable[[Tool, Request, bool], None] | None = None
+    """Hears of each request for an operation or a page, and whether it is only a check. It may raise CallError."""
     drafted: bytes | None = None
     """The run that a person was asked about before this call, which is staged in place of a new one."""
     is_absent: bool = False

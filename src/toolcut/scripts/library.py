@@ -33,7 +33,7 @@ class Library:
     def call(self, path: Any, arguments: Any, keywords: Any) -> Any:
         """A dict with `return_value`, or with `exc_type` and `message`. Raises LibraryEnded."""
         try:
-            request = pickle.dumps((path, arguments, keywords))
+            request = pickle.dumps(pickle.dumps((path, arguments, keywords)))
         except (pickle.PicklingError, TypeError, RecursionError):
             return {"exc_type": "NotImplementedError", "message": "the sandbox does not support such an argument"}
         try:
@@ -43,8 +43,8 @@ class Library:
             assert self._process.stdin and self._process.stdout
             self._process.stdin.write(request)
             self._process.stdin.flush()
-            return pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+            return library_process.MessageReader(self._process.stdout).load()
+        except (OSError, EOFError, pickle.UnpicklingError, NotImplementedError):
             raise LibraryEnded from None
 
     def kill(self) -> None:

@@ -5,6 +5,7 @@ It imports nothing of toolcut's, so that it starts quickly.
 """
 
 import importlib
+import io
 import operator
 import pickle
 import re
@@ -47,10 +48,28 @@ _READS_CLOCK = ("now", "today", "utcnow")
 _OPERATORS = ("add", "sub", "lt", "le", "gt", "ge", "contains", "getitem")
 _PATTERN_METHODS = ("search", "match", "fullmatch", "finditer", "findall", "split", "subn")
 _RECORD_METHODS = ("_asdict", "_replace")
-_ERRORS = (KeyError, IndexError, OverflowError, ZeroDivisionError, MemoryError, TypeError, AttributeError, ValueError)
+_ERRORS = (
+    *(KeyError, IndexError, OverflowError, ZeroDivisionError, MemoryError, TypeError, AttributeError, ValueError),
+    NotImplementedError,
+)
 _ITEMS_AT_ONCE = 64
 _DEEPEST_ATTRIBUTE = 2
 _OWN_MEMORY = 100_000_000
+_BYTES_HELD_FOR_ONE_SENT = 4
+_CLASSES_IN_MESSAGES = {
+    "builtins": "bytes int str",
+    "datetime": "date datetime time timedelta timezone",
+    "decimal": "Decimal",
+}
+
+
+class MessageReader(pickle.Unpickler):
+    """The reader of one message, for both ends. A script could call any class or function that a message held."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name not in _CLASSES_IN_MESSAGES.get(module, "").split():
+            raise NotImplementedError(f"the sandbox does not support {module}.{name} in this call")
+        return super().find_class(module, name)
 
 
 class _Library:
@@ -134,11 +153,12 @@ class _Library:
         if isinstance(value, Iterator):
             items = list(islice(value, _ITEMS_AT_ONCE))
             return _TAG, "iterator", (self._keep(value) if items else None, self._encode(items, depth))
-        if _is_offered(type(value)):
-            return _TAG, _describe_class(type(value)), self._describe_object(value, depth)
+        kind: type = type(value)
+        if _is_offered(kind):
+            return _TAG, _describe_class(kind), self._describe_object(value, depth)
         if isinstance(value, tuple):
-            return _TAG, "record", (type(value).__name__, _list_fields(value), tuple(value))
-        raise TypeError(f"a {type(value).__name__} cannot be given to a script")
+            return _TAG, "record", (kind.__name__, _list_fields(value), tuple(value))
+        raise TypeError(f"a {kind.__name__} cannot be given to a script")
 
     def _describe_object(self, value: Any, depth: int) -> tuple[Any, ...]:
         if type(value).__name__ == "ZoneInfo":
@@ -190,14 +210,15 @@ def _list_fields(record: Any) -> list[str]:
 
 
 def _call_method(target: Any, name: str, arguments: Any, keywords: dict[str, Any]) -> Any:
+    kind: type = type(target)
     if isinstance(target, _TIME_CLASSES) or target in _TIME_CLASSES:
         is_offered = not name.startswith("_") and name not in _READS_CLOCK
     elif isinstance(target, str | bytes | int) or target in (str, bytes, int):
         is_offered = name in LENT_METHODS
     else:
-        is_offered = _is_offered(type(target)) and name in _describe_class(type(target))[1]
+        is_offered = _is_offered(kind) and name in _describe_class(kind)[1]
     if not is_offered:
-        raise AttributeError(f"'{type(target).__name__}' object has no attribute '{name}'")
+        raise AttributeError(f"'{kind.__name__}' object has no attribute '{name}'")
     return getattr(target, name)(*arguments, **keywords)
 
 
@@ -252,22 +273,36 @@ def _limit_process(seconds: int, memory: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (memory + _OWN_MEMORY,) * 2)
 
 
+def _write_reply(reply: dict[str, Any], most_bytes: int) -> bytes:
+    """Raises MemoryError."""
+    written = io.BytesIO()
+    pickler = pickle.Pickler(written)
+    pickler.fast = True  # A value counts each time that it occurs, since the host has to spell it out each time.
+    pickler.dump(reply)
+    if written.tell() > most_bytes:
+        raise MemoryError("the result is too large")
+    return written.getvalue()
+
+
 def main() -> None:
     """Reads the seed and the limits, and then answers each call with a value or an error, until its input ends."""
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdin = sys.stdout = None  # Given None, `shlex.split` would wait for input.
     seed, seconds, memory = pickle.load(requests)
     _limit_process(seconds, memory)
-    library = _Library(seed)
-    while requests.peek(1):  # type: ignore[attr-defined]
-        call = pickle.load(requests)
+    library, most_bytes = _Library(seed), memory // _BYTES_HELD_FOR_ONE_SENT
+    while True:
+        message = pickle.load(requests)  # Bytes, so that a call that is refused has still been read to its end.
         try:
-            reply = pickle.dumps({"return_value": library.answer(*call)})
+            answer = library.answer(*MessageReader(io.BytesIO(message)).load())
+            reply = _write_reply({"return_value": answer}, most_bytes)
         except Exception as error:
-            message = error.args[0] if isinstance(error, KeyError) and error.args else error
-            reply = pickle.dumps({"exc_type": _name_error(type(error)), "message": str(message)})
+            text = error.args[0] if isinstance(error, KeyError) and error.args else error
+            reply = pickle.dumps({"exc_type": _name_error(type(error)), "message": str(text)})
         replies.write(reply)
         replies.flush()
 
 
 if __name__ == "__main__":
-    main()
+    with suppress(EOFError):
+        main()

@@ -4,31 +4,12 @@ import ast
 import re
 import textwrap
 import warnings
-from pathlib import Path
 
-from toolcut.common.errors import ToolcutError
 from toolcut.model.result import CallError
 
 LONGEST_SCRIPT = 200_000
 _FENCED = re.compile(r"\s*```\w*\r?\n(.*?)```\s*", re.DOTALL)
 _F_STRING_START = re.compile(r"""(?<![\w"'])(?:[fF][rR]?|[rR][fF])(["'])(?!\1)""")
-
-
-def read_script(path: str | Path) -> str:
-    """The text of a script file. Raises ToolcutError."""
-    try:
-        return decode_script(Path(path).read_bytes(), str(path))
-    except OSError as error:
-        raise ToolcutError(f"{path}: cannot be read: {error.strerror}") from None
-
-
-def decode_script(content: bytes, name: str) -> str:
-    """UTF-8 only, as for Python itself: a wrong guess would write other letters to the API. Raises ToolcutError."""
-    try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ToolcutError(f"{name}:{line}: this is not UTF-8. Save the script as UTF-8.") from None
 
 
 def parse_script(code: str) -> ast.Module:

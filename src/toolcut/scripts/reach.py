@@ -58,7 +58,7 @@ class Members:
 class Reach:
     """The calls of one run. Its methods raise CallError."""
 
-    def __init__(self, tools: Tools, caller: Caller, on_request: Callable[[Tool, Request], None]) -> None:
+    def __init__(self, tools: Tools, caller: Caller, on_request: Callable[[Tool, Request, bool], None]) -> None:
         self.tools = tools
         self._caller = replace(caller, on_request=on_request, approve=None)
         self._identified: dict[str, Call] = {}

@@ -307,12 +307,13 @@ class ScriptRun:
             self._pass.outflow.note_reply(tool.api, answer.data)
         return "value", answer.data, answer.beside
 
-    def _count_request(self, tool: Tool, request: Request) -> None:
+    def _count_request(self, tool: Tool, request: Request, is_check: bool) -> None:
         """A write may come with a read of its own, so that a job of many steps needs no higher limit."""
-        self._pass.requests += 1
-        if self._pass.requests > self._limits.script_requests + self._pass.write_count:
-            message = f"A script may make at most {self._limits.script_requests:,} requests."
-            raise _fail(message, "Filter with the tools' arguments, or split the work.")
+        if not is_check:
+            self._pass.requests += 1
+            if self._pass.requests > self._limits.script_requests + self._pass.write_count:
+                message = f"A script may make at most {self._limits.script_requests:,} requests."
+                raise _fail(message, "Filter with the tools' arguments, or split the work.")
         related = self._pass.apis.executor_of(tool).related
         # A step's own name is only an id within its composite.
         name = tool.name if tool.name in related.list_tool_names(tool) else related.name_step(tool)

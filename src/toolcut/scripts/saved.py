@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from toolcut.common.errors import SettingError, ToolcutError, did_you_mean
+from toolcut.common.text import read_script
 from toolcut.model.result import CallError
 from toolcut.model.settings import Settings
 from toolcut.model.tool import RunScript, SavedScript
 from toolcut.scripts.names import find_tools, list_mentions, list_read_keys
-from toolcut.scripts.parse import parse_script, read_script
+from toolcut.scripts.parse import parse_script
 from toolcut.scripts.signature import BadSignature, find_main, parse_definitions, read_arguments, read_description
 
 

@@ -183,10 +183,9 @@ class Pager:
         return has_moved
 
     async def _read_again(self, request: PageRequest) -> list[Any]:
-        """The rows of a page that was there before. This check is not counted among a script's requests."""
-        call = replace(self._call, caller=self._call.caller.without_limits())
+        """The rows of a page that was there before. This check does not count against a script's limit."""
         try:
-            return self._rows_in(await send_page(call, request, self._sender, self._settings))
+            return self._rows_in(await send_page(self._call, request, self._sender, self._settings, is_check=True))
         except CallError as error:
             if error.http_status not in (*_NO_SUCH_PAGE, *_REFUSED):
                 raise
@@ -239,11 +238,13 @@ class Pager:
         return (zero, found) if found and is_other else None
 
 
-async def send_page(call: Call, request: PageRequest, sender: Sender, settings: Settings) -> Payload:
+async def send_page(
+    call: Call, request: PageRequest, sender: Sender, settings: Settings, *, is_check: bool = False
+) -> Payload:
     """Send the call's own request, or that for one of its pages. Raises CallError."""
     encoded = encode_page(call, request, settings)
     if call.caller.on_request:
-        call.caller.on_request(call.tool, encoded)
+        call.caller.on_request(call.tool, encoded, is_check)
     return await sender.send(call, encoded)
 
 
