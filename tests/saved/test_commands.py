@@ -30,6 +30,27 @@ SCRIPTS = {
     "its own main": "import asyncio\nasync def main():\n    return (await get_issue(5))['id']\nasyncio.run(main())",
     "a fence": "```python\nfrom math import floor\nfloor((await getIssue(7))['id'] / 2)\n```",
     "a class": "class Box:\n    def __init__(self, n):\n        self.n = n\nBox((await get_issue(6))['id']).n",
+    "modules": """
+from __future__ import annotations
+import html, urllib.parse
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+title = (await get_issue(1))["title"]
+due = datetime(2024, 3, 30, 12, tzinfo=ZoneInfo("Europe/Berlin")) + timedelta(days=1)
+re.sub(r"(\\d)", r"\\1_a", html.escape(urllib.parse.quote(title))) + due.isoformat()""",
+    "generators": """
+seen = 0
+async def issues():
+    global seen
+    for number in range(1, 9):
+        seen += 1
+        yield await get_issue(number)
+async for issue in issues():
+    if issue["number"] == 3:
+        break
+sum(n for n in range(seen))""",
+    "an import beside a statement": "import math; n = math.floor(1.5)\nn",
+    "an import after its use": "text = json.dumps(1)\nimport json\ntext",
     "tabs and CRLF": "total = 0\r\nfor n in (1, 2):\r\n\ttotal += (await get_issue(n))['id']\r\ntotal",
 }
 
@@ -53,6 +74,7 @@ def test_a_saved_script_answers_as_it_did(project, kind):
     first, key = run_script(SCRIPTS[kind])
     assert first.status == "ok" and command("save", key, "job").exit_code == 0
     assert json.loads(command("call", "toolcut.yaml", "job").stdout)["data"] == first.data
+    compile(Path("jobs/job.py").read_bytes(), "job.py", "exec")  # An editor and a linter must take it too.
 
 
 def test_saving_keeps_the_comments_and_the_other_tools(project, tracker):

@@ -322,3 +322,23 @@ def test_a_preview_is_the_question_that_was_prepared(saved):
     tools = saved(job="import random\nasync def main():\n    await create_issue(title=str(random.random()))")
     prepared = tools.run_sync(tools.prepare("job"))
     assert tools.run_sync(tools.preview("job")).steps == prepared.staged.steps
+
+
+def test_it_makes_the_same_uuids_in_each_pass_and_others_in_each_call(saved, tracker):
+    code = "import uuid\nasync def main():\n    await create_issue(title=str(uuid.uuid4()))"
+    tools, person = saved(settings={"scripts": True}, add=code), Person()
+    assert tools.call_sync("run_script", {"code": "await add()\nawait add()"}, approve=person).status == "ok"
+    [asked] = person.asked
+    titles = {tracker.issues[number]["title"] for number in (71, 72)}
+    assert len(titles) == 2 and all(title in str(asked) for title in titles)
+
+
+@pytest.mark.parametrize("body", ["add()\n    return 1", "return add()"])
+def test_a_helper_that_it_does_not_await_fails_before_any_write(saved, api, body):
+    code = f"async def add():\n    await create_issue(title='a')\nasync def main():\n    await add()\n    {body}"
+    assert "never awaited" in saved(job=code).call_sync("job", approve=Person()).text and not api.writes
+
+
+def test_its_answer_may_be_a_generator(saved):
+    code = "async def main():\n    return (issue['id'] for issue in await list_issues(limit=2))"
+    assert saved(job=code).call_sync("job").data["items"] == [1, 2]

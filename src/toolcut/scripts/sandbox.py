@@ -77,6 +77,7 @@ class _Sleeping(NamedTuple):
 
 
 State = Waiting | Finished | Raised | NeedsValue
+_Stop = State | _Sleeping
 
 _OUT_OF_TIME = Raised("TimeoutError", "the script has used up its time", None)
 _BUSY = Raised("Busy", "Too many scripts are running. Try again shortly.", None)
@@ -208,7 +209,8 @@ class Sandbox:
         """With a limit of its own, since on a busy machine a little CPU time can take very long."""
         lowering = asyncio.get_running_loop().call_later(_SECONDS_AT_FULL_PRIORITY, self._give_way)
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(step), self._seconds_left)
+            async with asyncio.timeout(self._seconds_left):
+                return await asyncio.wrap_future(step)
         except TimeoutError:
             return _OUT_OF_TIME
         finally:
@@ -249,7 +251,7 @@ class Sandbox:
             raise FileNotFoundError(args[0])
         return source
 
-    def _advance(self, resume: Callable[[], Any]) -> State | _Sleeping:
+    def _advance(self, resume: Callable[[], Any]) -> _Stop:
         """Run until the script ends, or every task of it waits for the host."""
         calls: list[HostCall] = []
         snapshot = resume()
@@ -263,7 +265,7 @@ class Sandbox:
                 snapshot = self._serve_system(snapshot)
             else:
                 snapshot = self._serve_host(snapshot, calls)
-            if isinstance(snapshot, State | _Sleeping):
+            if isinstance(snapshot, _Stop):
                 return snapshot
         # A task that was started and never awaited would otherwise lose its calls in silence.
         return Raised("RuntimeError", "a task was never awaited", None) if calls else Finished(snapshot.output)

@@ -21,12 +21,16 @@ def wrap_in_main(code: str, description: str) -> str:
     edits = [*_list_return(tree), *_list_globals(tree)]
     for line, column, length, text in sorted(edits, reverse=True):
         lines[line - 1] = lines[line - 1][:column] + text.encode() + lines[line - 1][column + length :]
-    inside_text = _list_lines_inside_text(tree)
-    body = [
-        line.decode() if number in inside_text or not line.strip() else _INDENT + line.decode()
-        for number, line in enumerate(lines, 1)
-    ]
-    return "\n".join([f"async def {MAIN}():", f'{_INDENT}"""{description}"""', "\n".join(body).strip("\n"), ""])
+    of_imports, inside_text = _list_lines_of_imports(tree), _list_lines_inside_text(tree)
+    imports, body = [], []
+    for number, line in enumerate(map(bytes.decode, lines), 1):
+        if number in of_imports:
+            imports.append(line)
+        else:
+            body.append(line if number in inside_text or not line.strip() else _INDENT + line)
+    head = [*imports, "", ""] if imports else []
+    docstring = f'{_INDENT}"""{description}"""'
+    return "\n".join([*head, f"async def {MAIN}():", docstring, "\n".join(body).strip("\n"), ""])
 
 
 def _reads_as(code: str, tree: ast.Module) -> bool:
@@ -53,6 +57,16 @@ def _list_globals(tree: ast.Module) -> list[tuple[int, int, int, str]]:
     """What was global is now a variable of `main`."""
     found = [node for node in ast.walk(tree) if isinstance(node, ast.Global) and node not in tree.body]
     return [(node.lineno, node.col_offset, len("global"), "nonlocal") for node in found]
+
+
+def _list_lines_of_imports(tree: ast.Module) -> set[int]:
+    """These stay above `main`, unless an import shares a line with another kind of statement."""
+    imports: set[int] = set()
+    others: set[int] = set()
+    for node in tree.body:
+        lines = imports if isinstance(node, ast.Import | ast.ImportFrom) else others
+        lines.update(range(node.lineno, (node.end_lineno or node.lineno) + 1))
+    return imports if imports.isdisjoint(others) else set()
 
 
 def _list_lines_inside_text(tree: ast.Module) -> set[int]:

@@ -48,17 +48,13 @@ class _Pending:
         raise TypeError("_Pending has no value yet")
 
 
-async def _ask(*call):
-    # With no tasks to run meanwhile, a plain call saves one of the two exchanges with the host.
-    answer, pieces = await _host.ask(*call) if _host.HAS_TASKS else _host.ask_now(*call)
-    for piece in pieces:
-        answer[1].extend(_host.piece(piece))
-    return answer
-
-
 def _tool(name):
     async def run(*arguments, **keywords):
-        kind, value, beside = await _ask(name, arguments, keywords)
+        call = name, arguments, keywords
+        # With no tasks to run meanwhile, a plain call saves one of the two exchanges with the host.
+        (kind, value, beside), pieces = await _host.ask(*call) if _host.HAS_TASKS else _host.ask_now(*call)
+        for piece in pieces:
+            value.extend(_host.piece(piece))
         if kind == "error":
             raise RuntimeError(value)
         if kind == "pending":
