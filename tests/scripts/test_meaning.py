@@ -80,6 +80,21 @@ await asyncio.gather(nap(0.2), nap(0))
 woken""",
     "an assertion's message": "try:\n  assert 1 == 2, 'no'\nexcept AssertionError as error:\n  print(error)",
     "bad JSON's message": "try:\n  json.loads('nope')\nexcept json.JSONDecodeError as error:\n  print(error)",
+    "times with and without a zone": """
+from datetime import UTC, datetime
+for combine in (lambda a, b: a < b, lambda a, b: a - b):
+    try:
+        combine(datetime(2024, 1, 1), datetime(2024, 1, 1, tzinfo=UTC))
+    except TypeError as error:
+        print(error)""",
+    "an error caught in a generator": """
+def numbers():
+    for text in "1x":
+        try:
+            yield int(text)
+        except (KeyError, ValueError) as error:
+            print(error)
+list(numbers())""",
     "a real AttributeError": "try:\n  None.get('a')\nexcept AttributeError:\n  print('none')",
     "methods are attributes": "hasattr({}, 'get'), hasattr('a', 'get'), getattr({}, 'x', 1), callable(len)",
     "translate": "'a-b'.translate(str.maketrans('-', ' '))",
@@ -130,6 +145,7 @@ def test_seeded_scripts_give_what_python_gives(tools, topic):
         ("hit = 0\nany((hit := n) for n in [1])\nhit", "Line 2: The sandbox lacks `hit :=`"),
         ("try:\n  r = 'é'.encode('cp437')\nexcept Exception:\n  r = None\nr", "unknown encoding"),
         ("try:\n  r = re.match('a', 'a').regs\nexcept:\n  r = None\nr", "no attribute 'regs'"),
+        ("try:\n  r = f'{None:.2f}'\nexcept ValueError:\n  r = ''\nr", "TypeError: unsupported format string"),
         ("{'numbers': (n for n in [1])}", "holds a generator"),
     ],
 )

@@ -26,6 +26,7 @@ _HINTS = {
     r"exceptions can only be called with": "Give the exception one string.",
     r"subclassing": "Use a plain class, a dict or a dataclass.",
     r"cannot suspend": "The sandbox cannot make this call from a callback or a special method. Compute it beforehand.",
+    r"'datetime.datetime' and 'datetime.datetime'": "One has a time zone and one has none. Give both one.",
     r"coroutine": "Await each call of an async function.",
     r"list indices must be|'list' object has no attribute '(get|items|keys)'": "A tool that lists gives a plain list.",
     r"not JSON serializable": "Give json.dumps default=str.",

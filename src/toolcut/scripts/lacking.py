@@ -86,7 +86,9 @@ class _Statements(ast.NodeTransformer):
         self.generic_visit(node)
         self._errors.discard(node.name)
         node.type, node.name = node.type or expression("BaseException"), node.name or "_caught"
-        node.body[:0] = statements(f"_gaps.check_caught({node.name})", node.body[0])
+        node.body[:0] = statements(
+            f"{node.name} = _gaps.check_caught({node.name}, KINDS)", node.body[0], KINDS=node.type
+        )
         return node
 
     def visit_Call(self, node: ast.Call) -> Any:

@@ -19,8 +19,7 @@ async def _settle(work):
     try:
         return await work
     except Exception as error:
-        check_caught(error)
-        return error
+        return check_caught(error)
 
 
 async def wait_for(work, timeout):

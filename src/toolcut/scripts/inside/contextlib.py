@@ -13,5 +13,5 @@ class suppress:
     def __exit__(self, kind, error, traceback):
         if not isinstance(error, self._kinds):
             return False
-        check_caught(error)
+        check_caught(error, self._kinds)
         return True
