@@ -25,7 +25,8 @@ def parse_script(code: str) -> ast.Module:
         try:
             return _parse("\n".join(map(_with_other_inner_quotes, textwrap.dedent(code).split("\n"))))
         except SyntaxError:
-            raise CallError("SCRIPT_FAILED", f"Line {error.lineno}: SyntaxError: {error.msg}.") from None
+            place = f"Line {error.lineno}: " if error.lineno else ""
+            raise CallError("SCRIPT_FAILED", f"{place}SyntaxError: {error.msg}.") from None
 
 
 def _parse(code: str) -> ast.Module:
