@@ -22,12 +22,12 @@ def wrap_in_main(code: str, description: str) -> str:
     for line, column, length, text in sorted(edits, reverse=True):
         lines[line - 1] = lines[line - 1][:column] + text.encode() + lines[line - 1][column + length :]
     of_imports, inside_text = _list_lines_of_imports(tree), _list_lines_inside_text(tree)
-    imports, body = [], []
-    for number, line in enumerate(map(bytes.decode, lines), 1):
-        if number in of_imports:
-            imports.append(line)
-        else:
-            body.append(line if number in inside_text or not line.strip() else _INDENT + line)
+    imports = [lines[number - 1].decode() for number in sorted(of_imports)]
+    body = [
+        line.decode() if number in inside_text or not line.strip() else _INDENT + line.decode()
+        for number, line in enumerate(lines, 1)
+        if number not in of_imports
+    ]
     head = [*imports, "", ""] if imports else []
     docstring = f'{_INDENT}"""{description}"""'
     return "\n".join([*head, f"async def {MAIN}():", docstring, "\n".join(body).strip("\n"), ""])
