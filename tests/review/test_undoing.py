@@ -119,7 +119,9 @@ async def test_a_run_that_has_sent_nothing_has_no_undo(serve):
 async def test_there_is_no_button_where_it_could_not_work(start):
     clock = FastClock()
     further = "made = await create_host(name='x')\nif made['env'] == 'staging':\n    await delete_host(id='h1')"
-    tools = start(clock=clock, limits={"undo_for": 600}, tools={"delete_hosts": {"operation": "deleteHosts", "level": 3}})
+    tools = start(
+        clock=clock, limits={"undo_for": 600}, tools={"delete_hosts": {"operation": "deleteHosts", "level": 3}}
+    )
     async with serving(tools) as site:
         assert "which has not ended" in (await apply(site, await site.stage(further))).text("#undos")
         dee = await apply(site, await site.stage_call(*JOBS["single"]))

@@ -261,3 +261,11 @@ def test_with_no_time_to_undo_nothing_is_promised_or_listed(load, inventory):
     tools, person = load(SPEC, **SETTINGS, limits={"undo_for": 0}), Person()
     tools.call_sync(*JOBS["single"], approve=person)
     assert person.asked[0].steps[0]["undo"] == "none" and "undo_call" not in [tool.name for tool in tools.listed]
+
+
+def test_a_saved_script_rules_out_the_inverses_of_the_tools_that_it_calls(load, inventory, tmp_path):
+    file, person = tmp_path / "job.py", Person()
+    file.write_text('async def main():\n    """Note."""\n    await note_by_steps(ids=["h1"])')
+    entries = SETTINGS["tools"] | {"job": {"script": str(file), "undo": False}}
+    load(SPEC, **SETTINGS | {"tools": entries}).call_sync("job", approve=person)
+    assert [step["undo"] for step in person.asked[0].steps] == ["none"]

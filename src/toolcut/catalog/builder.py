@@ -283,8 +283,8 @@ def _check_keys(chosen: ToolSettings, path: KeyPath) -> None:
         if getattr(chosen, key) != getattr(_PLAIN, key):
             hint = "; set it on a tool of its own, and name that as the action" if chosen.actions else ""
             raise SettingError((*path, key), f"does not apply to a tool with `{kinds[0]}`{hint}")
-    if chosen.steps and not isinstance(chosen.undo, bool):
-        raise SettingError((*path, "undo"), "a tool with `steps` is undone step by step, so it takes only `false`")
+    if (chosen.steps or chosen.script) and not isinstance(chosen.undo, bool):
+        raise SettingError((*path, "undo"), "this tool is undone step by step, so it takes only `false`")
     for condition in chosen.level_when:
         expression_keys(condition, (*path, "level_when"))
     if chosen.split and chosen.variant is not None:

@@ -73,7 +73,7 @@ async def review_as_it_comes(
         if data is UNSET:
             data = just_read = await _try_reading(executor, subject)
         view, seen = _look(view, call, subject, data, ())
-    view = await add_forecast(view, Written(executor, call, wanted.holder, subject, seen.value), lookout)
+    view = await add_forecast(view, _describe_write(executor, wanted, subject, seen), lookout)
     return view, subject, seen, just_read if seen.check == "checked" else UNSET
 
 
@@ -88,7 +88,7 @@ async def review_plan(apis: Apis, wants: list[Wanted], sightings: Sightings, men
         view, seen = so_far.look(_view_wanted(executor, wanted, number), wanted, subject, found, mentioned)
         if subject is None and len(wants) > 1:
             view = _add_parent(executor, view, wanted.call, sightings)
-        written = Written(executor, wanted.call, wanted.holder, subject, seen.value)
+        written = _describe_write(executor, wanted, subject, seen)
         views.append(await _forecast_step(view, written, views, lookout))
         seens.append(seen)
         if number % _STEPS_BETWEEN_TURNS == 0:
@@ -249,6 +249,12 @@ class _Reader:
 
 def _find_subject(apis: Apis, wanted: Wanted) -> Subject | None:
     return find_subject(apis.executor_of(wanted.call.tool), wanted.call, wanted.holder)
+
+
+def _describe_write(executor: Executor, wanted: Wanted, subject: Subject | None, seen: Seen) -> Written:
+    """Any tool that it is a step of can rule its inverse out, however far above."""
+    ruling_out = (each.tool for each in wanted.holders if each.tool.settings.undo is False)
+    return Written(executor, wanted.call, next(ruling_out, wanted.holder), subject, seen.value)
 
 
 async def _forecast_step(view: StepView, written: Written, earlier: list[StepView], lookout: Lookout) -> StepView:
