@@ -130,6 +130,20 @@ async def test_there_is_no_button_where_it_could_not_work(start):
         assert "no longer kept" in (await dee.submit(do="refresh")).text("#undos") and not dee.page.find(id="undo")
 
 
+@pytest.mark.parametrize("job", ["single", "python", "script"])
+async def test_a_run_whose_values_are_erased_says_so(start, job):
+    clock = FastClock()
+    async with serving(start(clock=clock, limits={"undo_for": 600})) as site:
+        place = await site.stage_call(*JOBS[job])
+        dee = await apply(site, place)
+        assert not dee.page.find(id="erased")
+        await approve_undo(await dee.press("undo"))
+        clock.skip(700)
+        await site.tools.store.ledger.sweep()
+        for each in (f"runs/{key_on(dee)}", place):
+            assert "erased" in (await dee.open(each)).text("#erased") and '"mine"' not in dee.text(".steps")
+
+
 async def test_the_servers_credential_does_not_stand_in_for_the_callers(serve, api, monkeypatch):
     monkeypatch.setenv("SERVERS_KEY", "the-servers-own")
     auth = {"key": {"type": "header", "name": "X-Key", "env": "SERVERS_KEY"}}

@@ -161,10 +161,10 @@ class RunView:
     def undo_obstacle(self) -> str:
         if _is_open(self.latest, self.now):
             return "its job has gone on to another plan, which has not ended"
-        if not self.has_other_plans and all(view.undo == "none" for view in self._sent):
-            return "none of the steps that were sent has an inverse"
         if not self.latest.keeps_values(self.now):
             return "its old values are no longer kept"
+        if not self.has_other_plans and all(view.undo == "none" for view in self._sent):
+            return "none of the steps that were sent has an inverse"
         return self.obstacle
 
     @cached_property
