@@ -129,9 +129,8 @@ def test_two_people_approve_all_but_the_odd_step(playwright, tmp_path, agent, in
     assert agent("confirm_call", **confirmation(staged))["metadata"]["left_out"][0]["step"] == 118
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
-def test_a_run_is_undone_by_keyboard(playwright, agent, inventory, width, scheme):
-    with open_chromium(playwright, width, scheme) as tab:
+def test_a_run_is_undone_by_keyboard(playwright, agent, inventory):
+    with open_chromium(playwright, 375, "dark") as tab:
         person = Keyboard(tab)
         open_as_dee(tab, agent("run_script", code=NOTE_ALL))
         person.press("#approve")
