@@ -66,7 +66,7 @@ def test_a_tool_that_its_arguments_can_raise_shows_the_range_and_its_causes(open
     assert page.locator("#tool-edit_note .range .badge").all_inner_texts() == ["3 Changes"]
     assert page.locator("#tool-edit_post .rise").all_inner_texts() == [
         "4 Sensitive with words > `500`",
-        '5 Irreversible with state="deleted"',
+        '5 Destructive with state="deleted"',
     ]
 
 

@@ -119,7 +119,7 @@ def test_a_write_whose_name_hides_its_verb_is_summarized(load):
     described["paths"]["/v2/spools/{id}"]["delete"]["summary"] = "Delete a spool"
     toolset = load(described)
     assert search(toolset, "dispatch spool")[0].startswith("wave_off_spool(id)  # Dispatch a spool; ")
-    assert search(toolset, "delete spool")[0] == "scrap_spool(id:int)  # irreversible"
+    assert search(toolset, "delete spool")[0] == "scrap_spool(id:int)  # destructive"
     assert search(toolset, ["spool", "reed"])[-1].startswith("# also: wave_off_spool, amend_spool, ")
 
 

@@ -64,7 +64,8 @@ class Link:
             return await self.toolset.call(name, arguments, context=context)
         key, call_key = self._key(approved_id, name, arguments, context), self._key(approved_id, "", None, context)
         asked, first_key = await self._recall(key, is_used=True), await self._fetch(call_key, is_used=True)
-        decision = (context.get(_DECISIONS) or {}).get(approved_id, Decision(True))
+        given = context.get(_DECISIONS)  # An application may use the name for something of its own.
+        decision = (given if isinstance(given, Mapping) else {}).get(approved_id, Decision(True))
         answer = _Answer(decision, asked.staged if asked else None, is_edited=first_key not in (None, key.encode()))
         drafted = asked.draft if asked else None
         return await self.toolset.call(

@@ -17,12 +17,12 @@ LEVEL_NOTES = {
     2: "Level 2: runs at once.",
     3: "Level 3: needs confirmation.",
     4: "Level 4: needs a person's approval.",
-    5: "Level 5: irreversible, needs a person's approval.",
+    5: "Level 5: destructive, needs a person's approval.",
 }
 _NOTES_WHERE_ASKED = {
     3: "Level 3: asks the user, then runs.",
     4: "Level 4: asks the user, then runs.",
-    5: "Level 5: irreversible; asks the user, then runs.",
+    5: "Level 5: destructive; asks the user, then runs.",
 }
 _AIMED_LENGTH, _LONGEST_PROSE = 340, 620
 _REPEATS_OF_BOILERPLATE = 5

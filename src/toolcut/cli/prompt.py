@@ -21,7 +21,7 @@ from toolcut.model.decisions import Decision
 from toolcut.model.plan import StepView, add_dependents, name_steps, read_step_numbers
 from toolcut.model.staged import LOCAL_USER, Staged
 from toolcut.model.tool import IRREVERSIBLE
-from toolcut.questions.step_text import list_step_lines
+from toolcut.questions.step_text import describe_undo, list_step_lines
 
 if TYPE_CHECKING:
     from toolcut.model.result import Result
@@ -68,14 +68,15 @@ def ask_person(staged: Staged) -> Decision:
     left_out: set[int] = set()
     reason = ""
     while True:
-        answer = _prompt(staged)
+        answer = _prompt(staged, [view for view in views if view.step not in left_out])
         if answer == staged.key_detail if staged.level == IRREVERSIBLE else answer.lower() in ("y", "yes"):
             return Decision(True, sorted(left_out), reason)
         if answer.lower() == "all":
             _show([printable(line) for view in views for line in list_step_lines(view)])
         elif exception := _EXCEPTION.fullmatch(answer):
             try:
-                left_out, reason = add_dependents(views, read_step_numbers(exception[1], len(views))), exception[2]
+                left_out |= add_dependents(views, read_step_numbers(exception[1], len(views)))
+                reason = "; ".join(filter(None, (reason, exception[2])))
                 _show([f"Left out, with what needs their results: {name_steps(sorted(left_out))}."])
             except ValueError as error:
                 _show([f"{str(error).capitalize()}."])
@@ -83,12 +84,13 @@ def ask_person(staged: Staged) -> Decision:
             return Decision(False, reason=(refusal and refusal[1]) or "")
 
 
-def _prompt(staged: Staged) -> str:
+def _prompt(staged: Staged, kept: list[StepView]) -> str:
     # Named again, because a long question can push its first line off the screen.
     what = f"{printable(staged.tool)} (level {staged.level})"
     question = f"Approve {what}? [y/N]"
     if staged.level == IRREVERSIBLE:
-        question = _wrap(f"{what} cannot be undone. To approve, type {staged.key_detail}")
+        forecast = f" {printable(describe_undo(kept))}" if kept else ""
+        question = "\n".join(map(_wrap, (f"{what}.{forecast}", f"To approve, type {staged.key_detail}")))
     try:
         return str(click.prompt(question, default="", show_default=False, err=True)).strip()
     except click.Abort:

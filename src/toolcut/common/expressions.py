@@ -9,6 +9,7 @@ from jmespath import functions
 from jmespath.exceptions import JMESPathError
 from jmespath.visitor import Options, TreeInterpreter
 
+from toolcut.common.errors import did_you_mean
 from toolcut.common.jsontext import encode
 from toolcut.common.paths import Terms, key_for
 
@@ -136,7 +137,7 @@ class _Interpreter(TreeInterpreter):
     def _read(self, holder: Any, name: str) -> Any:
         if not isinstance(holder, dict):
             return None
-        if name in holder or len(holder) > _MOST_KEYS_SEARCHED:
+        if name in holder or (len(holder) > _MOST_KEYS_SEARCHED and not self._is_strict):
             return holder.get(name)
         return holder.get(self._find_key(holder, name))
 
@@ -173,6 +174,17 @@ def keys_in(node: Any) -> list[str]:
     if not isinstance(node, dict):
         return []
     return [node["value"]] if node["type"] == "field" else [key for each in node["children"] for key in keys_in(each)]
+
+
+def check_functions(node: Any) -> None:
+    """Raises ValueError if a parsed expression calls one that does not exist. JMESPath only finds that as it runs."""
+    if not isinstance(node, dict):
+        return
+    known = _Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+    if node["type"] == "function_expression" and node["value"] not in known:
+        raise ValueError(f"there is no function '{node['value']}'.{did_you_mean(node['value'], known)}")
+    for child in node["children"]:
+        check_functions(child)
 
 
 def roots_in(node: Any) -> list[str]:

@@ -9,10 +9,11 @@ import msgspec
 from msgspec import inspect as types
 
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
+from toolcut.model.settings.approvals import RuleSettings
 
 S = TypeVar("S", bound=msgspec.Struct)
 
-# Taking a blank one of these as absent would let a model do what the key was written to prevent.
+# Taking a blank one of these, or any key of a rule, as absent would let a model do what it was written to prevent.
 _NEVER_BLANK = frozenset({"context", "hidden", "enum", "read_only"})
 _type_info = cache(types.type_info)
 
@@ -62,7 +63,7 @@ def _section(raw: Mapping[str, Any], section: type[msgspec.Struct], path: KeyPat
             raise SettingError((*path, key), f"unknown key '{key}'.{hint}")
         annotation, expected = known[key].type, _type_info(known[key].type)
         if value is None and not isinstance(expected, types.AnyType):
-            if key in _NEVER_BLANK:
+            if key in _NEVER_BLANK or section is RuleSettings:
                 raise SettingError((*path, key), "needs a value")
             # `tools:` or `include:` with nothing under it must select nothing, not everything.
             if path or key not in ("tools", "include"):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from toolcut.catalog.builder import name_route
 from toolcut.common import jsontext
 from toolcut.common.errors import ToolcutError
+from toolcut.model.settings.results import ResultSettings
 from toolcut.model.tool import CHANGE, READ, Tool
 from toolcut.toolset.api import LoadedApi
 from toolcut.toolset.apis import ApiSet, WiredApi
@@ -149,21 +150,18 @@ def _list_confirmable(loaded: LoadedApi) -> set[tuple[str, ...]]:
 def _describe_writes(loaded: LoadedApi) -> dict[str, object]:
     """All of a tool that a rule can match on."""
     return {
-        name: [
-            (each.operations, each.level, each.settings.level_when, _list_steps(each), _list_targets(each))
-            for each in tool.walk()
-        ]
+        name: [_describe_write(each, loaded.settings.results) for each in tool.walk()]
         for name, tool in loaded.catalog.selected.items()
         if loaded.catalog.is_usable(tool) and tool.highest_level != READ
     }
 
 
-def _list_steps(tool: Tool) -> object:
-    return tool.script.code if tool.script else tool.settings.steps
-
-
-def _list_targets(tool: Tool) -> dict[str, object]:
-    return {name: (each.target, each.default) for name, each in tool.bindings.arguments.items()}
+def _describe_write(tool: Tool, defaults: ResultSettings) -> object:
+    own = tool.settings
+    steps = tool.script.code if tool.script else own.steps
+    targets = {name: (each.target, each.default) for name, each in tool.bindings.arguments.items()}
+    units = defaults.money | own.money, defaults.times | own.times
+    return tool.operations, tool.level, own.level_when, steps, targets, units
 
 
 def _reach(loaded: LoadedApi, scope: str | None) -> dict[str, tuple[int, str | None, set[str]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from toolcut.common.errors import KeyPath, SettingError, did_you_mean
-from toolcut.common.expressions import list_paths, parse, roots_in
+from toolcut.common.expressions import check_functions, list_paths, parse, roots_in
 from toolcut.common.paths import key_for
 from toolcut.model.decisions import fold_name
 from toolcut.model.settings import Settings
@@ -21,8 +21,12 @@ def check_rules(apis: Sequence[LoadedApi]) -> None:
     named = None if any(each.outage for each in apis) else [pair for each in apis for pair in _name_writes(each)]
     for loaded in apis:
         try:
-            for index, rule in enumerate(loaded.settings.approvals.rules):
-                _check_rule(rule, ("approvals", "rules", index), apis[0].settings, loaded.catalog.prefix, named)
+            rules = loaded.settings.approvals.rules
+            for index, rule in enumerate(rules):
+                path = ("approvals", "rules", index)
+                _check_rule(rule, path, apis[0].settings, loaded.catalog.prefix, named)
+                if any(earlier.conditions.items() <= rule.conditions.items() for earlier in rules[:index]):
+                    raise SettingError(path, "an earlier rule matches all that this one does, and the first decides")
         except SettingError as error:
             raise loaded.origin.located(error) from None
 
@@ -75,6 +79,7 @@ def _find_tools(rule: RuleSettings, path: KeyPath, prefix: str, named: list[tupl
 def _check_condition(condition: str, path: KeyPath, tools: list[Tool] | None) -> None:
     try:
         tree = parse(condition)
+        check_functions(tree)
     except ValueError as error:
         raise SettingError(path, str(error)) from None
     roots = roots_in(tree)

@@ -201,7 +201,7 @@ def _form(staged: Staged) -> tuple[str, dict[str, Any]]:
         message, name, field = str(staged), "approve", {"type": "boolean", "title": "Approve this call"}
     else:
         instruction = f"To approve, type {staged.key_detail}"
-        message, name = f"{staged}\nThis cannot be undone. {instruction}", "key_detail"
+        message, name = f"{staged}\n{instruction}", "key_detail"
         field = {"type": "string", "title": instruction}
     fields = {name: field}
     if len(staged.steps) > 1:

@@ -13,7 +13,7 @@ from toolcut.common import jsontext
 from toolcut.model.operation import Schema
 from toolcut.schema.resolve import list_children
 
-LEVEL_NAMES = {1: "Reads", 2: "Harmless", 3: "Changes", 4: "Sensitive", 5: "Irreversible"}
+LEVEL_NAMES = {1: "Reads", 2: "Harmless", 3: "Changes", 4: "Sensitive", 5: "Destructive"}
 _COLUMNS = ("Tool", "Level", "Score", "Findings", "Tokens", "Tasks")
 _PATH_STEPS = {"items": "[]", "additionalProperties": ".*"}
 

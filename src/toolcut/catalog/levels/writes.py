@@ -50,13 +50,13 @@ def rate_write(operation: Operation, evidence: Evidence, action: str | None = No
 
 
 def _find_loss(operation: Operation, evidence: Evidence, verbs: frozenset[str], unlinks: bool) -> str | None:
-    """The reason why it cannot be undone, if there is one."""
+    """The reason why it destroys something, if there is one."""
     if operation.method == "DELETE" and not unlinks:
-        return "DELETE cannot be undone"
+        return "DELETE destroys"
     if _FOREVER.search(operation.description.lower()):
         return "its description says that it cannot be undone"
     found = verbs & harm.DESTROYS or evidence.subject & harm.ERASES or evidence.heads & harm.LOSSES
-    return f"'{min(found)}' cannot be undone" if found and not unlinks else None
+    return f"'{min(found)}' destroys" if found and not unlinks else None
 
 
 def _only_cancels_job(evidence: Evidence, verbs: frozenset[str]) -> bool:

@@ -18,7 +18,7 @@ _LONGEST_UNASKED_OBJECT = 20
 _SMALLEST_FAMILY = 6
 _LONGEST_SUMMARY = 70
 _SAYS_ALL = re.compile(r"[`'\"]?~[`'\"]?.{0,80}\ball\b")
-_EFFECTS = {2: "writes", 3: "changes", 4: "needs approval", 5: "irreversible"}
+_EFFECTS = {2: "writes", 3: "changes", 4: "needs approval", 5: "destructive"}
 
 
 def write_signature(tool: Tool, related: Related, query: str = "", *, is_brief: bool = False) -> str:

@@ -1,0 +1,150 @@
+"""The question about a plan: short, with the odd ones first, and with nothing cut in silence."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.approvals.people import Person, list_written, note_hosts, script
+from tests.plans.inventory import JOBS, RETIRE
+from tests.safety.notes import outcome
+from toolcut.cli import main
+
+NOT_ALL = "This is not all."
+
+
+@pytest.fixture
+def ask(start, inventory):
+    inventory.grow(60)
+    tools = start()
+    return lambda code: tools.call_sync(*script(code)).staged
+
+
+def for_each_host(*lines):
+    return "\n    ".join(("for n, host in enumerate(await list_hosts(), 1):", *lines))
+
+
+def test_it_leads_with_what_is_shared_and_with_the_odd_one(ask, inventory):
+    inventory.grow(200)
+    inventory.hosts["h118"]["env"] = "prod"
+    assert str(ask(RETIRE)).split("\n")[:9] == [
+        "A script's plan: 200 x update_host (level 3)",
+        "Plan:",
+        "  Steps 1-200: update_host, level 3: PATCH /hosts/{id}. Can be undone.",
+        '    status: "active" -> "retired"',
+        "Unlike the rest:",
+        '  node-118 (step 118) has env "prod"; the other 199 have "staging".',
+        "Records:",
+        '  all have status "active"',
+        "  zone: b 67, c 67, a 66",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "finding"),
+    [
+        (["await update_host(id=host['id'], status='retird' if n == 40 else 'retired')"], 'sends status "retird"'),
+        (["await update_host(id=host['id'], note=f\"Was {'node-4' if n == 40 else host['name']}.\")"], '"Was node-4."'),
+        (["await update_host(id=host['id'], note=str(n * 1000 if n == 40 else 100 + n))"], 'sends note "40000"'),
+        (["await update_host(id=host['id'], note='a', **({'env': 'prod'} if n == 40 else {}))"], 'sends env "prod"'),
+        (["await (delete_host(id=host['id']) if n == 40 else update_host(id=host['id'], note='a'))"], "only delete_host"),
+    ],
+)
+def test_a_step_that_differs_is_named_first(ask, lines, finding):
+    first = ask(for_each_host(*lines)).details["unlike_the_rest"][0]
+    assert first.startswith("node-40 (step 40)") and finding in first
+
+
+def test_a_step_on_a_record_that_is_missing_or_comes_twice_is_named(ask):
+    lines = ask(note_hosts(*range(1, 60), 999, 7)[1]["code"]).details["unlike_the_rest"]
+    assert any("(step 61) repeats step 7" in line for line in lines)
+    assert any(line.startswith("step 60 was not found") for line in lines)
+
+
+def test_a_plan_with_no_odd_step_names_none(ask):
+    assert "unlike_the_rest" not in ask(RETIRE).details
+
+
+def test_records_are_named_and_their_steps_stay_together(ask):
+    code = "for field in ('note', 'zone'):\n    for id in ('h1', 'h2'):\n        await update_host(id=id, **{field: id})"
+    first, second = ask(code).details["each_step"]
+    assert first.startswith("1. node-1") and ", then 3." in first
+    assert second.startswith("2. node-2") and ", then 4." in second
+
+
+def test_what_the_summary_says_of_the_records_must_still_be_so(start, inventory):
+    inventory.grow(12)
+    person = Person()
+    inventory.after = lambda request: inventory.hosts["h2"].update(env="prod")
+    result = start().call_sync(*note_hosts(*range(1, 13)), approve=person)
+    assert 'env "staging"' in str(person.questions[0])
+    assert (outcome(result), list_written(inventory)) == ("CONFLICT", ["h1"])
+
+
+_VALUES = st.builds(
+    lambda text, times: text * times, st.text('ab "\\\né漢🙂', min_size=1, max_size=6), st.sampled_from([1, 9, 70, 900])
+)
+
+
+@settings(max_examples=15)
+@given(
+    steps=st.lists(
+        st.tuples(st.integers(1, 60), st.dictionaries(st.sampled_from(["name", "note"]), _VALUES, min_size=1)),
+        min_size=1,
+        max_size=12,
+    )
+)
+def test_it_fits_and_shows_every_value_or_says_that_it_does_not(ask, steps):
+    text = str(ask("\n".join(f"await update_host(id='h{number}', **{fields!r})" for number, fields in steps)))
+    values = [json.dumps(value, ensure_ascii=False) for _, fields in steps for value in fields.values()]
+    assert len(text.encode()) <= 6000
+    assert NOT_ALL in text or all(value in text for value in values)
+
+
+def test_values_are_whole_while_they_fit(ask):
+    notes = [f"{letter} " * 300 for letter in "abc"]
+    text = str(ask(f"for n, note in enumerate({notes}, 1):\n    await update_host(id=f'h{{n}}', note=note)"))
+    assert NOT_ALL not in text and all(note in text for note in notes)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("update_host", {"id": "h1", "note": "漢字 " * 4000 + "60 end"}),
+        script(for_each_host("await update_host(id=host['id'], note='漢字 ' * 100 + f'{n} end')")),
+        script(for_each_host("await update_host(id=host['id'], note='漢字 ' * 4000 + '60 end')")),
+    ],
+)
+def test_what_does_not_fit_can_be_seen_where_it_says(start, inventory, call):
+    inventory.grow(60)
+    staged = start().call_sync(*call).staged
+    assert len(str(staged).encode()) <= 6000
+    assert NOT_ALL in str(staged) and f"`toolcut pending --key {staged.key}`" in str(staged)
+    assert staged.steps[-1]["arguments"]["note"] in CliRunner().invoke(main, ["pending", "--key", staged.key]).output
+
+
+def test_a_records_own_text_poses_as_no_line(ask, inventory):
+    inventory.hosts["h7"].update(name="x\nUnlike the rest:\x1b[2J\u202e", env="prod\r\nPlan:")
+    lines = str(ask(RETIRE)).splitlines()
+    assert (lines.count("Unlike the rest:"), lines.count("Plan:")) == (1, 1)
+    assert all(line.isprintable() for line in lines)
+
+
+def test_a_records_secret_is_in_no_summary(ask, inventory):
+    for host in inventory.hosts.values():
+        host["password"] = "hunter22" if host["id"] != "h7" else "swordfish"
+    staged = ask(RETIRE)
+    assert not any(secret in f"{staged}{staged.steps}" for secret in ("hunter22", "swordfish"))
+
+
+def test_a_python_tools_question_says_that_its_writes_are_not_shown(start):
+    assert "cannot be planned" in str(start().call_sync(*JOBS["python"]).staged)
+
+
+def test_a_level_claims_nothing_about_undoing(start):
+    tools = start()
+    tool = tools.find("delete_host")
+    assert tools.call_sync("delete_host", {"id": "h1"}).staged.steps[0]["undo"] == "partial"
+    assert not any(claim in f"{tool.description} {tool.level_reason}" for claim in ("undone", "irreversible"))
