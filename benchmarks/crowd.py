@@ -213,6 +213,7 @@ async def _serving(tokens):
     with tempfile.TemporaryDirectory() as folder:
         callers = {f"caller{n}": {"token_env": f"CROWD_TOKEN_{n}"} for n in range(len(tokens))}
         settings = {"source": "api.json", "base_url": f"http://127.0.0.1:{api_port}", "store": f"{folder}/store.db"}
+        settings["levels"] = {"createNote": 3}  # Set, so that the model may confirm it.
         Path(folder, "api.json").write_text(json.dumps(_DESCRIPTION))
         Path(folder, "toolcut.yaml").write_text(json.dumps({**settings, "server": {"callers": callers}}))
         async with (

@@ -104,7 +104,7 @@ class Agent:
 
 
 class Uncurated(Agent):
-    """No configuration: it searches once for each operation, and confirms every staged write."""
+    """No configuration: it searches once for each operation, and a person approves what the model may not."""
 
     def __init__(self, gitea, toolset):
         super().__init__(gitea, toolset.definitions("anthropic"))
@@ -116,8 +116,8 @@ class Uncurated(Agent):
     async def do(self, operation, **arguments):
         result = await self.call(*await self.request(operation, arguments))
         if result.status == "pending_confirmation":
-            key = result.confirmation["confirmation_method"]["params"]
-            result = await self.call("confirm_call", key, result.confirmation["level"])
+            key, needs_person = result.confirmation["confirmation_method"]["params"], "needs" in result.confirmation
+            result = await self.call("confirm_call", key, approve=self._approve if needs_person else None)
         if result.status != "ok":
             self.obstacles.append(f"{operation}: {result.text}")
         return result.data
@@ -130,11 +130,14 @@ class Uncurated(Agent):
             items += page["items"]
         return items
 
-    async def call(self, name, arguments, level=1):
-        person = (lambda _: self.asked.append(level) or True) if level > 3 else None
-        result = await self.toolset.call(name, arguments, approve=person)
+    async def call(self, name, arguments, approve=None):
+        result = await self.toolset.call(name, arguments, approve=approve)
         self.read(result.text)
         return result
+
+    def _approve(self, staged):
+        self.asked.append(staged.level)
+        return True
 
     async def request(self, operation, arguments):
         if operation not in self._found:

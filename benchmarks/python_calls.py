@@ -51,7 +51,7 @@ async def _serve_our_turns(url):
         settings = {"base_url": url, "store": f"{folder}/store.db"}
         async with (
             toolcut.load(_WITH_WRITE, **settings, levels={"create_issue": 2}) as tools,
-            toolcut.load(_WITH_WRITE, **settings) as gated,
+            toolcut.load(_WITH_WRITE, **settings, levels={"create_issue": 3}) as gated,
         ):
             calls = {}
             for case, call in _CASES.items():

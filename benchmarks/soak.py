@@ -12,6 +12,7 @@ import random
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from functools import partial
 
 from aiohttp import web
 
@@ -62,12 +63,12 @@ def serve(port):
     web.run_app(app, host="127.0.0.1", port=port, print=None, access_log=None, handler_cancellation=True)
 
 
-async def confirm_twice(tools, result):
+async def confirm_twice(tools, result, approve=None):
     if not result.confirmation:
         return result
-    key = result.confirmation["confirmation_method"]["params"]
-    first, _ = await asyncio.gather(tools.call("confirm_call", key), tools.call("confirm_call", key))
-    return await tools.call("confirm_call", key) if first.is_error else first
+    confirm = partial(tools.call, "confirm_call", result.confirmation["confirmation_method"]["params"], approve=approve)
+    first, _ = await asyncio.gather(confirm(), confirm())
+    return await confirm() if first.is_error else first
 
 
 def approve_positive(staged):
@@ -88,7 +89,7 @@ async def one_script(tools, n):
         case 1:
             return await run(plan, approve_positive)
         case 2:
-            return await confirm_twice(tools, await run(plan))
+            return await confirm_twice(tools, await run(plan), approve_positive)
         case 3:
             return await run(unwanted, approve_positive)
         case 4:  # Staged, and then forgotten.
@@ -140,7 +141,8 @@ async def _measure(calls):
     async with started([sys.executable, "-c", f"import benchmarks.soak as soak; soak.serve({port})"], port) as api:
         files = count_open_files()
         with tempfile.TemporaryDirectory() as folder:
-            settings = {"levels": {"createNote": 2}, "limits": {"deadline": 1}, "store": f"{folder}/store.db"}
+            levels = {"createNote": 2, "updateNote": 3}
+            settings = {"levels": levels, "limits": {"deadline": 1}, "store": f"{folder}/store.db"}
             async with toolcut.load(_DESCRIPTION, base_url=f"http://127.0.0.1:{port}", **settings) as tools:
                 await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
                 upstream = (await tools.call("get_totals")).data

@@ -36,7 +36,10 @@ def test_a_step_that_needs_one_that_is_left_out_goes_too(start, inventory):
 def test_so_does_one_that_needs_it_through_another(start, inventory):
     code = f"{CHAIN}\nlast = await update_host(id=made['id'], zone='b')\nawait update_host(id='h3', note=last['zone'])"
     result = start().call_sync(*script(code), approve=Person(Decision(True, [1])))
-    assert ([step for step, _ in list_left_out(result.metadata)], list_written(inventory)) == ([1, 3, 5, 6], ["h1", "h2"])
+    assert ([step for step, _ in list_left_out(result.metadata)], list_written(inventory)) == (
+        [1, 3, 5, 6],
+        ["h1", "h2"],
+    )
 
 
 @pytest.mark.parametrize("form", ["script", "composite", "composite in a script"])
@@ -84,7 +87,9 @@ async def test_approve_may_be_async_and_may_answer_later(start, inventory):
     waiting = await tools.call(*script(CHAIN), approve=ask_later)
     assert (waiting.status, inventory.effects) == (WAITS, [])
     answer = Decision(True, [2, 4])
-    await tools.call("confirm_call", key_of(waiting), approve=lambda asked: answer if asked.key == kept[0].key else None)
+    await tools.call(
+        "confirm_call", key_of(waiting), approve=lambda asked: answer if asked.key == kept[0].key else None
+    )
     assert list_written(inventory) == ["", "new1"]
 
 

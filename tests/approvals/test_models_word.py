@@ -84,7 +84,9 @@ def test_the_refusal_says_how_to_approve(start):
     assert command in error["remediation"] and command in waiting.confirmation["needs"]
 
 
-@pytest.mark.parametrize(("count", "limits", "expected"), [(20, {}, "ok"), (21, {}, WAITS), (3, {"unasked_writes": 2}, WAITS)])
+@pytest.mark.parametrize(
+    ("count", "limits", "expected"), [(20, {}, "ok"), (21, {}, WAITS), (3, {"unasked_writes": 2}, WAITS)]
+)
 def test_only_so_many_harmless_writes_go_unasked(start, inventory, count, limits, expected):
     inventory.grow(count)
     tools = start(levels=HARMLESS, limits=limits)

@@ -29,7 +29,7 @@ def for_each_host(*lines):
 def test_it_leads_with_what_is_shared_and_with_the_odd_one(ask, inventory):
     inventory.grow(200)
     inventory.hosts["h118"]["env"] = "prod"
-    assert str(ask(RETIRE)).split("\n")[:9] == [
+    assert str(ask(RETIRE)).split("\n")[:10] == [
         "A script's plan: 200 x update_host (level 3)",
         "Plan:",
         "  Steps 1-200: update_host, level 3: PATCH /hosts/{id}. Can be undone.",
@@ -38,6 +38,7 @@ def test_it_leads_with_what_is_shared_and_with_the_odd_one(ask, inventory):
         '  node-118 (step 118) has env "prod"; the other 199 have "staging".',
         "Records:",
         '  all have status "active"',
+        "  env: staging 199, prod 1",
         "  zone: b 67, c 67, a 66",
     ]
 
@@ -49,7 +50,10 @@ def test_it_leads_with_what_is_shared_and_with_the_odd_one(ask, inventory):
         (["await update_host(id=host['id'], note=f\"Was {'node-4' if n == 40 else host['name']}.\")"], '"Was node-4."'),
         (["await update_host(id=host['id'], note=str(n * 1000 if n == 40 else 100 + n))"], 'sends note "40000"'),
         (["await update_host(id=host['id'], note='a', **({'env': 'prod'} if n == 40 else {}))"], 'sends env "prod"'),
-        (["await (delete_host(id=host['id']) if n == 40 else update_host(id=host['id'], note='a'))"], "only delete_host"),
+        (
+            ["await (delete_host(id=host['id']) if n == 40 else update_host(id=host['id'], note='a'))"],
+            "only delete_host",
+        ),
     ],
 )
 def test_a_step_that_differs_is_named_first(ask, lines, finding):
@@ -68,7 +72,9 @@ def test_a_plan_with_no_odd_step_names_none(ask):
 
 
 def test_records_are_named_and_their_steps_stay_together(ask):
-    code = "for field in ('note', 'zone'):\n    for id in ('h1', 'h2'):\n        await update_host(id=id, **{field: id})"
+    code = (
+        "for field in ('note', 'zone'):\n    for id in ('h1', 'h2'):\n        await update_host(id=id, **{field: id})"
+    )
     first, second = ask(code).details["each_step"]
     assert first.startswith("1. node-1") and ", then 3." in first
     assert second.startswith("2. node-2") and ", then 4." in second

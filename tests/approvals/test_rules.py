@@ -11,12 +11,11 @@ from tests.approvals.people import (
     approve_as,
     confirm,
     list_written,
-    look_up,
     note_hosts,
     script,
 )
 from tests.plans.inventory import JOBS, SETTINGS, SPEC
-from tests.safety.notes import key_of, outcome
+from tests.safety.notes import outcome
 from tests.support.clock import FastClock
 from toolcut import Decision
 
@@ -121,7 +120,9 @@ def test_one_step_that_needs_a_person_holds_back_the_delegated_ones(ruled, inven
 
 
 def test_a_step_that_is_left_out_takes_its_need_with_it(ruled, inventory):
-    result = ruled({"tools": ["delete_*"], "people": 2}).call_sync(*NOTE_AND_DELETE, approve=Person(Decision(True, [2])))
+    result = ruled({"tools": ["delete_*"], "people": 2}).call_sync(
+        *NOTE_AND_DELETE, approve=Person(Decision(True, [2]))
+    )
     assert (result.status, list_written(inventory)) == ("ok", ["h1"])
 
 
@@ -186,7 +187,9 @@ def test_the_rules_after_one_that_cannot_be_evaluated_still_apply(ruled, first, 
 
 
 @pytest.mark.parametrize("status", [404, 403])
-@pytest.mark.parametrize(("rule", "expected"), [({"when": "before.env != 'prod'", "people": 0}, 1), ({"when": PRODUCTION, "people": 2}, 2)])
+@pytest.mark.parametrize(
+    ("rule", "expected"), [({"when": "before.env != 'prod'", "people": 0}, 1), ({"when": PRODUCTION, "people": 2}, 2)]
+)
 def test_a_subject_that_was_not_read_is_read_the_stricter_way(ruled, inventory, status, rule, expected):
     inventory.before = lambda request: web.json_response({}, status=status) if request.method == "GET" else None
     assert count_people(ruled(rule).call_sync(*NOTE)) == expected
@@ -288,7 +291,9 @@ def test_a_rule_that_came_after_the_approval_still_holds(start, ruled, inventory
 
 
 def test_a_rule_that_is_gone_lets_nothing_go(start, ruled, inventory):
-    inventory.before = lambda request: web.Response(status=429, headers={"Retry-After": "900"}) if request.method != "GET" else None
+    inventory.before = lambda request: (
+        web.Response(status=429, headers={"Retry-After": "900"}) if request.method != "GET" else None
+    )
     limited = ruled({"people": 0}).call_sync(*note_hosts(1, 2))
     inventory.before = lambda request: None
     assert (outcome(limited), outcome(confirm(start(), limited)), inventory.effects) == ("RATE_LIMITED", "CONFLICT", [])

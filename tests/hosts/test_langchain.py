@@ -36,7 +36,7 @@ def edit(name, arguments):
 
 
 def test_interrupt_on_follows_the_levels(adapter, tools):
-    writing = {"update_order", "refund_order", "delete_order", "run_script", "confirm_call"}
+    writing = {"update_order", "refund_order", "delete_order", "run_script", "confirm_call", "undo_call"}
     assert adapter.interrupt_on(tools).keys() == writing
 
 

@@ -79,8 +79,8 @@ async def test_a_yes_does_not_cover_writes_that_were_not_shown(run, api, tracker
         tracker.issues[4] = {**tracker.issues[3], "id": 4, "number": 4}
         return True
 
-    assert json.loads(await run(approve_too_late, code=CLOSE_OPEN))["status"] != "ok"
-    assert not api.writes
+    assert json.loads(await run(approve_too_late, code=CLOSE_OPEN))["status"] == "pending_confirmation"
+    assert [issue["state"] for issue in tracker.issues.values()] == ["closed"] * 3 + ["open"] and len(api.writes) == 6
 
 
 async def test_a_script_that_only_read_when_it_was_checked_writes_nothing_unasked(run, api, tracker):

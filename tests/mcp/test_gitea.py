@@ -9,6 +9,8 @@ import urllib.request
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.mcp.support import Person
+
 pytestmark = pytest.mark.real
 
 
@@ -19,14 +21,12 @@ async def test_create_upload_and_read_back(gitea, era):
     repo = {"owner": gitea.user, "repo": f"spine-{era}"}
     text, blob = "naïve\r\nline two\t\n", bytes(range(256))
 
-    async with Client(server, mode=era) as client:
+    async with Client(server, mode=era, elicitation_callback=Person(approve=True)) as client:
 
         async def call(name, arguments):
             answer = await client.call_tool(name, arguments)
             envelope = json.loads(answer.content[0].text)
-            if envelope["status"] == "pending_confirmation":
-                return await call("confirm_call", envelope["confirmation"]["confirmation_method"]["params"])
-            assert not answer.is_error, envelope
+            assert envelope["status"] == "ok", envelope
             return envelope["data"]
 
         assert "confirm_call" in [tool.name for tool in (await client.list_tools()).tools]

@@ -90,7 +90,7 @@ async def test_sigterm_on_stdio_still_records_a_write_in_flight(load, api, tmp_p
     with subprocess.Popen([*SERVE, source], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         process.stdin.write(f"{EXACT_LINE}\n".encode())
         process.stdin.flush()
-        await eventually(lambda: api.seen)
+        await eventually(lambda: api.writes)
         process.terminate()
         assert process.wait(20) == 0
 

@@ -74,7 +74,7 @@ async def test_aria2(tmp_path, api):
             "base_url": aria2.url,
             "auth": {"secret": {"type": "parameter", "env": "ARIA2_SECRET", "prefix": "token:"}},
             "tools": {
-                "add_download": {"operation": "aria2.addUri"},
+                "add_download": {"operation": "aria2.addUri", "level": 3},
                 "get_download": {"operation": "aria2.tellStatus", "level": 1},
                 "count_downloads": {"operation": "aria2.getGlobalStat", "level": 1},
             },
@@ -97,7 +97,7 @@ async def test_etcd(tmp_path):
             "proto_paths": [etcd.proto_path],
             "base_url": etcd.url,
             "auth": {"token": {"type": "header", "env": "ETCD_TOKEN"}},
-            "levels": {"etcdserverpb.KV.Range": 1},
+            "levels": {"etcdserverpb.KV.Range": 1, "etcdserverpb.KV.Put": 3},
         }
         async with served(tmp_path, settings, ETCD_TOKEN=etcd.token) as agent:
             staged = await agent.stage("put_kv", key=key, value=value)
