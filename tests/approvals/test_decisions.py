@@ -1,12 +1,17 @@
 """The one function that records a decision, as the review page and `toolcut approve` call it."""
 
+import asyncio
+import json
+
 import pytest
 from msgspec.structs import replace
 
 from tests.approvals.people import DELETE, NOTE, confirm, decide, look_up, note_hosts
-from tests.safety.notes import outcome
+from tests.safety.notes import key_of, outcome
 from tests.support.clock import FastClock
 from toolcut import Decision, ToolcutError
+from toolcut.model.decisions import list_unmet
+from toolcut.store.decisions import Decider
 
 
 def test_a_decision_is_kept_with_its_maker_and_its_plan(start):
@@ -34,6 +39,25 @@ def test_a_run_that_is_decided_takes_no_further_answer(start):
     decide(tools, run, "dee")
     assert decide(tools, run, "lou", Decision(True, [1])) is None
     assert len(look_up(tools, waiting).verdicts) == 1
+
+
+def test_a_declined_run_keeps_no_request_and_still_lacks_its_approval(start):
+    tools = start()
+    waiting = tools.call_sync(*NOTE)
+    run = look_up(tools, waiting).run
+    assert run.plan and not decide(tools, run, "dee", Decision(False)).plan
+    assert list_unmet(run.heading.needs, look_up(tools, waiting).verdicts) == run.heading.needs
+
+
+async def test_answers_that_come_at_once_are_all_counted_and_each_once(ruled, store):
+    replicas = [ruled({"people": 2}, **store) for _ in range(3)]
+    for number in range(15):
+        waiting = await replicas[0].call("create_host", {"name": str(number)})
+        run = (await replicas[0].reviews.get(key_of(waiting)["idempotency_key"])).run
+        people = zip(replicas, ("dee", "Dee", "lou"), strict=True)
+        await asyncio.gather(*(each.reviews.decide(run, Decision(True), Decider(name, "")) for each, name in people))
+        review = await replicas[0].reviews.get(run.key)
+        assert (review.run.state, len(review.verdicts)) == ("approved", 2)
 
 
 def test_an_answer_after_the_expiry_is_not_recorded(start):
@@ -81,3 +105,18 @@ def test_the_store_delegates_nothing_that_needs_a_person(ruled, rules):
     tools = ruled(*rules)
     run = look_up(tools, tools.call_sync(*NOTE)).run
     assert tools.run_sync(tools.store.decisions.delegate(run)) is None
+
+
+def test_nor_a_run_that_no_rule_covers(start):
+    tools = start()
+    run = look_up(tools, tools.call_sync(*NOTE)).run
+    needless = replace(run, question=json.dumps({**json.loads(run.question), "needs": []}).encode())
+    assert tools.run_sync(tools.store.decisions.delegate(needless)) is None
+
+
+def test_a_run_is_charged_to_its_budget_once(ruled):
+    tools = ruled({"people": 0, "per_day": 5})
+    key = tools.call_sync(*NOTE).metadata["run"]
+    run = tools.run_sync(tools.reviews.get(key)).run
+    assert tools.run_sync(tools.store.decisions.delegate(run)) is None
+    assert [verdict.steps for verdict in tools.run_sync(tools.reviews.get(key)).verdicts] == [1]

@@ -1,9 +1,10 @@
 """What goes with no person when there is no rule: a single write whose level 3 was set, and a few of level 2."""
 
 import pytest
+from aiohttp import web
 
 from tests.approvals.people import NOTE, WAITS, Person, confirm, note_hosts, script
-from tests.plans.inventory import JOBS, SETTINGS
+from tests.plans.inventory import JOBS, SETTINGS, SPEC
 from tests.safety.notes import key_of, outcome
 
 STATED, HARMLESS = {"updateHost": 3}, {"updateHost": 2}
@@ -50,7 +51,7 @@ def test_anything_else_needs_a_person(start, inventory, settings, call):
     assert outcome(confirm(tools, waiting, approve=Person())) == "ok"
 
 
-def test_a_python_tool_is_no_single_write(start, inventory):
+def test_a_python_tool_is_no_single_write(start):
     tools = start()
 
     @tools.add(operations=["updateHost"], level=3)
@@ -58,6 +59,24 @@ def test_a_python_tool_is_no_single_write(start, inventory):
         """Note."""
 
     assert outcome(confirm(tools, tools.call_sync("note_all"))) == "APPROVAL_REQUIRED"
+
+
+@pytest.mark.parametrize(("form", "expected"), [("single", "ok"), ("python", "APPROVAL_REQUIRED")])
+def test_after_an_unknown_outcome_the_model_repeats_only_a_single_harmless_write(start, inventory, form, expected):
+    tools = start(levels=HARMLESS)
+    inventory.after = lambda request: web.Response(status=500)
+    assert outcome(tools.call_sync(*JOBS[form])) == "OUTCOME_UNKNOWN"
+    inventory.after = lambda request: None
+    name, arguments = JOBS[form]
+    waiting = tools.call_sync(*(NOTE if form == "single" else script(f"await {name}(**{arguments})")))
+    assert outcome(confirm(tools, waiting)) == expected
+
+
+@pytest.mark.parametrize("levels", [HARMLESS, STATED])
+def test_a_composite_that_is_set_above_its_one_step_needs_a_person(start, inventory, levels):
+    tools = start(levels=levels, tools={"note_by_steps": {**SETTINGS["tools"]["note_by_steps"], "level": 4}})
+    waiting = tools.call_sync("note_by_steps", {"ids": ["h2"]})
+    assert (outcome(confirm(tools, waiting)), inventory.effects) == ("APPROVAL_REQUIRED", [])
 
 
 def test_a_job_that_asks_for_one_write_at_a_time_is_several(start, inventory):
@@ -100,6 +119,15 @@ def test_harmless_writes_count_over_all_the_plans_of_a_job(start, inventory):
     code = "for id in ['h1', 'h2', 'h3']:\n    if not (await update_host(id=id, note='mine'))['note']:\n        break"
     waiting = tools.call_sync(*script(code))
     assert (outcome(confirm(tools, waiting)), len(inventory.effects)) == ("APPROVAL_REQUIRED", 2)
+
+
+def test_the_lowest_limit_of_a_runs_apis_holds(load, api, inventory):
+    files = [
+        {"source": SPEC, "prefix": prefix, "base_url": api.url, "levels": HARMLESS, "limits": {"unasked_writes": most}}
+        for prefix, most in (("one", 5), ("two", 1))
+    ]
+    code = "await one_update_host(id='h1')\nawait two_update_host(id='h2')\nawait two_update_host(id='h3')"
+    assert (load(files, base_url=None).call_sync(*script(code)).status, inventory.effects) == (WAITS, [])
 
 
 def test_a_harmless_python_tool_stops_at_the_limit(start, inventory):

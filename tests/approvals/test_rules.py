@@ -75,6 +75,7 @@ def test_every_form_of_a_write_goes_under_its_rule(ruled, inventory, form):
         ("run_script", "script", "ok"),
         ("run_script", "single", WAITS),
         ("update_host", "script", "ok"),
+        ("update_host", "composite", "ok"),
     ],
 )
 def test_a_rule_may_name_the_tool_whose_run_it_is(ruled, pattern, form, expected):
@@ -86,6 +87,12 @@ def test_another_name_for_an_operation_escapes_no_rule_and_borrows_none(ruled, p
     names = {name: {"operation": "updateHost"} for name in ("update_host", "edit_host")}
     result = ruled({"tools": ["update_host"], "people": people}, tools=names).call_sync("edit_host", NOTE[1])
     assert count_people(result) == expected
+
+
+def test_a_steps_id_is_no_tools_name(ruled):
+    step = {"id": "update_host", "operation": "deleteHost", "values": {"id": "h1"}}
+    tools = ruled({"tools": ["update_host"], "people": 0}, tools={"tidy": {"description": "Tidy.", "steps": [step]}})
+    assert count_people(tools.call_sync("tidy")) == 1
 
 
 def test_a_step_has_the_level_to_which_its_tool_was_raised(ruled):
@@ -126,6 +133,12 @@ def test_a_step_that_is_left_out_takes_its_need_with_it(ruled, inventory):
     assert (result.status, list_written(inventory)) == ("ok", ["h1"])
 
 
+def test_a_need_stays_while_any_of_its_steps_does(ruled, inventory):
+    call = script(f"{NOTE_AND_DELETE[1]['code']}\nawait delete_host(id='h3')")
+    result = ruled({"tools": ["delete_*"], "people": 2}).call_sync(*call, approve=Person(Decision(True, [2])))
+    assert (result.status, inventory.effects) == (WAITS, [])
+
+
 # Who counts.
 
 
@@ -154,6 +167,13 @@ def test_by_counts_only_a_named_approver_and_asks_nobody_else(ruled, context, ex
     person = Person()
     result = ruled({"by": ["dee", "lou"]}).call_sync(*DELETE, context=context, approve=person)
     assert (result.status, len(person.questions)) == (expected, expected == "ok")
+
+
+def test_the_callers_own_answer_does_not_count_for_by_through_another_step(ruled, inventory):
+    tools = ruled({"tools": ["delete_*"], "by": ["dee"]})
+    person = Person()
+    result = tools.call_sync(*NOTE_AND_DELETE, context={"user": "dee"}, approve=person)
+    assert (result.status, len(person.questions), inventory.effects) == (WAITS, 1, [])
 
 
 def test_either_of_two_people_can_decline_or_leave_out(ruled, inventory):
@@ -224,6 +244,16 @@ def test_a_python_tools_writes_are_not_known_beforehand(ruled, inventory, rule, 
     assert (count_people(ruled(rule).call_sync(*JOBS["python"])), inventory.effects) == (expected, [])
 
 
+def test_a_python_tools_own_arguments_are_not_those_of_its_writes(ruled):
+    tools = ruled({"when": "args.env == 'prod'", "people": 2})
+
+    @tools.add(operations=["updateHost"])
+    async def promote_all(env: str):
+        """Move the hosts of `env` to production."""
+
+    assert count_people(tools.call_sync("promote_all", {"env": "staging"})) == 2
+
+
 @pytest.mark.parametrize(("levels", "people", "expected"), [([3], 2, 2), ([5], 2, 2), ([3], 0, 1), ([5], 0, 1)])
 def test_a_python_tools_writes_may_have_any_level_up_to_its_own(ruled, levels, people, expected):
     tools = ruled({"levels": levels, "people": people})
@@ -282,6 +312,12 @@ def test_a_change_while_one_person_decides_does_not_spare_the_second(ruled, inve
     person = Person(meanwhile=lambda: inventory.hosts["h2"].update(zone="vault"))
     tools = ruled({"when": "before.zone == 'vault'", "people": 2})
     assert (outcome(tools.call_sync(*NOTE, approve=person)), inventory.effects) == ("CONFLICT", [])
+
+
+def test_a_field_that_a_rule_reads_is_shown_and_must_stay_so(ruled, inventory):
+    person = Person(meanwhile=lambda: inventory.hosts["h2"].update(zone="vault"))
+    result = ruled({"when": "before.zone == 'c'"}).call_sync(*NOTE, approve=person)
+    assert (person.questions[0].details["record"]["zone"], outcome(result)) == ("c", "CONFLICT")
 
 
 def test_a_rule_that_came_after_the_approval_still_holds(start, ruled, inventory):

@@ -70,7 +70,7 @@ class Rules:
         if unruled and earlier + len(unruled) > most:
             by_need.setdefault(_A_PERSON, []).extend(unruled)
         is_alone = len(writes) == 1 and not (earlier or is_undo) and not writes[0].call.tool.has_steps
-        is_stated = list(by_need) == [_A_PERSON] and not unruled and _has_stated_level(writes[0])
+        is_stated = list(by_need) == [_A_PERSON] and _has_stated_level(writes[0])
         if is_alone and (is_stated or (may_repeat and not by_need)):
             return [Need(takes_models_word=True)]
         if may_repeat or is_undo:
@@ -133,13 +133,10 @@ class Rules:
 def _has_stated_level(write: Write) -> bool:
     """Whether it is level 3 because its author has said so."""
     call = write.call
-    is_stated = find_stated_level(call.tool, call.arguments) is not None or (
-        call.tool.rating.is_stated and not call.own_level
-    )
-    is_stated = is_stated or any(
-        (tool.settings.steps or tool.script) and tool.rating.is_stated for tool in write.within
-    )
-    return is_stated and max(write.level, call.level) == CHANGE
+    if max(write.level, call.level) != CHANGE:
+        return False
+    is_by_condition = find_stated_level(call.tool, call.arguments) is not None
+    return is_by_condition or any(tool.rating.is_stated for tool in (call.tool, *write.within))
 
 
 def _test_rule(
