@@ -1,7 +1,6 @@
 """The one function that records a decision, as the review page and `toolcut approve` call it."""
 
 import asyncio
-import json
 
 import pytest
 from msgspec.structs import replace
@@ -109,9 +108,7 @@ def test_the_store_delegates_nothing_that_needs_a_person(ruled, rules):
 
 def test_nor_a_run_that_no_rule_covers(start):
     tools = start()
-    run = look_up(tools, tools.call_sync(*NOTE)).run
-    needless = replace(run, question=json.dumps({**json.loads(run.question), "needs": []}).encode())
-    assert tools.run_sync(tools.store.decisions.delegate(needless)) is None
+    assert not tools.run_sync(tools.store.decisions.fit_budgets([], 1))
 
 
 def test_a_run_is_charged_to_its_budget_once(ruled):
