@@ -180,7 +180,7 @@ def check_functions(node: Any) -> None:
     """Raises ValueError if a parsed expression calls one that does not exist. JMESPath only finds that as it runs."""
     if not isinstance(node, dict):
         return
-    known = _Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+    known = _Functions.FUNCTION_TABLE
     if node["type"] == "function_expression" and node["value"] not in known:
         raise ValueError(f"there is no function '{node['value']}'.{did_you_mean(node['value'], known)}")
     for child in node["children"]:
