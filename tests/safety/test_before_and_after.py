@@ -184,7 +184,7 @@ def test_a_write_goes_on_if_its_state_cannot_be_read(api, load):
         ("edit_issue", {"id": 7}, {"preview": False}),
         ("edit_issue", {"id": 7}, {"tools": {"edit_issue": {"operation": "editIssue"}}}),
         ("edit_issue", {"id": 7}, {"scopes": {"few": ["edit_issue"]}, "scope": "few"}),
-        ("create_issue", {}, {}),
+        ("create_issue", {}, {"limits": {"undo_for": 0}}),
     ],
 )
 def test_nothing_is_read_without_leave_or_need(api, load, name, arguments, settings):

@@ -14,7 +14,6 @@ ADD = "async def add(title):\n    await create_issue(title=title)\n"
     ("code", "told"),
     [
         (r"re.match(r'(a*)*b', 'a' * 60)", "may compute for"),
-        ("import textwrap\ntextwrap.indent('a\\n' * 100_000, 'b' * 100_000)", "MemoryError"),
         ("x = 7 ** 30_000_000\n1", "may compute for"),
         ("import time\nwhile True:\n  time.time()\n  time.sleep(0)", "may compute for"),
         ("await asyncio.sleep(3)", "may sleep for 2 s"),
@@ -23,6 +22,12 @@ ADD = "async def add(title):\n    await create_issue(title=title)\n"
 def test_the_library_and_the_clock_are_bounded(load, code, told):
     tools = load(SPEC, limits={"script_cpu": 0.3, "script_seconds": 2})
     assert told in tools.call_sync("run_script", {"code": code}).text
+    assert tools.call_sync("run_script", {"code": "import html\nhtml.escape('<')"}).data == "&lt;"
+
+
+def test_the_librarys_memory_is_bounded(load):
+    tools, code = load(SPEC), "import textwrap\ntextwrap.indent('a\\n' * 100_000, 'b' * 100_000)"
+    assert "MemoryError" in tools.call_sync("run_script", {"code": code}).text
     assert tools.call_sync("run_script", {"code": "import html\nhtml.escape('<')"}).data == "&lt;"
 
 
