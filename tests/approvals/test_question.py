@@ -43,6 +43,28 @@ def test_it_leads_with_what_is_shared_and_with_the_odd_one(ask, inventory):
     ]
 
 
+def test_the_values_that_are_replaced_come_before_the_others(ask, inventory):
+    inventory.grow(200)
+    for number, host in enumerate(inventory.hosts.values()):
+        host["note"] = f"v{number % 7}"
+    inventory.hosts["h40"]["note"], inventory.hosts["h9"]["env"] = "v10", "prod"
+    details = ask(for_each_host("await update_host(id=host['id'], note='v8')")).details
+    assert details["unlike_the_rest"][0].startswith('node-40 (step 40) has note "v10"')
+    assert details["records"][1].startswith("note: v0 29, ") and details["records"][1].endswith("v10 1")
+
+
+def test_a_range_names_the_steps_at_its_ends(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["seen_on"] = f"2026-12-{number // 2 + 1:02}"
+    assert 'seen_on: "2026-12-01" (step 1) to "2026-12-31" (step 60)' in ask(RETIRE).details["records"]
+
+
+def test_an_odd_unit_is_named(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["weight"] = f"{number}.5 {'lb' if number == 40 else 'kg'}"
+    assert ask(RETIRE).details["unlike_the_rest"][0].startswith('node-40 (step 40) has weight "40.5 lb"')
+
+
 @pytest.mark.parametrize(
     ("lines", "finding"),
     [

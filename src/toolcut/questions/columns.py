@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct
 
+from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
 from toolcut.conventions.fields import is_id
@@ -71,6 +72,13 @@ def list_columns(views: Sequence[StepView]) -> list[Column]:
     read = [view for view in views if view.facts]
     sent = [dict(flatten(view.arguments)) for view in views]
     return [*_build("sends", views, sent), *_build("has", read, [view.facts for view in read])]
+
+
+def is_replaced(column: Column, columns: Sequence[Column]) -> bool:
+    """Whether it holds the old values of a field that the steps send."""
+    name = snake_case(column.name)
+    sent = (each for each in columns if each.verb == "sends" and not each.is_id)
+    return column.verb == "has" and any(snake_case(each.name) == name for each in sent)
 
 
 def flatten(fields: dict[str, Any], start: str = "", depth: int = _DEEPEST) -> Iterator[tuple[str, Any]]:

@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from toolcut.common.jsontext import dumps
 from toolcut.model.plan import StepView
-from toolcut.questions.columns import Column, quote, spell_name
+from toolcut.questions.columns import Column, is_replaced, quote, spell_name
 from toolcut.questions.patterns import Pattern, count_rare
 
 _LEAST_STEPS, _LEAST_FOR_A_RANGE, _LEAST_FOR_A_RARE_TOOL = 3, 12, 8
@@ -19,7 +19,9 @@ _MOST_USUAL_VALUES, _MOST_USUAL_SHOWN, _MOST_SPLITS = 12, 3, 2
 _FAR, _NEIGHBOURS, _MOST_FAR_OUT = 16, 10, 3
 # A value must be expected this often among some steps, for one of it to be a surprise.
 _LEAST_EXPECTED = 8
-_WORD, _RANDOM_WORD = re.compile(r"[^\W_]+"), re.compile(r"[a-f]+|.{1,2}|.*\d.*")
+# A value that a step replaces matters more than one that its record merely has.
+_WEIGHT_OF_REPLACED = 15
+_WORD, _RANDOM_WORD = re.compile(r"[^\W_]+"), re.compile(r"[a-f]+|.*\d.*")
 _HAVE = {"has": "have", "sends": "send"}
 
 
@@ -62,7 +64,8 @@ def compare_steps(views: Sequence[StepView], columns: list[Column], patterns: di
         if index in patterns:
             yield from _list_exceptions(column, patterns[index])
         if index not in patterns or column.verb == "has":
-            yield from _compare_values(column)
+            extra = _WEIGHT_OF_REPLACED if is_replaced(column, columns) else 0
+            yield from (each._replace(weight=each.weight + extra) for each in _compare_values(column))
     sent = (each for index, each in enumerate(columns) if each.verb == "sends" and index not in patterns)
     for split in [each for each in sent if 1 < len(_split_rare(each)[0]) <= _MOST_USUAL_VALUES][:_MOST_SPLITS]:
         yield from _compare_within(split, [each for each in columns if each.steps == split.steps and each is not split])
@@ -86,7 +89,7 @@ def _compare_checks(views: Sequence[StepView]) -> Iterator[Finding]:
     same = Column("sends", "", checks.steps, [view.arguments for view in views]).groups
     repeated = [rows for rows in same if len(rows) > 1]
     for rows in repeated if sum(map(len, repeated)) <= 2 * count_rare(len(views)) < len(views) else ():
-        yield Finding(85, tuple(checks.steps[row] for row in rows[1:]), f"repeats step {checks.steps[rows[0]]}")
+        yield Finding(95, tuple(checks.steps[row] for row in rows[1:]), f"repeats step {checks.steps[rows[0]]}")
 
 
 def _list_exceptions(column: Column, pattern: Pattern) -> Iterator[Finding]:
@@ -115,9 +118,8 @@ def _describe_rare(column: Column, rows: list[int], usual: list[list[int]], amon
     count, others = sum(map(len, usual)), len(column.values) - len(rows)
     which = f"the other {count:,}" if count == others else f"{count:,} others"
     text = f"{_tell(column, rows[0])}; {which}{among} {_HAVE[column.verb]} {values}"
-    weight = (
-        (88 if column.verb == "sends" else 78) - 4 * math.log2(len(usual)) - 2 * math.log2(others + len(rows) - count)
-    )
+    weight = (88 if column.verb == "sends" else 78) - 4 * math.log2(len(usual))
+    weight -= 2 * math.log2(len(column.values) - count) + 2 * math.log2(len(rows))
     return Finding(weight, tuple(column.steps[row] for row in rows), text, column.name if column.verb == "has" else "")
 
 

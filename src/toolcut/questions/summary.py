@@ -10,14 +10,14 @@ from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
 from toolcut.conventions.fields import is_id, is_volatile
 from toolcut.model.plan import StepView, name_steps
-from toolcut.questions.columns import Column, list_columns, quote, spell_name
+from toolcut.questions.columns import Column, is_replaced, list_columns, quote, spell_name
 from toolcut.questions.outliers import Finding, compare_steps, compare_tools
 from toolcut.questions.patterns import Pattern, find_pattern
 from toolcut.questions.step_text import describe_undo, list_own_arguments, list_step_notes, spell_arguments
 
 _MOST_ODD_LINES, _MOST_FINDINGS_OF_A_LINE, _MOST_NAMED = 6, 3, 3
 _MOST_STEPS_OF_A_RECORD, _MOST_PASSED_OVER = 6, 20
-_MOST_VALUES, _MOST_FIELDS, _LEAST_FOR_COUNTS = 6, 8, 10
+_MOST_VALUES, _MOST_REPLACED_VALUES, _MOST_FIELDS, _LEAST_FOR_COUNTS = 6, 12, 8, 10
 _LONGEST_ODD_LINE, _LONGEST_SHARED_VALUE, _LONGEST_STEP_LIST, _WIDTH = 290, 200, 80, 110
 # With a longer outline, what is unlike the rest goes first.
 _SHORT_OUTLINE = 500
@@ -131,15 +131,21 @@ def _list_long(group: _Group) -> list[str]:
     return [f"{group.views[0].tool}: {name}={dumps(value)}" for name, value in group.shared.items() if _is_long(value)]
 
 
-def _count_values(column: Column) -> str:
+def _count_values(column: Column, most: int = _MOST_VALUES) -> str:
     """`a 67, b 67, c 66`, or a range, or nothing where each is its own."""
-    if len(column.groups) <= _MOST_VALUES:
+    if len(column.groups) <= most:
         return ", ".join(f"{_spell_value(column.values[rows[0]])} {len(rows):,}" for rows in column.groups)
     if not column.numbers:
         return ""
     low, high = (choose(column.numbers, key=column.numbers.__getitem__) for choose in (min, max))
     others = len(column.values) - len(column.numbers)
-    return f"{quote(column.values[low])} to {quote(column.values[high])}{f', and {others:,} others' if others else ''}"
+    return f"{_spell_end(column, low)} to {_spell_end(column, high)}{f', and {others:,} others' if others else ''}"
+
+
+def _spell_end(column: Column, row: int) -> str:
+    """An end of a range, with its steps if they are few, since a wrong bound shows there."""
+    steps = [column.steps[each] for each, number in column.numbers.items() if number == column.numbers[row]]
+    return quote(column.values[row]) + (f" ({name_steps(steps)})" if len(steps) <= _MOST_NAMED else "")
 
 
 def _spell_value(value: Any) -> str:
@@ -151,9 +157,15 @@ def _describe_records(group: _Group) -> tuple[list[str], set[str]]:
     columns = [each for each in group.columns if each.verb == "has" and len(each.values) >= _LEAST_FOR_COUNTS]
     same = [each for each in columns if len(each.groups) == 1 and each.values[0] not in (None, "", [], {}, UNSET)]
     same = [each for each in same if not is_volatile(each.name)][:_MOST_FIELDS]
-    varying = [each for each in columns if len(each.groups) > 1 and _count_values(each)]
-    varying = sorted(varying, key=lambda each: len(each.groups) > _MOST_VALUES)[:_MOST_FIELDS]
-    lines = [f"{spell_name(each.name)}: {_count_values(each)}" for each in varying]
+    replaced = {each.name for each in columns if is_replaced(each, group.columns)}
+    counts = {
+        each.name: _count_values(each, _MOST_REPLACED_VALUES if each.name in replaced else _MOST_VALUES)
+        for each in columns
+    }
+    varying = [each for each in columns if len(each.groups) > 1 and counts[each.name]]
+    varying.sort(key=lambda each: (each.name not in replaced, len(each.groups) > _MOST_VALUES))
+    del varying[_MOST_FIELDS:]
+    lines = [f"{spell_name(each.name)}: {counts[each.name]}" for each in varying]
     if same:
         values = ", ".join(f"{spell_name(each.name)} {quote(each.values[0])}" for each in same)
         everyone = "all" if len(same[0].values) == len(group.views) else f"the {len(same[0].values):,} that were read"
