@@ -1,6 +1,7 @@
 """`toolcut serve` as a process of its own."""
 
 import asyncio
+import getpass
 import json
 import socket
 import subprocess
@@ -45,6 +46,15 @@ async def test_stdio(api, tmp_path, era):
         assert envelope(await client.call_tool("pay_note", {"id": "né", "cents": 5}))["status"] == "ok"
 
     assert [(seen.path, seen.json) for seen in api.seen] == [("/notes/n%C3%A9/payments", {"cents": 5})]
+
+
+async def test_over_stdio_the_log_names_the_account_as_caller_and_approver(api, tmp_path):
+    source = settings_file(tmp_path, api.url)
+    async with Client(stdio(source), elicitation_callback=Person(approve=True)) as client:
+        await client.call_tool("pay_note", {"id": "n1", "cents": 5})
+
+    [write] = [row for row in json.loads(CliRunner().invoke(main, ["log", "--json"]).stdout) if row["approver"]]
+    assert write["caller"] == write["approver"] == getpass.getuser()
 
 
 def test_stdout_carries_only_protocol_and_numbers_arrive_exact(api, tmp_path):
