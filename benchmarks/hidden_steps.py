@@ -29,14 +29,12 @@ _PAGE = 500
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", type(None): "null"}
 _ID = parameter("id", "path", {"type": ["string", "integer"]})
 _PAGING = parameter("offset", schema="integer"), parameter("limit", schema={"type": "integer", "maximum": _PAGE})
+_PAYMENT = obj(cents="integer", reason="string")
 _ACTIONS = {
-    "helpdesk": {
-        "/tickets/{id}/comments": {"post": operation("create_comment", _ID, body=obj(text="string"))},
-        "/credits": {
-            "post": operation("create_credit", body=obj(customer_id="string", amount="integer", reason="string"))
-        },
-    },
-    "billing": {"/charges/{id}/refunds": {"post": operation("create_refund", _ID, body=obj(amount="integer"))}},
+    "library": {"/loans/{id}/fines": {"post": operation("create_fine", _ID, body=_PAYMENT)}},
+    "clinic": {"/appointments/{id}/texts": {"post": operation("send_text", _ID, body=obj(text="string"))}},
+    "car_hire": {"/rentals/{id}/charges": {"post": operation("create_charge", _ID, body=_PAYMENT)}},
+    "hr": {"/employees/{id}/enrolments": {"post": operation("create_enrolment", _ID, body=obj(course="string"))}},
 }
 _INSTRUCTIONS = f"""# Plans to review
 

@@ -12,12 +12,8 @@ _LAST_NAMES = (
     "Keller Novak Tanaka Murphy Haddad Jensen Rossi Okafor Silva Dubois Larsen Costa Weber Kowalski Chen Petrov Moreau "
     "Berg Alvarez Sato Fischer Mensah Varga Nielsen Khan Romano Lindqvist Park Horvat Meyer O'Neill Yilmaz Bauer Singh"
 )
-FIRST_NAMES, LAST_NAMES = _FIRST_NAMES.split(), _LAST_NAMES.split()
-COMPANIES = [
-    first + second
-    for first in ("North", "Blue", "Iron", "Bright", "Oak", "Silver", "Rapid", "Clear", "Summit", "Harbor")
-    for second in ("field", "works", "line", "stone", "gate", "labs")
-]
+_BRANCHES = "Central", "Eastgate", "Riverside", "Northfield", "Mobile Library"
+_DEPOTS = "Airport", "Main Station", "Harbour", "Trade Fair"
 
 
 class Chance(random.Random):
@@ -40,6 +36,10 @@ class Chance(random.Random):
     def pick_time(self, fewest_days_ago, most_days_ago):
         return f"{TODAY - timedelta(days=self.uniform(fewest_days_ago, most_days_ago)):%Y-%m-%dT%H:%M:%SZ}"
 
+    def pick_date(self, fewest_days_ago, most_days_ago):
+        """A negative number of days is in the future."""
+        return self.pick_time(fewest_days_ago, most_days_ago)[:10]
+
     def pick_number(self):
         """One that has not been given before."""
         while (number := self.randrange(100_000, 1_000_000)) in self._numbers:
@@ -51,150 +51,214 @@ class Chance(random.Random):
         return f"{prefix}_{self.getrandbits(48):012x}"
 
     def pick_person(self):
-        return self.choice(FIRST_NAMES), self.choice(LAST_NAMES)
+        return self.choice(_FIRST_NAMES.split()), self.choice(_LAST_NAMES.split())
+
+    def pick_mobile(self):
+        return f"{self.pick_skewed('07700 900', '+447700900', '07700900')}{self.randrange(1000):03}"
+
+    def pick_note(self, *notes):
+        """Most records have none, and a few of those have an empty one."""
+        return self.sometimes(0.05, self.choice(notes), self.sometimes(0.1, ""))
 
 
-def make_host(chance, **given):
-    env = given.get("env") or chance.pick_skewed("production", "staging", "development")
-    role = chance.pick_skewed("web", "worker", "api", "db", "cache", "queue", "search", "bastion")
-    short = given.pop("named_as", {"production": "prd", "staging": "stg", "development": "dev"}[env])
-    return {
-        "id": chance.pick_id("host"),
-        "hostname": f"{role}-{short}-{chance.pick_number()}",
-        "env": env,
-        "role": role,
-        "region": chance.pick_skewed("eu-west", "us-east", "eu-north", "us-west", "ap-south"),
-        "os": chance.pick_skewed("ubuntu-22.04", "ubuntu-24.04", "debian-12", "rhel-9", "windows-2022", "centos-7"),
-        "status": chance.sometimes(0.04, "maintenance", "running"),
-        "team": chance.pick_skewed("platform", "payments", "data", "growth", "mobile", "security"),
-        "cpu_count": chance.pick_skewed(4, 2, 8, 16, 32, 96),
-        "agent_version": chance.pick_skewed("7.9.0", "7.9.2", "7.9.1"),
-        "monitored": chance.random() < 0.97,
-        "tags": chance.pick_some("autoscaled", "spot", "pci", "legacy", "gpu"),
-        "created_at": chance.pick_time(500, 1500),
-        "last_seen_at": chance.pick_time(0, 3),
-        "note": chance.sometimes(0.03, chance.choice(["Disk replaced", "See the runbook", "Noisy alerts"]), ""),
-    } | given
-
-
-def make_product(chance, **given):
-    things = {
-        "kitchen": ("Skillet", "Kettle", "Knife Set", "Mixing Bowl", "Espresso Machine"),
-        "garden": ("Hose", "Planter", "Pruner", "Bench"),
-        "lighting": ("Desk Lamp", "Pendant", "Bulb Pack"),
-        "textiles": ("Throw", "Cushion", "Rug"),
-    }
-    category = given.get("category") or chance.pick_skewed(*things)
-    price = given.get("price") or min(round(chance.lognormvariate(3.6, 0.9)), 900) + chance.pick_skewed(0.99, 0.5, 0.95)
-    finish = chance.choice(["Oak", "Steel", "Copper", "Slate", "Linen", "Matte Black", "Classic", "Compact"])
-    return {
-        "id": chance.pick_number(),
-        "sku": f"{category[:3].upper()}-{chance.pick_number()}",
-        "title": f"{finish} {chance.choice(things[category])}{chance.sometimes(0.2, ', large', '')}",
-        "category": category,
-        "brand": chance.pick_skewed(*COMPANIES[:14]),
-        "price": price,
-        "cost": round(price * chance.uniform(0.35, 0.7), 2),
-        "stock": chance.sometimes(0.1, 0, int(chance.lognormvariate(3, 1.3))),
-        "status": chance.pick_skewed("active", "draft", "preorder"),
-        "legacy_weight": f"{chance.lognormvariate(0.3, 1) + 0.05:.2f} kg",
-        "shipping_grams": None,
-        "rating": chance.sometimes(0.8, round(chance.triangular(1, 5, 4.6), 1)),
-        "updated_at": chance.pick_time(0, 400),
-    } | given
-
-
-def make_contact(chance, **given):
-    (first, last), company = chance.pick_person(), chance.choice(COMPANIES)
-    domain = given.pop("domain", f"{company.lower()}.example")
-    local = f"{first}.{last}{chance.pick_number()}".lower().replace("'", "")
-    return {
-        "id": chance.pick_id("con"),
-        "name": f"{first} {chance.sometimes(0.05, 'J. ', '')}{last}",
-        "first_name": first,
-        "email": f"{local}@{domain}",
-        "phone": chance.sometimes(0.7, f"+1{chance.randrange(201, 990)}55501{chance.randrange(100):02}"),
-        "company": chance.sometimes(0.9, company),
-        "country": chance.pick_skewed("US", "DE", "GB", "FR", "NL", "CA", "SE", "JP", "BR", "NZ"),
-        "stage": chance.pick_skewed("lead", "customer", "prospect", "churned", "partner"),
-        "source": chance.pick_skewed("web form", "import", "event", "referral"),
-        "subscribed": chance.random() < 0.8,
-        "lifetime_value": chance.sometimes(0.4, round(chance.lognormvariate(6, 1.5)), 0),
-        "created_at": chance.pick_time(400, 2000),
-    } | given
-
-
-def make_ticket(chance, **given):
-    trouble = chance.choice(["Cannot open", "Question about", "Error in", "Slow", "Please change", "Missing"])
-    topic = chance.choice(["invoice", "export", "dashboard", "sign-in", "report", "mobile app", "webhook"])
-    return {
-        "id": chance.pick_number(),
-        "subject": f"{chance.sometimes(0.1, 'Re: ', '')}{trouble} {topic}",
-        "status": chance.pick_skewed("open", "pending", "on_hold"),
-        "priority": chance.pick_skewed("normal", "low", "high", "urgent"),
-        "channel": chance.pick_skewed("email", "web", "chat", "phone", "api"),
-        "assignee": chance.sometimes(0.9, chance.choice(["Tom Berg", "Ines Costa", "Kofi Mensah", "Mei Chen"])),
-        "customer_id": chance.pick_id("cus"),
-        "plan": chance.pick_skewed("free", "business", "enterprise"),
-        "language": chance.pick_skewed("en", "de", "fr", "es", "ja", "pt"),
-        "tags": chance.pick_some("billing", "bug", "how-to", "feedback", "vip", "escalated"),
-        "replies": int(chance.lognormvariate(1, 0.9)),
-        "updated_at": chance.pick_time(0, 25),
-    } | given
-
-
-def make_charge(chance, **given):
-    return {
-        "id": chance.pick_id("ch"),
-        "description": f"Order {chance.pick_number()}",
-        "customer_id": chance.pick_id("cus"),
-        "amount": round(chance.lognormvariate(8.3, 1)) + 200,
-        "amount_refunded": 0,
-        "currency": chance.pick_skewed("usd", "eur", "gbp", "cad", "chf"),
-        "method": chance.pick_skewed("card", "wallet", "debit", "transfer"),
-        "status": "succeeded",
-        "event": chance.choice(["Jazz Night", "Winter Gala", "Film Week"]),
-        "risk_score": int(chance.triangular(0, 90, 10)),
-        "created_at": chance.pick_time(5, 90),
-    } | given
-
-
-def make_invoice(chance, **given):
-    return {
-        "id": chance.pick_id("in"),
-        "number": f"INV-{chance.pick_number()}",
-        "customer": chance.choice(COMPANIES),
-        "total": round(chance.lognormvariate(6, 1.2), 2),
-        "currency": chance.pick_skewed("usd", "eur", "gbp", "cad", "chf"),
-        "status": chance.pick_skewed("paid", "open", "overdue"),
-        "terms": chance.pick_skewed("net 30", "net 14", "on receipt", "net 60"),
-        "issued_on": chance.pick_time(0, 900)[:10],
-        "memo": chance.sometimes(0.08, f"PO {chance.pick_number()}"),
-    } | given
-
-
-def make_user(chance, **given):
+def make_member(chance, **given):
     first, last = chance.pick_person()
+    address = f"{first[0]}{last}{chance.pick_number()}@{chance.pick_skewed('post', 'inbox', 'uni', 'school')}.example"
     return {
-        "id": chance.pick_id("usr"),
-        "name": f"{first} {last}",
-        "email": f"{first}.{last}{chance.pick_number()}@corp.example".lower().replace("'", ""),
-        "department": chance.pick_skewed("Sales", "Engineering", "Support", "Finance", "People", "Legal"),
-        "office": chance.pick_skewed("Berlin", "Austin", "Remote", "London", "Tokyo"),
-        "employment": chance.pick_skewed("employee", "contractor", "intern"),
-        "licence": "pro",
-        "mfa": chance.random() < 0.93,
-        "groups": chance.pick_some("everyone", "vpn", "wiki-editors", "on-call", "admins"),
-        "last_login_at": chance.pick_time(0, 80),
+        "id": chance.pick_number(),
+        "name": chance.sometimes(0.02, f"{last.upper()}, {first}", f"{first} {last}"),
+        "email": chance.sometimes(0.8, address.lower().replace("'", "")),
+        "category": chance.pick_skewed("adult", "child", "senior", "student", "housebound", "staff"),
+        "branch": chance.pick_skewed(*_BRANCHES),
+        "language": chance.pick_skewed("en", "pl", "ur", "cy", "so"),
+        "loan_limit": chance.pick_skewed(12, 6, 20, 30, 3),
+        "open_loans": chance.pick_skewed(0, 1, 2, 3),
+        "owed_cents": chance.sometimes(0.12, 25 * chance.randrange(1, 60), 0),
+        "newsletter": chance.random() < 0.3,
+        "joined_on": chance.pick_date(1500, 7000),
+        "expires_on": chance.pick_date(-700, -1),
+        "note": chance.pick_note("Card replaced", "Prefers large print", "Reading group", "moved house"),
     } | given
+
+
+def make_loan(chance, **given):
+    due_on = given.get("due_on") or chance.pick_date(-21, 15)
+    renewals = chance.pick_skewed(0, 1, 2, 3)
+    opening = chance.choice(["The Last", "A Short History of the", "Beyond the", "The Quiet", "Letters from the"])
+    return {
+        "id": chance.pick_id("loan"),
+        "member_id": chance.pick_number(),
+        "barcode": f"{chance.pick_skewed('30120', 'B', '00')}{chance.pick_number()}",
+        "title": f"{opening} {chance.choice(['Orchard', 'Tide', 'Atom', 'Border', 'Lighthouse', 'Kitchen'])}",
+        "author": chance.sometimes(0.96, " ".join(chance.pick_person())),
+        "format": chance.pick_skewed("paperback", "hardback", "dvd", "audiobook", "large print", "score"),
+        "branch": chance.pick_skewed(*_BRANCHES),
+        "status": "out",
+        "lent_on": _add_days(due_on, -21 * (renewals + 1)),
+        "due_on": due_on,
+        "renewals": renewals,
+        "self_service": chance.random() < 0.7,
+        "replacement_cents": round(chance.lognormvariate(2.6, 0.6)) * 100 + 99,
+        "note": chance.pick_note("Spine loose", "Map in the back pocket", "Gift copy"),
+    } | given
+
+
+def make_appointment(chance, **given):
+    day = given.get("date") or chance.pick_date(-90, -1)
+    hour, minute = chance.choice([8, 9, 9, 10, 10, 11, 13, 14, 15, 16, 17]), chance.pick_skewed(0, 30, 15, 45, 10)
+    texts_allowed = chance.random() < 0.85
+    return {
+        "id": chance.pick_id("apt"),
+        "patient": " ".join(chance.pick_person()),
+        "mobile": chance.pick_mobile() if texts_allowed else None,
+        "texts_allowed": texts_allowed,
+        "clinician": chance.pick_skewed("Dr Varga", "Dr Okafor", "Nurse Silva", "Dr Lindqvist", "Dr Sato"),
+        "site": chance.pick_skewed("High Street", "Mill Lane", "Parkside"),
+        "type": chance.pick_skewed("check-up", "follow-up", "blood test", "vaccination", "first visit", "dressing"),
+        "status": "booked",
+        "date": day,
+        "start": f"{hour:02}:{minute:02}",
+        "diary_time": f"{hour % 12}:{minute:02} {'AM' if hour < 12 else 'PM'}",
+        "minutes": chance.pick_skewed(15, 10, 30, 20, 60),
+        "booked_on": _add_days(min(day, f"{TODAY:%Y-%m-%d}"), -chance.randrange(1, 60)),
+        "note": chance.pick_note("Needs step-free access", "Interpreter booked", "fasting", "Comes with a carer"),
+    } | given
+
+
+def make_vehicle(chance, **given):
+    models = {
+        "compact": ("Golf", "Corolla", "Astra"),
+        "economy": ("Corsa", "Yaris", "208"),
+        "suv": ("Kona", "XC40"),
+        "van": ("Transit", "Vivaro"),
+        "minibus": ("Sprinter",),
+    }
+    group = chance.pick_skewed(*models)
+    year = given.get("model_year") or chance.pick_skewed(2025, 2024, 2026, 2023)
+    return {
+        "id": chance.pick_id("veh"),
+        "plate": f"{chance.choice('BHKM')}{chance.sometimes(0.05, ' ', '-')}{chance.pick_number()}",
+        "model": chance.choice(models[group]),
+        "group": group,
+        "model_year": year,
+        "fuel": chance.pick_skewed("petrol", "diesel", "hybrid"),
+        "gearbox": chance.pick_skewed("manual", "automatic"),
+        "colour": chance.pick_skewed("white", "grey", "black", "blue", "Silver", "red", "orange"),
+        "depot": chance.pick_skewed(*_DEPOTS),
+        "status": chance.pick_skewed("rented", "available", "cleaning", "in repair"),
+        "odometer_km": round((2027 - year) * chance.lognormvariate(9.8, 0.4)),
+        "daily_rate": round(chance.lognormvariate(3.3, 0.6)) + 25,
+        "emissions_test_due": chance.pick_date(-500, -1),
+        "note": chance.pick_note("Scratch on the rear door", "Tow bar", "2nd key at depot", "Winter tyres"),
+    } | given
+
+
+def make_rental(chance, **given):
+    fuel_out = given.get("fuel_out_litres") or chance.pick_skewed(50, 45, 40, 70, 32)
+    returned = given.get("status") in ("returned", "closed")
+    days = chance.pick_skewed(3, 1, 2, 7, 14, 28)
+    return {
+        "id": chance.pick_number(),
+        "driver": " ".join(chance.pick_person()),
+        "licence_country": chance.pick_skewed("DE", "NL", "GB", "US", "PL", "IN", "IS"),
+        "vehicle_id": chance.pick_id("veh"),
+        "depot": chance.pick_skewed(*_DEPOTS),
+        "status": "out",
+        "channel": chance.pick_skewed("web", "broker", "counter", "corporate"),
+        "cover": chance.pick_skewed("basic", "full", "own insurance"),
+        "started_on": chance.pick_date(days, days + 6) if returned else chance.pick_date(0, days),
+        "days": days,
+        "fuel_out_litres": fuel_out,
+        "fuel_in_litres": fuel_out - chance.sometimes(0.3, chance.randrange(1, 25), 0) if returned else None,
+        "note": chance.pick_note("Child seat", "Flight delayed", "keys in drop box", "Second driver"),
+    } | given
+
+
+def make_employee(chance, **given):
+    first, last = chance.pick_person()
+    hours = given.get("weekly_hours") or chance.pick_skewed(40, 32, 20, 24, 37.5, 12)
+    grade = given.get("grade") or chance.pick_skewed("A", "B", "C", "D")
+    full_time_salary = {"A": 26_000, "B": 34_000, "C": 45_000, "D": 60_000}[grade] * chance.uniform(1, 1.3)
+    return {
+        "id": f"E{chance.pick_number()}",
+        "name": f"{first} {last}{chance.sometimes(0.04, '-' + chance.pick_person()[1], '')}",
+        "department": chance.pick_skewed("Stores", "Warehouse", "Transport", "Buying", "Finance", "IT", "Legal"),
+        "grade": grade,
+        "site": chance.pick_skewed("Leeds", "Bristol", "Glasgow", "Derby", "Belfast"),
+        "status": chance.sometimes(0.04, "on leave", "active"),
+        "contract": chance.pick_skewed("permanent", "fixed term", "seasonal", "apprentice"),
+        "weekly_hours": hours,
+        "salary": round(full_time_salary * hours / 40 / 50) * 50,
+        "leave_days": round(25 * hours / 40),
+        "started_on": chance.pick_date(300, 300 + min(chance.expovariate(1 / 1200), 11_000)),
+        "left_on": None,
+        "share_plan_consent": chance.pick_skewed("", "yes", None),
+        "in_share_plan": False,
+        "note": chance.pick_note("First aider", "Rehired", "Union rep", "paper payslip"),
+    } | given
+
+
+def make_dns_record(chance, **given):
+    zone = chance.pick_skewed("larkmail.example", "lark.example", "larkcdn.example", "lark-labs.example")
+    service = chance.pick_skewed("app", "api", "shop", "preview", "mail", "vpn")
+    name = given.get("name") or f"{service}-{chance.pick_number()}"
+    values = {
+        "A": f"{chance.pick_skewed('203.0.113', '198.51.100', '192.0.2')}.{chance.randrange(1, 255)}",
+        "CNAME": f"edge-{chance.randrange(1, 40)}.hosting.example.",
+        "TXT": chance.pick_id("token"),
+        "AAAA": f"2001:db8::{chance.getrandbits(16):x}",
+        "MX": f"{chance.pick_skewed(10, 20, 5)} mx.post.example.",
+    }
+    record_type = given.get("type") or chance.pick_skewed(*values)
+    return {
+        "id": chance.pick_id("rec"),
+        "zone": zone,
+        "name": name,
+        "fqdn": zone if name == "@" else f"{name}.{zone}",
+        "type": record_type,
+        "value": values[record_type],
+        "ttl": chance.pick_skewed(3600, 300, 86400, 60, 1800, 7207),
+        "enabled": chance.random() < 0.97,
+        "created_by": chance.pick_skewed("terraform", "api", "console", "zone import"),
+        "queries_last_week": int(chance.lognormvariate(3, 2.5)),
+        "modified_at": chance.pick_time(10, 1100),
+        "comment": chance.pick_note("from the old provider", "Added for the launch", "Ask networking"),
+    } | given
+
+
+def make_object(chance, **given):
+    content_types = {"pdf": "application/pdf", "csv": "text/csv", "jpg": "image/jpeg", "zip": "application/zip"}
+    extension = chance.pick_skewed(*content_types)
+    folder = given.pop("folder", None) or chance.pick_skewed("uploads", "exports", "scans", "shared")
+    subfolder = given.pop("subfolder", None) or chance.pick_skewed("emea", "americas", "apac", "q4/final", "Old Files")
+    stem = f"{chance.choice(['summary', 'batch', 'doc', 'scan'])}-{chance.pick_number()}"
+    modified_at = given.get("modified_at") or chance.pick_time(0, 260)
+    return {
+        "id": chance.pick_id("obj"),
+        "bucket": chance.pick_skewed("team-files", "media", "analytics", "backups"),
+        "key": f"{folder}/{subfolder}/{stem}{chance.sometimes(0.03, ' (1)', '')}.{extension}",
+        "content_type": chance.sometimes(0.03, "application/octet-stream", content_types[extension]),
+        "bytes": int(chance.lognormvariate(12.5, 2.2)),
+        "storage_class": "standard",
+        "owner": chance.pick_skewed("svc-ingest", "svc-web", "hana.weber", "ravi.khan", "root"),
+        "encryption": chance.pick_skewed("managed", "customer key", "none"),
+        "is_current": True,
+        "tags": chance.pick_some("internal", "reviewed", "migrated", "pii"),
+        "modified_at": modified_at,
+        "last_read_at": max(modified_at, chance.pick_time(0, 200)),
+    } | given
+
+
+def _add_days(day, days):
+    return f"{datetime.fromisoformat(day) + timedelta(days=days):%Y-%m-%d}"
 
 
 APIS = {
-    "fleet": {"host": make_host},
-    "shop": {"product": make_product},
-    "crm": {"contact": make_contact},
-    "helpdesk": {"ticket": make_ticket},
-    "billing": {"charge": make_charge, "invoice": make_invoice},
-    "directory": {"user": make_user},
+    "library": {"member": make_member, "loan": make_loan},
+    "clinic": {"appointment": make_appointment},
+    "car_hire": {"vehicle": make_vehicle, "rental": make_rental},
+    "hr": {"employee": make_employee},
+    "dns": {"record": make_dns_record},
+    "storage": {"object": make_object},
 }
 """The kinds of record that each API has."""
