@@ -53,7 +53,8 @@ async def test_over_stdio_the_log_names_the_account_as_caller_and_approver(api, 
     async with Client(stdio(source), elicitation_callback=Person(approve=True)) as client:
         await client.call_tool("pay_note", {"id": "n1", "cents": 5})
 
-    [write] = [row for row in json.loads(CliRunner().invoke(main, ["log", "--json"]).stdout) if row["approver"]]
+    log = await asyncio.to_thread(CliRunner().invoke, main, ["log", "--json"])
+    [write] = [row for row in json.loads(log.stdout) if row["approver"]]
     assert write["caller"] == write["approver"] == getpass.getuser()
 
 
