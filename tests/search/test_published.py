@@ -29,5 +29,5 @@ def test_github_is_searched_well_and_cheaply(load):
     toolset = load(npm_file("@octokit/openapi/generated/api.github.com.json"))
     labelled = phrases("held_out")["github"]
     assert mean(is_found(toolset, *pair, 5) for pair in labelled.items()) >= 0.8
-    assert count_tokens(toolset.definitions("mcp")) <= 610
+    assert count_tokens(toolset.definitions("anthropic")) <= 465
     assert median(count_tokens(toolset.call_sync("search_tools", {"query": each}).text) for each in labelled) <= 250
