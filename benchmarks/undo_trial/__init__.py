@@ -1,0 +1,1 @@
+"""Ordinary writes and their undo, on two real servers that the rules were not developed on."""
