@@ -1,4 +1,7 @@
-"""Thirty model-written requests to Directus. They were fixed before any was run, without sight of the rules."""
+"""Thirty model-written requests to Directus. They were fixed before any was run, without sight of the rules.
+
+Four were mended afterwards, since the description does not allow what they sent: the 10th, 13th, 16th and 30th.
+"""
 
 from benchmarks.undo_trial.directus import BEA, COMMENT, CY, DRAFTS, EDITORS, FLOW, PHOTOS, VIEWERS
 from benchmarks.undo_trial.site import Case
@@ -30,7 +33,7 @@ CASES = [
         {"id": BEA, "title": "Senior editor", "location": "Leeds"},
     ),
     Case("update", "Make Cy an editor", "PATCH /users/{id}", {"id": CY, "role": EDITORS}),
-    Case("update", "Move the Drafts folder into Photos", "PATCH /folders/{id}", {"id": DRAFTS, "parent": PHOTOS}),
+    Case("update", "Rename the Photos folder", "PATCH /folders/{id}", {"id": PHOTOS, "name": "Pictures"}),
     Case("update", "Rename the project", "PATCH /settings", {"body": {"project_name": "The Tea Times"}}),
     Case(
         "update",
@@ -38,7 +41,12 @@ CASES = [
         "PATCH /fields/{collection}/{id}",
         {"collection": "articles", "id": "title", "meta": {"required": True, "note": "At most 60 characters"}},
     ),
-    Case("update", "Reword my comment", "PATCH /comments/{id}", {"id": COMMENT, "comment": "Needs two photos"}),
+    Case(
+        "update",
+        "Reword my comment",
+        "PATCH /comments/{id}",
+        {"id": COMMENT, "collection": "articles", "comment": "Needs two photos"},
+    ),
     Case(
         "creation",
         "Draft an article on matcha, tagged green",
@@ -51,7 +59,7 @@ CASES = [
         "POST /items/tags",
         {"body": [{"name": "white"}, {"name": "herbal"}]},
     ),
-    Case("creation", "Make a folder for 2026 in Photos", "POST /folders", {"name": "2026", "parent": PHOTOS}),
+    Case("creation", "Make a folder for 2026", "POST /folders", {"name": "2026"}),
     Case(
         "creation",
         "Make a viewer's account for Dee",
@@ -85,5 +93,10 @@ CASES = [
         "DELETE /fields/{collection}/{id}",
         {"collection": "articles", "id": "summary"},
     ),
-    Case("action", "Invite Eve as a viewer", "POST /users/invite", {"email": "eve@example.com", "role": VIEWERS}),
+    Case(
+        "action",
+        "Import the authors in this file",
+        "POST /utils/import/{collection}",
+        {"collection": "authors", "file": {"filename": "authors.csv", "content": "id,name\n2,Jon Read\n3,Kim Lake\n"}},
+    ),
 ]

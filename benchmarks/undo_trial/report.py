@@ -36,6 +36,8 @@ def print_totals(attempts):
         if not each.came_back:
             verdict = "did not say so" if each.is_called_restored else "said so"
             print(f"  {each.name}: the report {verdict} ({each.report})")
+    idle = [each.name for each in effective if each.forecast == "partial" and not each.reverted]
+    _print_names("Forecast partial, and the undo changed nothing", idle)
     wrongly_restored = [each.name for each in attempts if each.is_called_restored and each.remaining]
     _print_names("Called restored, and was not", wrongly_restored)
     _print_names(
