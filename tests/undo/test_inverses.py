@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import toolcut
 from tests.support.clock import FastClock
 from tests.support.specs import operation
 from tests.undo.workshop import PATHS, SPEC, build_project
@@ -156,6 +157,14 @@ def test_no_creation_is_promised_where_new_cannot_be_told_from_old(do, workshop)
     paths = {"/projects": {"post": PATHS["/projects"]["post"] | {"responses": {"200": {"description": "OK"}}}}}
     spec = SPEC | {"paths": paths | {"/projects/{id}": PATHS["/projects/{id}"]}}
     assert do("create_project", spec=spec, title="New").forecast == "none"
+
+
+def test_no_creation_of_several_things_is_promised(api, workshop):
+    body = {"content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}
+    route = PATHS["/projects"] | {"post": PATHS["/projects"]["post"] | {"requestBody": body}}
+    with toolcut.load(SPEC | {"paths": PATHS | {"/projects": route}}, base_url=api.url) as tools:
+        questions = [tools.call_sync("create_project", {"body": [{"title": "New"}] * count}).staged for count in (1, 2)]
+    assert [each.steps[0]["undo"] for each in questions] == ["exact", "none"]
 
 
 def test_a_link_that_was_there_stays(do, workshop):

@@ -43,6 +43,9 @@ async def forecast_addition(written: Written, lookout: Lookout | None) -> Foreca
     """For a POST to a collection. There is no `lookout` if that is yet to be made. Raises NoInverse."""
     items, output = Items(written), written.operation.output
     linked, removal = items.list_linked(), items.bind_removal(ANY_ID)
+    body = written.call.values.get("body")
+    if isinstance(body, list) and len(body) > 1 and not linked:
+        raise NoInverse("it makes several things at once")
     written.require_subject(removal)
     _bind_children(written, removal)
     is_id_sent = bool(linked or _list_sent_ids(written, items))
