@@ -74,7 +74,8 @@ def _write_notice(run: Run, url: str | None) -> str:
 
 def _check_targets(targets: list[str]) -> None:
     if not find_spec("apprise"):
-        raise SettingError(("approvals", "notify"), "notices need the extra `notify`, which installs Apprise")
+        install = "pip install 'toolcut[notify]', or in a clone pip install -e '.[notify]'"
+        raise SettingError(("approvals", "notify"), f"notices need an extra: {install}")
     import apprise
 
     for index, target in enumerate(targets):
