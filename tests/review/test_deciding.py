@@ -5,8 +5,10 @@ import asyncio
 import pytest
 from aiohttp import web
 
+import toolcut
 from tests.mcp.support import eventually
-from tests.plans.inventory import JOBS, RETIRE
+from tests.plans.inventory import JOBS, RETIRE, SPEC
+from tests.review.support import APPROVERS, serving
 
 TWO_PEOPLE = {"rules": [{"people": 2}]}
 MAKE_AND_NOTE = """
@@ -232,3 +234,18 @@ async def test_text_from_models_and_apis_stays_text(serve, inventory):
     for page in pages:
         assert text.replace("\u202e", "\\u202e") in page.get_text() and "\u202e" not in str(page)
         assert not page.select("main script, main img")
+
+
+async def test_what_a_put_leaves_out_is_not_called_a_change_and_hides_none(api, inventory):
+    inventory.grow(40)
+    route = SPEC["paths"]["/hosts/{id}"]
+    spec = SPEC | {"paths": SPEC["paths"] | {"/hosts/{id}": {"get": route["get"], "put": route["patch"]}}}
+    with toolcut.load(spec, base_url=api.url, scripts=True, approvals={"approvers": APPROVERS}) as tools:
+        question = (await tools.call("run_script", {"code": RETIRE})).staged
+        async with serving(tools) as site:
+            place, dee = await site.stage(RETIRE), await site.sign_in("dee")
+            await dee.open(place)
+    assert dee.texts(".total .change") == ['status "active"→"retired" 40 steps']
+    assert "name, env, zone" in dee.text(".total .loss")
+    assert question.details["plan"][1] == '  status: "active" -> "retired"'
+    assert "name, env, zone" in question.details["plan"][2]

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from toolcut.common import jsontext
 from toolcut.common.casing import snake_case
@@ -19,6 +20,7 @@ _MOST_LINES_OF_A_VALUE = 12
 _MOST_NAMED = 20
 _LONGEST_VALUE = 160
 _SHORT_TEXT = 80
+_MOST_ERASED_VALUES = 3
 _LINE_END = "\r\n"
 _AROUND_A_CHANGE = 30
 # Matching lines takes time with the square of their number.
@@ -56,8 +58,13 @@ def _describe_subject(view: StepView) -> list[str]:
     return lines
 
 
-def list_step_notes(view: StepView) -> list[str]:
+def list_step_notes(view: StepView, *, is_whole: bool = False) -> list[str]:
     """As `describe_step`, with what else a person must know of a step in a plan."""
+    erased = [name_place(each.path) for each in view.changes if each.kind == "may_erase"]
+    if len(erased) > _MOST_ERASED_VALUES and not is_whole:
+        # Their values would crowd out what the steps send.
+        sent = [each for each in view.changes if each.kind != "may_erase"]
+        view = replace(view, changes=sent, left_out_and_may_be_erased=[*erased, *view.left_out_and_may_be_erased])
     notes = describe_step(view)
     if view.left_out_and_may_be_erased:
         notes.append(f"MAY ERASE what is left out: {', '.join(view.left_out_and_may_be_erased)}")
@@ -87,7 +94,11 @@ def list_step_lines(view: StepView) -> list[str]:
     name = f" on {jsontext.dumps(view.name)}" if view.name else ""
     lines = [f"{view.step}. {view.tool}{name}, level {view.level}: {view.request}. {describe_undo([view])}"]
     lines += [f"  {name} = {jsontext.dumps(value)}" for name, value in view.arguments.items()]
-    return [*lines, *(f"  {line}" for line in list_step_notes(view)), *(f"  It {each}." for each in view.unlike)]
+    return [
+        *lines,
+        *(f"  {line}" for line in list_step_notes(view, is_whole=True)),
+        *(f"  It {each}." for each in view.unlike),
+    ]
 
 
 def spell_arguments(arguments: dict[str, Any]) -> str:

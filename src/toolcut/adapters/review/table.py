@@ -43,6 +43,8 @@ class ToolTotal(NamedTuple):
     """The changes that several steps share, and how many."""
     other_fields: list[tuple[str, int]]
     """The fields of the remaining changes, and how many steps change each."""
+    may_erase: list[str]
+    """The fields that any of them leaves out."""
 
 
 class Table:
@@ -122,15 +124,23 @@ def _add_up(views: list[StepView]) -> list[ToolTotal]:
     totals = []
     for (tool, level), own in by_tool.items():
         target = own[0].request if len(own) == 1 else own[0].route or own[0].request
-        totals.append(ToolTotal(tool, level, len(own), target, describe_undo(own), *_count_changes(own)))
+        totals.append(
+            ToolTotal(tool, level, len(own), target, describe_undo(own), *_count_changes(own), _list_erased(own))
+        )
     return totals
+
+
+def _list_erased(views: list[StepView]) -> list[str]:
+    paths = dict.fromkeys(change.path for view in views for change in view.changes if change.kind == "may_erase")
+    return [name_place(path) for path in paths]
 
 
 def _count_changes(views: list[StepView]) -> tuple[list[tuple[Change, int]], list[tuple[str, int]]]:
     alike: dict[bytes, list[Change]] = defaultdict(list)
     for view in views:
         for change in view.changes:
-            alike[jsontext.encode(change)].append(change)
+            if change.kind != "may_erase":
+                alike[jsontext.encode(change)].append(change)
     shared: list[tuple[Change, int]] = []
     other_fields: Counter[str] = Counter()
     for text, changes in sorted(alike.items(), key=lambda entry: -len(entry[1])):
