@@ -59,6 +59,34 @@ def test_a_range_names_the_steps_at_its_ends(ask, inventory):
     assert 'seen_on: "2026-12-01" (step 1) to "2026-12-31" (step 60)' in ask(RETIRE).details["records"]
 
 
+def test_a_range_of_times_of_day_names_its_ends(ask):
+    code = for_each_host("await update_host(id=host['id'], note='24:15' if n == 40 else f'{n % 9 + 8:02}:30')")
+    assert '  sends note: "08:30" to "24:15" (step 40)' in ask(code).details["plan"]
+
+
+def test_the_fields_that_the_script_names_come_first(ask, inventory):
+    inventory.hosts["h9"]["env"] = "prod"
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["rack"] = "spare" if number == 40 else "ab"[number % 2]
+    details = ask(for_each_host("if host['rack']:", "    await update_host(id=host['id'], note='a')")).details
+    assert "(step 40)" in details["unlike_the_rest"][0] and details["records"][1].startswith("rack: ")
+
+
+def test_a_record_whose_times_are_in_another_order_is_named(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        day, days = number * 7 % 15 + 3, -1 if number == 40 else number % 11
+        host.update(bought_on=f"2026-12-{day:02}", seen_on=f"2026-12-{day + days:02}")
+    [line] = ask(RETIRE).details["unlike_the_rest"]
+    assert '(step 40) has bought_on "2026-12-13", later than its seen_on "2026-12-12"' in line
+
+
+def test_a_text_that_alone_is_replaced_twice_is_named(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["note"] = f"old/{number}/{'old' if number == 40 else 'x'}/y"
+    code = for_each_host("await update_host(id=host['id'], note=host['note'].replace('old', 'new'))")
+    assert 'sends note "new/40/new/y"' in ask(code).details["unlike_the_rest"][0]
+
+
 def test_an_odd_unit_is_named(ask, inventory):
     for number, host in enumerate(inventory.hosts.values(), 1):
         host["weight"] = f"{number}.5 {'lb' if number == 40 else 'kg'}"

@@ -74,11 +74,12 @@ def list_columns(views: Sequence[StepView]) -> list[Column]:
     return [*_build("sends", views, sent), *_build("has", read, [view.facts for view in read])]
 
 
-def is_replaced(column: Column, columns: Sequence[Column]) -> bool:
-    """Whether it holds the old values of a field that the steps send."""
-    name = snake_case(column.name)
-    sent = (each for each in columns if each.verb == "sends" and not each.is_id)
-    return column.verb == "has" and any(snake_case(each.name) == name for each in sent)
+def list_used_fields(columns: Sequence[Column], mentioned: set[str]) -> set[str]:
+    """The fields of the records that the job depends on: those that it replaces, and those that its script names."""
+    words = {snake_case(word) for word in mentioned}
+    sent = {snake_case(each.name) for each in columns if each.verb == "sends"}
+    fields = (each.name for each in columns if each.verb == "has" and each.name != "id")
+    return {name for name in fields if snake_case(name) in sent or snake_case(name.rpartition(".")[2]) in words}
 
 
 def flatten(fields: dict[str, Any], start: str = "", depth: int = _DEEPEST) -> Iterator[tuple[str, Any]]:

@@ -4,13 +4,15 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from msgspec import UNSET
 
+from toolcut.common.casing import snake_case
 from toolcut.common.jsontext import dumps
 from toolcut.model.plan import StepView
-from toolcut.questions.columns import Column, is_replaced, quote, spell_name
+from toolcut.questions.columns import Column, quote, spell_name
 from toolcut.questions.patterns import Pattern, count_rare
 
 _LEAST_STEPS, _LEAST_FOR_A_RANGE, _LEAST_FOR_A_RARE_TOOL = 3, 12, 8
@@ -19,8 +21,8 @@ _MOST_USUAL_VALUES, _MOST_USUAL_SHOWN, _MOST_SPLITS = 12, 3, 2
 _FAR, _NEIGHBOURS, _MOST_FAR_OUT = 16, 10, 3
 # A value must be expected this often among some steps, for one of it to be a surprise.
 _LEAST_EXPECTED = 8
-# A value that a step replaces matters more than one that its record merely has.
-_WEIGHT_OF_REPLACED = 15
+# A field that the job uses matters more than one that its record merely has.
+_WEIGHT_OF_USE, _MOST_ORDERED_FIELDS = 15, 12
 _WORD, _RANDOM_WORD = re.compile(r"[^\W_]+"), re.compile(r"[a-f]+|.*\d.*")
 _HAVE = {"has": "have", "sends": "send"}
 
@@ -55,7 +57,9 @@ def compare_tools(views: Sequence[StepView], by_record: Sequence[Sequence[StepVi
             yield Finding(80, tuple(firsts[row] for row in rows), text)
 
 
-def compare_steps(views: Sequence[StepView], columns: list[Column], patterns: dict[int, Pattern]) -> Iterator[Finding]:
+def compare_steps(
+    views: Sequence[StepView], columns: list[Column], patterns: dict[int, Pattern], used_fields: set[str]
+) -> Iterator[Finding]:
     """For the steps of one tool. `patterns` are by the index of their column."""
     if len(views) < _LEAST_STEPS:
         return
@@ -64,8 +68,12 @@ def compare_steps(views: Sequence[StepView], columns: list[Column], patterns: di
         if index in patterns:
             yield from _list_exceptions(column, patterns[index])
         if index not in patterns or column.verb == "has":
-            extra = _WEIGHT_OF_REPLACED if is_replaced(column, columns) else 0
+            extra = _WEIGHT_OF_USE if column.verb == "has" and column.name in used_fields else 0
             yield from (each._replace(weight=each.weight + extra) for each in _compare_values(column))
+    ordered = [each for each in columns if each.verb == "has" and each.numbers][:_MOST_ORDERED_FIELDS]
+    for first, second in combinations(ordered, 2):
+        extra = _WEIGHT_OF_USE if {first.name, second.name} & used_fields else 0
+        yield from (each._replace(weight=each.weight + extra) for each in _compare_order(first, second))
     sent = (each for index, each in enumerate(columns) if each.verb == "sends" and index not in patterns)
     for split in [each for each in sent if 1 < len(_split_rare(each)[0]) <= _MOST_USUAL_VALUES][:_MOST_SPLITS]:
         yield from _compare_within(split, [each for each in columns if each.steps == split.steps and each is not split])
@@ -98,6 +106,22 @@ def _list_exceptions(column: Column, pattern: Pattern) -> Iterator[Finding]:
         own = f"{_tell(column, row)} where {spell_name(source.name)} is {quote(source.values[row])}"
         text = f"{own}; each other one {column.verb} {pattern.text}"
         yield Finding(weight - math.log2(len(pattern.exceptions)), (column.steps[row],), text)
+
+
+def _compare_order(first: Column, second: Column) -> Iterator[Finding]:
+    """For two times, or two amounts with a word in common, of which one is nearly always the larger."""
+    words = [set(snake_case(each.name).split("_")) for each in (first, second)]
+    if first.holds_times != second.holds_times or not (first.holds_times or words[0] & words[1]):
+        return
+    rows = [row for row in first.numbers if row in second.numbers]
+    for high, low in ((first, second), (second, first)) if len(rows) >= _LEAST_FOR_A_RANGE else ():
+        odd = [row for row in rows if high.numbers[row] > low.numbers[row]]
+        is_usually_lower = sum(high.numbers[row] < low.numbers[row] for row in rows) * 2 > len(rows)
+        for row in odd if is_usually_lower and len(odd) <= min(count_rare(len(rows)), _MOST_FAR_OUT) else ():
+            relation = f"{'later' if high.holds_times else 'more'} than its {spell_name(low.name)}"
+            others = "no other does" if len(odd) == 1 else "hardly any other does"
+            text = f"{_tell(high, row)}, {relation} {quote(low.values[row])}; {others}"
+            yield Finding(72 - 2 * math.log2(len(odd)), (high.steps[row],), text)
 
 
 def _compare_values(column: Column) -> Iterator[Finding]:
@@ -158,8 +182,9 @@ def _compare_words(column: Column) -> Iterator[Finding]:
     for row in with_rare if len(with_rare) <= most and max(counts.values(), default=0) > most else ():
         word = min(sorted(words[row]), key=counts.__getitem__)
         found.setdefault(row, f"{'no other' if counts[word] == 1 else 'hardly any other'} has {quote(word)} in it")
+    alike = Counter(found.values())
     for row, remark in found.items():
-        weight = (80 if column.verb == "sends" else 70) - 2 * math.log2(len(found))
+        weight = (80 if column.verb == "sends" else 70) - 2 * math.log2(len(found)) - 4 * math.log2(alike[remark])
         yield Finding(weight, (column.steps[row],), f"{_tell(column, row)}; {remark}")
 
 

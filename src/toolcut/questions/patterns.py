@@ -37,8 +37,8 @@ def find_pattern(column: Column, others: Sequence[Column]) -> Pattern | None:
         (each for each in varying if not _is_nearly_constant(each)), key=lambda each: each.name != column.name
     )
     found = [*_list_sums(column, [each for each in varying if each.numbers][:_MOST_PARTNERS])] if column.numbers else []
-    if not found and column.verb == "sends" and not column.is_id:
-        found = [*_list_templates(column, varying), *_list_replacements(column, varying)]
+    if not found and column.verb == "sends":
+        found = [*(() if column.is_id else _list_templates(column, varying)), *_list_replacements(column, varying)]
     fitting = (each for each in found if len(each.exceptions) <= count_rare(len(column.values)))
     return min(fitting, key=lambda each: len(each.exceptions), default=None)
 
@@ -117,10 +117,11 @@ def _list_replacements(column: Column, others: list[Column]) -> Iterator[Pattern
     for before in (each for each in others if each.verb == "has" and each.name == column.name):
         edits = [_find_edit(str(old), str(new)) for old, new in zip(before.values, column.values, strict=True)]
         old, new = edits[Column("sends", column.name, column.steps, list(edits)).groups[0][0]]
-        pairs = enumerate(zip(before.values, column.values, edits, strict=True))
-        exceptions = [
-            row for row, (was, now, edit) in pairs if edit != (old, new) and str(was).replace(old, new) != now
-        ]
+        if old == new:
+            continue
+        exceptions = [row for row, edit in enumerate(edits) if edit != (old, new)]
+        if len(exceptions) > count_rare(len(edits)):  # Only where it is usual is a second replacement no exception.
+            exceptions = [row for row in exceptions if str(before.values[row]).replace(old, new) != column.values[row]]
         yield Pattern(f"its {spell_name(before.name)} with {quote(new)} for {quote(old)}", exceptions, before)
 
 

@@ -1,5 +1,6 @@
 """A plan in a few lines: what its steps share, which are unlike the rest, and then as many of them as fit."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,17 +11,18 @@ from toolcut.common.jsontext import dumps
 from toolcut.common.printable import shorten
 from toolcut.conventions.fields import is_id, is_volatile
 from toolcut.model.plan import StepView, name_steps
-from toolcut.questions.columns import Column, is_replaced, list_columns, quote, spell_name
+from toolcut.questions.columns import Column, list_columns, list_used_fields, quote, spell_name
 from toolcut.questions.outliers import Finding, compare_steps, compare_tools
 from toolcut.questions.patterns import Pattern, find_pattern
 from toolcut.questions.step_text import describe_undo, list_own_arguments, list_step_notes, spell_arguments
 
 _MOST_ODD_LINES, _MOST_FINDINGS_OF_A_LINE, _MOST_NAMED = 6, 3, 3
 _MOST_STEPS_OF_A_RECORD, _MOST_PASSED_OVER = 6, 20
-_MOST_VALUES, _MOST_REPLACED_VALUES, _MOST_FIELDS, _LEAST_FOR_COUNTS = 6, 12, 8, 10
+_MOST_VALUES, _MOST_USED_VALUES, _MOST_FIELDS, _LEAST_FOR_COUNTS = 6, 12, 8, 10
 _LONGEST_ODD_LINE, _LONGEST_SHARED_VALUE, _LONGEST_STEP_LIST, _WIDTH = 290, 200, 80, 110
 # With a longer outline, what is unlike the rest goes first.
 _SHORT_OUTLINE = 500
+_CODE = re.compile(r"[0-9][0-9:.-]{1,9}")
 
 
 class Summary(NamedTuple):
@@ -35,9 +37,10 @@ class Summary(NamedTuple):
 class _Group:
     """The steps of one tool at one level."""
 
-    def __init__(self, views: list[StepView]) -> None:
+    def __init__(self, views: list[StepView], mentioned: set[str]) -> None:
         self.views = views
         self.columns = list_columns(views)
+        self.used_fields = list_used_fields(self.columns, mentioned)
         found = ((index, find_pattern(column, self._list_sources(column))) for index, column in enumerate(self.columns))
         self.patterns: dict[int, Pattern] = {index: pattern for index, pattern in found if pattern}
         first = views[0]
@@ -59,17 +62,17 @@ class _Group:
         return [each for each in earlier if each.verb == "has" and not each.holds_times]
 
 
-def summarize_plan(views: Sequence[StepView], room: int) -> Summary:
-    """`room` is about how many bytes its details may take."""
+def summarize_plan(views: Sequence[StepView], room: int, mentioned: set[str]) -> Summary:
+    """`room` is about how many bytes its details may take. `mentioned` are the names in its script and the rules."""
     by_tool: dict[tuple[str, int], list[StepView]] = defaultdict(list)
     for view in sorted(views, key=lambda view: -view.level):
         by_tool[view.tool, view.level].append(view)
-    groups, by_record = {key: _Group(own) for key, own in by_tool.items()}, group_by_record(views)
+    groups, by_record = {key: _Group(own, mentioned) for key, own in by_tool.items()}, group_by_record(views)
     findings = list(compare_tools(views, by_record))
     shown_fields: dict[str, set[str]] = defaultdict(set)
     records = []
     for (tool, _), group in groups.items():
-        own = list(compare_steps(group.views, group.columns, group.patterns))
+        own = list(compare_steps(group.views, group.columns, group.patterns, group.used_fields))
         lines, fields = _describe_records(group)
         findings += own
         records += [f"{tool}: {line}" if len(groups) > 1 else line for line in lines]
@@ -113,7 +116,7 @@ def _outline_group(group: _Group) -> Iterator[str]:
     shared = {name: value for name, value in group.shared.items() if name not in conveyed and not _is_long(value)}
     yield from (f"  {line}" for line in ([spell_arguments(shared)] if shared else []) + group.shared_notes)
     for index, column in enumerate(group.columns if len(views) >= _LEAST_FOR_COUNTS else ()):
-        if column.verb == "sends" and len(column.groups) > 1 and not column.is_id:
+        if column.verb == "sends" and len(column.groups) > 1 and (index in group.patterns or not column.is_id):
             pattern = group.patterns.get(index)
             text = (
                 f"{'nearly ' if pattern.exceptions else ''}each gets {pattern.text}"
@@ -135,17 +138,27 @@ def _count_values(column: Column, most: int = _MOST_VALUES) -> str:
     """`a 67, b 67, c 66`, or a range, or nothing where each is its own."""
     if len(column.groups) <= most:
         return ", ".join(f"{_spell_value(column.values[rows[0]])} {len(rows):,}" for rows in column.groups)
-    if not column.numbers:
+    ranks = column.numbers or _rank_codes(column)
+    if not ranks:
         return ""
-    low, high = (choose(column.numbers, key=column.numbers.__getitem__) for choose in (min, max))
-    others = len(column.values) - len(column.numbers)
-    return f"{_spell_end(column, low)} to {_spell_end(column, high)}{f', and {others:,} others' if others else ''}"
+    low, high = (_spell_end(column, ranks, choose(ranks.values())) for choose in (min, max))
+    others = len(column.values) - len(ranks)
+    return f"{low} to {high}{f', and {others:,} others' if others else ''}"
 
 
-def _spell_end(column: Column, row: int) -> str:
+def _rank_codes(column: Column) -> dict[int, float]:
+    """By row, the digits of texts such as times of day, if all are laid out alike."""
+    texts = [value for value in column.values if isinstance(value, str) and _CODE.fullmatch(value)]
+    if column.is_id or len(texts) < len(column.values) or len({re.sub(r"[0-9]", "0", text) for text in texts}) > 1:
+        return {}
+    return {row: int(re.sub(r"[^0-9]", "", text)) for row, text in enumerate(texts)}
+
+
+def _spell_end(column: Column, ranks: dict[int, float], end: float) -> str:
     """An end of a range, with its steps if they are few, since a wrong bound shows there."""
-    steps = [column.steps[each] for each, number in column.numbers.items() if number == column.numbers[row]]
-    return quote(column.values[row]) + (f" ({name_steps(steps)})" if len(steps) <= _MOST_NAMED else "")
+    rows = [row for row, rank in ranks.items() if rank == end]
+    steps = f" ({name_steps([column.steps[row] for row in rows])})" if len(rows) <= _MOST_NAMED else ""
+    return quote(column.values[rows[0]]) + steps
 
 
 def _spell_value(value: Any) -> str:
@@ -157,13 +170,12 @@ def _describe_records(group: _Group) -> tuple[list[str], set[str]]:
     columns = [each for each in group.columns if each.verb == "has" and len(each.values) >= _LEAST_FOR_COUNTS]
     same = [each for each in columns if len(each.groups) == 1 and each.values[0] not in (None, "", [], {}, UNSET)]
     same = [each for each in same if not is_volatile(each.name)][:_MOST_FIELDS]
-    replaced = {each.name for each in columns if is_replaced(each, group.columns)}
+    used = group.used_fields
     counts = {
-        each.name: _count_values(each, _MOST_REPLACED_VALUES if each.name in replaced else _MOST_VALUES)
-        for each in columns
+        each.name: _count_values(each, _MOST_USED_VALUES if each.name in used else _MOST_VALUES) for each in columns
     }
     varying = [each for each in columns if len(each.groups) > 1 and counts[each.name]]
-    varying.sort(key=lambda each: (each.name not in replaced, len(each.groups) > _MOST_VALUES))
+    varying.sort(key=lambda each: (each.name not in used, len(each.groups) > _MOST_VALUES))
     del varying[_MOST_FIELDS:]
     lines = [f"{spell_name(each.name)}: {counts[each.name]}" for each in varying]
     if same:

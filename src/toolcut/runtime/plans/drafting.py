@@ -40,7 +40,8 @@ async def draft_run(call: Call, driver: Driver, plan: Plan, run: Pass, finish: F
     if is_the_call_itself:
         question = ask_about_call(wants[0].call, views[0], notes)
     else:
-        question, summary = await offload(len(views) * _BYTES_OF_A_STEP, partial(ask_about_plan, call, views, notes))
+        ask = partial(ask_about_plan, call, views, notes, mentioned)
+        question, summary = await offload(len(views) * _BYTES_OF_A_STEP, ask)
         views = [replace(view, unlike=summary.unlike.get(view.step, [])) for view in views]
         steps = [
             _guard_too(step, view, summary.shown_fields[view.tool]) for step, view in zip(steps, views, strict=True)

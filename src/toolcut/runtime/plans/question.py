@@ -49,7 +49,9 @@ def ask_about_call(call: Call, view: StepView, notes: dict[str, Any]) -> Staged:
     return _build_question(call, view.level, summarize_call(call, view), details | notes, view.key_detail, [view])
 
 
-def ask_about_plan(call: Call, views: list[StepView], notes: dict[str, Any]) -> tuple[Staged, Summary]:
+def ask_about_plan(
+    call: Call, views: list[StepView], notes: dict[str, Any], mentioned: set[str]
+) -> tuple[Staged, Summary]:
     """For the writes of a script, a composite tool or an undo."""
     level, details = max(view.level for view in views), dict(notes)
     if repeated := [view.step for view in views if view.unknown_since]:
@@ -58,7 +60,7 @@ def ask_about_plan(call: Call, views: list[StepView], notes: dict[str, Any]) -> 
     if own:
         details = {"arguments": own.arguments, "operations": list(call.tool.operations), **details}
     taken = min(len(jsontext.encode(details)), LARGEST_QUESTION // 2)
-    summary = summarize_plan(views, int(LARGEST_QUESTION * _SHARE_OF_THE_SUMMARY) - taken)
+    summary = summarize_plan(views, int(LARGEST_QUESTION * _SHARE_OF_THE_SUMMARY) - taken, mentioned)
     details |= summary.details
     if own:
         level = max(level, call.level) if call.tool.settings.steps else level
