@@ -20,7 +20,7 @@ _MOST_LINES_OF_A_VALUE = 12
 _MOST_NAMED = 20
 _LONGEST_VALUE = 160
 _SHORT_TEXT = 80
-_MOST_ERASED_VALUES = 3
+_MOST_ERASED_VALUES = 2
 _LINE_END = "\r\n"
 _AROUND_A_CHANGE = 30
 # Matching lines takes time with the square of their number.
