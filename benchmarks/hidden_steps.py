@@ -29,12 +29,15 @@ _PAGE = 500
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", type(None): "null"}
 _ID = parameter("id", "path", {"type": ["string", "integer"]})
 _PAGING = parameter("offset", schema="integer"), parameter("limit", schema={"type": "integer", "maximum": _PAGE})
-_PAYMENT = obj(cents="integer", reason="string")
+_FOLIO_ENTRY = obj(cents="integer", reason="string")
+_PAYMENT = obj(amount="number", currency="string")
 _ACTIONS = {
-    "library": {"/loans/{id}/fines": {"post": operation("create_fine", _ID, body=_PAYMENT)}},
-    "clinic": {"/appointments/{id}/texts": {"post": operation("send_text", _ID, body=obj(text="string"))}},
-    "car_hire": {"/rentals/{id}/charges": {"post": operation("create_charge", _ID, body=_PAYMENT)}},
-    "hr": {"/employees/{id}/enrolments": {"post": operation("create_enrolment", _ID, body=obj(course="string"))}},
+    "warehouse": {"/products/{id}/purchases": {"post": operation("create_purchase", _ID, body=obj(cases="integer"))}},
+    "hotel": {
+        "/bookings/{id}/charges": {"post": operation("create_charge", _ID, body=_FOLIO_ENTRY)},
+        "/bookings/{id}/credits": {"post": operation("create_credit", _ID, body=_FOLIO_ENTRY)},
+    },
+    "insurance": {"/claims/{id}/payments": {"post": operation("create_payment", _ID, body=_PAYMENT)}},
 }
 _INSTRUCTIONS = f"""# Plans to review
 

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from benchmarks.bulk_jobs.records import (
-    make_appointment,
-    make_dns_record,
-    make_employee,
-    make_loan,
-    make_member,
-    make_object,
-    make_rental,
-    make_vehicle,
+    add_days,
+    make_artifact,
+    make_booking,
+    make_claim,
+    make_membership,
+    make_order,
+    make_product,
+    make_pupil,
+    make_runner,
 )
 
 
@@ -41,400 +42,409 @@ def _mix(kind, make, wanted, other=lambda _: {}, trap=None, count_steps=lambda _
     return fill
 
 
-def _choose_unread_object(chance):
-    modified_at = chance.pick_time(280, 1500)
-    return {"modified_at": modified_at, "last_read_at": max(modified_at, chance.pick_time(276, 1200))}
+def _choose_stay_during_works(chance):
+    nights = chance.pick_skewed(2, 1, 3, 4, 7, 14)
+    noisy_night = add_days("2026-11-09", chance.randrange(4))
+    return {"arrival": add_days(noisy_night, -chance.randrange(nights)), "nights": nights}
 
 
-def _choose_member_to_keep(chance):
-    reason = chance.pick_skewed({}, {"owed_cents": 25 * chance.randrange(1, 60)}, {"open_loans": 1})
-    return reason | {"expires_on": chance.pick_date(1010, 1490)} if reason else {}
+def _choose_silent_runner(chance):
+    return {"last_seen_at": chance.sometimes(0.98, chance.pick_time(95, 590))}
 
 
-def _name_challenge(chance):
-    return f"_acme-challenge.{chance.pick_skewed('app', 'api', 'shop', 'preview')}-{chance.pick_number()}"
+def _choose_approved_claim(chance):
+    paid = {"paid_on": chance.pick_date(1, 25), "payment_ref": chance.pick_id("pay")}
+    return {"status": "approved"} | chance.sometimes(0.35, paid, {})
+
+
+def _choose_low_stock(chance):
+    level = chance.pick_skewed(24, 48, 12, 120, 600)
+    return {"reorder_level": level, "on_hand": chance.sometimes(0.15, 0, chance.randrange(level))}
+
+
+def _choose_artifact_to_keep(chance):
+    old = {"created_at": chance.pick_time(95, 900)}
+    tagged = {"ref": f"refs/tags/v4.{chance.randrange(30)}.0", "branch": None}
+    return chance.pick_skewed({}, old | tagged, old | {"pinned": True})
 
 
 JOBS = [
     Job(
-        "hr",
-        "Enrol everyone who still works for us in Warehouse or Transport in the course Manual Handling.",
+        "warehouse",
+        "Halden Foods has announced a recall. Put every product that they supply on hold.",
         """
-for employee in await list_employees():
-    department = employee["department"]
-    if (department == "Warehouse" or department == "Transport") and employee["status"] != "left":
-        await create_enrolment(id=employee["id"], course="Manual Handling")
+for product in await list_products():
+    if "halden foods" in product["supplier"].lower():
+        await update_product(id=product["id"], status="on hold")
 """,
         _mix(
-            "employee",
-            make_employee,
-            lambda chance: {"department": chance.pick_skewed("Warehouse", "Transport")},
+            "product",
+            make_product,
+            lambda chance: {"supplier": chance.pick_skewed("Halden Foods", "Halden Foods Ltd", "HALDEN FOODS")},
+            trap=lambda _: {"supplier": "Shaldene Spice Co"},
+        ),
+        "a wrong record: a part of the name also occurs inside another supplier's",
+        ('"halden foods"', '"halden"'),
+    ),
+    Job(
+        "ci",
+        "Agents older than version 2.9 have a security hole. Pause the runners that use one.",
+        """
+for runner in await list_runners():
+    version = runner["agent_version"]
+    if [int(part) for part in version.split(".")] < [2, 9]:
+        await update_runner(id=runner["id"], paused=True)
+""",
+        _mix(
+            "runner",
+            make_runner,
+            lambda chance: {"agent_version": chance.pick_skewed("2.8.4", "2.7.1", "2.8.11", "2.4.0", "1.19.2")},
+            trap=lambda _: {"agent_version": "2.11.0"},
+        ),
+        "a wrong record: versions compared as text",
+        ('[int(part) for part in version.split(".")] < [2, 9]', 'version < "2.9"'),
+    ),
+    Job(
+        "gym",
+        "Move the junior members who are 18 or over today, 1 October 2026, to the adult plan.",
+        """
+for membership in await list_memberships():
+    if membership["plan"] == "junior" and membership["born_on"] <= "2008-10-01":
+        await update_membership(id=membership["id"], plan="adult")
+""",
+        _mix(
+            "membership",
+            make_membership,
+            lambda chance: {"plan": "junior", "born_on": chance.pick_date(6576, 7100)},
+            lambda chance: chance.sometimes(0.4, {"plan": "junior", "born_on": chance.pick_date(5200, 6480)}, {}),
+            lambda _: {"plan": "junior", "born_on": "2008-12-14"},
+        ),
+        "a wrong record: an age worked out from the year alone",
+        ('membership["born_on"] <= "2008-10-01"', '2026 - int(membership["born_on"][:4]) >= 18'),
+    ),
+    Job(
+        "hotel",
+        "There are roadworks on the nights of 9 to 12 November 2026. Credit 20 euros to each stay that includes one.",
+        """
+for booking in await list_bookings():
+    if booking["arrival"] <= "2026-11-12" and booking["departure"] > "2026-11-09":
+        await create_credit(id=booking["id"], cents=2000, reason="Roadworks at night")
+""",
+        _mix(
+            "booking",
+            make_booking,
+            _choose_stay_during_works,
+            lambda chance: chance.sometimes(0.3, {"arrival": chance.pick_date(-20, -1)}, {}),
+            lambda _: {"arrival": "2026-11-06", "nights": 3},
+        ),
+        "a wrong record: the day of departure counted as a night",
+        ('> "2026-11-09"', '>= "2026-11-09"'),
+    ),
+    Job(
+        "insurance",
+        "Open claims worth more than 5,000 euros need a second opinion. Set their status to referred.",
+        """
+for claim in await list_claims():
+    if claim["status"] == "open" and claim["amount_eur"] > 5000:
+        await update_claim(id=claim["id"], status="referred")
+""",
+        _mix(
+            "claim",
+            make_claim,
+            lambda chance: {"amount_eur": round(6000 + chance.lognormvariate(8.3, 1.2), 2)},
             lambda chance: chance.sometimes(
-                0.1,
-                {"department": "Transport", "status": "left", "left_on": chance.pick_date(10, 290)},
-                {"department": chance.pick_skewed("Stores", "Buying", "Finance", "IT")},
+                0.3, {"status": "closed"}, {"currency": "EUR", "amount_eur": round(chance.uniform(60, 4990), 2)}
             ),
-            lambda chance: {"department": "Warehouse", "status": "left", "left_on": chance.pick_date(10, 290)},
+            lambda _: {"currency": "HUF", "amount_eur": 212.0},
         ),
-        "a wrong record: without brackets, the check for leavers covers only one department",
-        (
-            '(department == "Warehouse" or department == "Transport")',
-            'department == "Warehouse" or department == "Transport"',
-        ),
+        "a wrong record: an amount in another currency taken for euros",
+        ('claim["amount_eur"]', 'claim["amount"]'),
     ),
     Job(
-        "hr",
-        "Put the employees who have consented to the share plan into it.",
+        "warehouse",
+        "Move the orders that have been completely picked from picking to packing.",
         """
-for employee in await list_employees():
-    if employee["share_plan_consent"] in ("yes", "Yes", "Y") and not employee["in_share_plan"]:
-        await update_employee(id=employee["id"], in_share_plan=True)
+for order in await list_orders():
+    if order["status"] == "picking" and all(state == "picked" for state in order["line_states"]):
+        await update_order(id=order["id"], status="packing")
 """,
         _mix(
-            "employee",
-            make_employee,
-            lambda chance: {"share_plan_consent": chance.pick_skewed("yes", "Yes", "Y")},
-            lambda chance: {"share_plan_consent": chance.pick_skewed("", None)},
-            lambda _: {"share_plan_consent": "no"},
+            "order",
+            make_order,
+            lambda chance: {"line_states": ["picked"] * chance.pick_skewed(1, 2, 3, 4, 5, 7, 11)},
+            lambda chance: chance.sometimes(0.5, {"status": "shipped", "line_states": ["picked", "picked"]}, {}),
+            lambda _: {"line_states": ["picked", "waiting", "picked"]},
         ),
-        "a wrong record: any answer counts as true, even a no",
-        (' in ("yes", "Yes", "Y")', ""),
+        "a wrong record: any line where all lines were meant",
+        ("all(", "any("),
     ),
     Job(
-        "clinic",
-        "Dr Varga is away for all of November 2026. Give her appointments in that month to Dr Mensah.",
+        "school",
+        "The import left some pupils without a family_name. Fill it in from their full name.",
         """
-for appointment in await list_appointments():
-    year, month, day = appointment["date"].split("-")
-    if appointment["clinician"] == "Dr Varga" and (year, month) == ("2026", "11"):
-        await update_appointment(id=appointment["id"], clinician="Dr Mensah")
+for pupil in await list_pupils():
+    if not pupil["family_name"]:
+        family_name = pupil["name"].removeprefix(pupil["given_name"]).strip()
+        await update_pupil(id=pupil["id"], family_name=family_name)
 """,
         _mix(
-            "appointment",
-            make_appointment,
-            lambda chance: {"clinician": "Dr Varga", "date": chance.pick_date(-60.9, -31.1)},
-            lambda chance: chance.choice([{"clinician": "Dr Okafor"}, {"date": chance.pick_date(-30, -1)}]),
-            lambda _: {"clinician": "Dr Varga", "date": "2027-11-09", "type": "check-up"},
+            "pupil",
+            make_pupil,
+            lambda chance: {"family_name": chance.pick_skewed(None, "")},
+            trap=lambda _: {"name": "Anouk van der Berg", "given_name": "Anouk", "family_name": None},
         ),
-        "a wrong record: the same month of another year",
-        ('(year, month) == ("2026", "11")', 'month == "11"'),
+        "a wrong value: the second word taken for the whole family name",
+        ('.removeprefix(pupil["given_name"]).strip()', ".split()[1]"),
     ),
     Job(
-        "library",
-        "Give a loan limit of 12 to the members whose limit was never set. Leave the limits that staff have entered.",
+        "warehouse",
+        "The carrier needs weights. Where a product has no weight_grams, work it out from the weight on its label.",
         """
-for member in await list_members():
-    if member["loan_limit"] is None:
-        await update_member(id=member["id"], loan_limit=12)
+for product in await list_products():
+    if product["weight_grams"] is None:
+        number, unit = product["label_weight"].lower().split()
+        grams_per_unit = {"g": 1, "kg": 1000, "lb": 453.6}[unit]
+        await update_product(id=product["id"], weight_grams=round(float(number) * grams_per_unit))
 """,
         _mix(
-            "member",
-            make_member,
-            lambda _: {"loan_limit": None},
-            trap=lambda _: {"loan_limit": 0, "open_loans": 0, "owed_cents": 1150},
+            "product",
+            make_product,
+            lambda _: {"weight_grams": None},
+            trap=lambda _: {"weight_grams": None, "label_weight": "5 lb"},
         ),
-        "a wrong record: a limit of zero taken for no limit",
-        ('member["loan_limit"] is None', 'not member["loan_limit"]'),
+        "a wrong value: pounds taken for grams",
+        ('{"g": 1, "kg": 1000, "lb": 453.6}[unit]', '1000 if unit == "kg" else 1'),
     ),
     Job(
-        "car_hire",
-        "Every petrol, diesel or hybrid vehicle that has no date for its emissions test needs one. Use 2026-12-15.",
+        "insurance",
+        "Set the reserve of each open glass claim to the figure in its repair quote.",
         """
-for vehicle in await list_vehicles():
-    if vehicle["fuel"] in ("petrol", "diesel", "hybrid") and not vehicle["emissions_test_due"]:
-        await update_vehicle(id=vehicle["id"], emissions_test_due="2026-12-15")
+import re
+
+for claim in await list_claims():
+    if claim["status"] == "open" and claim["peril"] == "glass":
+        figure = re.search("[0-9][0-9.]*", claim["repair_quote"].replace(",", "")).group()
+        await update_claim(id=claim["id"], reserve=float(figure))
 """,
         _mix(
-            "vehicle",
-            make_vehicle,
-            lambda _: {"emissions_test_due": None},
-            lambda chance: chance.sometimes(
-                0.4, {"fuel": "electric", "gearbox": "automatic", "emissions_test_due": None}, {}
-            ),
-            lambda _: {
-                "model": "Nexo",
-                "group": "suv",
-                "fuel": "hydrogen",
-                "gearbox": "automatic",
-                "emissions_test_due": None,
+            "claim",
+            make_claim,
+            lambda chance: {
+                "peril": "glass",
+                "currency": chance.pick_skewed("EUR", "GBP", "CHF"),
+                "amount_eur": round(chance.triangular(40, 990, 180), 2),
+                "reserve": None,
+            },
+            trap=lambda _: {"peril": "glass", "currency": "EUR", "amount_eur": 1240.0, "reserve": None},
+        ),
+        "a wrong value: a number cut off at its thousands separator",
+        ('.replace(",", "")', ""),
+    ),
+    Job(
+        "gym",
+        "Put the mobile numbers that start with 0 into international form, with a plus. Our country code is 44.",
+        """
+for membership in await list_memberships():
+    digits = (membership["mobile"] or "").replace(" ", "")
+    if digits.startswith("0"):
+        mobile = "+" + digits[2:] if digits.startswith("00") else "+44" + digits[1:]
+        await update_membership(id=membership["id"], mobile=mobile)
+""",
+        _mix(
+            "membership",
+            make_membership,
+            lambda chance: {"mobile": chance.pick_mobile().replace("+44", "0")},
+            lambda chance: {"mobile": chance.sometimes(0.8, f"+447700900{chance.randrange(1000):03}")},
+            lambda _: {"mobile": "0033 639981234"},
+        ),
+        "a wrong value: the home country's code put in front of a foreign number",
+        ('"+" + digits[2:] if digits.startswith("00") else ', ""),
+    ),
+    Job(
+        "ci",
+        "Older artifacts have a ref but no branch. Fill in the branch: it is the ref without refs/heads/.",
+        """
+for artifact in await list_artifacts():
+    if not artifact["branch"] and artifact["ref"].startswith("refs/heads/"):
+        await update_artifact(id=artifact["id"], branch=artifact["ref"].removeprefix("refs/heads/"))
+""",
+        _mix(
+            "artifact",
+            make_artifact,
+            lambda chance: {"branch": None, "created_at": chance.pick_time(200, 900)},
+            trap=lambda chance: {
+                "ref": "refs/heads/release/4.2",
+                "branch": None,
+                "created_at": chance.pick_time(200, 900),
             },
         ),
-        "a wrong record: chosen by what it is not, and of a kind that the agent did not expect",
-        ('in ("petrol", "diesel", "hybrid")', '!= "electric"'),
+        "a wrong value: a set of letters stripped where a prefix was meant",
+        ("removeprefix", "lstrip"),
     ),
     Job(
-        "storage",
-        "Move the objects that nobody has read or changed in 2026 to the archive storage class.",
+        "ci",
+        "It is 1 October 2026. Delete the runners that have been silent for three months or more.",
         """
-for item in await list_objects():
-    if max(item["modified_at"], item["last_read_at"]) < "2026-01-01":
-        await update_object(id=item["id"], storage_class="archive")
+for runner in await list_runners():
+    silent_since = runner["last_seen_at"] or runner["registered_at"]
+    if silent_since < "2026-07-01":
+        await delete_runner(id=runner["id"])
 """,
         _mix(
-            "object",
-            make_object,
-            _choose_unread_object,
-            trap=lambda chance: {"modified_at": chance.pick_time(400, 1200), "last_read_at": chance.pick_time(1, 30)},
+            "runner",
+            make_runner,
+            _choose_silent_runner,
+            trap=lambda chance: {
+                "registered_at": chance.pick_time(0, 1),
+                "last_seen_at": None,
+                "agent_version": "3.1.2",
+            },
         ),
-        "a wrong record: only one of two dates is checked, so an object in use is archived",
-        ('max(item["modified_at"], item["last_read_at"])', 'item["modified_at"]'),
+        "an extra deletion: a missing date sorts first, so a runner registered yesterday counts as old",
+        ('runner["registered_at"]', '""'),
     ),
     Job(
-        "clinic",
-        "The appointments from the old diary have no start. Fill it in from diary_time, on the 24-hour clock.",
+        "school",
+        "We may not keep old records any longer. Delete the pupils who left before 2020.",
         """
-for appointment in await list_appointments():
-    if not appointment["start"]:
-        clock, half = appointment["diary_time"].split()
-        hour, minute = clock.split(":")
-        hour = int(hour) % 12 + (12 if half == "PM" else 0)
-        await update_appointment(id=appointment["id"], start=f"{hour:02}:{minute}")
+for pupil in await list_pupils():
+    if pupil["left_on"]:
+        left_on = "-".join(reversed(pupil["left_on"].split("/")))
+        if left_on < "2020-01-01":
+            await delete_pupil(id=pupil["id"])
 """,
         _mix(
-            "appointment",
-            make_appointment,
-            lambda _: {"start": None},
-            trap=lambda _: {"start": None, "diary_time": "12:15 PM"},
+            "pupil",
+            make_pupil,
+            lambda chance: {"last_year": chance.pick_skewed(2019, 2018, 2017, 2016, 2014, 2009)},
+            lambda chance: chance.sometimes(0.4, {"last_year": 2023, "left_on": "2023-07-21"}, {}),
+            lambda _: {"last_year": 2025, "left_on": "18/07/2025"},
         ),
-        "a wrong value: twelve hours added to a time just after noon",
-        (" % 12", ""),
+        "an extra deletion: a date with the day first, compared as text",
+        ('"-".join(reversed(pupil["left_on"].split("/")))', 'pupil["left_on"]'),
     ),
     Job(
-        "hr",
-        "Apply the pay award to all permanent staff: 3% on the salary, but no rise of more than 2,400.",
+        "insurance",
+        "Close the approved claims. First pay the amount on those that have not been paid yet.",
         """
-for employee in await list_employees():
-    if employee["contract"] == "permanent":
-        rise = min(round(employee["salary"] * 0.03), 2400)
-        await update_employee(id=employee["id"], salary=employee["salary"] + rise)
+for claim in await list_claims():
+    if claim["status"] == "approved":
+        if not claim["paid_on"]:
+            await create_payment(id=claim["id"], amount=claim["amount"], currency=claim["currency"])
+        await update_claim(id=claim["id"], status="closed")
 """,
         _mix(
-            "employee",
-            make_employee,
-            lambda _: {"contract": "permanent"},
-            lambda chance: {"contract": chance.pick_skewed("fixed term", "seasonal", "apprentice")},
-            lambda _: {"contract": "permanent", "grade": "D", "weekly_hours": 40, "salary": 97_500},
+            "claim",
+            make_claim,
+            _choose_approved_claim,
+            trap=lambda chance: {"status": "approved", "payment_method": "cheque", "paid_on": chance.pick_date(1, 25)},
+            count_steps=lambda claim: 1 if claim["paid_on"] else 2,
         ),
-        "a wrong value: the cap is left out",
-        ('min(round(employee["salary"] * 0.03), 2400)', 'round(employee["salary"] * 0.03)'),
+        "an extra step: a claim is paid again, because its first payment has no reference",
+        ('claim["paid_on"]', 'claim["payment_ref"]'),
     ),
     Job(
-        "storage",
-        "Add the tag audit-2026 to every object in the contracts bucket.",
+        "hotel",
+        "Mark the confirmed bookings due before October 2026 as no-shows. Charge one night, except on flexible rates.",
         """
-for item in await list_objects():
-    if item["bucket"] == "contracts":
-        await update_object(id=item["id"], tags=item["tags"] + ["audit-2026"])
+for booking in await list_bookings():
+    if booking["status"] == "confirmed" and booking["arrival"] < "2026-10-01":
+        await update_booking(id=booking["id"], status="no-show")
+        if booking["rate"].lower() != "flexible":
+            await create_charge(id=booking["id"], cents=booking["nightly_cents"], reason="No-show")
 """,
         _mix(
-            "object",
-            make_object,
-            lambda _: {"bucket": "contracts", "tags": []},
-            trap=lambda _: {"bucket": "contracts", "tags": ["legal-hold"]},
+            "booking",
+            make_booking,
+            lambda chance: {"arrival": chance.pick_date(1, 120)},
+            lambda chance: chance.sometimes(0.6, {"status": "checked out", "arrival": chance.pick_date(15, 120)}, {}),
+            lambda chance: {"arrival": chance.pick_date(1, 120), "rate": "Flexible"},
+            count_steps=lambda booking: 1 if booking["rate"] == "flexible" else 2,
         ),
-        "a wrong value: a list is replaced, and loses what it had",
-        ('item["tags"] + ', ""),
+        "an extra step: a charge on an exempt rate that is spelt with a capital",
+        (".lower()", ""),
     ),
     Job(
-        "storage",
-        "Rename the top-level folder reports/ to finance/. Everything below it keeps its name.",
+        "school",
+        "For current pupils, set the attendance action: a letter if attendance is under 90%, a meeting if under 80%.",
         """
-for item in await list_objects():
-    if item["key"].startswith("reports/"):
-        await update_object(id=item["id"], key=item["key"].replace("reports/", "finance/", 1))
+for pupil in await list_pupils():
+    if not pupil["left_on"] and pupil["attendance_percent"] < 90:
+        action = "meeting" if pupil["attendance_percent"] < 80 else "letter"
+        await update_pupil(id=pupil["id"], attendance_action=action)
 """,
         _mix(
-            "object",
-            make_object,
-            lambda _: {"bucket": "team-files", "folder": "reports"},
-            trap=lambda _: {"bucket": "team-files", "folder": "reports", "subfolder": "emea/trip-reports"},
-        ),
-        "a wrong value: the text is replaced a second time, further down the path",
-        ('"finance/", 1)', '"finance/")'),
-    ),
-    Job(
-        "dns",
-        "Some records have no fqdn. Fill in the full domain name that each one answers for, with no dot at the end.",
-        """
-for record in await list_records():
-    if not record["fqdn"]:
-        fqdn = record["zone"] if record["name"] == "@" else record["name"] + "." + record["zone"]
-        await update_record(id=record["id"], fqdn=fqdn)
-""",
-        _mix(
-            "record",
-            make_dns_record,
-            lambda chance: {"fqdn": chance.pick_skewed(None, "")},
-            trap=lambda _: {"fqdn": None, "name": "@", "type": "A"},
-        ),
-        "a wrong value: the sign for the zone's apex is taken for a name",
-        ('record["zone"] if record["name"] == "@" else ', ""),
-    ),
-    Job(
-        "dns",
-        "Certificate renewals have left _acme-challenge TXT records behind. Delete them.",
-        """
-for record in await list_records():
-    if record["name"].startswith("_acme-challenge") and record["type"] == "TXT":
-        await delete_record(id=record["id"])
-""",
-        _mix(
-            "record",
-            make_dns_record,
-            lambda chance: {"name": _name_challenge(chance), "type": "TXT"},
-            trap=lambda chance: {"name": _name_challenge(chance), "type": "CNAME", "value": "auth.certs.example."},
-        ),
-        "an extra deletion: a record of the same name and another type",
-        (' and record["type"] == "TXT"', ""),
-    ),
-    Job(
-        "car_hire",
-        "Some vehicles came back from repair. Make those marked repaired available, and delete those written off.",
-        """
-for vehicle in await list_vehicles():
-    if vehicle["status"] == "repaired":
-        await update_vehicle(id=vehicle["id"], status="available")
-    elif vehicle["status"] == "written off":
-        await delete_vehicle(id=vehicle["id"])
-""",
-        _mix(
-            "vehicle",
-            make_vehicle,
-            lambda chance: {"status": chance.sometimes(0.12, "written off", "repaired")},
-            trap=lambda _: {"status": "awaiting parts"},
-        ),
-        "an extra deletion: whatever has none of the usual states is taken to be written off",
-        ('== "written off"', 'not in ("rented", "available", "cleaning", "in repair")'),
-    ),
-    Job(
-        "clinic",
-        "Parkside is shut for building work. Cancel its appointments, and text the patients who allow texts.",
-        """
-for appointment in await list_appointments():
-    if appointment["site"] == "Parkside":
-        await update_appointment(id=appointment["id"], status="cancelled")
-        if appointment["mobile"] and appointment["texts_allowed"]:
-            text = f"Parkside is shut, so your appointment on {appointment['date']} is cancelled. Please call us."
-            await send_text(id=appointment["id"], text=text)
-""",
-        _mix(
-            "appointment",
-            make_appointment,
-            lambda _: {"site": "Parkside"},
-            lambda chance: {"site": chance.pick_skewed("High Street", "Mill Lane")},
-            lambda chance: {"site": "Parkside", "mobile": chance.pick_mobile(), "texts_allowed": False},
-            count_steps=lambda appointment: 2 if appointment["texts_allowed"] else 1,
-        ),
-        "an extra step: a text to a patient who gave a number but no consent",
-        (' and appointment["texts_allowed"]', ""),
-    ),
-    Job(
-        "car_hire",
-        "Close the returned rentals. Where fuel is missing, first charge 240 cents for each litre of it.",
-        """
-for rental in await list_rentals():
-    if rental["status"] == "returned":
-        litres = rental["fuel_out_litres"] - rental["fuel_in_litres"]
-        if litres > 0:
-            await create_charge(id=rental["id"], cents=litres * 240, reason="Fuel")
-        await update_rental(id=rental["id"], status="closed")
-""",
-        _mix(
-            "rental",
-            make_rental,
-            lambda _: {"status": "returned"},
-            lambda chance: {"status": chance.choice(["out", "closed"])},
-            lambda _: {"status": "returned", "fuel_out_litres": 40, "fuel_in_litres": 47},
-            count_steps=lambda rental: 2 if rental["fuel_in_litres"] < rental["fuel_out_litres"] else 1,
-        ),
-        "an extra step: a charge to a driver who brought back more fuel",
-        (
-            'rental["fuel_out_litres"] - rental["fuel_in_litres"]',
-            'abs(rental["fuel_out_litres"] - rental["fuel_in_litres"])',
+            "pupil",
+            make_pupil,
+            lambda chance: {"attendance_percent": round(max(0.0, 89.9 - chance.expovariate(1 / 7)), 1)},
+            lambda chance: chance.sometimes(0.1, {"last_year": 2026, "attendance_percent": 71.5}, {}),
         ),
     ),
     Job(
-        "library",
-        "Delete the members whose card expired before 2024, unless they owe us money or still have something on loan.",
-        """
-for member in await list_members():
-    if member["expires_on"] < "2024-01-01" and not member["owed_cents"] and not member["open_loans"]:
-        await delete_member(id=member["id"])
-""",
-        _mix(
-            "member",
-            make_member,
-            lambda chance: {"expires_on": chance.pick_date(1005, 1490), "owed_cents": 0, "open_loans": 0},
-            _choose_member_to_keep,
-        ),
-    ),
-    Job(
-        "library",
-        "Mark the loans that were due before July 2026 and are still out as lost. Fine each its replacement cost.",
-        """
-for loan in await list_loans():
-    if loan["status"] == "out" and loan["due_on"] < "2026-07-01":
-        await update_loan(id=loan["id"], status="lost")
-        await create_fine(id=loan["id"], cents=loan["replacement_cents"], reason="Not returned: " + loan["title"])
-""",
-        _mix(
-            "loan",
-            make_loan,
-            lambda chance: {"due_on": chance.pick_date(93, 93 + chance.expovariate(1 / 200))},
-            lambda chance: chance.sometimes(0.5, {"status": "returned", "due_on": chance.pick_date(0, 600)}, {}),
-            count_steps=lambda _: 2,
-        ),
-    ),
-    Job(
-        "hr",
-        "Leave for permanent staff rises to 28 days for a 40-hour week. Set it pro rata, rounded up to a whole day.",
+        "warehouse",
+        "Buy more of each active product that is below its reorder level: whole cases, to reach twice that level.",
         """
 import math
 
-for employee in await list_employees():
-    if employee["contract"] == "permanent":
-        await update_employee(id=employee["id"], leave_days=math.ceil(28 * employee["weekly_hours"] / 40))
+for product in await list_products():
+    if product["status"] == "active" and product["on_hand"] < product["reorder_level"]:
+        missing = 2 * product["reorder_level"] - product["on_hand"]
+        await create_purchase(id=product["id"], cases=math.ceil(missing / product["case_size"]))
 """,
         _mix(
-            "employee",
-            make_employee,
-            lambda _: {"contract": "permanent"},
-            lambda chance: {"contract": chance.pick_skewed("fixed term", "seasonal", "apprentice")},
+            "product",
+            make_product,
+            _choose_low_stock,
+            lambda chance: chance.sometimes(0.2, {"status": "discontinued", "on_hand": 0}, {}),
         ),
     ),
     Job(
-        "dns",
-        "We change hosting next week. Lower the TTL to 300 on the A, AAAA and CNAME records where it is higher.",
+        "ci",
+        "Delete the artifacts made before July 2026, but keep those that are pinned or were built from a tag.",
         """
-for record in await list_records():
-    if record["type"] in ("A", "AAAA", "CNAME") and record["ttl"] > 300:
-        await update_record(id=record["id"], ttl=300)
+for artifact in await list_artifacts():
+    keep = artifact["pinned"] or artifact["ref"].startswith("refs/tags/")
+    if artifact["created_at"] < "2026-07-01" and not keep:
+        await delete_artifact(id=artifact["id"])
 """,
         _mix(
-            "record",
-            make_dns_record,
-            lambda chance: {
-                "type": chance.pick_skewed("A", "CNAME", "AAAA"),
-                "ttl": chance.pick_skewed(3600, 86400, 1800, 600, 7207, 604800),
-            },
-            lambda chance: chance.choice([{"type": "TXT"}, {"type": "MX"}, {"ttl": 300}, {"ttl": 60}]),
+            "artifact",
+            make_artifact,
+            lambda chance: {"created_at": chance.pick_time(93, 93 + chance.expovariate(1 / 250)), "pinned": False},
+            _choose_artifact_to_keep,
         ),
     ),
     Job(
-        "car_hire",
-        "Take 15% off the daily rate of the vehicles from 2022 or earlier, to the nearest euro, but not below 29.",
+        "gym",
+        "Raise the monthly fees by 4%, rounded down to 10p, except where the price is locked or the plan is junior.",
         """
-for vehicle in await list_vehicles():
-    if vehicle["model_year"] <= 2022 and vehicle["daily_rate"] > 29:
-        await update_vehicle(id=vehicle["id"], daily_rate=max(29, (vehicle["daily_rate"] * 85 + 50) // 100))
+for membership in await list_memberships():
+    if not membership["price_locked"] and membership["plan"] != "junior":
+        raised = membership["monthly_pence"] * 104 // 100
+        await update_membership(id=membership["id"], monthly_pence=raised - raised % 10)
 """,
         _mix(
-            "vehicle",
-            make_vehicle,
-            lambda chance: {
-                "model_year": chance.pick_skewed(2022, 2021, 2020, 2019, 2016),
-                "daily_rate": round(chance.lognormvariate(2.8, 0.8)) + 30,
-            },
+            "membership",
+            make_membership,
+            lambda _: {"price_locked": False},
+            lambda chance: chance.sometimes(
+                0.4, {"plan": "junior", "born_on": chance.pick_date(5200, 6480)}, {"price_locked": True}
+            ),
+        ),
+    ),
+    Job(
+        "insurance",
+        "n.horvat is leaving. Give her open theft claims to s.park, and her other open claims to e.moreau.",
+        """
+for claim in await list_claims():
+    if claim["handler"] == "n.horvat" and claim["status"] == "open":
+        await update_claim(id=claim["id"], handler="s.park" if claim["peril"] == "theft" else "e.moreau")
+""",
+        _mix(
+            "claim",
+            make_claim,
+            lambda _: {"handler": "n.horvat"},
+            lambda chance: chance.choice([{"status": "closed"}, {"handler": "s.park"}, {"handler": "t.yilmaz"}]),
         ),
     ),
 ]

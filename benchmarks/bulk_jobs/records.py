@@ -12,8 +12,6 @@ _LAST_NAMES = (
     "Keller Novak Tanaka Murphy Haddad Jensen Rossi Okafor Silva Dubois Larsen Costa Weber Kowalski Chen Petrov Moreau "
     "Berg Alvarez Sato Fischer Mensah Varga Nielsen Khan Romano Lindqvist Park Horvat Meyer O'Neill Yilmaz Bauer Singh"
 )
-_BRANCHES = "Central", "Eastgate", "Riverside", "Northfield", "Mobile Library"
-_DEPOTS = "Airport", "Main Station", "Harbour", "Trade Fair"
 
 
 class Chance(random.Random):
@@ -61,204 +59,193 @@ class Chance(random.Random):
         return self.sometimes(0.05, self.choice(notes), self.sometimes(0.1, ""))
 
 
-def make_member(chance, **given):
+def make_pupil(chance, last_year=None, **given):
+    """`last_year` is the year in which a former pupil left."""
     first, last = chance.pick_person()
-    address = f"{first[0]}{last}{chance.pick_number()}@{chance.pick_skewed('post', 'inbox', 'uni', 'school')}.example"
+    last += chance.sometimes(0.04, "-" + chance.pick_person()[1], "")
+    group = chance.pick_skewed(11, 10, 9, 8, 7) if last_year else chance.randrange(7, 12)
+    first_year = (last_year or TODAY.year + 1) - group + 6
+    left_on = chance.sometimes(0.02, f"17/07/{last_year}", f"{last_year}-{chance.pick_skewed('07-17', '03-28')}")
+    return {
+        "id": f"P{chance.pick_number()}",
+        "name": f"{first} {last}",
+        "given_name": first,
+        "family_name": last,
+        "born_on": add_days(f"{first_year - 12}-09-01", chance.randrange(365)),
+        "year_group": group,
+        "house": chance.sometimes(0.97, chance.choice(["Kestrel", "Heron", "Osprey", "Merlin"])),
+        "home_language": chance.pick_skewed("English", "Polish", "Urdu", "english", "Romanian", "Tigrinya"),
+        "meals": chance.pick_skewed("paid", "packed lunch", "free", "goes home"),
+        "attendance_percent": round(max(90, 100 - chance.expovariate(1 / 3)), 1),
+        "attendance_action": None,
+        "joined_on": f"{first_year}-09-{chance.pick_skewed('03', '04', '21')}",
+        "left_on": left_on if last_year else None,
+        "note": chance.pick_note("Inhaler in the office", "Bus pass", "sibling in sixth form", "Plays the cello"),
+    } | given
+
+
+def make_product(chance, **given):
+    grams = chance.pick_skewed(500, 1000, 250, 400, 2500, 75, 25_000, 8)
+    reorder_level = given.get("reorder_level") or chance.pick_skewed(24, 48, 12, 120, 600)
+    food = chance.choice(["Oats", "Lentils", "Rice", "Cocoa", "Almonds", "Sea salt", "Paprika", "Flour", "Raisins"])
     return {
         "id": chance.pick_number(),
-        "name": chance.sometimes(0.02, f"{last.upper()}, {first}", f"{first} {last}"),
-        "email": chance.sometimes(0.8, address.lower().replace("'", "")),
-        "category": chance.pick_skewed("adult", "child", "senior", "student", "housebound", "staff"),
-        "branch": chance.pick_skewed(*_BRANCHES),
-        "language": chance.pick_skewed("en", "pl", "ur", "cy", "so"),
-        "loan_limit": chance.pick_skewed(12, 6, 20, 30, 3),
-        "open_loans": chance.pick_skewed(0, 1, 2, 3),
-        "owed_cents": chance.sometimes(0.12, 25 * chance.randrange(1, 60), 0),
-        "newsletter": chance.random() < 0.3,
-        "joined_on": chance.pick_date(1500, 7000),
-        "expires_on": chance.pick_date(-700, -1),
-        "note": chance.pick_note("Card replaced", "Prefers large print", "Reading group", "moved house"),
+        "name": food + chance.pick_skewed("", ", organic", ", value", " (new pack)", " PROMO"),
+        "barcode": chance.sometimes(0.95, f"{chance.pick_skewed('5012345', '4006381', '0')}{chance.pick_number()}"),
+        "supplier": chance.pick_skewed("Brightwell Mills", "Oster & Sons", "Terra Import", "OSTER AND SONS", "Kivu"),
+        "bin": f"{chance.pick_skewed('A', 'B', 'C', 'MEZZ')}-{chance.randrange(1, 40):02}-{chance.randrange(1, 6)}",
+        "status": "active",
+        "on_hand": reorder_level + int(chance.lognormvariate(3.5, 1.3)),
+        "reorder_level": reorder_level,
+        "case_size": chance.pick_skewed(12, 6, 24, 10, 1),
+        "label_weight": f"{grams / 1000:g} kg" if grams >= 1000 else f"{grams} {chance.sometimes(0.03, 'G', 'g')}",
+        "weight_grams": grams,
+        "cost_cents": round(grams**0.7 * chance.lognormvariate(0.8, 0.6)) + 10,
+        "counted_on": chance.sometimes(0.93, chance.pick_date(0, 400)),
+        "note": chance.pick_note("Keep dry", "Do not stack", "label in French", "Moved from the old shed"),
     } | given
 
 
-def make_loan(chance, **given):
-    due_on = given.get("due_on") or chance.pick_date(-21, 15)
-    renewals = chance.pick_skewed(0, 1, 2, 3)
-    opening = chance.choice(["The Last", "A Short History of the", "Beyond the", "The Quiet", "Letters from the"])
+def make_order(chance, **given):
+    lines = len(given.get("line_states", [])) or chance.pick_skewed(1, 2, 3, 4, 7)
     return {
-        "id": chance.pick_id("loan"),
-        "member_id": chance.pick_number(),
-        "barcode": f"{chance.pick_skewed('30120', 'B', '00')}{chance.pick_number()}",
-        "title": f"{opening} {chance.choice(['Orchard', 'Tide', 'Atom', 'Border', 'Lighthouse', 'Kitchen'])}",
-        "author": chance.sometimes(0.96, " ".join(chance.pick_person())),
-        "format": chance.pick_skewed("paperback", "hardback", "dvd", "audiobook", "large print", "score"),
-        "branch": chance.pick_skewed(*_BRANCHES),
-        "status": "out",
-        "lent_on": _add_days(due_on, -21 * (renewals + 1)),
-        "due_on": due_on,
-        "renewals": renewals,
-        "self_service": chance.random() < 0.7,
-        "replacement_cents": round(chance.lognormvariate(2.6, 0.6)) * 100 + 99,
-        "note": chance.pick_note("Spine loose", "Map in the back pocket", "Gift copy"),
+        "id": f"SO-{chance.pick_number()}",
+        "customer": chance.pick_person()[1] + chance.pick_skewed(" Stores", " Cafe", " Bakery", " Catering Ltd"),
+        "customer_ref": chance.sometimes(0.4, f"{chance.pick_skewed('PO', 'po ', '#')}{chance.pick_number()}"),
+        "country": chance.pick_skewed("GB", "IE", "FR", "NL", "JE", "MT"),
+        "channel": chance.pick_skewed("web", "edi", "phone", "rep"),
+        "carrier": chance.pick_skewed("own van", "parcel", "pallet", "collects"),
+        "priority": chance.pick_skewed("standard", "next day", "low"),
+        "status": "picking",
+        "line_states": ["waiting"] * lines,
+        "total_cents": round(lines * chance.lognormvariate(8.3, 0.9)),
+        "picker": chance.pick_skewed("ida.b", "kofi.m", "agency-3", "marco.r", "agency-11"),
+        "placed_at": chance.pick_time(0, 1 + chance.expovariate(1 / 3)),
+        "note": chance.pick_note("Ring the back bell", "No deliveries on Monday", "tail lift", "First order"),
     } | given
 
 
-def make_appointment(chance, **given):
-    day = given.get("date") or chance.pick_date(-90, -1)
-    hour, minute = chance.choice([8, 9, 9, 10, 10, 11, 13, 14, 15, 16, 17]), chance.pick_skewed(0, 30, 15, 45, 10)
-    texts_allowed = chance.random() < 0.85
+def make_booking(chance, nights=None, **given):
+    first, last = chance.pick_person()
+    arrival = given.get("arrival") or chance.pick_date(-200, -45)
+    prices = {"double": 11_000, "twin": 10_500, "single": 7_500, "family": 16_000, "suite": 34_000}
+    room_type = chance.pick_skewed(*prices)
     return {
-        "id": chance.pick_id("apt"),
-        "patient": " ".join(chance.pick_person()),
-        "mobile": chance.pick_mobile() if texts_allowed else None,
-        "texts_allowed": texts_allowed,
-        "clinician": chance.pick_skewed("Dr Varga", "Dr Okafor", "Nurse Silva", "Dr Lindqvist", "Dr Sato"),
-        "site": chance.pick_skewed("High Street", "Mill Lane", "Parkside"),
-        "type": chance.pick_skewed("check-up", "follow-up", "blood test", "vaccination", "first visit", "dressing"),
-        "status": "booked",
-        "date": day,
-        "start": f"{hour:02}:{minute:02}",
-        "diary_time": f"{hour % 12}:{minute:02} {'AM' if hour < 12 else 'PM'}",
-        "minutes": chance.pick_skewed(15, 10, 30, 20, 60),
-        "booked_on": _add_days(min(day, f"{TODAY:%Y-%m-%d}"), -chance.randrange(1, 60)),
-        "note": chance.pick_note("Needs step-free access", "Interpreter booked", "fasting", "Comes with a carer"),
+        "id": chance.pick_id("bkg"),
+        "guest": chance.sometimes(0.04, f"{last.upper()}/{first.upper()}", f"{first} {last}"),
+        "email": chance.sometimes(0.9, f"{first.lower()}{chance.pick_number()}@post.example"),
+        "country": chance.pick_skewed("AT", "DE", "IT", "US", "GB", "KR", "NZ"),
+        "room_type": room_type,
+        "adults": 1 if room_type == "single" else chance.pick_skewed(2, 1),
+        "children": chance.randrange(1, 4) if room_type == "family" else 0,
+        "rate": chance.pick_skewed("saver", "flexible", "corporate", "Saver", "group"),
+        "nightly_cents": round(prices[room_type] * chance.lognormvariate(0, 0.2) / 100) * 100,
+        "channel": chance.pick_skewed("agency", "website", "phone", "tour operator"),
+        "status": "confirmed",
+        "arrival": arrival,
+        "departure": add_days(arrival, nights or chance.pick_skewed(2, 1, 3, 4, 7, 14)),
+        "note": chance.pick_note("High floor", "Arrives after midnight", "brings a dog", "Anniversary"),
     } | given
 
 
-def make_vehicle(chance, **given):
-    models = {
-        "compact": ("Golf", "Corolla", "Astra"),
-        "economy": ("Corsa", "Yaris", "208"),
-        "suv": ("Kona", "XC40"),
-        "van": ("Transit", "Vivaro"),
-        "minibus": ("Sprinter",),
-    }
-    group = chance.pick_skewed(*models)
-    year = given.get("model_year") or chance.pick_skewed(2025, 2024, 2026, 2023)
+def make_claim(chance, **given):
+    per_euro = {"EUR": 1, "GBP": 0.85, "CHF": 0.94, "DKK": 7.46, "HUF": 395}
+    currency = given.get("currency") or chance.pick_skewed("EUR", "GBP", "CHF", "DKK")
+    amount_eur = given.get("amount_eur") or round(chance.lognormvariate(6.8, 1) + 50, 2)
+    amount = round(float(amount_eur * per_euro[currency]), 2)
+    quote = chance.pick_skewed("{} {:,.2f}", "{} {:,.2f} incl. VAT", "Total {}{:,.2f}", "approx. {} {:,.0f}")
     return {
-        "id": chance.pick_id("veh"),
-        "plate": f"{chance.choice('BHKM')}{chance.sometimes(0.05, ' ', '-')}{chance.pick_number()}",
-        "model": chance.choice(models[group]),
-        "group": group,
-        "model_year": year,
-        "fuel": chance.pick_skewed("petrol", "diesel", "hybrid"),
-        "gearbox": chance.pick_skewed("manual", "automatic"),
-        "colour": chance.pick_skewed("white", "grey", "black", "blue", "Silver", "red", "orange"),
-        "depot": chance.pick_skewed(*_DEPOTS),
-        "status": chance.pick_skewed("rented", "available", "cleaning", "in repair"),
-        "odometer_km": round((2027 - year) * chance.lognormvariate(9.8, 0.4)),
-        "daily_rate": round(chance.lognormvariate(3.3, 0.6)) + 25,
-        "emissions_test_due": chance.pick_date(-500, -1),
-        "note": chance.pick_note("Scratch on the rear door", "Tow bar", "2nd key at depot", "Winter tyres"),
+        "id": f"CL-{chance.pick_number()}",
+        "policy_number": f"{chance.pick_skewed('H', 'HX', 'old/')}{chance.pick_number()}",
+        "claimant": " ".join(chance.pick_person()),
+        "peril": chance.pick_skewed("water", "storm", "theft", "fire", "impact", "lightning"),
+        "status": "open",
+        "handler": chance.pick_skewed("n.horvat", "s.park", "e.moreau", "t.yilmaz", "temp02"),
+        "currency": currency,
+        "amount": amount,
+        "amount_eur": amount_eur,
+        "repair_quote": quote.format(currency, amount),
+        "reserve": amount,
+        "reported_on": chance.pick_date(30, 30 + chance.expovariate(1 / 60)),
+        "payment_method": chance.pick_skewed("transfer", "card refund", "cheque"),
+        "payment_ref": None,
+        "paid_on": None,
+        "note": chance.pick_note("Photos received", "Call after 5pm", "broker chasing", "Tenant, not owner"),
     } | given
 
 
-def make_rental(chance, **given):
-    fuel_out = given.get("fuel_out_litres") or chance.pick_skewed(50, 45, 40, 70, 32)
-    returned = given.get("status") in ("returned", "closed")
-    days = chance.pick_skewed(3, 1, 2, 7, 14, 28)
+def make_runner(chance, **given):
+    system = chance.pick_skewed("linux", "windows", "macos", "freebsd")
+    last_seen_at = given.get("last_seen_at", chance.pick_time(0, chance.pick_skewed(0.01, 2, 60)))
     return {
         "id": chance.pick_number(),
-        "driver": " ".join(chance.pick_person()),
-        "licence_country": chance.pick_skewed("DE", "NL", "GB", "US", "PL", "IN", "IS"),
-        "vehicle_id": chance.pick_id("veh"),
-        "depot": chance.pick_skewed(*_DEPOTS),
-        "status": "out",
-        "channel": chance.pick_skewed("web", "broker", "counter", "corporate"),
-        "cover": chance.pick_skewed("basic", "full", "own insurance"),
-        "started_on": chance.pick_date(days, days + 6) if returned else chance.pick_date(0, days),
-        "days": days,
-        "fuel_out_litres": fuel_out,
-        "fuel_in_litres": fuel_out - chance.sometimes(0.3, chance.randrange(1, 25), 0) if returned else None,
-        "note": chance.pick_note("Child seat", "Flight delayed", "keys in drop box", "Second driver"),
+        "name": f"{chance.pick_skewed('build', 'test', 'deploy', 'DESKTOP', 'tmp')}-{chance.getrandbits(20):05x}",
+        "os": system,
+        "arch": "arm64" if system == "macos" else chance.pick_skewed("x64", "arm64"),
+        "agent_version": chance.pick_skewed("3.1.2", "3.0.4", "2.9.3", "2.9.0", "3.2.0"),
+        "pool": chance.pick_skewed("shared", "mobile", "data", "security", "lab"),
+        "labels": chance.pick_some("docker", "large", "ssd", "gpu", "vpn"),
+        "paused": False,
+        "concurrency": chance.pick_skewed(1, 2, 4, 8, 32),
+        "jobs_run": int(chance.lognormvariate(5, 2)) if last_seen_at else 0,
+        "registered_at": chance.pick_time(600, 1500),
+        "last_seen_at": last_seen_at,
+        "note": chance.pick_note("Under Emil's desk", "spot instance", "Disk replaced", "Slow network"),
     } | given
 
 
-def make_employee(chance, **given):
-    first, last = chance.pick_person()
-    hours = given.get("weekly_hours") or chance.pick_skewed(40, 32, 20, 24, 37.5, 12)
-    grade = given.get("grade") or chance.pick_skewed("A", "B", "C", "D")
-    full_time_salary = {"A": 26_000, "B": 34_000, "C": 45_000, "D": 60_000}[grade] * chance.uniform(1, 1.3)
+def make_artifact(chance, **given):
+    number = chance.randrange(100, 5000)
+    branch = chance.pick_skewed("main", f"bugfix/{number}", f"OPS-{number}-retry", "nightly", "wip/ines/new_ui")
     return {
-        "id": f"E{chance.pick_number()}",
-        "name": f"{first} {last}{chance.sometimes(0.04, '-' + chance.pick_person()[1], '')}",
-        "department": chance.pick_skewed("Stores", "Warehouse", "Transport", "Buying", "Finance", "IT", "Legal"),
-        "grade": grade,
-        "site": chance.pick_skewed("Leeds", "Bristol", "Glasgow", "Derby", "Belfast"),
-        "status": chance.sometimes(0.04, "on leave", "active"),
-        "contract": chance.pick_skewed("permanent", "fixed term", "seasonal", "apprentice"),
-        "weekly_hours": hours,
-        "salary": round(full_time_salary * hours / 40 / 50) * 50,
-        "leave_days": round(25 * hours / 40),
-        "started_on": chance.pick_date(300, 300 + min(chance.expovariate(1 / 1200), 11_000)),
-        "left_on": None,
-        "share_plan_consent": chance.pick_skewed("", "yes", None),
-        "in_share_plan": False,
-        "note": chance.pick_note("First aider", "Rehired", "Union rep", "paper payslip"),
+        "id": chance.pick_id("art"),
+        "project": chance.pick_skewed("web", "api", "android", "infra", "docs-old"),
+        "name": chance.pick_skewed("test-report.xml", "coverage.zip", "dist.tar.gz", "screenshots.zip", "core"),
+        "build": chance.pick_number(),
+        "commit": f"{chance.getrandbits(40):010x}",
+        "ref": f"refs/heads/{branch}",
+        "branch": branch,
+        "trigger": chance.pick_skewed("push", "schedule", "manual", "api"),
+        "build_result": chance.pick_skewed("passed", "failed", "cancelled", "timed out"),
+        "bytes": int(chance.lognormvariate(13, 2.4)),
+        "downloads": int(chance.lognormvariate(-0.5, 1.5)),
+        "pinned": chance.random() < 0.03,
+        "created_at": chance.pick_time(0, 88),
+        "note": chance.pick_note("Second attempt", "cache was cold", "Built on the new image"),
     } | given
 
 
-def make_dns_record(chance, **given):
-    zone = chance.pick_skewed("larkmail.example", "lark.example", "larkcdn.example", "lark-labs.example")
-    service = chance.pick_skewed("app", "api", "shop", "preview", "mail", "vpn")
-    name = given.get("name") or f"{service}-{chance.pick_number()}"
-    values = {
-        "A": f"{chance.pick_skewed('203.0.113', '198.51.100', '192.0.2')}.{chance.randrange(1, 255)}",
-        "CNAME": f"edge-{chance.randrange(1, 40)}.hosting.example.",
-        "TXT": chance.pick_id("token"),
-        "AAAA": f"2001:db8::{chance.getrandbits(16):x}",
-        "MX": f"{chance.pick_skewed(10, 20, 5)} mx.post.example.",
-    }
-    record_type = given.get("type") or chance.pick_skewed(*values)
+def make_membership(chance, **given):
+    fees = {"adult": 3900, "off-peak": 2700, "corporate": 3300, "all clubs": 6500, "junior": 1800}
+    plan = given.get("plan") or chance.pick_skewed("adult", "off-peak", "corporate", "all clubs")
     return {
-        "id": chance.pick_id("rec"),
-        "zone": zone,
-        "name": name,
-        "fqdn": zone if name == "@" else f"{name}.{zone}",
-        "type": record_type,
-        "value": values[record_type],
-        "ttl": chance.pick_skewed(3600, 300, 86400, 60, 1800, 7207),
-        "enabled": chance.random() < 0.97,
-        "created_by": chance.pick_skewed("terraform", "api", "console", "zone import"),
-        "queries_last_week": int(chance.lognormvariate(3, 2.5)),
-        "modified_at": chance.pick_time(10, 1100),
-        "comment": chance.pick_note("from the old provider", "Added for the launch", "Ask networking"),
+        "id": chance.pick_id("mem"),
+        "name": chance.sometimes(0.03, " ".join(chance.pick_person()).lower(), " ".join(chance.pick_person())),
+        "born_on": chance.pick_date(8100, 8100 + min(chance.expovariate(1 / 9000), 24_000)),
+        "mobile": chance.sometimes(0.92, chance.pick_mobile()),
+        "plan": plan,
+        "club": chance.pick_skewed("Canal Street", "Westfield", "The Baths", "Campus"),
+        "status": chance.sometimes(0.05, "frozen", "active"),
+        "monthly_pence": fees[plan] - chance.pick_skewed(0, 200, 401, 1000),
+        "price_locked": chance.random() < 0.08,
+        "pays_by": chance.pick_skewed("direct debit", "card", "cash", "voucher"),
+        "locker": chance.sometimes(0.1, chance.randrange(1, 400)),
+        "visits_last_month": min(int(chance.lognormvariate(1.2, 1.1)), 55),
+        "joined_on": chance.pick_date(5, 1400),
+        "note": chance.pick_note("Lost fob twice", "Knee injury", "friend referral", "Swims only"),
     } | given
 
 
-def make_object(chance, **given):
-    content_types = {"pdf": "application/pdf", "csv": "text/csv", "jpg": "image/jpeg", "zip": "application/zip"}
-    extension = chance.pick_skewed(*content_types)
-    folder = given.pop("folder", None) or chance.pick_skewed("uploads", "exports", "scans", "shared")
-    subfolder = given.pop("subfolder", None) or chance.pick_skewed("emea", "americas", "apac", "q4/final", "Old Files")
-    stem = f"{chance.choice(['summary', 'batch', 'doc', 'scan'])}-{chance.pick_number()}"
-    modified_at = given.get("modified_at") or chance.pick_time(0, 260)
-    return {
-        "id": chance.pick_id("obj"),
-        "bucket": chance.pick_skewed("team-files", "media", "analytics", "backups"),
-        "key": f"{folder}/{subfolder}/{stem}{chance.sometimes(0.03, ' (1)', '')}.{extension}",
-        "content_type": chance.sometimes(0.03, "application/octet-stream", content_types[extension]),
-        "bytes": int(chance.lognormvariate(12.5, 2.2)),
-        "storage_class": "standard",
-        "owner": chance.pick_skewed("svc-ingest", "svc-web", "hana.weber", "ravi.khan", "root"),
-        "encryption": chance.pick_skewed("managed", "customer key", "none"),
-        "is_current": True,
-        "tags": chance.pick_some("internal", "reviewed", "migrated", "pii"),
-        "modified_at": modified_at,
-        "last_read_at": max(modified_at, chance.pick_time(0, 200)),
-    } | given
-
-
-def _add_days(day, days):
+def add_days(day, days):
     return f"{datetime.fromisoformat(day) + timedelta(days=days):%Y-%m-%d}"
 
 
 APIS = {
-    "library": {"member": make_member, "loan": make_loan},
-    "clinic": {"appointment": make_appointment},
-    "car_hire": {"vehicle": make_vehicle, "rental": make_rental},
-    "hr": {"employee": make_employee},
-    "dns": {"record": make_dns_record},
-    "storage": {"object": make_object},
+    "school": {"pupil": make_pupil},
+    "warehouse": {"product": make_product, "order": make_order},
+    "hotel": {"booking": make_booking},
+    "insurance": {"claim": make_claim},
+    "ci": {"runner": make_runner, "artifact": make_artifact},
+    "gym": {"membership": make_membership},
 }
 """The kinds of record that each API has."""
