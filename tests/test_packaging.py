@@ -8,6 +8,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.review.support import serving_at_terminal, visiting
 from tests.support.outside import ROOT, installed
 from toolcut.authoring.example import DESCRIPTION
 
@@ -37,3 +38,10 @@ async def test_an_install_runs_the_demo_and_serves(origin, shop, tmp_path):
     async with Client(StdioServerParameters(command=toolcut, args=arguments, env=environment, cwd=tmp_path)) as client:
         answer = await client.call_tool("get_order", {"order_id": 7})
     assert json.loads(answer.content[0].text)["data"]["id"] == 7
+
+    with serving_at_terminal(toolcut, "demo", "--review", env=environment, cwd=tmp_path) as link:
+        root = link.partition("/enter")[0]
+        async with visiting(root) as person:
+            assert "the payment is disputed" in (await person.open(link)).text("#odd")
+            for name in ("review.css", "view.js", "icon.svg"):
+                assert (await person.http.get(f"{root}/static/{name}")).status_code == 200

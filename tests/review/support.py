@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import os
+import pty
+import subprocess
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 
 import httpx2
 from bs4 import BeautifulSoup
@@ -124,3 +127,20 @@ async def visiting(url, name=None):
     async with httpx2.AsyncClient(follow_redirects=True, timeout=60) as http:
         reviewer = Reviewer(http, url.partition("/runs/")[0])
         yield await reviewer.sign_in(name) if name else reviewer
+
+
+@contextmanager
+def serving_at_terminal(*command, **options):
+    """A command that serves the page. Gives the link that it prints."""
+    ours, theirs = pty.openpty()
+    command = [*map(str, command), "--no-browser"]
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=subprocess.PIPE, stderr=theirs, text=True, **options
+    ) as process:
+        try:
+            yield next(line.split()[-1] for line in process.stdout if "signs one browser in" in line)
+        finally:
+            process.terminate()
+            os.close(ours)
+            os.close(theirs)
+    assert process.returncode == 0

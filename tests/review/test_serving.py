@@ -2,12 +2,10 @@
 
 import asyncio
 import os
-import pty
 import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 
 import pytest
 from aiohttp import web
@@ -15,7 +13,7 @@ from mcp import Client
 
 from tests.mcp.support import call, confirmation, envelope, eventually, stdio
 from tests.plans.inventory import RETIRE
-from tests.review.support import ADA, serving, visiting, write_settings
+from tests.review.support import ADA, serving, serving_at_terminal, visiting, write_settings
 from toolcut import Decision
 from toolcut.store.decisions import Decider
 
@@ -118,27 +116,12 @@ async def test_another_toolset_on_the_store_leaves_a_run_alone(start, inventory)
         await eventually(lambda: len(inventory.effects) == 2)
 
 
-@contextmanager
-def at_terminal(*arguments):
-    """A command that serves the page. Gives the link that it prints."""
-    ours, theirs = pty.openpty()
-    command = [*TOOLCUT, *map(str, arguments), "--no-browser"]
-    with subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE, stderr=theirs, text=True) as process:
-        try:
-            yield next(line.split()[-1] for line in process.stdout if "signs one browser in" in line)
-        finally:
-            process.terminate()
-            os.close(ours)
-            os.close(theirs)
-    assert process.returncode == 0
-
-
 @pytest.mark.parametrize("has_source", [True, False])
 async def test_toolcut_review_signs_one_browser_in(api, load, inventory, tmp_path, has_source):
     source = write_settings(tmp_path, api.url)
     tools = load(source)
     key = (await tools.call("run_script", {"code": RETIRE})).staged.key
-    with at_terminal("review", *([source] if has_source else ())) as link:
+    with serving_at_terminal(*TOOLCUT, "review", *([source] if has_source else ())) as link:
         root = link.partition("/enter")[0]
         async with visiting(root) as person, visiting(root) as latecomer:
             assert "3 x update_host" in (await person.open(link)).text(".entries")
@@ -166,7 +149,7 @@ async def test_without_a_terminal_the_link_goes_only_to_the_browser(tmp_path):
 
 
 async def test_the_demo_opens_on_a_plan_with_an_odd_step():
-    with at_terminal("demo", "--review") as link:
+    with serving_at_terminal(*TOOLCUT, "demo", "--review") as link:
         async with visiting(link.partition("/enter")[0]) as person:
             assert "the payment is disputed" in (await person.open(link)).text("#odd")
             await person.press("toggle-odd")
