@@ -111,6 +111,26 @@ def test_a_step_that_differs_is_named_first(ask, lines, finding):
     assert first.startswith("node-40 (step 40)") and finding in first
 
 
+@pytest.mark.parametrize(
+    ("write_usual", "odd", "finding"),
+    [
+        (lambda n: f"Ann{'a' * n} {'Lee-Ross' if n % 2 else 'Lee'}", "Anna de Lee", "word count is 3; the usual is 2"),
+        (lambda n: f"+4477009000{n:02}", "+44033639981234", "character count is 15; the usual is 13"),
+        (
+            lambda n: f"{n % 28 + 1:02}/01/2012" if n % 10 == 9 else f"201{n % 5}-01-{n % 28 + 1:02}",
+            "18/07/2025",
+            "2014",
+        ),
+    ],
+)
+def test_a_text_that_the_job_reads_is_named_for_its_size_or_its_year(ask, inventory, write_usual, odd, finding):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["label"] = odd if number == 40 else write_usual(number)
+    code = for_each_host("await update_host(id=host['id'], note='set' if host['label'] else 'unset')")
+    first = ask(code).details["unlike_the_rest"][0]
+    assert first.startswith(f'node-40 (step 40) has label "{odd}"') and finding in first
+
+
 def test_a_step_on_a_record_that_is_missing_or_comes_twice_is_named(ask):
     lines = ask(note_hosts(*range(1, 60), 999, 7)[1]["code"]).details["unlike_the_rest"]
     assert any("(step 61) repeats step 7" in line for line in lines)

@@ -24,6 +24,7 @@ _LEAST_EXPECTED = 8
 # A field that the job uses matters more than one that its record merely has.
 _WEIGHT_OF_USE, _MOST_ORDERED_FIELDS = 15, 12
 _WORD, _RANDOM_WORD = re.compile(r"[^\W_]+"), re.compile(r"[a-f]+|.*\d.*")
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
 _HAVE = {"has": "have", "sends": "send"}
 
 
@@ -70,6 +71,9 @@ def compare_steps(
         if index not in patterns or column.verb == "has":
             extra = _WEIGHT_OF_USE if column.verb == "has" and column.name in used_fields else 0
             yield from (each._replace(weight=each.weight + extra) for each in _compare_values(column))
+        if (column.verb == "sends" or column.name in used_fields) and not column.is_id:
+            yield from _compare_sizes(column)
+            yield from _compare_years(column)
     ordered = [each for each in columns if each.verb == "has" and each.numbers][:_MOST_ORDERED_FIELDS]
     for first, second in combinations(ordered, 2):
         extra = _WEIGHT_OF_USE if {first.name, second.name} & used_fields else 0
@@ -216,6 +220,38 @@ def _describe_layout(value: object) -> str:
     if isinstance(value, str):
         return _WORD.sub("w", value) + ("A" if value.isupper() else "")
     return "-" if isinstance(value, int | float) and value <= 0 else ""
+
+
+def _compare_sizes(column: Column) -> Iterator[Finding]:
+    """For texts that all differ but are of much one size, such as names or phone numbers."""
+    texts = {row: value for row, value in enumerate(column.values) if isinstance(value, str) and value}
+    if len(texts) < _LEAST_FOR_A_RANGE or len(column.groups) <= _MOST_USUAL_VALUES:
+        return
+    word_counts = {row: len(text.split()) for row, text in texts.items()}
+    lengths = {row: len(text) for row, text in texts.items()}
+    for sizes, unit in ((word_counts, "word"), (lengths, "character")):
+        counts = Counter(sizes.values())
+        usual = sorted(size for size, count in counts.items() if count > min(count_rare(len(sizes)), _MOST_FAR_OUT))
+        odd = [row for row, size in sizes.items() if size not in usual]
+        if odd and len(odd) <= _MOST_FAR_OUT and 0 < len(usual) <= _MOST_USUAL_SHOWN:
+            others = " or ".join(map(str, usual))
+            for row in odd:
+                text = f"{_tell(column, row)}, whose {unit} count is {sizes[row]}; the usual is {others}"
+                yield Finding(76 - 4 * math.log2(len(odd) * len(usual)), (column.steps[row],), text)
+            return
+
+
+def _compare_years(column: Column) -> Iterator[Finding]:
+    """Among times, one in a local layout. Its day and month are ambiguous, but its year is not."""
+    if not column.holds_times:
+        return
+    years = {row: match[0] for row, value in enumerate(column.values) if (match := _YEAR.search(str(value)))}
+    known = [year for row, year in years.items() if row in column.numbers]
+    first, last = min(known, default=""), max(known, default="")
+    odd = [row for row, year in years.items() if not first <= year <= last]
+    for row in odd if known and len(odd) <= _MOST_FAR_OUT else ():
+        text = f"{_tell(column, row)}; the usual years are {first} to {last}"
+        yield Finding(80 - 4 * math.log2(len(odd)), (column.steps[row],), text)
 
 
 def _compare_within(split: Column, columns: list[Column]) -> Iterator[Finding]:
