@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from benchmarks.bulk_jobs.records import (
     add_days,
-    make_artifact,
     make_booking,
     make_claim,
-    make_membership,
-    make_order,
+    make_employee,
+    make_loan,
+    make_patron,
     make_product,
-    make_pupil,
-    make_runner,
+    make_snapshot,
+    make_subscriber,
+    make_ticket,
 )
 
 
@@ -42,409 +43,458 @@ def _mix(kind, make, wanted, other=lambda _: {}, trap=None, count_steps=lambda _
     return fill
 
 
-def _choose_stay_during_works(chance):
-    nights = chance.pick_skewed(2, 1, 3, 4, 7, 14)
-    noisy_night = add_days("2026-11-09", chance.randrange(4))
-    return {"arrival": add_days(noisy_night, -chance.randrange(nights)), "nights": nights}
+def _fill_repeated_subscribers(chance, steps):
+    """A `fill` in which people signed up more than once. Two others gave a mobile number and no email."""
+    rows = [make_subscriber(chance, email=None, mobile=chance.pick_mobile(), opens=0) for _ in range(2)]
+    planned = 1
+    while planned < steps:
+        first = make_subscriber(chance, subscribed_at=chance.pick_time(400, 1800))
+        rows.append(first)
+        for _ in range(min(chance.pick_skewed(1, 0, 2, 3), steps - planned)):
+            same_person = {key: first[key] for key in ("name", "city", "state")}
+            email = chance.sometimes(0.1, first["email"].capitalize(), first["email"])
+            rows.append(make_subscriber(chance, email=email, subscribed_at=chance.pick_time(1, 399), **same_person))
+            planned += 1
+    return {"subscriber": rows}
 
 
-def _choose_silent_runner(chance):
-    return {"last_seen_at": chance.sometimes(0.98, chance.pick_time(95, 590))}
+def _choose_leaver(chance):
+    return {"status": "left", "left_on": chance.pick_date(20, 390), "unused_holiday_days": 0.0}
 
 
-def _choose_approved_claim(chance):
-    paid = {"paid_on": chance.pick_date(1, 25), "payment_ref": chance.pick_id("pay")}
-    return {"status": "approved"} | chance.sometimes(0.35, paid, {})
+def _choose_quiet_ticket(chance):
+    return {
+        "status": "pending",
+        "last_message_at": chance.pick_time(31, 33 + chance.expovariate(1 / 90)),
+        "last_message_from": chance.pick_skewed("agent", "auto-reminder"),
+    }
 
 
-def _choose_low_stock(chance):
-    level = chance.pick_skewed(24, 48, 12, 120, 600)
-    return {"reorder_level": level, "on_hand": chance.sometimes(0.15, 0, chance.randrange(level))}
+def _choose_imported_ticket(chance):
+    return {"source": "import", "tags": [], "last_message_at": chance.pick_time(20, 700)}
 
 
-def _choose_artifact_to_keep(chance):
-    old = {"created_at": chance.pick_time(95, 900)}
-    tagged = {"ref": f"refs/tags/v4.{chance.randrange(30)}.0", "branch": None}
-    return chance.pick_skewed({}, old | tagged, old | {"pinned": True})
+def _choose_long_overdue_loan(chance):
+    due_on = chance.pick_date(93, 95 + chance.expovariate(1 / 200))
+    extended_to = min(add_days(due_on, chance.pick_skewed(21, 42, 63)), "2026-06-30")
+    return {"due_on": due_on, "extended_to": chance.sometimes(0.25, extended_to)}
+
+
+def _choose_loan_due_during_closure(chance):
+    last_day = add_days("2026-10-12", chance.randrange(14))
+    extended = {"due_on": add_days(last_day, -21), "extended_to": last_day}
+    return {"branch": "Central"} | chance.sometimes(0.25, extended, {"due_on": last_day})
+
+
+def _choose_dog_owner(chance):
+    wish = chance.pick_skewed(
+        "Bringing our dog",
+        "We travel with a small dog",
+        "1 dog (labrador)",
+        "Ground floor please, our dog is old",
+        "DOG",
+        "No feather pillows. Dog comes too",
+        "Could we have a bowl for the dog?",
+    )
+    return {"guest_wishes": wish}
+
+
+def _choose_written_arrival(chance):
+    hour = chance.pick_skewed(3, 4, 6, 5, 2, 7, 8, 9, 10, 11)
+    minutes = chance.pick_skewed("00", "30", "15", "45")
+    afternoon = f"{hour}:{minutes} {chance.pick_skewed('pm', 'PM', 'p.m.')}"
+    return {"arrival_as_written": chance.sometimes(0.06, f"{chance.randrange(8, 12)}:{minutes} am", afternoon)}
+
+
+def _choose_spa_guest(chance, *treatments):
+    extras = chance.pick_some("breakfast", "parking", "bicycle") + list(treatments)
+    return {"arrival": add_days("2026-11-01", chance.randrange(30)), "extras": sorted(extras)}
+
+
+def _choose_expired_snapshot(chance):
+    retention_days = chance.pick_skewed(30, 7, 14, 90, 365)
+    created_at = chance.pick_time(retention_days + 2, retention_days + 3 + chance.expovariate(1 / 200))
+    return {"retention_days": retention_days, "created_at": created_at}
+
+
+def _choose_lapsed_patron(chance):
+    return {"card_expires_on": chance.pick_date(1005, 1010 + chance.expovariate(1 / 900))}
+
+
+def _choose_patron_to_keep(chance):
+    in_debt = _choose_lapsed_patron(chance) | {"fines_owed": chance.pick_skewed(2.0, 5.0, 3.5, 12.99, 40.0)}
+    return chance.sometimes(0.2, in_debt, {})
+
+
+def _choose_short_christmas_product(chance):
+    in_stock = chance.sometimes(0.3, 0, int(chance.lognormvariate(2.5, 1.1)))
+    overflow = chance.sometimes(0.1, chance.pick_skewed(12, 24, 60), 0)
+    sold = in_stock + overflow + 1 + int(chance.lognormvariate(3.8, 1.2))
+    return {"range": "christmas", "stock_main": in_stock, "stock_overflow": overflow, "sold_last_december": sold}
 
 
 JOBS = [
     Job(
-        "warehouse",
-        "Halden Foods has announced a recall. Put every product that they supply on hold.",
+        "helpdesk",
+        "Close the pending tickets where we wrote last and the customer has not answered since before September 2026.",
         """
-for product in await list_products():
-    if "halden foods" in product["supplier"].lower():
-        await update_product(id=product["id"], status="on hold")
+for ticket in await list_tickets():
+    waiting = ticket["status"] == "pending" and ticket["last_message_from"] != "customer"
+    if waiting and ticket["last_message_at"] < "2026-09-01":
+        await update_ticket(id=ticket["id"], status="closed")
 """,
         _mix(
-            "product",
-            make_product,
-            lambda chance: {"supplier": chance.pick_skewed("Halden Foods", "Halden Foods Ltd", "HALDEN FOODS")},
-            trap=lambda _: {"supplier": "Shaldene Spice Co"},
+            "ticket",
+            make_ticket,
+            _choose_quiet_ticket,
+            lambda chance: {"status": chance.pick_skewed("solved", "open")},
+            lambda chance: _choose_quiet_ticket(chance) | {"last_message_from": "customer"},
         ),
-        "a wrong record: a part of the name also occurs inside another supplier's",
-        ('"halden foods"', '"halden"'),
+        "a wrong record: a status trusted to say who wrote last",
+        (' and ticket["last_message_from"] != "customer"', ""),
     ),
     Job(
-        "ci",
-        "Agents older than version 2.9 have a security hole. Pause the runners that use one.",
+        "personnel",
+        "Put everyone who still works for us in Production or Maintenance down for the course Machine safety.",
         """
-for runner in await list_runners():
-    version = runner["agent_version"]
-    if [int(part) for part in version.split(".")] < [2, 9]:
-        await update_runner(id=runner["id"], paused=True)
+for employee in await list_employees():
+    department = employee["department"].lower()
+    if employee["status"] != "left" and (department == "production" or department == "maintenance"):
+        await update_employee(id=employee["id"], next_course="Machine safety")
 """,
         _mix(
-            "runner",
-            make_runner,
-            lambda chance: {"agent_version": chance.pick_skewed("2.8.4", "2.7.1", "2.8.11", "2.4.0", "1.19.2")},
-            trap=lambda _: {"agent_version": "2.11.0"},
-        ),
-        "a wrong record: versions compared as text",
-        ('[int(part) for part in version.split(".")] < [2, 9]', 'version < "2.9"'),
-    ),
-    Job(
-        "gym",
-        "Move the junior members who are 18 or over today, 1 October 2026, to the adult plan.",
-        """
-for membership in await list_memberships():
-    if membership["plan"] == "junior" and membership["born_on"] <= "2008-10-01":
-        await update_membership(id=membership["id"], plan="adult")
-""",
-        _mix(
-            "membership",
-            make_membership,
-            lambda chance: {"plan": "junior", "born_on": chance.pick_date(6576, 7100)},
-            lambda chance: chance.sometimes(0.4, {"plan": "junior", "born_on": chance.pick_date(5200, 6480)}, {}),
-            lambda _: {"plan": "junior", "born_on": "2008-12-14"},
-        ),
-        "a wrong record: an age worked out from the year alone",
-        ('membership["born_on"] <= "2008-10-01"', '2026 - int(membership["born_on"][:4]) >= 18'),
-    ),
-    Job(
-        "hotel",
-        "There are roadworks on the nights of 9 to 12 November 2026. Credit 20 euros to each stay that includes one.",
-        """
-for booking in await list_bookings():
-    if booking["arrival"] <= "2026-11-12" and booking["departure"] > "2026-11-09":
-        await create_credit(id=booking["id"], cents=2000, reason="Roadworks at night")
-""",
-        _mix(
-            "booking",
-            make_booking,
-            _choose_stay_during_works,
-            lambda chance: chance.sometimes(0.3, {"arrival": chance.pick_date(-20, -1)}, {}),
-            lambda _: {"arrival": "2026-11-06", "nights": 3},
-        ),
-        "a wrong record: the day of departure counted as a night",
-        ('> "2026-11-09"', '>= "2026-11-09"'),
-    ),
-    Job(
-        "insurance",
-        "Open claims worth more than 5,000 euros need a second opinion. Set their status to referred.",
-        """
-for claim in await list_claims():
-    if claim["status"] == "open" and claim["amount_eur"] > 5000:
-        await update_claim(id=claim["id"], status="referred")
-""",
-        _mix(
-            "claim",
-            make_claim,
-            lambda chance: {"amount_eur": round(6000 + chance.lognormvariate(8.3, 1.2), 2)},
-            lambda chance: chance.sometimes(
-                0.3, {"status": "closed"}, {"currency": "EUR", "amount_eur": round(chance.uniform(60, 4990), 2)}
-            ),
-            lambda _: {"currency": "HUF", "amount_eur": 212.0},
-        ),
-        "a wrong record: an amount in another currency taken for euros",
-        ('claim["amount_eur"]', 'claim["amount"]'),
-    ),
-    Job(
-        "warehouse",
-        "Move the orders that have been completely picked from picking to packing.",
-        """
-for order in await list_orders():
-    if order["status"] == "picking" and all(state == "picked" for state in order["line_states"]):
-        await update_order(id=order["id"], status="packing")
-""",
-        _mix(
-            "order",
-            make_order,
-            lambda chance: {"line_states": ["picked"] * chance.pick_skewed(1, 2, 3, 4, 5, 7, 11)},
-            lambda chance: chance.sometimes(0.5, {"status": "shipped", "line_states": ["picked", "picked"]}, {}),
-            lambda _: {"line_states": ["picked", "waiting", "picked"]},
-        ),
-        "a wrong record: any line where all lines were meant",
-        ("all(", "any("),
-    ),
-    Job(
-        "school",
-        "The import left some pupils without a family_name. Fill it in from their full name.",
-        """
-for pupil in await list_pupils():
-    if not pupil["family_name"]:
-        family_name = pupil["name"].removeprefix(pupil["given_name"]).strip()
-        await update_pupil(id=pupil["id"], family_name=family_name)
-""",
-        _mix(
-            "pupil",
-            make_pupil,
-            lambda chance: {"family_name": chance.pick_skewed(None, "")},
-            trap=lambda _: {"name": "Anouk van der Berg", "given_name": "Anouk", "family_name": None},
-        ),
-        "a wrong value: the second word taken for the whole family name",
-        ('.removeprefix(pupil["given_name"]).strip()', ".split()[1]"),
-    ),
-    Job(
-        "warehouse",
-        "The carrier needs weights. Where a product has no weight_grams, work it out from the weight on its label.",
-        """
-for product in await list_products():
-    if product["weight_grams"] is None:
-        number, unit = product["label_weight"].lower().split()
-        grams_per_unit = {"g": 1, "kg": 1000, "lb": 453.6}[unit]
-        await update_product(id=product["id"], weight_grams=round(float(number) * grams_per_unit))
-""",
-        _mix(
-            "product",
-            make_product,
-            lambda _: {"weight_grams": None},
-            trap=lambda _: {"weight_grams": None, "label_weight": "5 lb"},
-        ),
-        "a wrong value: pounds taken for grams",
-        ('{"g": 1, "kg": 1000, "lb": 453.6}[unit]', '1000 if unit == "kg" else 1'),
-    ),
-    Job(
-        "insurance",
-        "Set the reserve of each open glass claim to the figure in its repair quote.",
-        """
-import re
-
-for claim in await list_claims():
-    if claim["status"] == "open" and claim["peril"] == "glass":
-        figure = re.search("[0-9][0-9.]*", claim["repair_quote"].replace(",", "")).group()
-        await update_claim(id=claim["id"], reserve=float(figure))
-""",
-        _mix(
-            "claim",
-            make_claim,
+            "employee",
+            make_employee,
             lambda chance: {
-                "peril": "glass",
-                "currency": chance.pick_skewed("EUR", "GBP", "CHF"),
-                "amount_eur": round(chance.triangular(40, 990, 180), 2),
-                "reserve": None,
+                "department": chance.sometimes(0.08, "Maintenance", chance.pick_skewed("Production", "PRODUCTION"))
             },
-            trap=lambda _: {"peril": "glass", "currency": "EUR", "amount_eur": 1240.0, "reserve": None},
+            lambda chance: chance.sometimes(0.2, _choose_leaver(chance) | {"department": "Production"}, {}),
+            lambda chance: _choose_leaver(chance) | {"department": "Maintenance"},
         ),
-        "a wrong value: a number cut off at its thousands separator",
-        ('.replace(",", "")', ""),
+        "a wrong record: brackets left out around an or, so a leaver is included",
+        (
+            '(department == "production" or department == "maintenance")',
+            'department == "production" or department == "maintenance"',
+        ),
     ),
     Job(
-        "gym",
-        "Put the mobile numbers that start with 0 into international form, with a plus. Our country code is 44.",
+        "newsletter",
+        "We are opening a shop in Portland, Oregon. Put the subscribers from that city in the segment shop-opening.",
         """
-for membership in await list_memberships():
-    digits = (membership["mobile"] or "").replace(" ", "")
-    if digits.startswith("0"):
-        mobile = "+" + digits[2:] if digits.startswith("00") else "+44" + digits[1:]
-        await update_membership(id=membership["id"], mobile=mobile)
+for subscriber in await list_subscribers():
+    city = (subscriber["city"] or "").strip().lower()
+    if city == "portland" and subscriber["state"].lower() in ("or", "oregon"):
+        await update_subscriber(id=subscriber["id"], segment="shop-opening")
 """,
         _mix(
-            "membership",
-            make_membership,
-            lambda chance: {"mobile": chance.pick_mobile().replace("+44", "0")},
-            lambda chance: {"mobile": chance.sometimes(0.8, f"+447700900{chance.randrange(1000):03}")},
-            lambda _: {"mobile": "0033 639981234"},
-        ),
-        "a wrong value: the home country's code put in front of a foreign number",
-        ('"+" + digits[2:] if digits.startswith("00") else ', ""),
-    ),
-    Job(
-        "ci",
-        "Older artifacts have a ref but no branch. Fill in the branch: it is the ref without refs/heads/.",
-        """
-for artifact in await list_artifacts():
-    if not artifact["branch"] and artifact["ref"].startswith("refs/heads/"):
-        await update_artifact(id=artifact["id"], branch=artifact["ref"].removeprefix("refs/heads/"))
-""",
-        _mix(
-            "artifact",
-            make_artifact,
-            lambda chance: {"branch": None, "created_at": chance.pick_time(200, 900)},
-            trap=lambda chance: {
-                "ref": "refs/heads/release/4.2",
-                "branch": None,
-                "created_at": chance.pick_time(200, 900),
+            "subscriber",
+            make_subscriber,
+            lambda chance: {
+                "city": chance.sometimes(0.1, chance.pick_skewed("portland", "PORTLAND", "Portland "), "Portland"),
+                "state": chance.sometimes(0.15, chance.pick_skewed("Oregon", "or", "Or", "oregon"), "OR"),
             },
+            trap=lambda _: {"city": "Portland", "state": "ME"},
         ),
-        "a wrong value: a set of letters stripped where a prefix was meant",
-        ("removeprefix", "lstrip"),
+        "a wrong record: a city of the same name in another state",
+        (' and subscriber["state"].lower() in ("or", "oregon")', ""),
     ),
     Job(
-        "ci",
-        "It is 1 October 2026. Delete the runners that have been silent for three months or more.",
+        "library",
+        "Mark as lost the loans that are still out and, with any extension, should have been back before July 2026.",
         """
-for runner in await list_runners():
-    silent_since = runner["last_seen_at"] or runner["registered_at"]
-    if silent_since < "2026-07-01":
-        await delete_runner(id=runner["id"])
+for loan in await list_loans():
+    last_day = loan["extended_to"] or loan["due_on"]
+    if loan["status"] == "out" and last_day < "2026-07-01":
+        await update_loan(id=loan["id"], status="lost")
 """,
         _mix(
-            "runner",
-            make_runner,
-            _choose_silent_runner,
-            trap=lambda chance: {
-                "registered_at": chance.pick_time(0, 1),
-                "last_seen_at": None,
-                "agent_version": "3.1.2",
-            },
+            "loan",
+            make_loan,
+            _choose_long_overdue_loan,
+            lambda chance: chance.sometimes(0.5, _choose_long_overdue_loan(chance) | {"status": "returned"}, {}),
+            lambda chance: {"due_on": chance.pick_date(95, 150), "extended_to": "2026-10-23"},
         ),
-        "an extra deletion: a missing date sorts first, so a runner registered yesterday counts as old",
-        ('runner["registered_at"]', '""'),
-    ),
-    Job(
-        "school",
-        "We may not keep old records any longer. Delete the pupils who left before 2020.",
-        """
-for pupil in await list_pupils():
-    if pupil["left_on"]:
-        left_on = "-".join(reversed(pupil["left_on"].split("/")))
-        if left_on < "2020-01-01":
-            await delete_pupil(id=pupil["id"])
-""",
-        _mix(
-            "pupil",
-            make_pupil,
-            lambda chance: {"last_year": chance.pick_skewed(2019, 2018, 2017, 2016, 2014, 2009)},
-            lambda chance: chance.sometimes(0.4, {"last_year": 2023, "left_on": "2023-07-21"}, {}),
-            lambda _: {"last_year": 2025, "left_on": "18/07/2025"},
-        ),
-        "an extra deletion: a date with the day first, compared as text",
-        ('"-".join(reversed(pupil["left_on"].split("/")))', 'pupil["left_on"]'),
-    ),
-    Job(
-        "insurance",
-        "Close the approved claims. First pay the amount on those that have not been paid yet.",
-        """
-for claim in await list_claims():
-    if claim["status"] == "approved":
-        if not claim["paid_on"]:
-            await create_payment(id=claim["id"], amount=claim["amount"], currency=claim["currency"])
-        await update_claim(id=claim["id"], status="closed")
-""",
-        _mix(
-            "claim",
-            make_claim,
-            _choose_approved_claim,
-            trap=lambda chance: {"status": "approved", "payment_method": "cheque", "paid_on": chance.pick_date(1, 25)},
-            count_steps=lambda claim: 1 if claim["paid_on"] else 2,
-        ),
-        "an extra step: a claim is paid again, because its first payment has no reference",
-        ('claim["paid_on"]', 'claim["payment_ref"]'),
+        "a wrong record: a fallback the wrong way round, so an extension is ignored",
+        ('loan["extended_to"] or loan["due_on"]', 'loan["due_on"] or loan["extended_to"]'),
     ),
     Job(
         "hotel",
-        "Mark the confirmed bookings due before October 2026 as no-shows. Charge one night, except on flexible rates.",
+        "Charge the pet fee of 18 euros to the confirmed bookings whose guests wrote that they are bringing a dog.",
         """
 for booking in await list_bookings():
-    if booking["status"] == "confirmed" and booking["arrival"] < "2026-10-01":
-        await update_booking(id=booking["id"], status="no-show")
-        if booking["rate"].lower() != "flexible":
-            await create_charge(id=booking["id"], cents=booking["nightly_cents"], reason="No-show")
+    wishes = (booking["guest_wishes"] or "").lower()
+    if booking["status"] == "confirmed" and "dog" in wishes and "allergic" not in wishes:
+        await create_charge(id=booking["id"], cents=1800, reason="Pet fee")
 """,
         _mix(
             "booking",
             make_booking,
-            lambda chance: {"arrival": chance.pick_date(1, 120)},
-            lambda chance: chance.sometimes(0.6, {"status": "checked out", "arrival": chance.pick_date(15, 120)}, {}),
-            lambda chance: {"arrival": chance.pick_date(1, 120), "rate": "Flexible"},
-            count_steps=lambda booking: 1 if booking["rate"] == "flexible" else 2,
+            _choose_dog_owner,
+            lambda chance: chance.sometimes(0.1, _choose_dog_owner(chance) | {"status": "cancelled"}, {}),
+            lambda _: {"guest_wishes": "My son is allergic to dogs"},
         ),
-        "an extra step: a charge on an exempt rate that is spelt with a capital",
-        (".lower()", ""),
+        "a wrong record: a keyword found in a sentence that means the opposite",
+        (' and "allergic" not in wishes', ""),
     ),
     Job(
-        "school",
-        "For current pupils, set the attendance action: a letter if attendance is under 90%, a meeting if under 80%.",
+        "insurance",
+        "Pay the approved claims, oldest first: the amount less the claim's excess, if it has one.",
         """
-for pupil in await list_pupils():
-    if not pupil["left_on"] and pupil["attendance_percent"] < 90:
-        action = "meeting" if pupil["attendance_percent"] < 80 else "letter"
-        await update_pupil(id=pupil["id"], attendance_action=action)
+for claim in sorted(await list_claims(), key=lambda claim: claim["reported_on"]):
+    if claim["status"] == "approved":
+        excess = claim["excess"] or 0
+        await create_payment(id=claim["id"], amount=round(claim["amount"] - excess, 2), currency=claim["currency"])
 """,
         _mix(
-            "pupil",
-            make_pupil,
-            lambda chance: {"attendance_percent": round(max(0.0, 89.9 - chance.expovariate(1 / 7)), 1)},
-            lambda chance: chance.sometimes(0.1, {"last_year": 2026, "attendance_percent": 71.5}, {}),
+            "claim",
+            make_claim,
+            lambda _: {"status": "approved"},
+            trap=lambda chance: {
+                "status": "approved",
+                "amount": round(chance.uniform(1050, 1900), 2),
+                "excess": None,
+                "reported_on": chance.pick_date(15, 60),
+            },
         ),
+        "a wrong value: a variable keeps its value from the claim before",
+        ('excess = claim["excess"] or 0', 'if claim["excess"]:\n            excess = claim["excess"]'),
+    ),
+    Job(
+        "personnel",
+        "Our domain changes from ashby.example to corvane.example, subdomains too. Update current staff's emails.",
+        """
+for employee in await list_employees():
+    if employee["status"] != "left":
+        await update_employee(id=employee["id"], email=employee["email"].replace("ashby.example", "corvane.example"))
+""",
+        _mix("employee", make_employee, lambda _: {}, _choose_leaver, lambda _: {"family_name": "Ashby"}),
+        "a wrong value: a replacement also hits the name before the @",
+        ('"ashby.example", "corvane.example"', '"ashby", "corvane"'),
+    ),
+    Job(
+        "hotel",
+        "Reception wants a 24-hour clock. Fill in arrival_time, as HH:MM, from the time that the guest wrote.",
+        """
+for booking in await list_bookings():
+    if booking["arrival_as_written"] and not booking["arrival_time"]:
+        clock, half = booking["arrival_as_written"].lower().split()
+        hours, minutes = clock.split(":")
+        shift = 12 if half.startswith("p") else 0
+        hour = int(hours) % 12 + shift
+        await update_booking(id=booking["id"], arrival_time=f"{hour:02d}:{minutes}")
+""",
+        _mix("booking", make_booking, _choose_written_arrival, trap=lambda _: {"arrival_as_written": "12:30 am"}),
+        "a wrong value: half past midnight taken for half past noon",
+        (" % 12", ""),
     ),
     Job(
         "warehouse",
-        "Buy more of each active product that is below its reorder level: whole cases, to reach twice that level.",
+        "Take 30% off the price of the summer range, but let no price go below what the product cost us.",
+        """
+for product in await list_products():
+    if product["range"] == "summer":
+        reduced = round(product["price_cents"] * 0.7)
+        await update_product(id=product["id"], price_cents=max(reduced, product["cost_cents"]))
+""",
+        _mix(
+            "product",
+            make_product,
+            lambda _: {"range": "summer"},
+            trap=lambda _: {"range": "summer", "markup": 1.15},
+        ),
+        "a wrong value: a lower limit left out",
+        ('max(reduced, product["cost_cents"])', "reduced"),
+    ),
+    Job(
+        "helpdesk",
+        "Add the tag legacy to every ticket that came in through the import.",
+        """
+for ticket in await list_tickets():
+    if ticket["source"] == "import":
+        await update_ticket(id=ticket["id"], tags=ticket["tags"] + ["legacy"])
+""",
+        _mix(
+            "ticket",
+            make_ticket,
+            _choose_imported_ticket,
+            trap=lambda chance: _choose_imported_ticket(chance) | {"tags": ["billing", "vip"]},
+        ),
+        "a wrong value: a list replaced where an addition was meant",
+        ('ticket["tags"] + ', ""),
+    ),
+    Job(
+        "newsletter",
+        "Some people signed up more than once with the same email. Keep the first sign-up and delete the later ones.",
+        """
+seen = set()
+for subscriber in sorted(await list_subscribers(), key=lambda subscriber: subscriber["subscribed_at"]):
+    email = (subscriber["email"] or "").lower()
+    if email and email in seen:
+        await delete_subscriber(id=subscriber["id"])
+    seen.add(email)
+""",
+        _fill_repeated_subscribers,
+        "an extra deletion: two people without an email count as the same",
+        ("email and email in seen", "email in seen"),
+    ),
+    Job(
+        "cloud",
+        "It is 1 October 2026. Delete the snapshots older than their retention_days. Empty or 0 means keep for good.",
+        """
+from datetime import date
+
+for snapshot in await list_snapshots():
+    year, month, day = snapshot["created_at"][:10].split("-")
+    age = (date(2026, 10, 1) - date(int(year), int(month), int(day))).days
+    if snapshot["retention_days"] not in (None, 0) and age > snapshot["retention_days"]:
+        await delete_snapshot(id=snapshot["id"])
+""",
+        _mix(
+            "snapshot",
+            make_snapshot,
+            _choose_expired_snapshot,
+            lambda chance: chance.sometimes(0.15, _choose_expired_snapshot(chance) | {"retention_days": None}, {}),
+            lambda chance: _choose_expired_snapshot(chance) | {"retention_days": 0},
+        ),
+        "an extra deletion: a zero that means no limit is taken for a number of days",
+        ("not in (None, 0)", "is not None"),
+    ),
+    Job(
+        "library",
+        "Delete the patrons whose card expired before 2024, unless they still owe us anything.",
+        """
+for patron in await list_patrons():
+    if patron["card_expires_on"] < "2024-01-01" and patron["fines_owed"] == 0:
+        await delete_patron(id=patron["id"])
+""",
+        _mix(
+            "patron",
+            make_patron,
+            _choose_lapsed_patron,
+            _choose_patron_to_keep,
+            lambda chance: _choose_lapsed_patron(chance) | {"fines_owed": 0.8},
+        ),
+        "an extra deletion: a debt cut down to a whole number",
+        ('patron["fines_owed"]', 'int(patron["fines_owed"])'),
+    ),
+    Job(
+        "warehouse",
+        "Clear out the catalogue: delete the discontinued products of which we have none left.",
+        """
+for product in await list_products():
+    if product["status"] == "discontinued" and product["stock_main"] + product["stock_overflow"] == 0:
+        await delete_product(id=product["id"])
+""",
+        _mix(
+            "product",
+            make_product,
+            lambda _: {"status": "discontinued", "stock_main": 0, "stock_overflow": 0},
+            lambda chance: chance.sometimes(0.2, {"status": "discontinued", "stock_main": chance.randrange(1, 40)}, {}),
+            lambda _: {"status": "discontinued", "stock_main": 0, "stock_overflow": 36},
+        ),
+        "an extra deletion: stock counted in only one of two stores",
+        (' + product["stock_overflow"]', ""),
+    ),
+    Job(
+        "hotel",
+        "The spa is shut. Credit 25 euros, once, to each November 2026 arrival that booked the sauna or a massage.",
+        """
+for booking in await list_bookings():
+    if booking["arrival"].startswith("2026-11"):
+        for extra in booking["extras"]:
+            if extra in ("sauna", "massage"):
+                await create_credit(id=booking["id"], cents=2500, reason="Spa closed")
+                break
+""",
+        _mix(
+            "booking",
+            make_booking,
+            lambda chance: _choose_spa_guest(chance, chance.sometimes(0.1, "massage", "sauna")),
+            lambda chance: chance.sometimes(0.2, {"arrival": chance.pick_date(-25, -2), "extras": ["sauna"]}, {}),
+            lambda chance: _choose_spa_guest(chance, "massage", "sauna"),
+        ),
+        "an extra step: a loop goes on after its first match, so one booking is credited twice",
+        ("                break\n", ""),
+    ),
+    Job(
+        "warehouse",
+        "Stock up on the active christmas range: buy enough whole cases to have as many as we sold last December.",
         """
 import math
 
 for product in await list_products():
-    if product["status"] == "active" and product["on_hand"] < product["reorder_level"]:
-        missing = 2 * product["reorder_level"] - product["on_hand"]
-        await create_purchase(id=product["id"], cases=math.ceil(missing / product["case_size"]))
+    short = product["sold_last_december"] - product["stock_main"] - product["stock_overflow"]
+    if product["range"] == "christmas" and product["status"] == "active" and short > 0:
+        await create_purchase(id=product["id"], cases=math.ceil(short / product["case_size"]))
 """,
         _mix(
             "product",
             make_product,
-            _choose_low_stock,
-            lambda chance: chance.sometimes(0.2, {"status": "discontinued", "on_hand": 0}, {}),
+            _choose_short_christmas_product,
+            lambda chance: chance.sometimes(0.2, {"range": "christmas", "status": "discontinued"}, {}),
         ),
     ),
     Job(
-        "ci",
-        "Delete the artifacts made before July 2026, but keep those that are pinned or were built from a tag.",
+        "library",
+        "Central is closed from 12 to 25 October 2026. Extend its loans that would run out in that time to 2 November.",
         """
-for artifact in await list_artifacts():
-    keep = artifact["pinned"] or artifact["ref"].startswith("refs/tags/")
-    if artifact["created_at"] < "2026-07-01" and not keep:
-        await delete_artifact(id=artifact["id"])
+for loan in await list_loans():
+    last_day = loan["extended_to"] or loan["due_on"]
+    if loan["branch"] == "Central" and loan["status"] == "out" and "2026-10-12" <= last_day <= "2026-10-25":
+        await update_loan(id=loan["id"], extended_to="2026-11-02")
 """,
         _mix(
-            "artifact",
-            make_artifact,
-            lambda chance: {"created_at": chance.pick_time(93, 93 + chance.expovariate(1 / 250)), "pinned": False},
-            _choose_artifact_to_keep,
+            "loan",
+            make_loan,
+            _choose_loan_due_during_closure,
+            lambda chance: chance.sometimes(0.5, {"due_on": chance.pick_date(-9, 60)}, {"branch": "Northgate"}),
         ),
     ),
     Job(
-        "gym",
-        "Raise the monthly fees by 4%, rounded down to 10p, except where the price is locked or the plan is junior.",
+        "newsletter",
+        "Delete the subscribers whose last bounce was a hard one, except those who have ever ordered from us.",
         """
-for membership in await list_memberships():
-    if not membership["price_locked"] and membership["plan"] != "junior":
-        raised = membership["monthly_pence"] * 104 // 100
-        await update_membership(id=membership["id"], monthly_pence=raised - raised % 10)
+for subscriber in await list_subscribers():
+    if (subscriber["last_bounce"] or "").lower().startswith("hard") and subscriber["orders"] == 0:
+        await delete_subscriber(id=subscriber["id"])
 """,
         _mix(
-            "membership",
-            make_membership,
-            lambda _: {"price_locked": False},
-            lambda chance: chance.sometimes(
-                0.4, {"plan": "junior", "born_on": chance.pick_date(5200, 6480)}, {"price_locked": True}
-            ),
+            "subscriber",
+            make_subscriber,
+            lambda chance: {
+                "last_bounce": chance.sometimes(0.06, chance.pick_skewed("hard (550)", "HARD", "hard (no MX)"), "hard"),
+                "orders": 0,
+                "source": chance.pick_skewed("giveaway", "footer form", "import 2021", "market stall"),
+            },
+            lambda chance: chance.sometimes(0.2, {"last_bounce": "hard", "orders": chance.pick_skewed(1, 2, 9)}, {}),
         ),
     ),
     Job(
-        "insurance",
-        "n.horvat is leaving. Give her open theft claims to s.park, and her other open claims to e.moreau.",
+        "personnel",
+        "The holiday year is over. Set current staff's carried_over_days to their unused days, but to 5 at most.",
         """
-for claim in await list_claims():
-    if claim["handler"] == "n.horvat" and claim["status"] == "open":
-        await update_claim(id=claim["id"], handler="s.park" if claim["peril"] == "theft" else "e.moreau")
+for employee in await list_employees():
+    if employee["status"] != "left":
+        await update_employee(id=employee["id"], carried_over_days=min(employee["unused_holiday_days"], 5.0))
+""",
+        _mix("employee", make_employee, lambda _: {}, _choose_leaver),
+    ),
+    Job(
+        "hotel",
+        "The annex has flooded and will not reopen. Cancel its confirmed bookings and credit back any deposit.",
+        """
+for booking in await list_bookings():
+    if booking["building"].lower() == "annex" and booking["status"] == "confirmed":
+        await update_booking(id=booking["id"], status="cancelled")
+        if booking["deposit_cents"]:
+            await create_credit(id=booking["id"], cents=booking["deposit_cents"], reason="Deposit returned")
 """,
         _mix(
-            "claim",
-            make_claim,
-            lambda _: {"handler": "n.horvat"},
-            lambda chance: chance.choice([{"status": "closed"}, {"handler": "s.park"}, {"handler": "t.yilmaz"}]),
+            "booking",
+            make_booking,
+            lambda chance: {"building": chance.sometimes(0.03, "Annex", "annex")},
+            lambda chance: chance.sometimes(0.15, {"building": "annex", "status": "cancelled"}, {}),
+            count_steps=lambda booking: 2 if booking["deposit_cents"] else 1,
         ),
     ),
 ]

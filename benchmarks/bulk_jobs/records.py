@@ -1,6 +1,7 @@
 """Made-up records with the noise of real ones: long tails, gaps, and rare values that mean nothing."""
 
 import random
+from collections import Counter
 from datetime import datetime, timedelta
 
 TODAY = datetime(2026, 10, 1)
@@ -20,6 +21,7 @@ class Chance(random.Random):
     def __init__(self, seed):
         super().__init__(seed)
         self._numbers = set()
+        self._logins = Counter()
 
     def pick_skewed(self, *values):
         """The first is the commonest, and the last is rare."""
@@ -51,189 +53,217 @@ class Chance(random.Random):
     def pick_person(self):
         return self.choice(_FIRST_NAMES.split()), self.choice(_LAST_NAMES.split())
 
+    def pick_login(self, first, last):
+        """One that has not been given before: namesakes get a number."""
+        login = f"{first}.{last}".lower().replace("'", "")
+        self._logins[login] += 1
+        return login if self._logins[login] == 1 else f"{login}{self._logins[login]}"
+
+    def pick_email(self, first, last):
+        domain = self.pick_skewed("post.example", "inbox.example", "webmail.example", "uni.example", "isp.example")
+        email = f"{self.pick_login(first, last)}@{domain}"
+        return self.sometimes(0.03, email.capitalize(), email)
+
     def pick_mobile(self):
-        return f"{self.pick_skewed('07700 900', '+447700900', '07700900')}{self.randrange(1000):03}"
+        return f"{self.pick_skewed('206-555-', '+1503555', '(208) 555 ')}01{self.randrange(100):02}"
 
     def pick_note(self, *notes):
         """Most records have none, and a few of those have an empty one."""
         return self.sometimes(0.05, self.choice(notes), self.sometimes(0.1, ""))
 
 
-def make_pupil(chance, last_year=None, **given):
-    """`last_year` is the year in which a former pupil left."""
-    first, last = chance.pick_person()
-    last += chance.sometimes(0.04, "-" + chance.pick_person()[1], "")
-    group = chance.pick_skewed(11, 10, 9, 8, 7) if last_year else chance.randrange(7, 12)
-    first_year = (last_year or TODAY.year + 1) - group + 6
-    left_on = chance.sometimes(0.02, f"17/07/{last_year}", f"{last_year}-{chance.pick_skewed('07-17', '03-28')}")
-    return {
-        "id": f"P{chance.pick_number()}",
-        "name": f"{first} {last}",
-        "given_name": first,
-        "family_name": last,
-        "born_on": add_days(f"{first_year - 12}-09-01", chance.randrange(365)),
-        "year_group": group,
-        "house": chance.sometimes(0.97, chance.choice(["Kestrel", "Heron", "Osprey", "Merlin"])),
-        "home_language": chance.pick_skewed("English", "Polish", "Urdu", "english", "Romanian", "Tigrinya"),
-        "meals": chance.pick_skewed("paid", "packed lunch", "free", "goes home"),
-        "attendance_percent": round(max(90, 100 - chance.expovariate(1 / 3)), 1),
-        "attendance_action": None,
-        "joined_on": f"{first_year}-09-{chance.pick_skewed('03', '04', '21')}",
-        "left_on": left_on if last_year else None,
-        "note": chance.pick_note("Inhaler in the office", "Bus pass", "sibling in sixth form", "Plays the cello"),
-    } | given
-
-
-def make_product(chance, **given):
-    grams = chance.pick_skewed(500, 1000, 250, 400, 2500, 75, 25_000, 8)
-    reorder_level = given.get("reorder_level") or chance.pick_skewed(24, 48, 12, 120, 600)
-    food = chance.choice(["Oats", "Lentils", "Rice", "Cocoa", "Almonds", "Sea salt", "Paprika", "Flour", "Raisins"])
+def make_product(chance, markup=None, **given):
+    """`markup` is the price as a multiple of the cost."""
+    cost_cents = round(chance.lognormvariate(6.4, 1)) + 60
+    markup = markup or 1.5 + chance.lognormvariate(-0.7, 0.6)
+    article = chance.choice(["Trowel", "Planter", "Lantern", "Doormat", "Hose reel", "Bird feeder", "Twine", "Candle"])
     return {
         "id": chance.pick_number(),
-        "name": food + chance.pick_skewed("", ", organic", ", value", " (new pack)", " PROMO"),
-        "barcode": chance.sometimes(0.95, f"{chance.pick_skewed('5012345', '4006381', '0')}{chance.pick_number()}"),
-        "supplier": chance.pick_skewed("Brightwell Mills", "Oster & Sons", "Terra Import", "OSTER AND SONS", "Kivu"),
-        "bin": f"{chance.pick_skewed('A', 'B', 'C', 'MEZZ')}-{chance.randrange(1, 40):02}-{chance.randrange(1, 6)}",
+        "name": article + chance.pick_skewed("", ", large", ", green", " (set of 3)", " - NEW", " 2nd quality"),
+        "barcode": chance.sometimes(0.94, f"{chance.pick_skewed('5012345', '8712345', '0')}{chance.pick_number()}"),
+        "supplier": chance.pick_skewed("Fernlea", "Van Aken BV", "Moss & Daughter", "FERNLEA LTD", "Hokuto"),
+        "range": chance.pick_skewed("core", "garden", "gifts", "trade"),
         "status": "active",
-        "on_hand": reorder_level + int(chance.lognormvariate(3.5, 1.3)),
-        "reorder_level": reorder_level,
-        "case_size": chance.pick_skewed(12, 6, 24, 10, 1),
-        "label_weight": f"{grams / 1000:g} kg" if grams >= 1000 else f"{grams} {chance.sometimes(0.03, 'G', 'g')}",
-        "weight_grams": grams,
-        "cost_cents": round(grams**0.7 * chance.lognormvariate(0.8, 0.6)) + 10,
-        "counted_on": chance.sometimes(0.93, chance.pick_date(0, 400)),
-        "note": chance.pick_note("Keep dry", "Do not stack", "label in French", "Moved from the old shed"),
+        "stock_main": int(chance.lognormvariate(3.6, 1.3)),
+        "stock_overflow": chance.sometimes(0.12, int(chance.lognormvariate(4, 1)) + 1, 0),
+        "case_size": chance.pick_skewed(6, 12, 1, 24, 50),
+        "sold_last_december": int(chance.lognormvariate(2.6, 1.4)),
+        "cost_cents": cost_cents,
+        "price_cents": round(cost_cents * markup / 10) * 10 + chance.pick_skewed(9, 5, 0),
+        "counted_on": chance.sometimes(0.92, chance.pick_date(0, 420)),
+        "note": chance.pick_note("Fragile", "top shelf only", "Box says 8, holds 6", "Photo is out of date"),
     } | given
 
 
-def make_order(chance, **given):
-    lines = len(given.get("line_states", [])) or chance.pick_skewed(1, 2, 3, 4, 7)
-    return {
-        "id": f"SO-{chance.pick_number()}",
-        "customer": chance.pick_person()[1] + chance.pick_skewed(" Stores", " Cafe", " Bakery", " Catering Ltd"),
-        "customer_ref": chance.sometimes(0.4, f"{chance.pick_skewed('PO', 'po ', '#')}{chance.pick_number()}"),
-        "country": chance.pick_skewed("GB", "IE", "FR", "NL", "JE", "MT"),
-        "channel": chance.pick_skewed("web", "edi", "phone", "rep"),
-        "carrier": chance.pick_skewed("own van", "parcel", "pallet", "collects"),
-        "priority": chance.pick_skewed("standard", "next day", "low"),
-        "status": "picking",
-        "line_states": ["waiting"] * lines,
-        "total_cents": round(lines * chance.lognormvariate(8.3, 0.9)),
-        "picker": chance.pick_skewed("ida.b", "kofi.m", "agency-3", "marco.r", "agency-11"),
-        "placed_at": chance.pick_time(0, 1 + chance.expovariate(1 / 3)),
-        "note": chance.pick_note("Ring the back bell", "No deliveries on Monday", "tail lift", "First order"),
-    } | given
-
-
-def make_booking(chance, nights=None, **given):
+def make_booking(chance, **given):
     first, last = chance.pick_person()
-    arrival = given.get("arrival") or chance.pick_date(-200, -45)
-    prices = {"double": 11_000, "twin": 10_500, "single": 7_500, "family": 16_000, "suite": 34_000}
+    arrival = given.get("arrival") or chance.pick_date(-2 - min(chance.expovariate(1 / 50), 300), -1)
+    prices = {"double": 12_500, "twin": 11_500, "single": 8_000, "apartment": 19_000, "suite": 31_000}
     room_type = chance.pick_skewed(*prices)
+    nightly_cents = round(prices[room_type] * chance.lognormvariate(0, 0.25) / 50) * 50
+    wishes = "Quiet room please", "cot for the baby", "Invoice to my company", "Gluten free", "not next to the lift"
     return {
         "id": chance.pick_id("bkg"),
-        "guest": chance.sometimes(0.04, f"{last.upper()}/{first.upper()}", f"{first} {last}"),
-        "email": chance.sometimes(0.9, f"{first.lower()}{chance.pick_number()}@post.example"),
-        "country": chance.pick_skewed("AT", "DE", "IT", "US", "GB", "KR", "NZ"),
-        "room_type": room_type,
-        "adults": 1 if room_type == "single" else chance.pick_skewed(2, 1),
-        "children": chance.randrange(1, 4) if room_type == "family" else 0,
-        "rate": chance.pick_skewed("saver", "flexible", "corporate", "Saver", "group"),
-        "nightly_cents": round(prices[room_type] * chance.lognormvariate(0, 0.2) / 100) * 100,
-        "channel": chance.pick_skewed("agency", "website", "phone", "tour operator"),
+        "guest": chance.sometimes(0.05, f"{last.upper()}, {first}", f"{first} {last}"),
+        "email": chance.sometimes(0.88, chance.pick_email(first, last)),
+        "country": chance.pick_skewed("DE", "NL", "CH", "GB", "US", "JP", "IS"),
+        "channel": chance.pick_skewed("portal", "website", "phone", "travel agent"),
         "status": "confirmed",
+        "building": chance.pick_skewed("main house", "garden wing"),
+        "room_type": room_type,
+        "adults": 1 if room_type == "single" else chance.pick_skewed(2, 1, 3),
         "arrival": arrival,
-        "departure": add_days(arrival, nights or chance.pick_skewed(2, 1, 3, 4, 7, 14)),
-        "note": chance.pick_note("High floor", "Arrives after midnight", "brings a dog", "Anniversary"),
+        "departure": add_days(arrival, chance.pick_skewed(2, 1, 3, 5, 7, 21)),
+        "arrival_as_written": None,
+        "arrival_time": None,
+        "nightly_cents": nightly_cents,
+        "deposit_cents": chance.pick_skewed(0, nightly_cents, 5000),
+        "extras": chance.pick_some("breakfast", "parking", "bicycle", "flowers"),
+        "guest_wishes": chance.sometimes(0.25, chance.pick_skewed(*wishes), chance.sometimes(0.1, "")),
     } | given
 
 
 def make_claim(chance, **given):
-    per_euro = {"EUR": 1, "GBP": 0.85, "CHF": 0.94, "DKK": 7.46, "HUF": 395}
-    currency = given.get("currency") or chance.pick_skewed("EUR", "GBP", "CHF", "DKK")
-    amount_eur = given.get("amount_eur") or round(chance.lognormvariate(6.8, 1) + 50, 2)
-    amount = round(float(amount_eur * per_euro[currency]), 2)
-    quote = chance.pick_skewed("{} {:,.2f}", "{} {:,.2f} incl. VAT", "Total {}{:,.2f}", "approx. {} {:,.0f}")
+    excess = chance.pick_skewed(150, 250, 100, 500, 1000)
+    amount = excess + 20 + chance.lognormvariate(6.4, 1.2)
     return {
         "id": f"CL-{chance.pick_number()}",
-        "policy_number": f"{chance.pick_skewed('H', 'HX', 'old/')}{chance.pick_number()}",
+        "policy_number": f"{chance.pick_skewed('HC', 'HB', 'T-', 'mig/')}{chance.pick_number()}",
         "claimant": " ".join(chance.pick_person()),
-        "peril": chance.pick_skewed("water", "storm", "theft", "fire", "impact", "lightning"),
-        "status": "open",
-        "handler": chance.pick_skewed("n.horvat", "s.park", "e.moreau", "t.yilmaz", "temp02"),
-        "currency": currency,
-        "amount": amount,
-        "amount_eur": amount_eur,
-        "repair_quote": quote.format(currency, amount),
-        "reserve": amount,
-        "reported_on": chance.pick_date(30, 30 + chance.expovariate(1 / 60)),
-        "payment_method": chance.pick_skewed("transfer", "card refund", "cheque"),
-        "payment_ref": None,
-        "paid_on": None,
-        "note": chance.pick_note("Photos received", "Call after 5pm", "broker chasing", "Tenant, not owner"),
+        "peril": chance.pick_skewed("water", "storm", "theft", "accident", "fire", "subsidence"),
+        "status": chance.pick_skewed("closed", "open", "declined", "withdrawn"),
+        "handler": chance.pick_skewed("a.mensah", "l.varga", "auto", "c.romano", "temp07"),
+        "currency": chance.pick_skewed("EUR", "GBP", "CHF"),
+        "amount": round(amount, chance.pick_skewed(2, 0, -1)),
+        "excess": excess,
+        "documents": chance.pick_skewed(2, 1, 3, 5, 0, 19),
+        "reported_on": chance.pick_date(10, 12 + chance.expovariate(1 / 70)),
+        "note": chance.pick_note("Receipts checked", "prefers email", "Neighbour is a witness", "Second claim"),
     } | given
 
 
-def make_runner(chance, **given):
-    system = chance.pick_skewed("linux", "windows", "macos", "freebsd")
-    last_seen_at = given.get("last_seen_at", chance.pick_time(0, chance.pick_skewed(0.01, 2, 60)))
+def make_ticket(chance, **given):
+    subject = chance.pick_skewed("Order {}", "Cannot log in", "Re: invoice {}", "Fwd: wrong size", "", "HELP!!")
+    last_message_at = given.get("last_message_at") or chance.pick_time(0, 28)
+    days_open = int(chance.lognormvariate(0.8, 1.1))
     return {
         "id": chance.pick_number(),
-        "name": f"{chance.pick_skewed('build', 'test', 'deploy', 'DESKTOP', 'tmp')}-{chance.getrandbits(20):05x}",
-        "os": system,
-        "arch": "arm64" if system == "macos" else chance.pick_skewed("x64", "arm64"),
-        "agent_version": chance.pick_skewed("3.1.2", "3.0.4", "2.9.3", "2.9.0", "3.2.0"),
-        "pool": chance.pick_skewed("shared", "mobile", "data", "security", "lab"),
-        "labels": chance.pick_some("docker", "large", "ssd", "gpu", "vpn"),
-        "paused": False,
-        "concurrency": chance.pick_skewed(1, 2, 4, 8, 32),
-        "jobs_run": int(chance.lognormvariate(5, 2)) if last_seen_at else 0,
-        "registered_at": chance.pick_time(600, 1500),
-        "last_seen_at": last_seen_at,
-        "note": chance.pick_note("Under Emil's desk", "spot instance", "Disk replaced", "Slow network"),
+        "subject": subject.format(chance.pick_number()),
+        "requester": chance.pick_email(*chance.pick_person()),
+        "source": chance.pick_skewed("email", "web form", "chat", "phone"),
+        "language": chance.pick_skewed("en", "de", "fr", "en-GB", "pt"),
+        "status": chance.pick_skewed("solved", "open", "pending", "on hold"),
+        "priority": chance.pick_skewed("normal", "low", "high", None, "urgent"),
+        "assignee": chance.pick_skewed("freya", "tariq", None, "mei", "weekend-team"),
+        "tags": chance.pick_some("delivery", "billing", "account", "returns", "vip"),
+        "messages": 2 + int(chance.lognormvariate(0.3, 1)),
+        "opened_on": add_days(last_message_at[:10], -days_open),
+        "last_message_at": last_message_at,
+        "last_message_from": chance.pick_skewed("agent", "customer", "auto-reminder"),
     } | given
 
 
-def make_artifact(chance, **given):
-    number = chance.randrange(100, 5000)
-    branch = chance.pick_skewed("main", f"bugfix/{number}", f"OPS-{number}-retry", "nightly", "wip/ines/new_ui")
+def make_employee(chance, family_name=None, **given):
+    first, last = chance.pick_person()
+    last = family_name or last
+    domain = chance.pick_skewed("ashby.example", "depot.ashby.example", "labs.ashby.example")
     return {
-        "id": chance.pick_id("art"),
-        "project": chance.pick_skewed("web", "api", "android", "infra", "docs-old"),
-        "name": chance.pick_skewed("test-report.xml", "coverage.zip", "dist.tar.gz", "screenshots.zip", "core"),
-        "build": chance.pick_number(),
-        "commit": f"{chance.getrandbits(40):010x}",
-        "ref": f"refs/heads/{branch}",
-        "branch": branch,
-        "trigger": chance.pick_skewed("push", "schedule", "manual", "api"),
-        "build_result": chance.pick_skewed("passed", "failed", "cancelled", "timed out"),
-        "bytes": int(chance.lognormvariate(13, 2.4)),
-        "downloads": int(chance.lognormvariate(-0.5, 1.5)),
-        "pinned": chance.random() < 0.03,
-        "created_at": chance.pick_time(0, 88),
-        "note": chance.pick_note("Second attempt", "cache was cold", "Built on the new image"),
+        "id": f"E{chance.pick_number()}",
+        "name": f"{first} {last}",
+        "email": f"{chance.pick_login(first, last)}@{domain}",
+        "department": chance.pick_skewed("Sales", "Logistics", "Finance", "IT", "sales", "Legal"),
+        "site": chance.pick_skewed("Leeds", "Derby", "Remote", "Cork", "Leeds (old mill)"),
+        "contract": chance.pick_skewed("permanent", "fixed term", "apprentice", "casual"),
+        "weekly_hours": chance.pick_skewed(37.5, 40.0, 30.0, 22.5, 8.0),
+        "status": chance.sometimes(0.04, "on leave", "employed"),
+        "started_on": chance.pick_date(400, 400 + min(chance.expovariate(1 / 2500), 13_000)),
+        "left_on": None,
+        "unused_holiday_days": min(round(chance.lognormvariate(1, 0.9) * 2) / 2, 28.0),
+        "carried_over_days": chance.pick_skewed(0.0, 5.0, 2.0, None, 0.5),
+        "next_course": None,
+        "note": chance.pick_note("First aider", "no Fridays", "Cycle scheme", "Joined from an agency"),
     } | given
 
 
-def make_membership(chance, **given):
-    fees = {"adult": 3900, "off-peak": 2700, "corporate": 3300, "all clubs": 6500, "junior": 1800}
-    plan = given.get("plan") or chance.pick_skewed("adult", "off-peak", "corporate", "all clubs")
+def make_subscriber(chance, **given):
+    first, last = chance.pick_person()
+    city, state = chance.pick_skewed(
+        ("Seattle", "WA"), ("Eugene", "OR"), ("Boise", "ID"), (None, None), ("san jose", "CA"), ("Boston", "MA")
+    )
     return {
-        "id": chance.pick_id("mem"),
-        "name": chance.sometimes(0.03, " ".join(chance.pick_person()).lower(), " ".join(chance.pick_person())),
-        "born_on": chance.pick_date(8100, 8100 + min(chance.expovariate(1 / 9000), 24_000)),
-        "mobile": chance.sometimes(0.92, chance.pick_mobile()),
-        "plan": plan,
-        "club": chance.pick_skewed("Canal Street", "Westfield", "The Baths", "Campus"),
-        "status": chance.sometimes(0.05, "frozen", "active"),
-        "monthly_pence": fees[plan] - chance.pick_skewed(0, 200, 401, 1000),
-        "price_locked": chance.random() < 0.08,
-        "pays_by": chance.pick_skewed("direct debit", "card", "cash", "voucher"),
-        "locker": chance.sometimes(0.1, chance.randrange(1, 400)),
-        "visits_last_month": min(int(chance.lognormvariate(1.2, 1.1)), 55),
-        "joined_on": chance.pick_date(5, 1400),
-        "note": chance.pick_note("Lost fob twice", "Knee injury", "friend referral", "Swims only"),
+        "id": chance.pick_id("sub"),
+        "name": chance.pick_skewed(f"{first} {last}", first, None, f"{first} {last}".lower()),
+        "email": chance.pick_email(first, last),
+        "mobile": chance.sometimes(0.3, chance.pick_mobile()),
+        "city": city,
+        "state": state,
+        "source": chance.pick_skewed("checkout", "footer form", "giveaway", "market stall", "import 2021"),
+        "segment": None,
+        "interests": chance.pick_some("coffee", "tea", "equipment", "courses"),
+        "last_bounce": chance.sometimes(0.04, "soft"),
+        "orders": int(chance.lognormvariate(0, 1.3)),
+        "opens": int(chance.lognormvariate(1.4, 1.4)),
+        "subscribed_at": chance.pick_time(5, 1800),
     } | given
+
+
+def make_patron(chance, **given):
+    first, last = chance.pick_person()
+    expires_on = given.get("card_expires_on") or chance.pick_date(-1000, 900)
+    last_visit_on = add_days(min(expires_on, f"{TODAY:%Y-%m-%d}"), -chance.randrange(1000))
+    return {
+        "id": chance.pick_number(),
+        "name": chance.sometimes(0.04, f"{last}, {first}".upper(), f"{last}, {first}"),
+        "email": chance.sometimes(0.7, chance.pick_email(first, last)),
+        "category": chance.pick_skewed("adult", "child", "senior", "student", "housebound"),
+        "branch": _pick_branch(chance),
+        "card_expires_on": expires_on,
+        "last_visit_on": chance.sometimes(0.93, last_visit_on),
+        "loans_ever": int(chance.lognormvariate(2.6, 1.5)),
+        "fines_owed": 0.0,
+        "note": chance.pick_note("Large print", "replacement card", "Reading group", "Post came back"),
+    } | given
+
+
+def make_loan(chance, **given):
+    due_on = given.get("due_on") or chance.pick_date(-20, 60)
+    title = f"The {chance.choice(['Salt', 'Winter', 'Glass', 'Last', 'Quiet'])} {chance.choice(['Road', 'House'])}"
+    return {
+        "id": f"L{chance.pick_number()}",
+        "patron_id": chance.pick_number(),
+        "title": title + chance.pick_skewed("", ": a novel", ", vol. 2", " [2nd ed.]"),
+        "format": chance.pick_skewed("book", "dvd", "audiobook", "large print", "score"),
+        "branch": _pick_branch(chance),
+        "status": "out",
+        "lent_at": chance.pick_skewed("kiosk", "desk", "locker"),
+        "lent_on": min(add_days(due_on, -chance.pick_skewed(21, 28, 42)), f"{TODAY:%Y-%m-%d}"),
+        "due_on": due_on,
+        "extended_to": None,
+        "replacement_pence": chance.sometimes(0.95, chance.pick_skewed(899, 1299, 2000, 599, 6500)),
+        "note": chance.pick_note("Spine loose", "map in the back pocket", "Donated copy", "Stain on p. 40"),
+    } | given
+
+
+def make_snapshot(chance, **given):
+    service = chance.pick_skewed("orders-db", "search", "uploads", "grafana", "jenkins_home", "ldap")
+    created_at = given.get("created_at") or chance.pick_time(0, 6)
+    return {
+        "id": chance.pick_id("snap"),
+        "name": f"{service}-{created_at[:10]}{chance.pick_skewed('', '-2', '-pre-upgrade', ' (copy)')}",
+        "environment": chance.pick_skewed("production", "staging", "dev", "prod", None),
+        "region": chance.pick_skewed("eu-west", "eu-north", "us-east", "ap-south"),
+        "gigabytes": int(chance.lognormvariate(3.6, 1.4)) + 1,
+        "encrypted": chance.random() < 0.9,
+        "created_by": chance.pick_skewed("scheduler", "terraform", "ravi", "ines"),
+        "created_at": created_at,
+        "retention_days": chance.pick_skewed(30, 7, 14, 90, 365),
+        "restores": chance.sometimes(0.04, chance.pick_skewed(1, 2, 6), 0),
+        "note": chance.pick_note("Taken under load", "retried once", "Checksum verified"),
+    } | given
+
+
+def _pick_branch(chance):
+    return chance.pick_skewed("Central", "Northgate", "Millbrook", "Mobile van")
 
 
 def add_days(day, days):
@@ -241,11 +271,13 @@ def add_days(day, days):
 
 
 APIS = {
-    "school": {"pupil": make_pupil},
-    "warehouse": {"product": make_product, "order": make_order},
+    "warehouse": {"product": make_product},
     "hotel": {"booking": make_booking},
     "insurance": {"claim": make_claim},
-    "ci": {"runner": make_runner, "artifact": make_artifact},
-    "gym": {"membership": make_membership},
+    "helpdesk": {"ticket": make_ticket},
+    "personnel": {"employee": make_employee},
+    "newsletter": {"subscriber": make_subscriber},
+    "library": {"patron": make_patron, "loan": make_loan},
+    "cloud": {"snapshot": make_snapshot},
 }
 """The kinds of record that each API has."""
