@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.approvals.people import Person, list_written, note_hosts, script
 from tests.plans.inventory import JOBS, RETIRE
 from tests.safety.notes import outcome
+from tests.support.specs import obj, openapi, operation, parameter
 from toolcut.cli import main
 
 NOT_ALL = "This is not all."
@@ -129,6 +130,46 @@ def test_a_text_that_the_job_reads_is_named_for_its_size_or_its_year(ask, invent
     code = for_each_host("await update_host(id=host['id'], note='set' if host['label'] else 'unset')")
     first = ask(code).details["unlike_the_rest"][0]
     assert first.startswith(f'node-40 (step 40) has label "{odd}"') and finding in first
+
+
+@pytest.mark.parametrize(
+    ("note", "finding"),
+    [
+        (
+            "host['full_gb'] - (5 if n == 40 else host['used_gb'])",
+            "where full_gb is 1340 and used_gb is 20; each other one sends its full_gb - its used_gb",
+        ),
+        ("12 if n == 40 else host['full_gb'] + n % 3 * 400", "has used_gb 20, more than its new note_gb 12"),
+    ],
+)
+def test_an_amount_is_compared_with_those_of_its_record(api, load, note, finding):
+    disks = [{"id": n, "full_gb": 100 + n * 31, "used_gb": 15 + n % 7, "note_gb": None} for n in range(1, 61)]
+    disk = obj(id="integer", full_gb="integer", used_gb="integer", note_gb="integer")
+    by_id = parameter("id", "path", "integer")
+    update = operation("update_host", by_id, body=obj(note_gb="integer"))
+    paths = {
+        "/hosts": {"get": operation("list_hosts", returns={"type": "array", "items": disk})},
+        "/hosts/{id}": {"get": operation("get_host", by_id, returns=disk), "patch": update},
+    }
+    api.answer(lambda request: disks if request.path == "/hosts" else disks[int(request.path.split("/")[2]) - 1])
+    code = for_each_host(f"await update_host(id=host['id'], note_gb={note})")
+    lines = load(openapi(paths)).call_sync(*script(code)).staged.details["unlike_the_rest"]
+    assert lines[0].startswith("step 40 ") and finding in lines[0]
+
+
+def test_a_field_that_most_records_leave_empty_has_its_range(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["lent_until"] = None if number % 4 else f"2026-12-{number // 2:02}"
+    assert (
+        'lent_until: "2026-12-02" (step 4) to "2026-12-30" (step 60), and 45 others' in ask(RETIRE).details["records"]
+    )
+
+
+def test_a_pattern_is_not_claimed_for_a_step_that_cannot_follow_it(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["cores"] = None if number % 10 == 0 else number
+    text = str(ask(for_each_host("await update_host(id=host['id'], note=str(2 * (host['cores'] or 9)))")))
+    assert "sends note: " in text and "each gets" not in text
 
 
 def test_a_step_on_a_record_that_is_missing_or_comes_twice_is_named(ask):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct
@@ -47,15 +48,12 @@ class Column(Struct, frozen=True, dict=True):
 
     @cached_property
     def numbers(self) -> dict[int, float]:
-        """By row, its values as numbers, and times as days. Empty unless nearly all are such."""
-        if self.is_id or (
-            read_number(self.values[self.groups[0][0]]) is None and len(self.groups[0]) * 2 > len(self.values)
-        ):
+        """By row, its values as numbers, and times as days. Empty unless nearly all that are filled in are such."""
+        filled = {row: value for row, value in enumerate(self.values) if value not in (None, UNSET, "")}
+        if self.is_id or all(read_number(value) is None for value in islice(filled.values(), 5)):
             return {}
-        if not any(read_number(value) is not None for value in self.values[:5]):
-            return {}
-        found = {row: number for row, value in enumerate(self.values) if (number := read_number(value)) is not None}
-        return found if len(found) >= 0.8 * len(self.values) else {}
+        found = {row: number for row, value in filled.items() if (number := read_number(value)) is not None}
+        return found if len(found) >= 0.8 * len(filled) else {}
 
     @property
     def holds_times(self) -> bool:

@@ -16,7 +16,7 @@ from toolcut.questions.columns import Column, quote, spell_name
 from toolcut.questions.patterns import Pattern, count_rare
 
 _LEAST_STEPS, _LEAST_FOR_A_RANGE, _LEAST_FOR_A_RARE_TOOL = 3, 12, 8
-_MOST_USUAL_VALUES, _MOST_USUAL_SHOWN, _MOST_SPLITS = 12, 3, 2
+_MOST_USUAL_VALUES, _MOST_USUAL_SHOWN, _MOST_USUAL_SIZES, _MOST_SPLITS = 12, 3, 2, 2
 # A number is far out if the gap before it is this many times the usual one at that end.
 _FAR, _NEIGHBOURS, _MOST_FAR_OUT = 16, 10, 3
 # A value must be expected this often among some steps, for one of it to be a surprise.
@@ -74,8 +74,8 @@ def compare_steps(
         if (column.verb == "sends" or column.name in used_fields) and not column.is_id:
             yield from _compare_sizes(column)
             yield from _compare_years(column)
-    ordered = [each for each in columns if each.verb == "has" and each.numbers][:_MOST_ORDERED_FIELDS]
-    for first, second in combinations(ordered, 2):
+    ordered = [each for each in columns if each.numbers][:_MOST_ORDERED_FIELDS]
+    for first, second in (pair for pair in combinations(ordered, 2) if pair[0].steps == pair[1].steps):
         extra = _WEIGHT_OF_USE if {first.name, second.name} & used_fields else 0
         yield from (each._replace(weight=each.weight + extra) for each in _compare_order(first, second))
     sent = (each for index, each in enumerate(columns) if each.verb == "sends" and index not in patterns)
@@ -105,10 +105,11 @@ def _compare_checks(views: Sequence[StepView]) -> Iterator[Finding]:
 
 
 def _list_exceptions(column: Column, pattern: Pattern) -> Iterator[Finding]:
-    source, weight = pattern.source, 90 if column.verb == "sends" else 65
+    weight = 90 if column.verb == "sends" else 65
+    others = "each other one" if len(pattern.exceptions) == 1 else "nearly each other one"
     for row in pattern.exceptions:
-        own = f"{_tell(column, row)} where {spell_name(source.name)} is {quote(source.values[row])}"
-        text = f"{own}; each other one {column.verb} {pattern.text}"
+        sources = " and ".join(f"{spell_name(each.name)} is {quote(each.values[row])}" for each in pattern.sources)
+        text = f"{_tell(column, row)} where {sources}; {others} {column.verb} {pattern.text}"
         yield Finding(weight - math.log2(len(pattern.exceptions)), (column.steps[row],), text)
 
 
@@ -122,7 +123,8 @@ def _compare_order(first: Column, second: Column) -> Iterator[Finding]:
         odd = [row for row in rows if high.numbers[row] > low.numbers[row]]
         is_usually_lower = sum(high.numbers[row] < low.numbers[row] for row in rows) * 2 > len(rows)
         for row in odd if is_usually_lower and len(odd) <= min(count_rare(len(rows)), _MOST_FAR_OUT) else ():
-            relation = f"{'later' if high.holds_times else 'more'} than its {spell_name(low.name)}"
+            whose = "its" if low.verb == "has" else "its new"
+            relation = f"{'later' if high.holds_times else 'more'} than {whose} {spell_name(low.name)}"
             others = "no other does" if len(odd) == 1 else "hardly any other does"
             text = f"{_tell(high, row)}, {relation} {quote(low.values[row])}; {others}"
             yield Finding(72 - 2 * math.log2(len(odd)), (high.steps[row],), text)
@@ -130,7 +132,8 @@ def _compare_order(first: Column, second: Column) -> Iterator[Finding]:
 
 def _compare_values(column: Column) -> Iterator[Finding]:
     usual, rare = _split_rare(column)
-    for rows in rare:
+    # Where many values are rare, as in notes, one that several records share is no surprise.
+    for rows in (rows for rows in rare if len(rare) <= _MOST_FAR_OUT or len(rows) <= _MOST_FAR_OUT):
         yield _describe_rare(column, rows, usual, "")
     if column.numbers and not usual:
         yield from _list_far_out(column, "")
@@ -169,7 +172,8 @@ def _list_far_out(column: Column, among: str) -> Iterator[Finding]:
                     3 * math.log2(gap / (usual_gap * _FAR or gap)), 18
                 )
                 for row in rows[-count:]:
-                    text = f"{_tell(column, row)}; the others{among} {_HAVE[column.verb]} {low} to {high}"
+                    others = "the others" if len(rows) == len(column.values) else f"{len(rows) - count:,} others"
+                    text = f"{_tell(column, row)}; {others}{among} {_HAVE[column.verb]} {low} to {high}"
                     yield Finding(weight, (column.steps[row],), text)
                 break
 
@@ -233,7 +237,7 @@ def _compare_sizes(column: Column) -> Iterator[Finding]:
         counts = Counter(sizes.values())
         usual = sorted(size for size, count in counts.items() if count > min(count_rare(len(sizes)), _MOST_FAR_OUT))
         odd = [row for row, size in sizes.items() if size not in usual]
-        if odd and len(odd) <= _MOST_FAR_OUT and 0 < len(usual) <= _MOST_USUAL_SHOWN:
+        if odd and len(odd) <= _MOST_FAR_OUT and 0 < len(usual) <= _MOST_USUAL_SIZES:
             others = " or ".join(map(str, usual))
             for row in odd:
                 text = f"{_tell(column, row)}, whose {unit} count is {sizes[row]}; the usual is {others}"

@@ -1,7 +1,10 @@
 """How what a step sends follows from its record: as a multiple, a sum, or a text that holds the record's values."""
 
+import math
+import operator
 import re
 from collections.abc import Iterator, Sequence
+from itertools import permutations, product
 from statistics import median
 from typing import NamedTuple
 
@@ -12,6 +15,8 @@ _SAMPLE, _MOST_PARTNERS = 25, 12
 _LEAST_ROWS = 8
 # Amounts are rounded, and often to a price such as 9.99.
 _CLOSE_ENOUGH = 0.01
+_ROUNDING = 0.0051
+_OPERATORS = {"+": operator.add, "-": operator.sub, "x": operator.mul}
 
 
 class Pattern(NamedTuple):
@@ -20,7 +25,7 @@ class Pattern(NamedTuple):
     text: str
     exceptions: list[int]
     """Rows."""
-    source: Column
+    sources: tuple[Column, ...]
 
 
 def count_rare(total: int) -> int:
@@ -36,7 +41,10 @@ def find_pattern(column: Column, others: Sequence[Column]) -> Pattern | None:
     varying = sorted(
         (each for each in varying if not _is_nearly_constant(each)), key=lambda each: each.name != column.name
     )
-    found = [*_list_sums(column, [each for each in varying if each.numbers][:_MOST_PARTNERS])] if column.numbers else []
+    partners = [each for each in varying if each.numbers][:_MOST_PARTNERS]
+    found = [*_list_sums(column, partners)] if column.numbers else []
+    if column.numbers and column.verb == "sends":
+        found += _list_formulas(column, [each for each in partners if not each.holds_times])
     if not found and column.verb == "sends":
         found = [*(() if column.is_id else _list_templates(column, varying)), *_list_replacements(column, varying)]
     fitting = (each for each in found if len(each.exceptions) <= count_rare(len(column.values)))
@@ -49,7 +57,7 @@ def _is_nearly_constant(column: Column) -> bool:
 
 def _list_sums(column: Column, partners: list[Column]) -> Iterator[Pattern]:
     own = column.numbers
-    unit = 0.5 if all(number.is_integer() for number in own.values()) else 0.0051
+    unit = 0.5 if all(number.is_integer() for number in own.values()) else _ROUNDING
     for partner in partners:
         theirs, name = partner.numbers, spell_name(partner.name)
         rows = [row for row in own if row in theirs]
@@ -58,7 +66,7 @@ def _list_sums(column: Column, partners: list[Column]) -> Iterator[Pattern]:
         sample = rows[:: max(len(rows) // _SAMPLE, 1)]
         added = median(own[row] - theirs[row] for row in sample)
         days = " days" if column.holds_times else ""
-        guesses = [(1.0, added, 0.0051, f"its {name} {added:+.6g}{days}" if added else f"its {name}")]
+        guesses = [(1.0, added, _ROUNDING, f"its {name} {added:+.6g}{days}" if added else f"its {name}")]
         largest = sorted((row for row in sample if theirs[row]), key=lambda row: abs(theirs[row]))[-len(sample) // 2 :]
         if largest and not column.holds_times:
             factor = median(own[row] / theirs[row] for row in largest)
@@ -70,7 +78,23 @@ def _list_sums(column: Column, partners: list[Column]) -> Iterator[Pattern]:
                 return [r for r in among if abs(own[r] - factor * theirs[r] - offset) > slack + share * abs(own[r])]  # noqa: B023
 
             if factor and len(list_misses(sample)) * 5 < len(sample):
-                yield Pattern(text, list_misses(rows), partner)
+                without_number = [row for row in range(len(column.values)) if row not in own or row not in theirs]
+                yield Pattern(text, sorted(list_misses(rows) + without_number), (partner,))
+
+
+def _list_formulas(column: Column, partners: list[Column]) -> Iterator[Pattern]:
+    """The sum, difference or product of two fields. One that is empty counts as 0."""
+    rows = range(len(column.values))
+    sample = rows[:: max(len(rows) // _SAMPLE, 1)]
+
+    def list_misses(among: range, first: Column, sign: str, second: Column) -> list[int]:
+        values = ((row, _OPERATORS[sign](first.numbers.get(row, 0), second.numbers.get(row, 0))) for row in among)
+        return [row for row, value in values if not abs(column.numbers.get(row, math.inf) - value) <= _ROUNDING]
+
+    for (first, second), sign in product(permutations(partners, 2), _OPERATORS):
+        if len(list_misses(sample, first, sign, second)) * 5 < len(sample):
+            text = f"its {spell_name(first.name)} {sign} its {spell_name(second.name)}"
+            yield Pattern(text, list_misses(rows, first, sign, second), (first, second))
 
 
 def _list_templates(column: Column, others: list[Column]) -> Iterator[Pattern]:
@@ -97,7 +121,7 @@ def _list_templates(column: Column, others: list[Column]) -> Iterator[Pattern]:
         return text.lower() == str(column.values[row]).lower()
 
     yield Pattern(
-        quote(template), [row for row in range(len(templates)) if not (row in same or follows(row))], parts[0]
+        quote(template), [row for row in range(len(templates)) if not (row in same or follows(row))], (parts[0],)
     )
 
 
@@ -122,7 +146,7 @@ def _list_replacements(column: Column, others: list[Column]) -> Iterator[Pattern
         exceptions = [row for row, edit in enumerate(edits) if edit != (old, new)]
         if len(exceptions) > count_rare(len(edits)):  # Only where it is usual is a second replacement no exception.
             exceptions = [row for row in exceptions if str(before.values[row]).replace(old, new) != column.values[row]]
-        yield Pattern(f"its {spell_name(before.name)} with {quote(new)} for {quote(old)}", exceptions, before)
+        yield Pattern(f"its {spell_name(before.name)} with {quote(new)} for {quote(old)}", exceptions, (before,))
 
 
 def _find_edit(before: str, after: str) -> tuple[str, str]:

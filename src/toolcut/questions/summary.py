@@ -209,8 +209,10 @@ def _list_steps(
 ) -> dict[str, Any]:
     """What sets each step apart, record by record, and what there is no room for."""
 
-    def rank(views: list[StepView]) -> tuple[bool, int]:
-        return not any(view.step in unlike for view in views), -max(view.level for view in views)
+    places = {step: place for place, step in enumerate(unlike)}
+
+    def rank(views: list[StepView]) -> tuple[int, int]:
+        return min(places.get(view.step, len(places)) for view in views), -max(view.level for view in views)
 
     by_record, left_out = sorted(by_record, key=rank), []
     lines, missing = _fit_records(groups, by_record, room, with_ids=True)
