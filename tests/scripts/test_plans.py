@@ -51,7 +51,9 @@ def test_like_steps_are_grouped_and_deletions_come_first(api, load, tracker):
         "Steps 2, 4, … 140: edit_issue",
     ]
     assert '  state: "open" -> "closed"' in staged.details["plan"]
-    assert 'REMOVES {"id":8,"number":8,"title":"Issue 8"' in staged.details["each_step"][0]
+    first, second = staged.details["each_step"][:2]
+    assert 'REMOVES {"id":9,"number":9,"title":"Issue 9"' in first
+    assert 'REMOVES {"id":8,"number":8,"title":"Issue 8"' in second
 
 
 @pytest.mark.parametrize(

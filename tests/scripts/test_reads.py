@@ -157,7 +157,6 @@ def test_listing_script_shows_six_tools(load):
         ("def f():\n  return f()\nf()", "RecursionError"),
         ("while True:\n  print('x' * 100000)", "printed more than"),
         ("while True:\n  try:\n    await get_issue(number=1)\n  except Exception:\n    pass", "at most 30 requests"),
-        ("while True:\n  await create_issue(title='a')", "at most 10,000 writes"),
         ("x = [1]\nfor _ in range(40):\n  x = [x, x]\nx", "too large"),
         ("await asyncio.sleep(9)", "SCRIPT_FAILED"),
     ],
@@ -166,6 +165,12 @@ def test_a_runaway_script_ends_with_a_clear_error(api, load, tracker, code, told
     tools = load(SPEC, approve=Person(), limits={"script_cpu": 0.3, "script_requests": 30, "script_seconds": 8})
     assert told in tools.call_sync("run_script", {"code": code}).text
     assert (api.writes, tools.call_sync("run_script", {"code": "1 + 1"}).data) == ([], 2)
+
+
+def test_a_script_that_writes_without_end_is_stopped(api, load, tracker):
+    code = "while True:\n  await create_issue(title='a')"
+    assert "at most 10,000 writes" in load(SPEC, approve=Person()).call_sync("run_script", {"code": code}).text
+    assert not api.seen
 
 
 def test_the_host_exits_cleanly(api, tracker):
