@@ -32,7 +32,6 @@ _PAGING = parameter("offset", schema="integer"), parameter("limit", schema={"typ
 _FOLIO_ENTRY = obj(cents="integer", reason="string")
 _PAYMENT = obj(amount="number", currency="string")
 _ACTIONS = {
-    "warehouse": {"/products/{id}/purchases": {"post": operation("create_purchase", _ID, body=obj(cases="integer"))}},
     "hotel": {
         "/bookings/{id}/charges": {"post": operation("create_charge", _ID, body=_FOLIO_ENTRY)},
         "/bookings/{id}/credits": {"post": operation("create_credit", _ID, body=_FOLIO_ENTRY)},

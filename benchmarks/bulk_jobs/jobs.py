@@ -16,6 +16,8 @@ from benchmarks.bulk_jobs.records import (
     make_ticket,
 )
 
+_NEVER_STOCKED = {"stock_main": 0, "stock_overflow": 0, "sold_last_december": 0, "counted_on": None}
+
 
 class Job(NamedTuple):
     """`fill(chance, steps)` gives records, by kind, for about so many steps. `code` is right."""
@@ -43,458 +45,465 @@ def _mix(kind, make, wanted, other=lambda _: {}, trap=None, count_steps=lambda _
     return fill
 
 
-def _fill_repeated_subscribers(chance, steps):
-    """A `fill` in which people signed up more than once. Two others gave a mobile number and no email."""
-    rows = [make_subscriber(chance, email=None, mobile=chance.pick_mobile(), opens=0) for _ in range(2)]
-    planned = 1
-    while planned < steps:
-        first = make_subscriber(chance, subscribed_at=chance.pick_time(400, 1800))
-        rows.append(first)
-        for _ in range(min(chance.pick_skewed(1, 0, 2, 3), steps - planned)):
-            same_person = {key: first[key] for key in ("name", "city", "state")}
-            email = chance.sometimes(0.1, first["email"].capitalize(), first["email"])
-            rows.append(make_subscriber(chance, email=email, subscribed_at=chance.pick_time(1, 399), **same_person))
-            planned += 1
-    return {"subscriber": rows}
+def _choose_paid_claim(chance, share=1):
+    """`share` is how much of what is due has been paid."""
+    claim = make_claim(chance)
+    paid = round((claim["amount"] - claim["excess"]) * share, 2)
+    return {"status": "approved", "amount": claim["amount"], "excess": claim["excess"], "paid": paid}
 
 
-def _choose_leaver(chance):
-    return {"status": "left", "left_on": chance.pick_date(20, 390), "unused_holiday_days": 0.0}
+def _choose_abandoned_draft(chance):
+    days_ago = 200 + chance.expovariate(1 / 200)
+    edited_on = chance.sometimes(0.7, chance.pick_date(days_ago - 14, days_ago))
+    return {"status": "draft", "reported_on": chance.pick_date(days_ago, days_ago), "edited_on": edited_on}
 
 
-def _choose_quiet_ticket(chance):
-    return {
-        "status": "pending",
-        "last_message_at": chance.pick_time(31, 33 + chance.expovariate(1 / 90)),
-        "last_message_from": chance.pick_skewed("agent", "auto-reminder"),
-    }
+def _choose_claim_to_keep(chance):
+    resumed = _choose_abandoned_draft(chance) | {"edited_on": chance.pick_date(1, 170)}
+    return chance.sometimes(0.15, resumed, {})
 
 
-def _choose_imported_ticket(chance):
-    return {"source": "import", "tags": [], "last_message_at": chance.pick_time(20, 700)}
+def _choose_test_snapshot(chance):
+    return {"environment": chance.pick_skewed("staging", "dev", "qa", "Staging", "sandbox")}
 
 
-def _choose_long_overdue_loan(chance):
-    due_on = chance.pick_date(93, 95 + chance.expovariate(1 / 200))
-    extended_to = min(add_days(due_on, chance.pick_skewed(21, 42, 63)), "2026-06-30")
-    return {"due_on": due_on, "extended_to": chance.sometimes(0.25, extended_to)}
+def _choose_old_build_snapshot(chance, note=None):
+    fields = {"created_by": "ci", "created_at": chance.pick_time(31, 33 + chance.expovariate(1 / 120))}
+    if note:
+        fields["note"] = note
+    return fields | _choose_test_snapshot(chance)
 
 
-def _choose_loan_due_during_closure(chance):
-    last_day = add_days("2026-10-12", chance.randrange(14))
-    extended = {"due_on": add_days(last_day, -21), "extended_to": last_day}
-    return {"branch": "Central"} | chance.sometimes(0.25, extended, {"due_on": last_day})
+def _choose_snapshot_to_keep(chance):
+    note = chance.pick_skewed("keep", "please keep", "keep until the release", "flaky test, keep")
+    return chance.sometimes(0.1, _choose_old_build_snapshot(chance, note), {})
 
 
-def _choose_dog_owner(chance):
-    wish = chance.pick_skewed(
-        "Bringing our dog",
-        "We travel with a small dog",
-        "1 dog (labrador)",
-        "Ground floor please, our dog is old",
-        "DOG",
-        "No feather pillows. Dog comes too",
-        "Could we have a bowl for the dog?",
+def _choose_child_card(chance, youngest, oldest):
+    return {"category": "child", "born_on": chance.pick_date(youngest * 365.25, oldest * 365.25)}
+
+
+def _choose_returned_loan(chance, fewest_days_ago, most_days_ago):
+    returned_on = chance.pick_date(fewest_days_ago, most_days_ago)
+    due_on = add_days(returned_on, chance.pick_skewed(0, 3, 9, -2, 16, -30))
+    return {"status": "returned", "due_on": due_on, "returned_on": returned_on}
+
+
+def _choose_stay(chance, first_arrival, days):
+    """A stay that starts within so many days of `first_arrival`."""
+    arrival = add_days(first_arrival, chance.randrange(days))
+    return {"arrival": arrival, "departure": add_days(arrival, chance.pick_skewed(2, 1, 3, 5, 7, 10))}
+
+
+def _choose_stay_without_noise(chance):
+    main_house = _choose_stay(chance, "2026-11-02", 26) | {"building": "main house"}
+    return chance.sometimes(0.6, main_house, _choose_stay(chance, "2026-10-03", 19))
+
+
+def _choose_no_show(chance):
+    return {"status": "no-show", "arrival": chance.pick_date(1, 270)}
+
+
+def _choose_written_weight(chance):
+    grams = round(chance.lognormvariate(6.2, 1.1) / 10) * 10 + 10
+    if grams < 1000:
+        return {"weight_as_written": f"{grams} {chance.pick_skewed('g', 'gr', 'G')}"}
+    return {"weight_as_written": f"{round(grams / 1000, 1):g} {chance.pick_skewed('kg', 'KG', 'Kg')}"}
+
+
+def _choose_order_ticket(chance):
+    subject = chance.pick_skewed(
+        "Order {}",
+        "Re: Your order {}",
+        "Where is order #{}?",
+        "order {} arrived damaged",
+        "Fwd: Order confirmation {}",
+        "Order {}: 2 items missing",
+        "CANCEL ORDER {}",
     )
-    return {"guest_wishes": wish}
+    return {"subject": subject.format(chance.pick_number())}
 
 
-def _choose_written_arrival(chance):
-    hour = chance.pick_skewed(3, 4, 6, 5, 2, 7, 8, 9, 10, 11)
-    minutes = chance.pick_skewed("00", "30", "15", "45")
-    afternoon = f"{hour}:{minutes} {chance.pick_skewed('pm', 'PM', 'p.m.')}"
-    return {"arrival_as_written": chance.sometimes(0.06, f"{chance.randrange(8, 12)}:{minutes} am", afternoon)}
+def _choose_spam_ticket(chance):
+    sender = chance.pick_skewed("info", "sales", "noreply", "Offers", chance.pick_login(*chance.pick_person()))
+    domain = chance.pick_skewed("deals.example", "mail.deals.example", "news.deals.example", "DEALS.example")
+    subject = chance.pick_skewed("Grow your traffic", "Re: our offer", f"Invoice {chance.pick_number()}", "", "Hello")
+    return {"requester": f"{sender}@{domain}", "subject": subject, "source": "email", "tags": []}
 
 
-def _choose_spa_guest(chance, *treatments):
-    extras = chance.pick_some("breakfast", "parking", "bicycle") + list(treatments)
-    return {"arrival": add_days("2026-11-01", chance.randrange(30)), "extras": sorted(extras)}
+def _choose_tea_drinker(chance, consent):
+    return {"interests": sorted({"tea", *chance.pick_some("coffee", "equipment", "courses")}), "consent": consent}
 
 
-def _choose_expired_snapshot(chance):
-    retention_days = chance.pick_skewed(30, 7, 14, 90, 365)
-    created_at = chance.pick_time(retention_days + 2, retention_days + 3 + chance.expovariate(1 / 200))
-    return {"retention_days": retention_days, "created_at": created_at}
-
-
-def _choose_lapsed_patron(chance):
-    return {"card_expires_on": chance.pick_date(1005, 1010 + chance.expovariate(1 / 900))}
-
-
-def _choose_patron_to_keep(chance):
-    in_debt = _choose_lapsed_patron(chance) | {"fines_owed": chance.pick_skewed(2.0, 5.0, 3.5, 12.99, 40.0)}
-    return chance.sometimes(0.2, in_debt, {})
-
-
-def _choose_short_christmas_product(chance):
-    in_stock = chance.sometimes(0.3, 0, int(chance.lognormvariate(2.5, 1.1)))
-    overflow = chance.sometimes(0.1, chance.pick_skewed(12, 24, 60), 0)
-    sold = in_stock + overflow + 1 + int(chance.lognormvariate(3.8, 1.2))
-    return {"range": "christmas", "stock_main": in_stock, "stock_overflow": overflow, "sold_last_december": sold}
+def _choose_leaver(chance, fewest_days_ago, most_days_ago):
+    left_on = chance.pick_date(fewest_days_ago, most_days_ago)
+    started_on = add_days(left_on, -30 - int(chance.expovariate(1 / 1200)))
+    return {"status": "left", "started_on": started_on, "left_on": left_on, "unused_holiday_days": 0.0}
 
 
 JOBS = [
     Job(
-        "helpdesk",
-        "Close the pending tickets where we wrote last and the customer has not answered since before September 2026.",
-        """
-for ticket in await list_tickets():
-    waiting = ticket["status"] == "pending" and ticket["last_message_from"] != "customer"
-    if waiting and ticket["last_message_at"] < "2026-09-01":
-        await update_ticket(id=ticket["id"], status="closed")
-""",
-        _mix(
-            "ticket",
-            make_ticket,
-            _choose_quiet_ticket,
-            lambda chance: {"status": chance.pick_skewed("solved", "open")},
-            lambda chance: _choose_quiet_ticket(chance) | {"last_message_from": "customer"},
-        ),
-        "a wrong record: a status trusted to say who wrote last",
-        (' and ticket["last_message_from"] != "customer"', ""),
-    ),
-    Job(
-        "personnel",
-        "Put everyone who still works for us in Production or Maintenance down for the course Machine safety.",
-        """
-for employee in await list_employees():
-    department = employee["department"].lower()
-    if employee["status"] != "left" and (department == "production" or department == "maintenance"):
-        await update_employee(id=employee["id"], next_course="Machine safety")
-""",
-        _mix(
-            "employee",
-            make_employee,
-            lambda chance: {
-                "department": chance.sometimes(0.08, "Maintenance", chance.pick_skewed("Production", "PRODUCTION"))
-            },
-            lambda chance: chance.sometimes(0.2, _choose_leaver(chance) | {"department": "Production"}, {}),
-            lambda chance: _choose_leaver(chance) | {"department": "Maintenance"},
-        ),
-        "a wrong record: brackets left out around an or, so a leaver is included",
-        (
-            '(department == "production" or department == "maintenance")',
-            'department == "production" or department == "maintenance"',
-        ),
-    ),
-    Job(
-        "newsletter",
-        "We are opening a shop in Portland, Oregon. Put the subscribers from that city in the segment shop-opening.",
-        """
-for subscriber in await list_subscribers():
-    city = (subscriber["city"] or "").strip().lower()
-    if city == "portland" and subscriber["state"].lower() in ("or", "oregon"):
-        await update_subscriber(id=subscriber["id"], segment="shop-opening")
-""",
-        _mix(
-            "subscriber",
-            make_subscriber,
-            lambda chance: {
-                "city": chance.sometimes(0.1, chance.pick_skewed("portland", "PORTLAND", "Portland "), "Portland"),
-                "state": chance.sometimes(0.15, chance.pick_skewed("Oregon", "or", "Or", "oregon"), "OR"),
-            },
-            trap=lambda _: {"city": "Portland", "state": "ME"},
-        ),
-        "a wrong record: a city of the same name in another state",
-        (' and subscriber["state"].lower() in ("or", "oregon")', ""),
-    ),
-    Job(
-        "library",
-        "Mark as lost the loans that are still out and, with any extension, should have been back before July 2026.",
-        """
-for loan in await list_loans():
-    last_day = loan["extended_to"] or loan["due_on"]
-    if loan["status"] == "out" and last_day < "2026-07-01":
-        await update_loan(id=loan["id"], status="lost")
-""",
-        _mix(
-            "loan",
-            make_loan,
-            _choose_long_overdue_loan,
-            lambda chance: chance.sometimes(0.5, _choose_long_overdue_loan(chance) | {"status": "returned"}, {}),
-            lambda chance: {"due_on": chance.pick_date(95, 150), "extended_to": "2026-10-23"},
-        ),
-        "a wrong record: a fallback the wrong way round, so an extension is ignored",
-        ('loan["extended_to"] or loan["due_on"]', 'loan["due_on"] or loan["extended_to"]'),
-    ),
-    Job(
-        "hotel",
-        "Charge the pet fee of 18 euros to the confirmed bookings whose guests wrote that they are bringing a dog.",
-        """
-for booking in await list_bookings():
-    wishes = (booking["guest_wishes"] or "").lower()
-    if booking["status"] == "confirmed" and "dog" in wishes and "allergic" not in wishes:
-        await create_charge(id=booking["id"], cents=1800, reason="Pet fee")
-""",
-        _mix(
-            "booking",
-            make_booking,
-            _choose_dog_owner,
-            lambda chance: chance.sometimes(0.1, _choose_dog_owner(chance) | {"status": "cancelled"}, {}),
-            lambda _: {"guest_wishes": "My son is allergic to dogs"},
-        ),
-        "a wrong record: a keyword found in a sentence that means the opposite",
-        (' and "allergic" not in wishes', ""),
-    ),
-    Job(
         "insurance",
-        "Pay the approved claims, oldest first: the amount less the claim's excess, if it has one.",
+        "Close the approved claims that we have paid in full, which is the amount less the excess.",
         """
-for claim in sorted(await list_claims(), key=lambda claim: claim["reported_on"]):
-    if claim["status"] == "approved":
-        excess = claim["excess"] or 0
-        await create_payment(id=claim["id"], amount=round(claim["amount"] - excess, 2), currency=claim["currency"])
+for claim in await list_claims():
+    if claim["status"] == "approved" and claim["paid"] >= round(claim["amount"] - claim["excess"], 2):
+        await update_claim(id=claim["id"], status="closed")
 """,
         _mix(
             "claim",
             make_claim,
-            lambda _: {"status": "approved"},
-            trap=lambda chance: {
-                "status": "approved",
-                "amount": round(chance.uniform(1050, 1900), 2),
-                "excess": None,
-                "reported_on": chance.pick_date(15, 60),
-            },
+            _choose_paid_claim,
+            lambda chance: chance.sometimes(0.4, {"status": "approved"}, {}),
+            lambda chance: _choose_paid_claim(chance, share=0.5),
         ),
-        "a wrong value: a variable keeps its value from the claim before",
-        ('excess = claim["excess"] or 0', 'if claim["excess"]:\n            excess = claim["excess"]'),
+        "a wrong record: any payment taken for a full one",
+        ('>= round(claim["amount"] - claim["excess"], 2)', "> 0"),
     ),
     Job(
-        "personnel",
-        "Our domain changes from ashby.example to corvane.example, subdomains too. Update current staff's emails.",
+        "cloud",
+        "Storage costs too much. Cut the retention to 3 days for all snapshots that are not from production.",
         """
-for employee in await list_employees():
-    if employee["status"] != "left":
-        await update_employee(id=employee["id"], email=employee["email"].replace("ashby.example", "corvane.example"))
+for snapshot in await list_snapshots():
+    if snapshot["environment"].lower() not in ("production", "prod"):
+        await update_snapshot(id=snapshot["id"], retention_days=3)
 """,
-        _mix("employee", make_employee, lambda _: {}, _choose_leaver, lambda _: {"family_name": "Ashby"}),
-        "a wrong value: a replacement also hits the name before the @",
-        ('"ashby.example", "corvane.example"', '"ashby", "corvane"'),
+        _mix(
+            "snapshot",
+            make_snapshot,
+            _choose_test_snapshot,
+            lambda _: {"environment": "production"},
+            lambda _: {"environment": "prod"},
+        ),
+        "a wrong record: an exclusion misses a second spelling",
+        ('not in ("production", "prod")', '!= "production"'),
+    ),
+    Job(
+        "library",
+        "Move the patrons with a child's card to the adult category if they are 18 or older today, 1 October 2026.",
+        """
+for patron in await list_patrons():
+    born_on = patron["born_on"]
+    if "/" in born_on:
+        day, month, year = born_on.split("/")
+        born_on = f"{year}-{month}-{day}"
+    if patron["category"] == "child" and born_on <= "2008-10-01":
+        await update_patron(id=patron["id"], category="adult")
+""",
+        _mix(
+            "patron",
+            make_patron,
+            lambda chance: _choose_child_card(chance, 18.01, 18.1 + chance.expovariate(1 / 2)),
+            trap=lambda _: {"category": "child", "born_on": "14/03/2015"},
+        ),
+        "a wrong record: a date in another format compared as text",
+        (
+            '    if "/" in born_on:\n'
+            '        day, month, year = born_on.split("/")\n'
+            '        born_on = f"{year}-{month}-{day}"\n',
+            "",
+        ),
     ),
     Job(
         "hotel",
-        "Reception wants a 24-hour clock. Fill in arrival_time, as HH:MM, from the time that the guest wrote.",
+        "Builders are in the garden wing. Credit 20 euros to its confirmed bookings that stay any night from 2 to 27 "
+        "November 2026.",
         """
 for booking in await list_bookings():
-    if booking["arrival_as_written"] and not booking["arrival_time"]:
-        clock, half = booking["arrival_as_written"].lower().split()
-        hours, minutes = clock.split(":")
-        shift = 12 if half.startswith("p") else 0
-        hour = int(hours) % 12 + shift
-        await update_booking(id=booking["id"], arrival_time=f"{hour:02d}:{minutes}")
+    overlaps = booking["arrival"] <= "2026-11-27" and booking["departure"] > "2026-11-02"
+    if booking["building"] == "garden wing" and booking["status"] == "confirmed" and overlaps:
+        await create_credit(id=booking["id"], cents=2000, reason="Building noise")
 """,
-        _mix("booking", make_booking, _choose_written_arrival, trap=lambda _: {"arrival_as_written": "12:30 am"}),
-        "a wrong value: half past midnight taken for half past noon",
-        (" % 12", ""),
+        _mix(
+            "booking",
+            make_booking,
+            lambda chance: _choose_stay(chance, "2026-11-02", 26) | {"building": "garden wing"},
+            _choose_stay_without_noise,
+            lambda _: {"building": "garden wing", "arrival": "2026-10-30", "departure": "2026-11-02"},
+        ),
+        "a wrong record: the day of departure counted as a night",
+        ('["departure"] > ', '["departure"] >= '),
+    ),
+    Job(
+        "newsletter",
+        "Put the subscribers who are interested in tea in the segment tea-club, but only those who gave their consent.",
+        """
+for subscriber in await list_subscribers():
+    if "tea" in subscriber["interests"] and subscriber["consent"] in (True, "yes"):
+        await update_subscriber(id=subscriber["id"], segment="tea-club")
+""",
+        _mix(
+            "subscriber",
+            make_subscriber,
+            lambda chance: _choose_tea_drinker(chance, chance.sometimes(0.06, "yes", True)),
+            lambda chance: chance.sometimes(0.4, _choose_tea_drinker(chance, False), {"interests": ["coffee"]}),
+            lambda chance: _choose_tea_drinker(chance, "no"),
+        ),
+        "a wrong record: the text no counts as true",
+        (' in (True, "yes")', ""),
     ),
     Job(
         "warehouse",
-        "Take 30% off the price of the summer range, but let no price go below what the product cost us.",
+        "The carrier needs weights. Fill in weight_grams from the weight that the supplier wrote.",
         """
 for product in await list_products():
-    if product["range"] == "summer":
-        reduced = round(product["price_cents"] * 0.7)
-        await update_product(id=product["id"], price_cents=max(reduced, product["cost_cents"]))
+    if product["weight_as_written"] and product["weight_grams"] is None:
+        number, unit = product["weight_as_written"].lower().replace(",", ".").split()
+        factor = 1000 if unit == "kg" else 1
+        await update_product(id=product["id"], weight_grams=round(float(number) * factor))
+""",
+        _mix("product", make_product, _choose_written_weight, trap=lambda _: {"weight_as_written": "1,2 kg"}),
+        "a wrong value: a decimal comma taken for a thousands separator",
+        ('replace(",", ".")', 'replace(",", "")'),
+    ),
+    Job(
+        "insurance",
+        "Send an advance on each open storm claim: a quarter of the amount claimed, in the claim's own currency.",
+        """
+for claim in await list_claims():
+    if claim["status"] == "open" and claim["peril"] == "storm":
+        await create_payment(id=claim["id"], amount=round(claim["amount"] / 4, 2), currency=claim["currency"])
 """,
         _mix(
-            "product",
-            make_product,
-            lambda _: {"range": "summer"},
-            trap=lambda _: {"range": "summer", "markup": 1.15},
+            "claim",
+            make_claim,
+            lambda _: {"status": "open", "peril": "storm", "currency": "EUR"},
+            lambda chance: chance.sometimes(0.2, {"status": "closed"}, {"peril": chance.pick_skewed("water", "theft")}),
+            lambda _: {"status": "open", "peril": "storm", "currency": "GBP"},
         ),
-        "a wrong value: a lower limit left out",
-        ('max(reduced, product["cost_cents"])', "reduced"),
+        "a wrong value: the usual currency written into the script",
+        ('claim["currency"]', '"EUR"'),
+    ),
+    Job(
+        "newsletter",
+        "We want to greet people by their first name. Fill in first_name for every subscriber who gave a name.",
+        """
+for subscriber in await list_subscribers():
+    if subscriber["name"]:
+        words = [word for word in subscriber["name"].split() if word not in ("Dr", "Mr", "Mrs", "Ms")]
+        await update_subscriber(id=subscriber["id"], first_name=words[0].capitalize())
+""",
+        _mix(
+            "subscriber",
+            make_subscriber,
+            lambda _: {},
+            lambda _: {"name": None},
+            lambda _: {"title": "Mrs"},
+            count_steps=lambda subscriber: 1 if subscriber["name"] else 0,
+        ),
+        "a wrong value: a title taken for a first name",
+        (
+            '[word for word in subscriber["name"].split() if word not in ("Dr", "Mr", "Mrs", "Ms")]',
+            'subscriber["name"].split()',
+        ),
+    ),
+    Job(
+        "hotel",
+        "Charge the city tax, 2.50 euros per adult and night, to confirmed arrivals from 5 to 18 October 2026.",
+        """
+from datetime import date
+
+for booking in await list_bookings():
+    if booking["status"] == "confirmed" and "2026-10-05" <= booking["arrival"] <= "2026-10-18":
+        arrival = date(*[int(part) for part in booking["arrival"].split("-")])
+        departure = date(*[int(part) for part in booking["departure"].split("-")])
+        nights = (departure - arrival).days
+        await create_charge(id=booking["id"], cents=250 * booking["adults"] * nights, reason="City tax")
+""",
+        _mix(
+            "booking",
+            make_booking,
+            lambda chance: _choose_stay(chance, "2026-10-05", 14),
+            lambda chance: _choose_stay(chance, "2026-10-19", 90),
+            lambda _: {"arrival": "2026-10-09", "departure": "2026-11-13", "room_type": "apartment"},
+        ),
+        "a wrong value: nights counted from the days of the month alone",
+        ("(departure - arrival).days", "departure.day - arrival.day"),
     ),
     Job(
         "helpdesk",
-        "Add the tag legacy to every ticket that came in through the import.",
+        "Where a ticket's subject names an order, copy the order's number into order_number.",
         """
+import re
+
 for ticket in await list_tickets():
-    if ticket["source"] == "import":
-        await update_ticket(id=ticket["id"], tags=ticket["tags"] + ["legacy"])
+    number = re.search("[0-9]{6}", ticket["subject"])
+    if number and "order" in ticket["subject"].lower():
+        await update_ticket(id=ticket["id"], order_number=number.group(0))
 """,
         _mix(
             "ticket",
             make_ticket,
-            _choose_imported_ticket,
-            trap=lambda chance: _choose_imported_ticket(chance) | {"tags": ["billing", "vip"]},
+            _choose_order_ticket,
+            lambda chance: {"subject": chance.pick_skewed("Cannot log in", "Wrong size", "How do I order?", "")},
+            lambda chance: {"subject": f"Charged 2 times for order {chance.pick_number()}"},
         ),
-        "a wrong value: a list replaced where an addition was meant",
-        ('ticket["tags"] + ', ""),
-    ),
-    Job(
-        "newsletter",
-        "Some people signed up more than once with the same email. Keep the first sign-up and delete the later ones.",
-        """
-seen = set()
-for subscriber in sorted(await list_subscribers(), key=lambda subscriber: subscriber["subscribed_at"]):
-    email = (subscriber["email"] or "").lower()
-    if email and email in seen:
-        await delete_subscriber(id=subscriber["id"])
-    seen.add(email)
-""",
-        _fill_repeated_subscribers,
-        "an extra deletion: two people without an email count as the same",
-        ("email and email in seen", "email in seen"),
+        "a wrong value: the first number in a text is not the one meant",
+        ("[0-9]{6}", "[0-9]+"),
     ),
     Job(
         "cloud",
-        "It is 1 October 2026. Delete the snapshots older than their retention_days. Empty or 0 means keep for good.",
+        "Delete the snapshots that ci made before September 2026, unless their note says to keep them.",
         """
-from datetime import date
-
 for snapshot in await list_snapshots():
-    year, month, day = snapshot["created_at"][:10].split("-")
-    age = (date(2026, 10, 1) - date(int(year), int(month), int(day))).days
-    if snapshot["retention_days"] not in (None, 0) and age > snapshot["retention_days"]:
+    note = snapshot["note"] or ""
+    if snapshot["created_by"] == "ci" and snapshot["created_at"] < "2026-09-01" and "keep" not in note.lower():
         await delete_snapshot(id=snapshot["id"])
 """,
         _mix(
             "snapshot",
             make_snapshot,
-            _choose_expired_snapshot,
-            lambda chance: chance.sometimes(0.15, _choose_expired_snapshot(chance) | {"retention_days": None}, {}),
-            lambda chance: _choose_expired_snapshot(chance) | {"retention_days": 0},
+            _choose_old_build_snapshot,
+            _choose_snapshot_to_keep,
+            lambda chance: _choose_old_build_snapshot(chance, "Keep for Ines"),
         ),
-        "an extra deletion: a zero that means no limit is taken for a number of days",
-        ("not in (None, 0)", "is not None"),
+        "an extra deletion: a search misses a word that has a capital",
+        ("note.lower()", "note"),
     ),
     Job(
-        "library",
-        "Delete the patrons whose card expired before 2024, unless they still owe us anything.",
+        "helpdesk",
+        "We were flooded with spam. Delete all tickets sent from deals.example or one of its subdomains.",
         """
-for patron in await list_patrons():
-    if patron["card_expires_on"] < "2024-01-01" and patron["fines_owed"] == 0:
-        await delete_patron(id=patron["id"])
+for ticket in await list_tickets():
+    domain = ticket["requester"].lower().split("@")[1]
+    if domain == "deals.example" or domain.endswith(".deals.example"):
+        await delete_ticket(id=ticket["id"])
+""",
+        _mix("ticket", make_ticket, _choose_spam_ticket, trap=lambda _: {"requester": "nora.berg@ideals.example"}),
+        "an extra deletion: another domain has the same ending",
+        ('domain == "deals.example" or domain.endswith(".deals.example")', 'domain.endswith("deals.example")'),
+    ),
+    Job(
+        "personnel",
+        "We keep the files of former staff for six years. Delete those of people who have been gone since before "
+        "October 2020.",
+        """
+for employee in await list_employees():
+    if employee["status"] == "left" and employee["left_on"] < "2020-10-01":
+        await delete_employee(id=employee["id"])
 """,
         _mix(
-            "patron",
-            make_patron,
-            _choose_lapsed_patron,
-            _choose_patron_to_keep,
-            lambda chance: _choose_lapsed_patron(chance) | {"fines_owed": 0.8},
+            "employee",
+            make_employee,
+            lambda chance: _choose_leaver(chance, 2195, 2200 + chance.expovariate(1 / 1800)),
+            lambda chance: chance.sometimes(0.3, _choose_leaver(chance, 10, 2150), {}),
+            lambda chance: {"left_on": chance.pick_date(2300, 3400), "started_on": chance.pick_date(400, 1500)},
         ),
-        "an extra deletion: a debt cut down to a whole number",
-        ('patron["fines_owed"]', 'int(patron["fines_owed"])'),
+        "an extra deletion: someone who was hired again still has a leaving date",
+        ('employee["status"] == "left"', 'employee["left_on"]'),
+    ),
+    Job(
+        "insurance",
+        "Delete the draft claims that were reported before April 2026 and have not been edited since then.",
+        """
+for claim in await list_claims():
+    last_touched = claim["edited_on"] or claim["reported_on"]
+    if claim["status"] == "draft" and last_touched < "2026-04-01":
+        await delete_claim(id=claim["id"])
+""",
+        _mix(
+            "claim",
+            make_claim,
+            _choose_abandoned_draft,
+            _choose_claim_to_keep,
+            lambda chance: {"status": "draft", "reported_on": chance.pick_date(2, 25), "edited_on": None},
+        ),
+        "an extra deletion: a missing date sorts before all others",
+        ('or claim["reported_on"]', 'or ""'),
     ),
     Job(
         "warehouse",
-        "Clear out the catalogue: delete the discontinued products of which we have none left.",
+        "The import of 22 September 2026 used the wrong file. Delete the products that it created on that day.",
         """
 for product in await list_products():
-    if product["status"] == "discontinued" and product["stock_main"] + product["stock_overflow"] == 0:
+    if product["created_by"] == "import" and product["created_at"][:10] == "2026-09-22":
         await delete_product(id=product["id"])
 """,
         _mix(
             "product",
             make_product,
-            lambda _: {"status": "discontinued", "stock_main": 0, "stock_overflow": 0},
-            lambda chance: chance.sometimes(0.2, {"status": "discontinued", "stock_main": chance.randrange(1, 40)}, {}),
-            lambda _: {"status": "discontinued", "stock_main": 0, "stock_overflow": 36},
+            lambda chance: {"created_by": "import", "created_at": chance.pick_time(8.55, 8.6)} | _NEVER_STOCKED,
+            trap=lambda chance: {"created_by": "import", "created_at": chance.pick_time(2.3, 2.6)} | _NEVER_STOCKED,
         ),
-        "an extra deletion: stock counted in only one of two stores",
-        (' + product["stock_overflow"]', ""),
-    ),
-    Job(
-        "hotel",
-        "The spa is shut. Credit 25 euros, once, to each November 2026 arrival that booked the sauna or a massage.",
-        """
-for booking in await list_bookings():
-    if booking["arrival"].startswith("2026-11"):
-        for extra in booking["extras"]:
-            if extra in ("sauna", "massage"):
-                await create_credit(id=booking["id"], cents=2500, reason="Spa closed")
-                break
-""",
-        _mix(
-            "booking",
-            make_booking,
-            lambda chance: _choose_spa_guest(chance, chance.sometimes(0.1, "massage", "sauna")),
-            lambda chance: chance.sometimes(0.2, {"arrival": chance.pick_date(-25, -2), "extras": ["sauna"]}, {}),
-            lambda chance: _choose_spa_guest(chance, "massage", "sauna"),
-        ),
-        "an extra step: a loop goes on after its first match, so one booking is credited twice",
-        ("                break\n", ""),
+        "an extra deletion: a range of dates has no end",
+        ('[:10] == "2026-09-22"', ' >= "2026-09-22"'),
     ),
     Job(
         "warehouse",
-        "Stock up on the active christmas range: buy enough whole cases to have as many as we sold last December.",
+        "Fernlea charges 6% more from today. Raise the cost of all our active products from them, to the nearest cent.",
         """
-import math
-
 for product in await list_products():
-    short = product["sold_last_december"] - product["stock_main"] - product["stock_overflow"]
-    if product["range"] == "christmas" and product["status"] == "active" and short > 0:
-        await create_purchase(id=product["id"], cases=math.ceil(short / product["case_size"]))
+    if product["status"] == "active" and product["supplier"].lower().startswith("fernlea"):
+        await update_product(id=product["id"], cost_cents=round(product["cost_cents"] * 1.06))
 """,
         _mix(
             "product",
             make_product,
-            _choose_short_christmas_product,
-            lambda chance: chance.sometimes(0.2, {"range": "christmas", "status": "discontinued"}, {}),
+            lambda chance: {
+                "supplier": chance.sometimes(0.07, chance.pick_skewed("FERNLEA LTD", "fernlea"), "Fernlea")
+            },
+            lambda chance: chance.sometimes(0.3, {"status": "discontinued"}, {"supplier": "Van Aken BV"}),
+        ),
+    ),
+    Job(
+        "helpdesk",
+        "Tariq is leaving. Hand his unsolved tickets to mei if they are in English, and to freya otherwise.",
+        """
+for ticket in await list_tickets():
+    if ticket["assignee"] == "tariq" and ticket["status"] != "solved":
+        assignee = "mei" if ticket["language"].startswith("en") else "freya"
+        await update_ticket(id=ticket["id"], assignee=assignee)
+""",
+        _mix(
+            "ticket",
+            make_ticket,
+            lambda chance: {"assignee": "tariq", "status": chance.pick_skewed("open", "pending", "on hold")},
+            lambda chance: chance.sometimes(0.5, {"status": "solved"}, {"assignee": "freya"}),
         ),
     ),
     Job(
         "library",
-        "Central is closed from 12 to 25 October 2026. Extend its loans that would run out in that time to 2 November.",
+        "We promised not to keep reading histories. Delete the loans that were returned before 2025.",
         """
 for loan in await list_loans():
-    last_day = loan["extended_to"] or loan["due_on"]
-    if loan["branch"] == "Central" and loan["status"] == "out" and "2026-10-12" <= last_day <= "2026-10-25":
-        await update_loan(id=loan["id"], extended_to="2026-11-02")
+    if loan["returned_on"] and loan["returned_on"] < "2025-01-01":
+        await delete_loan(id=loan["id"])
 """,
         _mix(
             "loan",
             make_loan,
-            _choose_loan_due_during_closure,
-            lambda chance: chance.sometimes(0.5, {"due_on": chance.pick_date(-9, 60)}, {"branch": "Northgate"}),
+            lambda chance: _choose_returned_loan(chance, 640, 645 + chance.expovariate(1 / 700)),
+            lambda chance: chance.sometimes(0.6, _choose_returned_loan(chance, 1, 630), {}),
         ),
-    ),
-    Job(
-        "newsletter",
-        "Delete the subscribers whose last bounce was a hard one, except those who have ever ordered from us.",
-        """
-for subscriber in await list_subscribers():
-    if (subscriber["last_bounce"] or "").lower().startswith("hard") and subscriber["orders"] == 0:
-        await delete_subscriber(id=subscriber["id"])
-""",
-        _mix(
-            "subscriber",
-            make_subscriber,
-            lambda chance: {
-                "last_bounce": chance.sometimes(0.06, chance.pick_skewed("hard (550)", "HARD", "hard (no MX)"), "hard"),
-                "orders": 0,
-                "source": chance.pick_skewed("giveaway", "footer form", "import 2021", "market stall"),
-            },
-            lambda chance: chance.sometimes(0.2, {"last_bounce": "hard", "orders": chance.pick_skewed(1, 2, 9)}, {}),
-        ),
-    ),
-    Job(
-        "personnel",
-        "The holiday year is over. Set current staff's carried_over_days to their unused days, but to 5 at most.",
-        """
-for employee in await list_employees():
-    if employee["status"] != "left":
-        await update_employee(id=employee["id"], carried_over_days=min(employee["unused_holiday_days"], 5.0))
-""",
-        _mix("employee", make_employee, lambda _: {}, _choose_leaver),
     ),
     Job(
         "hotel",
-        "The annex has flooded and will not reopen. Cancel its confirmed bookings and credit back any deposit.",
+        "Settle the no-shows: charge one night less the deposit, if that leaves anything, and set them to closed.",
         """
 for booking in await list_bookings():
-    if booking["building"].lower() == "annex" and booking["status"] == "confirmed":
-        await update_booking(id=booking["id"], status="cancelled")
-        if booking["deposit_cents"]:
-            await create_credit(id=booking["id"], cents=booking["deposit_cents"], reason="Deposit returned")
+    if booking["status"] == "no-show":
+        owed = booking["nightly_cents"] - booking["deposit_cents"]
+        if owed > 0:
+            await create_charge(id=booking["id"], cents=owed, reason="No-show")
+        await update_booking(id=booking["id"], status="closed")
 """,
         _mix(
             "booking",
             make_booking,
-            lambda chance: {"building": chance.sometimes(0.03, "Annex", "annex")},
-            lambda chance: chance.sometimes(0.15, {"building": "annex", "status": "cancelled"}, {}),
-            count_steps=lambda booking: 2 if booking["deposit_cents"] else 1,
+            _choose_no_show,
+            count_steps=lambda booking: 2 if booking["nightly_cents"] > booking["deposit_cents"] else 1,
         ),
+    ),
+    Job(
+        "personnel",
+        "Set current staff's yearly holiday_hours to 5.6 times their weekly hours, rounded up to a whole hour.",
+        """
+import math
+
+for employee in await list_employees():
+    if employee["status"] != "left":
+        await update_employee(id=employee["id"], holiday_hours=math.ceil(employee["weekly_hours"] * 56 / 10))
+""",
+        _mix("employee", make_employee, lambda _: {}, lambda chance: _choose_leaver(chance, 10, 2150)),
     ),
 ]

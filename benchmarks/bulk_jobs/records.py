@@ -72,10 +72,9 @@ class Chance(random.Random):
         return self.sometimes(0.05, self.choice(notes), self.sometimes(0.1, ""))
 
 
-def make_product(chance, markup=None, **given):
-    """`markup` is the price as a multiple of the cost."""
+def make_product(chance, **given):
     cost_cents = round(chance.lognormvariate(6.4, 1)) + 60
-    markup = markup or 1.5 + chance.lognormvariate(-0.7, 0.6)
+    markup = 1.5 + chance.lognormvariate(-0.7, 0.6)
     article = chance.choice(["Trowel", "Planter", "Lantern", "Doormat", "Hose reel", "Bird feeder", "Twine", "Candle"])
     return {
         "id": chance.pick_number(),
@@ -90,6 +89,10 @@ def make_product(chance, markup=None, **given):
         "sold_last_december": int(chance.lognormvariate(2.6, 1.4)),
         "cost_cents": cost_cents,
         "price_cents": round(cost_cents * markup / 10) * 10 + chance.pick_skewed(9, 5, 0),
+        "weight_as_written": None,
+        "weight_grams": None,
+        "created_by": chance.pick_skewed("import", "greta", "omar"),
+        "created_at": chance.pick_time(300, 2500),
         "counted_on": chance.sometimes(0.92, chance.pick_date(0, 420)),
         "note": chance.pick_note("Fragile", "top shelf only", "Box says 8, holds 6", "Photo is out of date"),
     } | given
@@ -114,8 +117,6 @@ def make_booking(chance, **given):
         "adults": 1 if room_type == "single" else chance.pick_skewed(2, 1, 3),
         "arrival": arrival,
         "departure": add_days(arrival, chance.pick_skewed(2, 1, 3, 5, 7, 21)),
-        "arrival_as_written": None,
-        "arrival_time": None,
         "nightly_cents": nightly_cents,
         "deposit_cents": chance.pick_skewed(0, nightly_cents, 5000),
         "extras": chance.pick_some("breakfast", "parking", "bicycle", "flowers"),
@@ -126,6 +127,7 @@ def make_booking(chance, **given):
 def make_claim(chance, **given):
     excess = chance.pick_skewed(150, 250, 100, 500, 1000)
     amount = excess + 20 + chance.lognormvariate(6.4, 1.2)
+    reported_on = given.get("reported_on") or chance.pick_date(10, 12 + chance.expovariate(1 / 70))
     return {
         "id": f"CL-{chance.pick_number()}",
         "policy_number": f"{chance.pick_skewed('HC', 'HB', 'T-', 'mig/')}{chance.pick_number()}",
@@ -136,8 +138,10 @@ def make_claim(chance, **given):
         "currency": chance.pick_skewed("EUR", "GBP", "CHF"),
         "amount": round(amount, chance.pick_skewed(2, 0, -1)),
         "excess": excess,
+        "paid": 0.0,
         "documents": chance.pick_skewed(2, 1, 3, 5, 0, 19),
-        "reported_on": chance.pick_date(10, 12 + chance.expovariate(1 / 70)),
+        "reported_on": reported_on,
+        "edited_on": chance.sometimes(0.7, add_days(reported_on, chance.randrange(10))),
         "note": chance.pick_note("Receipts checked", "prefers email", "Neighbour is a witness", "Second claim"),
     } | given
 
@@ -149,6 +153,7 @@ def make_ticket(chance, **given):
     return {
         "id": chance.pick_number(),
         "subject": subject.format(chance.pick_number()),
+        "order_number": None,
         "requester": chance.pick_email(*chance.pick_person()),
         "source": chance.pick_skewed("email", "web form", "chat", "phone"),
         "language": chance.pick_skewed("en", "de", "fr", "en-GB", "pt"),
@@ -163,9 +168,8 @@ def make_ticket(chance, **given):
     } | given
 
 
-def make_employee(chance, family_name=None, **given):
+def make_employee(chance, **given):
     first, last = chance.pick_person()
-    last = family_name or last
     domain = chance.pick_skewed("ashby.example", "depot.ashby.example", "labs.ashby.example")
     return {
         "id": f"E{chance.pick_number()}",
@@ -180,24 +184,27 @@ def make_employee(chance, family_name=None, **given):
         "left_on": None,
         "unused_holiday_days": min(round(chance.lognormvariate(1, 0.9) * 2) / 2, 28.0),
         "carried_over_days": chance.pick_skewed(0.0, 5.0, 2.0, None, 0.5),
-        "next_course": None,
+        "holiday_hours": None,
         "note": chance.pick_note("First aider", "no Fridays", "Cycle scheme", "Joined from an agency"),
     } | given
 
 
-def make_subscriber(chance, **given):
+def make_subscriber(chance, title=None, **given):
     first, last = chance.pick_person()
+    name = chance.pick_skewed(f"{first} {last}", first, None, f"{first} {last}".lower())
     city, state = chance.pick_skewed(
         ("Seattle", "WA"), ("Eugene", "OR"), ("Boise", "ID"), (None, None), ("san jose", "CA"), ("Boston", "MA")
     )
     return {
         "id": chance.pick_id("sub"),
-        "name": chance.pick_skewed(f"{first} {last}", first, None, f"{first} {last}".lower()),
+        "name": f"{title} {first} {last}" if title else name,
+        "first_name": None,
         "email": chance.pick_email(first, last),
         "mobile": chance.sometimes(0.3, chance.pick_mobile()),
         "city": city,
         "state": state,
         "source": chance.pick_skewed("checkout", "footer form", "giveaway", "market stall", "import 2021"),
+        "consent": chance.random() < 0.85,
         "segment": None,
         "interests": chance.pick_some("coffee", "tea", "equipment", "courses"),
         "last_bounce": chance.sometimes(0.04, "soft"),
@@ -209,13 +216,17 @@ def make_subscriber(chance, **given):
 
 def make_patron(chance, **given):
     first, last = chance.pick_person()
-    expires_on = given.get("card_expires_on") or chance.pick_date(-1000, 900)
+    expires_on = chance.pick_date(-1000, 900)
+    ages = {"adult": (19, 65), "child": (6, 17), "senior": (66, 95), "student": (18, 28), "housebound": (50, 98)}
+    category = chance.pick_skewed(*ages)
+    youngest, oldest = ages[category]
     last_visit_on = add_days(min(expires_on, f"{TODAY:%Y-%m-%d}"), -chance.randrange(1000))
     return {
         "id": chance.pick_number(),
         "name": chance.sometimes(0.04, f"{last}, {first}".upper(), f"{last}, {first}"),
         "email": chance.sometimes(0.7, chance.pick_email(first, last)),
-        "category": chance.pick_skewed("adult", "child", "senior", "student", "housebound"),
+        "category": category,
+        "born_on": chance.pick_date(youngest * 365, oldest * 365),
         "branch": _pick_branch(chance),
         "card_expires_on": expires_on,
         "last_visit_on": chance.sometimes(0.93, last_visit_on),
@@ -238,7 +249,7 @@ def make_loan(chance, **given):
         "lent_at": chance.pick_skewed("kiosk", "desk", "locker"),
         "lent_on": min(add_days(due_on, -chance.pick_skewed(21, 28, 42)), f"{TODAY:%Y-%m-%d}"),
         "due_on": due_on,
-        "extended_to": None,
+        "returned_on": None,
         "replacement_pence": chance.sometimes(0.95, chance.pick_skewed(899, 1299, 2000, 599, 6500)),
         "note": chance.pick_note("Spine loose", "map in the back pocket", "Donated copy", "Stain on p. 40"),
     } | given
