@@ -157,6 +157,43 @@ def test_an_amount_is_compared_with_those_of_its_record(api, load, note, finding
     assert lines[0].startswith("step 40 ") and finding in lines[0]
 
 
+def test_steps_that_share_only_a_form_are_not_said_to_share_a_value(ask, inventory):
+    inventory.grow(100)
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["label"] = f"r{number}/s{number}" if number in (7, 40) else f"r{number}"
+    lines = ask(RETIRE).details["unlike_the_rest"]
+    assert any('each has label of the form of "r7/s7"' in line for line in lines)
+
+
+def test_a_worked_out_value_is_shown_with_what_it_came_from(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["label"] = "1,5 GB" if number == 40 else f"{number} GB" if number % 2 else f"{number}.5 GB"
+    code = for_each_host("await update_host(id=host['id'], note=host['label'].split()[0].replace(',', '00'))")
+    details = ask(code).details
+    assert '    "1005" is for step 40, which has label "1,5 GB"' in details["plan"]
+    assert 'has label "1,5 GB"; no other is laid out so' in details["unlike_the_rest"][0]
+
+
+def test_an_odd_record_is_shown_with_what_its_step_sends(ask, inventory):
+    inventory.hosts["h40"]["env"] = "prod"
+    code = for_each_host("await update_host(id=host['id'], note='ab'[n % 2])")
+    assert ask(code).details["unlike_the_rest"][0].endswith('It sends note "a".')
+
+
+def test_a_new_mix_of_common_tags_is_not_odd(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        host["tags"] = {9: ["db", "web"], 40: ["keep"]}.get(number, ["web"] if number % 2 else ["db"])
+    [line] = ask(RETIRE).details["unlike_the_rest"]
+    assert line.startswith('node-40 (step 40) has tags ["keep"]')
+
+
+def test_a_record_whose_amounts_alone_do_not_add_up_is_named(ask, inventory):
+    for number, host in enumerate(inventory.hosts.values(), 1):
+        size, used = 100 + number * 3, number * 37 % 90
+        host.update(size=size, used=used, free=size - used - (9 if number == 40 else 0))
+    assert "(step 40) has free 171 where size is 220 and used is 40" in ask(RETIRE).details["unlike_the_rest"][0]
+
+
 def test_a_field_that_most_records_leave_empty_has_its_range(ask, inventory):
     for number, host in enumerate(inventory.hosts.values(), 1):
         host["lent_until"] = None if number % 4 else f"2026-12-{number // 2:02}"

@@ -25,6 +25,7 @@ _LEAST_EXPECTED = 8
 _WEIGHT_OF_USE, _MOST_ORDERED_FIELDS = 15, 12
 _WORD, _RANDOM_WORD = re.compile(r"[^\W_]+"), re.compile(r"[a-f]+|.*\d.*")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
+_NUMBER, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+\s*")
 _HAVE = {"has": "have", "sends": "send"}
 
 
@@ -71,9 +72,11 @@ def compare_steps(
         if index not in patterns or column.verb == "has":
             extra = _WEIGHT_OF_USE if column.verb == "has" and column.name in used_fields else 0
             yield from (each._replace(weight=each.weight + extra) for each in _compare_values(column))
-        if (column.verb == "sends" or column.name in used_fields) and not column.is_id:
+        if column.verb == "sends" or column.name in used_fields:
             yield from _compare_sizes(column)
             yield from _compare_years(column)
+        if column.verb == "has" and column.name in used_fields:
+            yield from _compare_notations(column)
     ordered = [each for each in columns if each.numbers][:_MOST_ORDERED_FIELDS]
     for first, second in (pair for pair in combinations(ordered, 2) if pair[0].steps == pair[1].steps):
         extra = _WEIGHT_OF_USE if {first.name, second.name} & used_fields else 0
@@ -132,6 +135,8 @@ def _compare_order(first: Column, second: Column) -> Iterator[Finding]:
 
 def _compare_values(column: Column) -> Iterator[Finding]:
     usual, rare = _split_rare(column)
+    if len(usual) > 1 and column.verb == "has":
+        rare = _drop_mixes(column, rare)
     # Where many values are rare, as in notes, one that several records share is no surprise.
     for rows in (rows for rows in rare if len(rare) <= _MOST_FAR_OUT or len(rows) <= _MOST_FAR_OUT):
         yield _describe_rare(column, rows, usual, "")
@@ -141,6 +146,18 @@ def _compare_values(column: Column) -> Iterator[Finding]:
         yield from _compare_words(column)
     if not usual and len(column.values) >= _LEAST_FOR_A_RANGE and not (column.verb == "has" and column.is_id):
         yield from _compare_forms(column)
+
+
+def _drop_mixes(column: Column, rare: list[list[int]]) -> list[list[int]]:
+    """Among lists that vary, such as tags, a new mix of common items is no surprise."""
+    lists = (value for value in column.values if isinstance(value, list))
+    counts = Counter(item for value in lists for item in _list_words(value))
+    common = {item for item, count in counts.items() if count > _MOST_FAR_OUT}
+
+    def is_mix(value: object) -> bool:
+        return isinstance(value, list) and bool(value) and _list_words(value) <= common
+
+    return [rows for rows in rare if not is_mix(column.values[rows[0]])]
 
 
 def _describe_rare(column: Column, rows: list[int], usual: list[list[int]], among: str) -> Finding:
@@ -209,7 +226,10 @@ def _compare_forms(column: Column) -> Iterator[Finding]:
         usual, rare = _split_rare(Column(column.verb, "", column.steps, list(map(describe, column.values))))
         if len(usual) == 1 and rare:
             for rows in rare:
-                text = f"{_tell(column, rows[0])}; the others' are like {quote(column.values[usual[0][0]])}"
+                told = _tell(column, rows[0])
+                if len(column.select(rows).groups) > 1:
+                    told = f"{column.verb} {spell_name(column.name)} of the form of {quote(column.values[rows[0]])}"
+                text = f"{told}; most are like {quote(column.values[usual[0][0]])}"
                 yield Finding(weight - 2 * math.log2(sum(map(len, rare))), tuple(column.steps[r] for r in rows), text)
             return
 
@@ -226,6 +246,20 @@ def _describe_layout(value: object) -> str:
     return "-" if isinstance(value, int | float) and value <= 0 else ""
 
 
+def _compare_notations(column: Column) -> Iterator[Finding]:
+    """Texts whose numbers and signs are laid out as in no other, which a script that parses them may misread."""
+    if len(column.groups) <= _MOST_USUAL_VALUES or column.is_id:
+        return
+    texts = column.select([row for row, value in enumerate(column.values) if isinstance(value, str) and value])
+    notations = [_NUMBER.sub("0", _LETTERS.sub("", text)) for text in texts.values]
+    usual, rare = _split_rare(Column(column.verb, "", texts.steps, list(notations)))
+    odd = [row for rows in rare if len(rows) == 1 for row in rows]
+    for row in odd if len(odd) <= _MOST_FAR_OUT else ():
+        examples = " or ".join(quote(texts.values[rows[0]]) for rows in usual[:_MOST_USUAL_SHOWN])
+        text = f"{_tell(texts, row)}; no other is laid out so, and most are like {examples}"
+        yield Finding(78 - 4 * math.log2(len(odd)), (texts.steps[row],), text)
+
+
 def _compare_sizes(column: Column) -> Iterator[Finding]:
     """For texts that all differ but are of much one size, such as names or phone numbers."""
     texts = {row: value for row, value in enumerate(column.values) if isinstance(value, str) and value}
@@ -237,7 +271,8 @@ def _compare_sizes(column: Column) -> Iterator[Finding]:
         counts = Counter(sizes.values())
         usual = sorted(size for size, count in counts.items() if count > min(count_rare(len(sizes)), _MOST_FAR_OUT))
         odd = [row for row, size in sizes.items() if size not in usual]
-        if odd and len(odd) <= _MOST_FAR_OUT and 0 < len(usual) <= _MOST_USUAL_SIZES:
+        # Ids that count up have few of the shortest size.
+        if odd and len(odd) <= _MOST_FAR_OUT and 0 < len(usual) <= (1 if column.is_id else _MOST_USUAL_SIZES):
             others = " or ".join(map(str, usual))
             for row in odd:
                 text = f"{_tell(column, row)}, whose {unit} count is {sizes[row]}; the usual is {others}"

@@ -43,7 +43,7 @@ def find_pattern(column: Column, others: Sequence[Column]) -> Pattern | None:
     )
     partners = [each for each in varying if each.numbers][:_MOST_PARTNERS]
     found = [*_list_sums(column, partners)] if column.numbers else []
-    if column.numbers and column.verb == "sends":
+    if column.numbers and not column.holds_times:
         found += _list_formulas(column, [each for each in partners if not each.holds_times])
     if not found and column.verb == "sends":
         found = [*(() if column.is_id else _list_templates(column, varying)), *_list_replacements(column, varying)]

@@ -17,12 +17,14 @@ from toolcut.questions.patterns import Pattern, find_pattern
 from toolcut.questions.step_text import describe_undo, list_own_arguments, list_step_notes, spell_arguments
 
 _MOST_ODD_LINES, _MOST_FINDINGS_OF_A_LINE, _MOST_NAMED = 6, 3, 3
-_MOST_STEPS_OF_A_RECORD, _MOST_PASSED_OVER = 6, 20
+# Lighter findings are mostly chance, so they only fill the first few lines.
+_WEIGHTY, _FEWEST_ODD_LINES = 70, 3
+_MOST_STEPS_OF_A_RECORD, _MOST_PASSED_OVER, _MOST_CASE_FIELDS = 6, 20, 4
 _MOST_VALUES, _MOST_USED_VALUES, _MOST_FIELDS, _LEAST_FOR_COUNTS = 6, 12, 8, 10
 _LONGEST_ODD_LINE, _LONGEST_SHARED_VALUE, _LONGEST_STEP_LIST, _WIDTH = 290, 200, 80, 110
 # With a longer outline, what is unlike the rest goes first.
 _SHORT_OUTLINE = 500
-_CODE = re.compile(r"[0-9][0-9:.-]{1,9}")
+_CODE, _NAME = re.compile(r"[0-9][0-9:.-]{1,9}"), re.compile(r"[\w.@/+-]+")
 
 
 class Summary(NamedTuple):
@@ -61,6 +63,21 @@ class _Group:
         earlier = self.columns[: next(index for index, each in enumerate(self.columns) if each is column)]
         return [each for each in earlier if each.verb == "has" and not each.holds_times]
 
+    def describe_case(self, step: int, told: str) -> str:
+        """What a step sends of its own, and the fields that the job reads of its record, but for those `told` names."""
+        named = set(_NAME.findall(told))
+        parts: dict[str, list[str]] = defaultdict(list)
+        for column in self.columns:
+            matters = column.name in self.used_fields if column.verb == "has" else not self._is_address(column)
+            if matters and len(column.groups) > 1 and step in column.steps:
+                value = column.values[column.steps.index(step)]
+                if value is not UNSET and not (column.name in named and quote(value) in told):
+                    parts[column.verb].append(f"{spell_name(column.name)} {quote(value)}")
+        return ", and ".join(f"{verb} {', '.join(texts[:_MOST_CASE_FIELDS])}" for verb, texts in parts.items())
+
+    def _is_address(self, column: Column) -> bool:
+        return column.is_id and f"/{column.values[0]}" in self.views[0].request
+
 
 def summarize_plan(views: Sequence[StepView], room: int, mentioned: set[str]) -> Summary:
     """`room` is about how many bytes its details may take. `mentioned` are the names in its script and the rules."""
@@ -83,7 +100,7 @@ def summarize_plan(views: Sequence[StepView], room: int, mentioned: set[str]) ->
         for step in finding.steps:
             unlike[step].append(finding.text)
     outline = [line for group in groups.values() for line in _outline_group(group)]
-    sections = {"plan": outline, "unlike_the_rest": _list_odd_lines(views, findings)}
+    sections = {"plan": outline, "unlike_the_rest": _list_odd_lines(views, groups, findings)}
     if sum(map(len, outline)) > _SHORT_OUTLINE:
         sections = dict(reversed(sections.items()))
     sections |= {"records": records, "long_values": [line for each in groups.values() for line in _list_long(each)]}
@@ -124,6 +141,17 @@ def _outline_group(group: _Group) -> Iterator[str]:
                 else _count_values(column)
             )
             yield from [f"  sends {spell_name(column.name)}: {text}"] if text else ()
+            yield from _describe_ends(group, column) if text and not pattern else ()
+
+
+def _describe_ends(group: _Group, column: Column) -> Iterator[str]:
+    """For values that follow no known rule, what the lowest and the highest were worked out from."""
+    ranks = column.numbers or _rank_codes(column)
+    for choose in (min, max) if ranks and len(column.groups) > _MOST_VALUES else ():
+        row = choose(ranks, key=ranks.__getitem__)
+        told = f"{quote(column.values[row])} is for step {column.steps[row]}"
+        if case := group.describe_case(column.steps[row], f"{column.name} {told}"):
+            yield f"    {told}, which {case}"
 
 
 def _is_long(value: Any) -> bool:
@@ -185,23 +213,37 @@ def _describe_records(group: _Group) -> tuple[list[str], set[str]]:
     return lines, {each.name for each in (*same, *varying) if len(each.groups) <= _MOST_VALUES}
 
 
-def _list_odd_lines(views: Sequence[StepView], findings: list[Finding]) -> list[str]:
-    by_steps: dict[tuple[int, ...], list[str]] = defaultdict(list)
+def _list_odd_lines(
+    views: Sequence[StepView], groups: dict[tuple[str, int], _Group], findings: list[Finding]
+) -> list[str]:
+    by_steps: dict[tuple[int, ...], list[Finding]] = defaultdict(list)
     for finding in findings:
-        by_steps[finding.steps].append(finding.text)
-    lines = []
-    for steps, texts in list(by_steps.items())[:_MOST_ODD_LINES]:
-        named = [
-            f"{name} (step {step})" if (name := name_record(views[step - 1])) else f"step {step}"
-            for step in steps[:_MOST_NAMED]
-        ]
-        more = f" and {len(steps) - len(named):,} more" if len(steps) > len(named) else ""
-        line = f"{', '.join(named)}{more}{': each' if len(steps) > 1 else ''} {texts[0]}."
-        for text in texts[1:_MOST_FINDINGS_OF_A_LINE]:
-            line += f" It {text}." if len(line) + len(text) < _LONGEST_ODD_LINE else ""
-        lines.append(line)
-    rest = sorted({step for steps in list(by_steps)[_MOST_ODD_LINES:] for step in steps})
+        by_steps[finding.steps].append(finding)
+    weighty = sum(own[0].weight >= _WEIGHTY for own in by_steps.values())
+    count = min(max(weighty, _FEWEST_ODD_LINES), _MOST_ODD_LINES)
+    lines = [_describe_odd_steps(views, groups, own) for own in list(by_steps.values())[:count]]
+    rest = sorted({step for steps in list(by_steps)[count:] for step in steps})
     return [*lines, f"Less so: {shorten(name_steps(rest), _LONGEST_STEP_LIST)}"] if rest else lines
+
+
+def _describe_odd_steps(
+    views: Sequence[StepView], groups: dict[tuple[str, int], _Group], findings: list[Finding]
+) -> str:
+    """For findings about the same steps."""
+    steps = findings[0].steps
+    named = [
+        f"{name} (step {step})" if (name := name_record(views[step - 1])) else f"step {step}"
+        for step in steps[:_MOST_NAMED]
+    ]
+    more = f" and {len(steps) - len(named):,} more" if len(steps) > len(named) else ""
+    line = f"{', '.join(named)}{more}{': each' if len(steps) > 1 else ''} {findings[0].text}."
+    for finding in findings[1:_MOST_FINDINGS_OF_A_LINE]:
+        fact = finding.text.partition("; ")[0]
+        if fact not in line and len(line) + len(finding.text) < _LONGEST_ODD_LINE:
+            line += f" It {finding.text}."
+    view = views[steps[0] - 1]
+    case = groups[view.tool, view.level].describe_case(view.step, line) if len(steps) == 1 else ""
+    return f"{line} It {case}." if case else line
 
 
 def _list_steps(
