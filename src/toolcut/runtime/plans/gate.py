@@ -72,7 +72,9 @@ class Gate:
         """What was applied in its caller's absence is no repeat to them, the first time that they hear of it."""
         if not run.due_at or self._call.caller.is_absent or result.status not in ("ok", "already_processed"):
             return result
-        return replace(result, status="ok") if await self._apis.store.ledger.set_due(run, None) else result
+        # Another caller may hear of it before the one who applied it does, and only one of them is the first.
+        is_first = await self._apis.store.ledger.set_due(run, None)
+        return replace(result, status="ok" if is_first else "already_processed")
 
     def _build_lease(self, run: Run) -> Lease:
         is_call, needs = run.kind == "call", run.heading.needs
