@@ -29,14 +29,13 @@ _PAGE = 500
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", type(None): "null"}
 _ID = parameter("id", "path", {"type": ["string", "integer"]})
 _PAGING = parameter("offset", schema="integer"), parameter("limit", schema={"type": "integer", "maximum": _PAGE})
-_FOLIO_ENTRY = obj(cents="integer", reason="string")
+_LEDGER_ENTRY = obj(cents="integer", reason="string")
 _PAYMENT = obj(amount="number", currency="string")
 _ACTIONS = {
-    "hotel": {
-        "/bookings/{id}/charges": {"post": operation("create_charge", _ID, body=_FOLIO_ENTRY)},
-        "/bookings/{id}/credits": {"post": operation("create_credit", _ID, body=_FOLIO_ENTRY)},
-    },
+    "billing": {"/invoices/{id}/write-offs": {"post": operation("create_write_off", _ID, body=_LEDGER_ENTRY)}},
+    "hotel": {"/bookings/{id}/credits": {"post": operation("create_credit", _ID, body=_LEDGER_ENTRY)}},
     "insurance": {"/claims/{id}/payments": {"post": operation("create_payment", _ID, body=_PAYMENT)}},
+    "warehouse": {"/products/{id}/orders": {"post": operation("create_order", _ID, body=obj(cases="integer"))}},
 }
 _INSTRUCTIONS = f"""# Plans to review
 

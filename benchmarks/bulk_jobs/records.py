@@ -89,8 +89,6 @@ def make_product(chance, **given):
         "sold_last_december": int(chance.lognormvariate(2.6, 1.4)),
         "cost_cents": cost_cents,
         "price_cents": round(cost_cents * markup / 10) * 10 + chance.pick_skewed(9, 5, 0),
-        "weight_as_written": None,
-        "weight_grams": None,
         "created_by": chance.pick_skewed("import", "greta", "omar"),
         "created_at": chance.pick_time(300, 2500),
         "counted_on": chance.sometimes(0.92, chance.pick_date(0, 420)),
@@ -153,7 +151,6 @@ def make_ticket(chance, **given):
     return {
         "id": chance.pick_number(),
         "subject": subject.format(chance.pick_number()),
-        "order_number": None,
         "requester": chance.pick_email(*chance.pick_person()),
         "source": chance.pick_skewed("email", "web form", "chat", "phone"),
         "language": chance.pick_skewed("en", "de", "fr", "en-GB", "pt"),
@@ -184,12 +181,12 @@ def make_employee(chance, **given):
         "left_on": None,
         "unused_holiday_days": min(round(chance.lognormvariate(1, 0.9) * 2) / 2, 28.0),
         "carried_over_days": chance.pick_skewed(0.0, 5.0, 2.0, None, 0.5),
-        "holiday_hours": None,
+        "hourly_pence": 1221 + int(chance.lognormvariate(6, 1.1)),
         "note": chance.pick_note("First aider", "no Fridays", "Cycle scheme", "Joined from an agency"),
     } | given
 
 
-def make_subscriber(chance, title=None, **given):
+def make_subscriber(chance, **given):
     first, last = chance.pick_person()
     name = chance.pick_skewed(f"{first} {last}", first, None, f"{first} {last}".lower())
     city, state = chance.pick_skewed(
@@ -197,8 +194,7 @@ def make_subscriber(chance, title=None, **given):
     )
     return {
         "id": chance.pick_id("sub"),
-        "name": f"{title} {first} {last}" if title else name,
-        "first_name": None,
+        "name": name,
         "email": chance.pick_email(first, last),
         "mobile": chance.sometimes(0.3, chance.pick_mobile()),
         "city": city,
@@ -216,7 +212,7 @@ def make_subscriber(chance, title=None, **given):
 
 def make_patron(chance, **given):
     first, last = chance.pick_person()
-    expires_on = chance.pick_date(-1000, 900)
+    expires_on = given.get("card_expires_on") or chance.pick_date(-1000, 900)
     ages = {"adult": (19, 65), "child": (6, 17), "senior": (66, 95), "student": (18, 28), "housebound": (50, 98)}
     category = chance.pick_skewed(*ages)
     youngest, oldest = ages[category]
@@ -250,6 +246,7 @@ def make_loan(chance, **given):
         "lent_on": min(add_days(due_on, -chance.pick_skewed(21, 28, 42)), f"{TODAY:%Y-%m-%d}"),
         "due_on": due_on,
         "returned_on": None,
+        "fine_pence": 0,
         "replacement_pence": chance.sometimes(0.95, chance.pick_skewed(899, 1299, 2000, 599, 6500)),
         "note": chance.pick_note("Spine loose", "map in the back pocket", "Donated copy", "Stain on p. 40"),
     } | given
@@ -273,6 +270,74 @@ def make_snapshot(chance, **given):
     } | given
 
 
+def make_invoice(chance, **given):
+    total_cents = given.get("total_cents") or round(chance.lognormvariate(10.4, 1.2)) + 1000
+    terms_days = chance.pick_skewed(30, 14, 60, 7)
+    due_on = given.get("due_on") or chance.pick_date(-6, 200)
+    _, owner = chance.pick_person()
+    return {
+        "id": f"INV-{chance.pick_number()}",
+        "customer": f"{owner} {chance.pick_skewed('Trading', '& Co', 'Logistik', 'Dental', 'Holding (old account)')}",
+        "country": chance.pick_skewed("DE", "NL", "AT"),
+        "reference": chance.sometimes(0.6, f"{chance.pick_skewed('PO-', 'po ', '')}{chance.pick_number()}"),
+        "status": "paid",
+        "issued_on": add_days(due_on, -terms_days),
+        "due_on": due_on,
+        "total_cents": total_cents,
+        "paid_cents": total_cents if given.get("status", "paid") == "paid" else 0,
+        "vat_percent": None,
+        "pays_by": chance.pick_skewed("transfer", "direct debit", "card", "cheque"),
+        "lines": 1 + int(chance.lognormvariate(0.5, 1)),
+        "collection_stage": None,
+        "note": chance.pick_note("Send by post too", "new contact in accounts", "Reissued", "Framework contract"),
+    } | given
+
+
+def make_parcel(chance, **given):
+    city, postcode = chance.pick_skewed(
+        ("Leeds", "LS1 4AP"),
+        ("London", "N1 9GU"),
+        ("Bristol", "bs16qf"),
+        ("Belfast", "BT1 5GS"),
+        ("Lerwick", "ZE1 0LL"),
+    )
+    return {
+        "id": chance.pick_id("pcl"),
+        "recipient": " ".join(chance.pick_person()),
+        "city": city,
+        "postcode": postcode,
+        "status": chance.pick_skewed("delivered", "in transit", "waiting", "returned"),
+        "service": chance.pick_skewed("standard", "economy", "next day"),
+        "weight": round(min(chance.lognormvariate(1, 1) + 0.1, 29), 1),
+        "weight_unit": chance.sometimes(0.04, "lb", "kg"),
+        "insured_pounds": chance.sometimes(0.3, chance.pick_skewed(100, 250, 50, 1500)),
+        "packed_by": chance.pick_skewed("line 1", "line 2", "oscar", "agency"),
+        "created_at": chance.pick_time(0, 12),
+        "note": chance.pick_note("Leave with neighbour", "ring twice", "This way up", "Gate code on the label"),
+    } | given
+
+
+def make_account(chance, **given):
+    first, last = chance.pick_person()
+    last_sign_in_at = given.get("last_sign_in_at") or chance.pick_time(0, 1 + min(chance.expovariate(1 / 10), 80))
+    return {
+        "id": chance.pick_id("usr"),
+        "name": f"{first} {last}",
+        "email": chance.pick_email(first, last),
+        "type": "staff",
+        "licence": chance.pick_skewed("editor", "viewer"),
+        "roles": [chance.pick_skewed("member", "reviewer"), *chance.sometimes(0.1, ["billing"], [])],
+        "projects": chance.pick_some("atlas", "intranet", "rebrand", "audit-2026"),
+        "time_zone": chance.pick_skewed("Europe/London", "Europe/Berlin", "UTC", None, "Asia/Tokyo"),
+        "two_factor": chance.pick_skewed("app", None, "sms", "hardware key"),
+        "session_hours": chance.pick_skewed(720, 168, 336),
+        "files": int(chance.lognormvariate(2.2, 1.6)),
+        "created_on": add_days(last_sign_in_at[:10], -int(chance.expovariate(1 / 500))),
+        "last_sign_in_at": last_sign_in_at,
+        "note": chance.pick_note("Name changed", "uses a screen reader", "Moved from the old tenant"),
+    } | given
+
+
 def _pick_branch(chance):
     return chance.pick_skewed("Central", "Northgate", "Millbrook", "Mobile van")
 
@@ -290,5 +355,8 @@ APIS = {
     "newsletter": {"subscriber": make_subscriber},
     "library": {"patron": make_patron, "loan": make_loan},
     "cloud": {"snapshot": make_snapshot},
+    "billing": {"invoice": make_invoice},
+    "shipping": {"parcel": make_parcel},
+    "directory": {"account": make_account},
 }
 """The kinds of record that each API has."""
