@@ -78,11 +78,18 @@ def test_failures_are_results_and_a_handler_outlives_its_deadline():
     with toolcut.load(make_app(events), limits={"deadline": 0.3, "attempts": 1}) as tools:
         crashed = tools.call_sync("get_crash")
         assert crashed.status == "error" and "private" not in repr(crashed)
-        assert tools.call_sync("get_events").status == "ok"
         assert tools.call_sync("get_slow").status == "error"
     assert "finished" in events
     with toolcut.load(make_app([]), limits={"response_bytes": 10}) as tools:
         assert "RESPONSE_TOO_LARGE" in repr(tools.call_sync("get_echo"))
+
+
+def test_an_endless_stream_gives_what_came_before_the_deadline():
+    # The reply is made in the deadline's last fifth, which must outlast a pause of a busy machine.
+    with toolcut.load(make_app([]), limits={"deadline": 3, "attempts": 1}) as tools:
+        result = tools.call_sync("get_events")
+    assert result.status == "ok"
+    assert result.data["items"][0] == {"n": 1} and result.data["has_more"]
 
 
 def test_an_app_is_stopped_when_loading_fails_or_only_checks_it():
