@@ -221,6 +221,14 @@ def test_a_deleted_thing_does_not_replace_its_successor(api, do, workshop, path,
     assert reason in done.undo_alone()[1] and len(api.writes) == 1
 
 
+def test_a_deletion_is_undone_only_if_its_record_is_reported_missing_and_the_question_says_so(api, do, workshop):
+    workshop.records["/projects/1/tasks/5"] = {"id": 5, "title": "Paint"}
+    done = do("delete_task", id=1, task=5)
+    assert "made anew if the API then says not found" in str(done.question)
+    workshop.quirk = lambda method, path, body: (403, {}) if path == "/projects/1/tasks/5" else None
+    assert (done.undo_alone(), len(api.writes)) == (("skipped", "it cannot be read (PERMISSION_DENIED)"), 1)
+
+
 def test_a_value_that_the_api_normalises_is_compared_as_it_is_read(do, workshop):
     workshop.records["/projects/1"]["due"] = "2027-01-01T23:59:59Z"
 

@@ -34,7 +34,8 @@ def forecast_deletion(written: Written) -> Forecast:
     """Raises NoInverse."""
     recreation = Recreation(written, written.before, Lookout())
     lost = [*recreation.lost, *([_WHAT_WAS_UNDER_IT] if recreation.had_children else ())]
-    anew = "it is made anew, without what refers to it"
+    # Some APIs answer 403 for what is missing, which cannot be known yet, nor told from someone else's record.
+    anew = "made anew if the API then says not found, without what refers to it"
     return Forecast("partial", f"{anew}, and loses {name_fields(lost)}" if lost else anew)
 
 
